@@ -1,0 +1,52 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const PURE = ['model', 'analysis', 'report'];
+const PARTS = ['source', 'build', 'disk', 'postgres', 'workload'];
+const ENGINE = [...PURE, 'system', ...PARTS, 'run'];
+
+/** The import rule: the folders that each may use besides itself. */
+const MAY_IMPORT = {
+  'src/model': [],
+  'src/analysis': ['model'],
+  'src/report': ['model'],
+  'src/system': ['model'],
+  ...Object.fromEntries(PARTS.map((part) => [`src/${part}`, ['model', 'system']])),
+  'src/run': ENGINE,
+  'src/editor': ENGINE,
+  'src/terminal': ENGINE,
+  webview: PURE,
+};
+
+function importRule([folder, allowed]) {
+  const forbidden = [...ENGINE, 'editor', 'terminal', 'webview'].filter((name) => !allowed.includes(name) && !folder.endsWith(name));
+  const isPure = folder === 'webview' || PURE.some((name) => folder.endsWith(name));
+  const patterns = [
+    { regex: `^(\\.\\./)+(src/)?(${forbidden.join('|')})/`, message: 'Imports point one way: see docs/architecture.md.' },
+    folder !== 'src/editor' && { regex: '^vscode$', message: 'Only src/editor knows the editor.' },
+    folder !== 'webview' && { regex: '^chart(\\.js|js-)', message: 'Only webview draws charts.' },
+    isPure && { regex: '^(node:|execa$|pg$)', message: 'This folder is pure: it does no I/O.' },
+  ];
+  return { files: [`${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns: patterns.filter(Boolean) }] } };
+}
+
+export default defineConfig(
+  { ignores: ['dist/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_', argsIgnorePattern: '^_' }] } },
+  {
+    files: ['src/**/*.ts', 'webview/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      'no-console': 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      // Without it, an `await using` resource is released while the returned work still needs it.
+      '@typescript-eslint/return-await': ['error', 'error-handling-correctness-only'],
+    },
+  },
+  Object.entries(MAY_IMPORT).map(importRule).map((config) => ({ ...config, files: config.files.map((glob) => `${glob}/*.ts`) })),
+);

@@ -1,0 +1,18 @@
+import type { Plan, Side } from '../../model/plan';
+import type { Comparison, Finding } from '../../model/result';
+import type { Pairs } from '../pairs';
+
+/** All that a finding may look at. There is at least one pair. */
+export interface Evidence extends Omit<Comparison, 'findings'> {
+  plan: Plan;
+  tested: Side;
+  samples: Pairs;
+  estimate: number;
+  baseMs: number;
+  patchMs: number;
+  /** The sides whose server has assertions on. */
+  assertingSides: string[];
+}
+
+/** Keyed by the finding's code, the gravest first. */
+export type Checks = Record<string, (evidence: Evidence) => Omit<Finding, 'code'> | undefined>;

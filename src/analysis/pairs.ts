@@ -1,0 +1,47 @@
+import { unique } from '../model/collections';
+import { DEFAULT_BAND_PERCENT } from '../model/conditions';
+import { BASE, comparisonCount, type Plan } from '../model/plan';
+import type { Sample } from '../model/sample';
+import type { Design } from './statistics';
+
+export interface Pairs {
+  base: Sample[];
+  patch: Sample[];
+  ratios: number[];
+}
+
+/** From the samples of one case. A sample whose partner was never taken is left out. */
+export function pairUp(samples: readonly Sample[], side: string): Pairs {
+  const bases = new Map(samples.filter((sample) => sample.side === BASE).map((sample) => [sample.pair, sample]));
+  const pairs: Pairs = { base: [], patch: [], ratios: [] };
+  for (const sample of samples) {
+    const base = sample.side === side ? bases.get(sample.pair) : undefined;
+    if (!base) continue;
+    pairs.base.push(base);
+    pairs.patch.push(sample);
+    pairs.ratios.push(base.elapsedMs / sample.elapsedMs);
+  }
+  return pairs;
+}
+
+export function designOf(plan: Plan): Design {
+  return {
+    comparisons: comparisonCount(plan),
+    fixedPairs: plan.conditions.reps,
+    bandPercent: plan.conditions.bandPercent ?? DEFAULT_BAND_PERCENT,
+  };
+}
+
+/** `unstable` if the base does not even agree with itself, so that nothing can be concluded. */
+export function agreement(
+  { base, patch }: Pairs,
+  field: 'resultDigest' | 'checkDigest' | 'orderDigest' | 'planShape',
+): 'same' | 'different' | 'unstable' {
+  const expected = unique(base.map((sample) => sample[field]));
+  if (expected.length > 1) return 'unstable';
+  return patch.every((sample) => sample[field] === expected[0]) ? 'same' : 'different';
+}
+
+export function resultsDiffer(pairs: Pairs): boolean {
+  return agreement(pairs, 'resultDigest') === 'different' || agreement(pairs, 'checkDigest') === 'different';
+}

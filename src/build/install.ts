@@ -1,0 +1,43 @@
+import { cp, mkdir, readdir, readFile, symlink } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { PREFIX } from './configuration';
+
+/** Something that `meson install` would copy. `target` is ninja's name for it, if it has to be built. */
+export interface Artifact {
+  source: string;
+  destination: string;
+  target?: string;
+}
+
+// The server with all its modules, and the clients that we run. The other programs are never built.
+const NEEDED = /^(bin\/(postgres|initdb|psql|pgbench)|lib\/(?!libecpg|libpgtypes)[^/]+\.so(\.[\d.]+)?|share\/(?!doc|man).+)$/;
+
+export async function listArtifacts(buildFolder: string): Promise<Artifact[]> {
+  const text = await readFile(path.join(buildFolder, 'meson-info', 'intro-installed.json'), 'utf8');
+  return Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(text)))
+    .map(([source, installed]) => ({
+      source,
+      destination: path.relative(PREFIX, installed),
+      target: source.startsWith(`${buildFolder}/`) ? path.relative(buildFolder, source) : undefined,
+    }))
+    .filter(({ source, destination }) => path.isAbsolute(source) && NEEDED.test(destination));
+}
+
+/** `meson install` insists on building everything, so we copy by its list. */
+export async function installArtifacts(artifacts: readonly Artifact[], folder: string): Promise<void> {
+  const copy = async ({ source, destination }: Artifact): Promise<void> => {
+    const target = path.join(folder, destination);
+    await mkdir(path.dirname(target), { recursive: true });
+    await cp(source, target, { recursive: true, dereference: true });
+    const soname = /^(.*\.so\.\d+)\.\d+$/.exec(target)?.[1];
+    if (soname) await symlink(path.basename(target), soname);
+  };
+  await Promise.all(artifacts.map(copy));
+}
+
+/** The files whose code runs in the server. */
+export async function serverBinaries(folder: string): Promise<string[]> {
+  const modules = (await readdir(path.join(folder, 'lib'))).filter((name) => name.endsWith('.so')).sort();
+  return [path.join(folder, 'bin', 'postgres'), ...modules.map((name) => path.join(folder, 'lib', name))];
+}

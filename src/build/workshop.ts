@@ -1,0 +1,145 @@
+import { chmod, copyFile, mkdir, readFile, realpath, utimes, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { unique } from '../model/collections';
+import { RunError } from '../model/errors';
+import { readCached, remove, writeDurably } from '../system/files';
+import { packageFile, type Home } from '../system/paths';
+import { confined, lastLines, readKernelFile, type Command, type Outcome } from '../system/processes';
+import { PREFIX, type Configuration, type Toolchain } from './configuration';
+import { listArtifacts, type Artifact } from './install';
+
+/** File names in a step's output start with this, followed by the path within the repository. */
+export const SOURCE_PREFIX = '../source/';
+
+export interface BuildStep extends Command {
+  title: string;
+}
+
+export interface Builder {
+  home: Home;
+  toolchain: Toolchain;
+  /** A VS Code task in the editor, a child process in the terminal. Throws on an abort. */
+  runStep(step: BuildStep): Promise<Outcome>;
+}
+
+export interface Job {
+  sideName: string;
+  configuration: Configuration;
+  checkOut(folder: string): Promise<void>;
+  /** Files to compile for coverage. */
+  instrument?: string[];
+}
+
+export interface CompiledFile {
+  file: string;
+  object: string;
+  flags: string;
+}
+
+const stateSchema = z.object({
+  configured: z.string().optional(),
+  /** Their objects must not get into the next build. */
+  instrumented: z.array(z.string()),
+  /** Set during a build. If the machine has restarted since, any file may be torn. */
+  busyInBoot: z.string().optional(),
+});
+type State = z.infer<typeof stateSchema>;
+
+/**
+ * Builds a tree in the one source and build folder that all sides share, so that each is an incremental
+ * build of the last and all are compiled with the same paths. What it returns holds until the next call.
+ */
+export async function compile(builder: Builder, job: Job): Promise<{ artifacts: Artifact[]; compiled: CompiledFile[] }> {
+  const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
+  const place = path.join(builder.home.cache, 'workshop');
+  const stored = await readCached(path.join(place, 'state.json'), stateSchema);
+  const isSound = stored !== undefined && (stored.busyInBoot ?? boot) === boot;
+  if (!isSound) await remove(place);
+  await mkdir(path.join(place, 'bin'), { recursive: true });
+
+  const workshop = await realpath(place);
+  const [source, build] = [path.join(workshop, 'source'), path.join(workshop, 'build')];
+  const instrument = job.instrument ?? [];
+  let state: State = isSound ? stored : { instrumented: [] };
+  const record = (change: Partial<State>): Promise<void> =>
+    writeDurably(path.join(workshop, 'state.json'), JSON.stringify((state = { ...state, ...change })));
+  const env = await prepareCompiler(builder, workshop);
+  const run = async (verb: string, argv: string[], more: Command['env'] = {}): Promise<void> => {
+    const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
+    const outcome = await builder.runStep({ title, argv: confined(argv, 'TERM'), cwd: workshop, env: { ...env, ...more } });
+    if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder.home);
+  };
+
+  const recompile = unique([...state.instrumented, ...instrument]);
+  await record({ busyInBoot: boot, instrumented: recompile });
+  await job.checkOut(source);
+  for (const file of recompile) await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
+
+  // Meson writes absolute paths, so a cache that was moved needs a new build folder.
+  const configured = `${job.configuration.key} ${workshop}`;
+  if (state.configured !== configured) {
+    await record({ configured: undefined });
+    await remove(build);
+    await run('Configure', ['meson', 'setup', 'build', 'source', `--prefix=${PREFIX}`, '--libdir=lib', ...job.configuration.options]);
+    await record({ configured });
+  } else {
+    // A changed meson.build may change the list of targets.
+    await run('Configure', ['ninja', '-C', 'build', 'build.ninja']);
+  }
+
+  const artifacts = await listArtifacts(build);
+  const coverList = path.join(workshop, 'instrument.txt');
+  await writeFile(coverList, instrument.map((file) => `${SOURCE_PREFIX}${file}\n`).join(''));
+  const targets = artifacts.flatMap(({ target }) => target ?? []);
+  await run('Build', ['ninja', '-C', 'build', ...targets], { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '' });
+  await record({ busyInBoot: undefined, instrumented: instrument });
+  return { artifacts, compiled: await listCompiled(build) };
+}
+
+async function prepareCompiler({ home, toolchain }: Builder, workshop: string): Promise<Command['env']> {
+  const wrapper = path.join(workshop, 'bin', 'patchbench-cc');
+  await copyFile(packageFile('src/build/patchbench-cc'), wrapper);
+  await chmod(wrapper, 0o755);
+  return {
+    PATH: `${path.dirname(wrapper)}:${process.env.PATH}`,
+    LC_ALL: 'C',
+    CC: 'patchbench-cc',
+    PATCHBENCH_CC: toolchain.cc,
+    PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
+    PATCHBENCH_COVER: '',
+    // Meson would take these in, and no recipe would know.
+    CFLAGS: undefined,
+    CPPFLAGS: undefined,
+    LDFLAGS: undefined,
+    NINJA_STATUS: '[%f/%t] ',
+    ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
+    CCACHE_BASEDIR: workshop,
+    CCACHE_NOHASHDIR: '1',
+    // Nothing edits the source during a build, so a header that was just written is safe to trust.
+    CCACHE_SLOPPINESS: 'include_file_mtime,include_file_ctime',
+  };
+}
+
+async function listCompiled(build: string): Promise<CompiledFile[]> {
+  const commands = z
+    .array(z.object({ file: z.string(), output: z.string(), command: z.string() }))
+    .parse(JSON.parse(await readFile(path.join(build, 'compile_commands.json'), 'utf8')));
+  return commands
+    .filter(({ file }) => file.startsWith(SOURCE_PREFIX))
+    .map(({ file, output, command }) => ({
+      file: file.slice(SOURCE_PREFIX.length),
+      object: path.join(build, output),
+      flags: command.split(' ').filter((word) => /^-(?![IWMco]|fdiagnostics)/.test(word)).join(' '),
+    }));
+}
+
+async function explainFailure(sideName: string, output: string, home: Home): Promise<RunError> {
+  const text = stripVTControlCharacters(output).replaceAll(SOURCE_PREFIX, '');
+  const log = path.join(home.cache, 'failed-build.log');
+  await writeFile(log, text);
+  const errors = unique(text.split('\n').filter((line) => line.length < 500 && /\berror:|undefined reference|No space left/i.test(line)));
+  const excerpt = errors.length > 0 ? errors.slice(0, 6).join('\n') : lastLines(text, 6);
+  return new RunError(`"${sideName}" does not build:\n${excerpt}\nMend it and run again. The whole output is in ${log}.`);
+}

@@ -1,0 +1,22 @@
+import { statSync } from 'node:fs';
+import { readKernelFile } from '../system/processes';
+
+/** The folder under /sys of the block device that holds `folder`. There is none for tmpfs, btrfs or NFS. */
+export function deviceOf(folder: string): string {
+  const { dev } = statSync(folder, { bigint: true });
+  const major = (dev >> 8n) & 0xfffn;
+  const minor = (dev & 0xffn) | ((dev >> 12n) & 0xffffff00n);
+  return `/sys/dev/block/${major}:${minor}`;
+}
+
+export function readaheadKb(device: string): number | undefined {
+  const value = readKernelFile(`${device}/queue/read_ahead_kb`) ?? readKernelFile(`${device}/../queue/read_ahead_kb`);
+  return value === undefined ? undefined : Number(value);
+}
+
+export function readDeviceCounters(device: string): Record<string, number> {
+  const fields = readKernelFile(`${device}/stat`)?.split(/\s+/).map(Number);
+  if (!fields) return {};
+  const [deviceReads = 0, , readSectors = 0, , deviceWrites = 0, , writeSectors = 0] = fields;
+  return { deviceReads, deviceReadBytes: readSectors * 512, deviceWrites, deviceWriteBytes: writeSectors * 512 };
+}

@@ -1,0 +1,101 @@
+import path from 'node:path';
+import type { DiskChoice } from '../model/conditions';
+import { messageOf } from '../model/errors';
+import { formatMs } from '../model/format';
+import { isOnTarget } from '../model/latency';
+import type { DiskFacts } from '../model/run';
+import { exists } from '../system/files';
+import { readKernelFile } from '../system/processes';
+import { deviceOf, readaheadKb } from './device';
+import { DiskError, STATE_ROOT, type HelperSession } from './helper-session';
+import { probeLatency } from './probe';
+
+export interface Delays {
+  readDelayMs: number;
+  writeDelayMs: number;
+}
+
+export const NO_DELAY: Delays = { readDelayMs: 0, writeDelayMs: 0 };
+
+export interface Disk {
+  backend: DiskFacts['backend'];
+  folder: string;
+  /** Also proves that the disk is still there. A disk that is not ours has no delay to set. */
+  setDelays(delays: Delays): Promise<void>;
+}
+
+export function plainDisk(backend: 'local' | 'workroot', folder: string): Disk {
+  return { backend, folder, setDelays: () => Promise.resolve() };
+}
+
+/** The disk lasts as long as the helper's session. `auto` never ends in an undelayed disk. */
+export async function createDelayedDisk(
+  helper: HelperSession,
+  choice: Exclude<DiskChoice, 'local'>,
+  sizeBytes: number,
+  wanted: Delays[],
+): Promise<{ disk: Disk; note?: string }> {
+  if (choice !== 'auto') return { disk: await create(helper, choice, sizeBytes) };
+  let objection: string;
+  try {
+    const disk = await create(helper, 'dm-delay', sizeBytes);
+    const miss = await firstMiss(disk, wanted);
+    if (!miss) return { disk, note: 'The disk is dm-delay, which delivers the delays asked for.' };
+    objection = miss;
+  } catch (error) {
+    if (!(error instanceof DiskError)) throw error;
+    objection = error.message.replace(/^.*?": /, '');
+  }
+  await helper.send('destroy');
+  const disk = await create(helper, 'fuse', sizeBytes).catch((error: unknown) => {
+    throw new DiskError(`No delayed disk can be made: ${objection} ${messageOf(error)}`);
+  });
+  return { disk, note: `The disk is the FUSE delay server, because ${objection}` };
+}
+
+/** What the disk delivers under these delays. `folder` is on it, and ours to write in. */
+export async function measureDisk(disk: Disk, folder: string, delays: Delays): Promise<DiskFacts> {
+  await disk.setDelays(delays);
+  const latency = await probeLatency(folder);
+  await disk.setDelays(NO_DELAY);
+  const isOurs = disk.backend === 'fuse' || disk.backend === 'dm-delay';
+  if (isOurs && (latency.readLatencyMs ?? 0) < delays.readDelayMs / 2) {
+    throw new DiskError(`The ${disk.backend} disk does not delay reads by ${formatMs(delays.readDelayMs)}. Try another --disk.`);
+  }
+  return { backend: disk.backend, ...latency, readaheadKb: readaheadKb(deviceOf(folder)) };
+}
+
+/** What the helper has made for this user, as far as can be seen without root. */
+export async function diskState(): Promise<{ present: boolean; mountPoint?: string }> {
+  const state = path.join(STATE_ROOT, String(process.getuid?.()));
+  const mountPoint = path.join(state, 'mnt');
+  const isMounted = readKernelFile('/proc/self/mountinfo')?.includes(` ${mountPoint} `);
+  return { present: await exists(state), mountPoint: isMounted ? mountPoint : undefined };
+}
+
+async function create(helper: HelperSession, backend: 'fuse' | 'dm-delay', sizeBytes: number): Promise<Disk> {
+  const folder = await helper.send(`create ${backend} ${Math.ceil(sizeBytes / 2 ** 20)}`).catch((error: unknown) => {
+    throw new DiskError(`${messageOf(error)}${backend === 'fuse' ? ' "patchbench doctor" says what is missing.' : ''}`);
+  });
+  const device = deviceOf(folder);
+  return {
+    backend,
+    folder,
+    async setDelays({ readDelayMs, writeDelayMs }) {
+      await helper.send(`delay ${Math.round(readDelayMs * 1000)} ${Math.round(writeDelayMs * 1000)}`);
+      // Otherwise we would go on, on the fast disk underneath.
+      if (deviceOf(folder) !== device) throw new DiskError('The delayed disk was unmounted during the run.');
+    },
+  };
+}
+
+// dm-delay rounds up to a timer tick, so trust only what we measured.
+async function firstMiss(disk: Disk, wanted: Delays[]): Promise<string | undefined> {
+  for (const delays of wanted) {
+    const { readLatencyMs = 0, writeLatencyMs = 0 } = await measureDisk(disk, disk.folder, delays);
+    for (const [askedMs, measuredMs] of [[delays.readDelayMs, readLatencyMs], [delays.writeDelayMs, writeLatencyMs]] as const) {
+      if (!isOnTarget(askedMs, measuredMs)) return `dm-delay delivered ${formatMs(measuredMs)} for ${formatMs(askedMs)}.`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,22 @@
+import type { ZodError } from 'zod';
+
+/** What the user gave us cannot be used. The message names the cause and the remedy. */
+export class InputError extends Error {}
+
+/** The input was fine, but the job could not be done. */
+export class RunError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function describeIssues(error: ZodError): string {
+  return error.issues
+    .slice(0, 3)
+    .map((issue) => (issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message))
+    .join('; ');
+}

@@ -1,0 +1,35 @@
+import type { Fact, FactOf, Run } from './run';
+
+export function factsOf<T extends Fact['type']>(
+  run: Pick<Run, 'facts'>,
+  type: T,
+  where: Partial<FactOf<T>> = {},
+): FactOf<T>[] {
+  const wanted = Object.entries(where);
+  return run.facts.filter(
+    (fact): fact is FactOf<T> =>
+      fact.type === type && wanted.every(([key, value]) => Reflect.get(fact, key) === value),
+  );
+}
+
+export function lastFact<T extends Fact['type']>(
+  run: Pick<Run, 'facts'>,
+  type: T,
+  where: Partial<FactOf<T>> = {},
+): FactOf<T> | undefined {
+  return factsOf(run, type, where).at(-1);
+}
+
+/** The failures since the run was last started or resumed. */
+export function currentFailures(run: Pick<Run, 'facts'>): FactOf<'failure'>[] {
+  const start = run.facts.findLastIndex((fact) => fact.type === 'start');
+  return factsOf({ facts: run.facts.slice(start + 1) }, 'failure');
+}
+
+/** A case is open again once more samples are asked for. */
+export function isCaseDone(run: Pick<Run, 'facts'>, caseId: string): boolean {
+  const last = run.facts.findLast(
+    (fact) => (fact.type === 'case-done' || fact.type === 'extend') && fact.caseId === caseId,
+  );
+  return last?.type === 'case-done';
+}

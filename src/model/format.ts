@@ -1,0 +1,48 @@
+/** Numbers and lists as people read them. */
+
+export function formatMs(ms: number): string {
+  if (ms >= 100_000) return `${(ms / 1000).toFixed(0)} s`;
+  return `${formatNumber(ms)} ms`;
+}
+
+/** Three significant digits, but never fewer than the whole number has. */
+export function formatNumber(value: number): string {
+  return Math.abs(value) >= 100 ? value.toFixed(0) : String(Number(value.toPrecision(3)));
+}
+
+export function formatRatio(ratio: number): string {
+  if (ratio >= 10_000) return `${ratio.toPrecision(2)}x`;
+  if (ratio < 0.1) return `${ratio.toPrecision(2)}x`;
+  return `${ratio.toFixed(ratio >= 100 ? 0 : ratio >= 5 ? 1 : 2)}x`;
+}
+
+export function formatPercent(share: number): string {
+  const percent = share * 100;
+  return `${percent.toFixed(Math.abs(percent) < 10 ? 1 : 0)}%`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['bytes', 'kB', 'MB', 'GB', 'TB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${formatNumber(bytes / 1024 ** power)} ${units[power]}`;
+}
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatSettings(settings: Record<string, string>): string[] {
+  return Object.entries(settings).map(([name, value]) => `${name}=${value}`);
+}
+
+/** A command as it would be typed in a POSIX shell. */
+export function formatCommand(words: readonly string[]): string {
+  return words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+    .join(' ');
+}

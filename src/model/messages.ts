@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import type { Result } from './result';
+
+const comparison = { caseId: z.string(), side: z.string() };
+
+/** From the result page to the editor. */
+export const pageMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['ready', 'copy', 'export', 'rerun', 'resume', 'cancel']) }),
+  z.object({ type: z.literal('add-samples'), caseId: z.string() }),
+  z.object({ type: z.literal('follow'), ...comparison, code: z.string() }),
+  z.object({ type: z.literal('reveal'), ...comparison, path: z.string(), line: z.int() }),
+  z.object({ type: z.literal('select'), ...comparison }),
+]);
+export type PageMessage = z.infer<typeof pageMessageSchema>;
+
+/** From the editor to the result page. */
+export type HostMessage =
+  | { type: 'result'; result: Result }
+  | { type: 'select'; caseId: string; side: string }
+  | { type: 'progress'; text: string };

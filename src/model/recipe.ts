@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { conditionsSchema } from './conditions';
+import { objectId, plainName, settingsSchema, type Plan } from './plan';
+
+export const RECIPE_VERSION = 1;
+
+export const recipeSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    recipeVersion: z.literal(RECIPE_VERSION),
+    base: z
+      .strictObject({ commit: objectId, tree: objectId.optional(), subject: z.string().optional() })
+      .describe('Any commit with this tree will do where the commit itself is missing.'),
+    sides: z
+      .array(
+        z.strictObject({
+          name: plainName,
+          subject: z.string().optional(),
+          tree: objectId.optional().describe('The tree that the diff must give.'),
+          settings: settingsSchema.optional(),
+          diff: z.string().describe('A git diff against the base; empty for none.'),
+        }),
+      )
+      .min(1),
+    workloads: z.array(z.strictObject({ name: plainName, text: z.string() })).min(1),
+    conditions: conditionsSchema,
+  })
+  .meta({ title: 'Patchbench recipe' });
+export type Recipe = z.infer<typeof recipeSchema>;
+
+export function recipeOf(plan: Plan): Recipe {
+  const [base, ...others] = plan.sides;
+  return {
+    recipeVersion: RECIPE_VERSION,
+    base: { commit: base.commit ?? base.tree, tree: base.tree, subject: base.subject },
+    sides: others.map(({ name, subject, tree, settings, diff }) => ({ name, subject, tree, settings, diff })),
+    workloads: plan.workloads.map(({ name, text }) => ({ name, text })),
+    conditions: plan.conditions,
+  };
+}

@@ -1,0 +1,31 @@
+import type { Conditions } from './conditions';
+import type { Settings } from './plan';
+import type { Recipe } from './recipe';
+
+/** What the user asked for, before anything is looked up. */
+export interface Request {
+  repo: string;
+  /** With no patches, revision, further sides or recipe, the working tree is measured. */
+  patches?: string[];
+  rev?: string;
+  base?: string;
+  eachCommit?: boolean;
+  /** The base against itself, to show the machine's noise. */
+  noise?: boolean;
+  patchSettings?: Settings;
+  extraSides?: ExtraSide[];
+  recipe?: Recipe;
+  /** Names, or paths of .sql files. */
+  workloads?: string[];
+  conditions: Conditions;
+  workRoot?: string;
+  shard?: { index: number; count: number };
+}
+
+/** With neither patches nor a revision, it is the base's tree. */
+export interface ExtraSide {
+  name: string;
+  patches: string[];
+  rev?: string;
+  settings: Settings;
+}

@@ -1,0 +1,93 @@
+import type { Conditions } from './conditions';
+import type { Case } from './plan';
+import type { DiskFacts, Run } from './run';
+import type { Metrics } from './sample';
+
+export type Verdict = 'faster' | 'slower' | 'no-change' | 'inconclusive' | 'invalid';
+
+/** Base time over the side's time. One pair gives no interval, and none gives no estimate. */
+export interface Speedup {
+  estimate: number | null;
+  low: number | null;
+  high: number | null;
+}
+
+/** The run that would answer what a finding leaves open. */
+export interface NextRun {
+  label: string;
+  /** Applied over the conditions of the finding's case. */
+  conditions?: Conditions;
+  workloads?: string[];
+  noise?: boolean;
+  /** Instead of a new run, more pairs for this one. */
+  addPairs?: number;
+}
+
+export interface Finding {
+  code: string;
+  message: string;
+  next?: NextRun;
+}
+
+export interface Breakdown {
+  cpuMs: number;
+  readWaitMs: number;
+  writeWaitMs: number;
+  otherMs: number;
+}
+
+export type SideSummary = Partial<Metrics> & {
+  breakdown?: Breakdown;
+  readsBy?: Record<string, number>;
+  vacuum?: Record<string, number>;
+};
+
+export interface HunkReach {
+  path: string;
+  line: number;
+  lineCount: number;
+  functions: string[];
+  state: 'reached' | 'not-reached' | 'no-code' | 'unknown';
+  /** Executions of each changed executable line. */
+  counts: Record<string, number>;
+}
+
+export interface ProfileShift {
+  function: string;
+  baseMs: number;
+  patchMs: number;
+}
+
+export interface Comparison extends Omit<Case, 'id'> {
+  caseId: string;
+  side: string;
+  pairs: number;
+  /** False while samples are still to come. */
+  final: boolean;
+  verdict: Verdict;
+  speedup: Speedup;
+  /** The level of this one interval, which is above 95% so that all of the run's hold together. */
+  confidence: number;
+  disk?: DiskFacts['backend'];
+  host?: string;
+  measuredReadLatencyMs: number | null;
+  measuredWriteLatencyMs: number | null;
+  repeats: number;
+  base: SideSummary;
+  patch: SideSummary;
+  hunks: HunkReach[];
+  profileShifts?: ProfileShift[];
+  findings: Finding[];
+}
+
+/** A run with all that is derived from it. This is the JSON output. */
+export interface Result extends Run {
+  sides: { name: string; tree: string; commit?: string; subject: string }[];
+  /** Worst first. */
+  comparisons: Comparison[];
+  /** By side, over the comparisons that are valid. */
+  geometricMeans: { side: string; speedup: number; comparisons: number }[];
+  failures: { workload: string; side: string; message: string }[];
+  notes: string[];
+  error?: string;
+}

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { planSchema } from './plan';
+import { sampleSchema, type Sample } from './sample';
+
+export const FORMAT_VERSION = 1;
+
+const machineSchema = z.object({
+  host: z.string(),
+  cpu: z.string(),
+  cores: z.int(),
+  memoryBytes: z.number(),
+  kernel: z.string(),
+  governor: z.string().optional(),
+});
+export type Machine = z.infer<typeof machineSchema>;
+
+export const buildFactsSchema = z.object({
+  key: z.string(),
+  compiler: z.string(),
+  mesonOptions: z.array(z.string()),
+  flags: z.string(),
+  /** Over the server and all its modules. */
+  binariesHash: z.string(),
+});
+export type BuildFacts = z.infer<typeof buildFactsSchema>;
+
+const diskFactsSchema = z.object({
+  backend: z.enum(['dm-delay', 'fuse', 'local', 'workroot']),
+  readLatencyMs: z.number().optional(),
+  writeLatencyMs: z.number().optional(),
+  readaheadKb: z.number().optional(),
+});
+export type DiskFacts = z.infer<typeof diskFactsSchema>;
+
+const onSide = { caseId: z.string(), side: z.string() };
+const counts = z.record(z.string(), z.number());
+export const fileCoverageSchema = z.object({
+  /** Executions by line number, for the executable lines of the hunks. */
+  lines: counts,
+  /** Calls by function name, for the functions that the hunks are in. */
+  functions: counts,
+});
+export type FileCoverage = z.infer<typeof fileCoverageSchema>;
+
+/** All that a run learns besides its samples. Of two facts about one thing, the later holds. */
+export const factSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('machine'), machine: machineSchema, patchbench: z.string() }),
+  z.object({ type: z.literal('build'), side: z.string(), host: z.string(), build: buildFactsSchema }),
+  z.object({ type: z.literal('disk'), caseId: z.string(), host: z.string(), disk: diskFactsSchema }),
+  z.object({
+    type: z.literal('server'),
+    ...onSide,
+    version: z.string(),
+    assertions: z.boolean(),
+    settings: z.record(z.string(), z.string()),
+  }),
+  z.object({ type: z.literal('reach'), ...onSide, files: z.record(z.string(), fileCoverageSchema) }),
+  /** Stacks are folded: frames from the root joined by semicolons, with milliseconds of CPU. */
+  z.object({ type: z.literal('profile'), ...onSide, stacks: counts }),
+  z.object({ type: z.literal('failure'), ...onSide, message: z.string() }),
+  /** Sampling goes on past what the plan asked for. */
+  z.object({ type: z.literal('extend'), caseId: z.string(), pairs: z.int() }),
+  z.object({ type: z.literal('case-done'), caseId: z.string(), seconds: z.number() }),
+  z.object({ type: z.literal('note'), message: z.string() }),
+  /** Begins every stretch of work on the run. Failures from before it are being retried. */
+  z.object({ type: z.literal('start'), at: z.string(), process: z.string() }),
+  z.object({
+    type: z.literal('end'),
+    at: z.string(),
+    status: z.enum(['complete', 'interrupted', 'failed']),
+    message: z.string().optional(),
+  }),
+]);
+export type Fact = z.infer<typeof factSchema>;
+export type FactOf<T extends Fact['type']> = Extract<Fact, { type: T }>;
+
+export const headerSchema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  id: z.string().regex(/^\w[\w-]{0,79}$/),
+  createdAt: z.string(),
+  plan: planSchema,
+});
+
+export const runSchema = headerSchema.extend({
+  status: z.enum(['running', 'complete', 'interrupted', 'failed']),
+  facts: z.array(factSchema),
+  samples: z.array(sampleSchema),
+});
+export type Run = z.infer<typeof runSchema>;
+export type Status = Run['status'];
+
+/** A line of the journal. */
+export type Entry = Fact | (Sample & { type: 'sample' });

@@ -1,0 +1,38 @@
+import { Socket } from 'node:net';
+import pg from 'pg';
+import { PORT, SUPERUSER, type Site } from './server';
+
+export interface Connection extends AsyncDisposable {
+  client: pg.Client;
+  socket: Socket;
+  backendPid: number;
+}
+
+export async function connect(site: Site, database: string): Promise<Connection> {
+  const socket = new Socket();
+  // All is spelled out, because pg takes what is missing from the user's PG variables.
+  const client = new pg.Client({
+    host: site.socketFolder,
+    port: PORT,
+    user: SUPERUSER,
+    database,
+    ssl: false,
+    options: '-c application_name=patchbench',
+    client_encoding: 'UTF8',
+    stream: () => socket,
+  });
+  // A lost connection also fails the query in progress, which is where it is reported.
+  client.on('error', () => undefined);
+  await client.connect();
+  return {
+    client,
+    socket,
+    backendPid: (client as pg.Client & { processID: number }).processID,
+    // The socket closes only when the backend has exited, so its counts are in by then.
+    [Symbol.asyncDispose]: () => client.end(),
+  };
+}
+
+export async function queryRow(connection: Connection, sql: string): Promise<unknown> {
+  return (await connection.client.query(sql)).rows[0] as unknown;
+}

@@ -1,0 +1,69 @@
+import path from 'node:path';
+import { RunError } from '../model/errors';
+import type { Settings } from '../model/plan';
+import { listFolder, remove } from '../system/files';
+import { lastLines, runCommand } from '../system/processes';
+import { commandAt, DATABASE, programOf, SUPERUSER, withServer, type Site } from './server';
+import { readSql } from './sql';
+
+export interface LoadJob {
+  dataFolder: string;
+  checksums: boolean;
+  settings: Settings;
+  setup: string;
+  rows: number;
+  /** How errors name the setup's file. */
+  fileName: string;
+  /** Where psql looks for files that the setup reads. */
+  cwd?: string;
+}
+
+export const SET_SEED = 'SET seed = 0.5';
+
+// These make loading quicker, and leave the same data behind.
+const LOAD_SETTINGS: Settings = { fsync: 'off', synchronous_commit: 'off', max_wal_size: '1GB' };
+
+/** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
+export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {
+  await initdb(site, job, signal);
+  const options = { ...site, dataFolder: job.dataFolder, settings: { ...job.settings, ...LOAD_SETTINGS }, stopCleanly: true };
+  const redoFile = await withServer(options, signal, async () => {
+    const psql = async (args: string[], input?: string): Promise<string> => {
+      const argv = [programOf(site, 'psql'), '-XqAt', '-v', 'ON_ERROR_STOP=1', '-v', `rows=${job.rows}`, ...args];
+      const command = commandAt(site, argv);
+      const { ok, output } = await runCommand({ ...command, cwd: job.cwd ?? command.cwd }, { signal, input });
+      if (ok) return output.trim();
+      const errors = output.slice(Math.max(0, output.search(/^psql:.*(error|fatal|panic):/im)));
+      throw new RunError(errors.replaceAll('psql:<stdin>', () => job.fileName).split('\n').slice(0, 4).join('\n').trim());
+    };
+    await psql(['-d', 'postgres', '-c', `CREATE DATABASE ${DATABASE} STRATEGY file_copy`]);
+    await psql(['-o', '/dev/null', '-c', SET_SEED, '-f', '-'], job.setup);
+    for (const database of [DATABASE, 'postgres']) await psql(['-d', database, '-f', '-'], readSql('after-setup'));
+    if ((await listFolder(path.join(job.dataFolder, 'pg_tblspc'))).length > 0) {
+      throw new RunError(`${job.fileName}: a tablespace cannot be restored between samples. Use the default one.`);
+    }
+    // A new segment leaves every side the same room in it, and the shutdown checkpoint lands there.
+    return psql(['-d', 'postgres', '-c', 'CHECKPOINT', '-c', 'SELECT pg_walfile_name(pg_switch_wal() - 1)']);
+  });
+  await trimWal(job.dataFolder, redoFile);
+}
+
+async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {
+  const program = programOf(site, 'initdb');
+  const help = await runCommand(commandAt(site, [program, '--help']), { signal });
+  // The switch for "off" came when "on" became the default.
+  const off = help.output.includes('--no-data-checksums') ? ['--no-data-checksums'] : [];
+  const argv = [program, '-D', job.dataFolder, '-U', SUPERUSER, '--auth=trust', '--no-locale', '--encoding=UTF8', '--no-sync', '--no-instructions'];
+  const command = commandAt(site, [...argv, ...(job.checksums ? ['--data-checksums'] : off)], site.account);
+  const { ok, output } = await runCommand(command, { signal });
+  if (!ok) throw new RunError(`initdb failed:\n${lastLines(output, 6)}`);
+}
+
+/** After a clean shutdown, only the segment with the last checkpoint is needed: the one after the switch. */
+async function trimWal(dataFolder: string, switchedFrom: string): Promise<void> {
+  const folder = path.join(dataFolder, 'pg_wal');
+  const segments = (await listFolder(folder)).filter((name) => /^[0-9A-F]{24}$/.test(name));
+  const needed = segments.find((name) => name > switchedFrom);
+  if (!needed) return;
+  for (const name of segments) if (name !== needed) await remove(path.join(folder, name));
+}

@@ -1,0 +1,170 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, messageOf, RunError } from '../model/errors';
+import type { Settings } from '../model/plan';
+import type { Account } from '../system/account';
+import { childrenOf, confined, lastLines, readKernelFile, runCommand, signalProcess, type Command } from '../system/processes';
+import { freeSharedMemory, killServerProcesses } from './strays';
+
+export const PORT = 5432;
+export const SUPERUSER = 'postgres';
+export const DATABASE = 'bench';
+
+/** An installed PostgreSQL, and who runs it where. */
+export interface Site {
+  install: string;
+  socketFolder: string;
+  account?: Account;
+}
+
+export interface ServerOptions extends Site {
+  dataFolder: string;
+  settings: Settings;
+  env?: Record<string, string>;
+  /** With a checkpoint and exit handlers. Otherwise the data is left to be restored. */
+  stopCleanly?: boolean;
+}
+
+export interface Server extends Site {
+  pid: number;
+  log(): string;
+}
+
+/** Every report lists these. */
+const FIXED_SETTINGS: Settings = {
+  autovacuum: 'off',
+  track_io_timing: 'on',
+  track_wal_io_timing: 'on',
+  restart_after_crash: 'off',
+};
+
+const STOP_TIMEOUT_MS = 7000;
+
+/** Runs `work` against a fresh server, which is gone when this returns. An abort stops the server at once. */
+export async function withServer<T>(options: ServerOptions, signal: AbortSignal, work: (server: Server) => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  const logFile = path.join(options.socketFolder, 'server.log');
+  rmSync(logFile, { force: true });
+  const logFd = openSync(logFile, 'ax');
+  const [program = '', ...args] = confined([...serverArgv(options, options.settings), '-D', options.dataFolder], 'QUIT', options.account);
+  const child = spawn(program, args, {
+    cwd: options.socketFolder,
+    env: { ...environmentFor(options), ...options.env },
+    stdio: ['ignore', logFd, logFd],
+    detached: true,
+  });
+  closeSync(logFd);
+  let hasEnded = false;
+  const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
+  void ended.then(() => (hasEnded = true));
+  const server: Server = { ...options, pid: child.pid ?? 0, log: () => readFileSync(logFile, 'utf8') };
+
+  let maps = '';
+  let stopping: Promise<void> | undefined;
+  async function stop(): Promise<void> {
+    if (!hasEnded) child.kill('SIGQUIT');
+    // The postmaster itself gives a deaf backend five seconds. There is nothing to save, so we give it less.
+    const hurry = setTimeout(() => childrenOf(server.pid).forEach((pid) => signalProcess(pid, 'SIGKILL')), 1000);
+    const giveUp = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);
+    await ended;
+    [hurry, giveUp].forEach(clearTimeout);
+    if (!child.signalCode) return;
+    await killServerProcesses([options.dataFolder]);
+    await freeSharedMemory(maps);
+  }
+  const stopOnce = (): Promise<void> => (stopping ??= stop());
+  const onAbort = (): void => void stopOnce();
+  signal.addEventListener('abort', onAbort);
+  // A busy backend would not notice that its postmaster was killed.
+  void ended.then(stopOnce);
+
+  try {
+    while (!isReady(options.dataFolder, server.pid)) {
+      if (stopping) throw new RunError('the server did not start');
+      await sleep(4);
+    }
+    maps = readKernelFile(`/proc/${server.pid}/maps`) ?? '';
+    const result = await work(server);
+    if (options.stopCleanly) {
+      child.kill('SIGINT');
+      await ended;
+      if (child.exitCode !== 0) throw new RunError('the server did not shut down cleanly');
+    }
+    // After a crash elsewhere in the server, even a statement that finished cannot be trusted.
+    if (child.signalCode || /was terminated by (signal|exception)|PANIC: /.test(server.log())) throw new RunError('the server crashed');
+    return result;
+  } catch (error) {
+    // The postmaster needs a moment to log why a backend died.
+    if (!signal.aborted) await Promise.race([ended, sleep(300)]);
+    await stopOnce();
+    signal.throwIfAborted();
+    throw withLog(error, server.log(), child.signalCode);
+  } finally {
+    signal.removeEventListener('abort', onAbort);
+    await stopOnce();
+  }
+}
+
+/** Asks the server, without starting it, whether it takes these settings. */
+export async function checkSettings(site: Site, settings: Settings, sideName: string, signal: AbortSignal): Promise<void> {
+  const argv = [...serverArgv(site, settings), '--config-file=/dev/null', '-D', site.socketFolder, '-C', 'port'];
+  const { ok, output } = await runCommand(commandAt(site, argv, site.account), { signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]) });
+  const complaint = output.replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '').trim().replaceAll('\n', '. ');
+  // Any other trouble is reported, with its log, when the server is started.
+  if (ok || !output.includes('FATAL')) return;
+  const remedy = complaint.includes('io_uring')
+    ? 'io_uring needs liburing at build time; see "patchbench doctor".'
+    : 'For a setting that only the patch has, use --patch-set.';
+  throw new InputError(`"${sideName}" does not take its settings: ${complaint.replace(/\.$/, '')}. ${remedy}`);
+}
+
+/** A command of the installation, in an environment that the user's PG variables do not reach. */
+export function commandAt(site: Site, argv: string[], account?: Account): Command {
+  const cleared = Object.keys(process.env).filter((name) => /^(PG|PSQL|LC_|LANG)/.test(name));
+  return {
+    argv: confined(argv, 'TERM', account),
+    cwd: site.socketFolder,
+    env: {
+      ...Object.fromEntries(cleared.map((name) => [name, undefined])),
+      ...environmentFor(site),
+      PGHOST: site.socketFolder,
+      PGPORT: String(PORT),
+      PGUSER: SUPERUSER,
+      PGDATABASE: DATABASE,
+      PGCLIENTENCODING: 'UTF8',
+    },
+  };
+}
+
+export function programOf(site: Site, name: string): string {
+  return path.join(site.install, 'bin', name);
+}
+
+function environmentFor({ install }: Site): Record<string, string> {
+  const libraries = [path.join(install, 'lib'), process.env.LD_LIBRARY_PATH].filter(Boolean);
+  return { PATH: `${path.join(install, 'bin')}:${process.env.PATH}`, LD_LIBRARY_PATH: libraries.join(':'), LC_ALL: 'C', TZ: 'UTC' };
+}
+
+function serverArgv(site: Site, settings: Settings): string[] {
+  const all = { ...FIXED_SETTINGS, ...settings, listen_addresses: '', port: PORT, unix_socket_directories: site.socketFolder };
+  return [programOf(site, 'postgres'), ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`])];
+}
+
+function isReady(dataFolder: string, pid: number): boolean {
+  const lines = readKernelFile(path.join(dataFolder, 'postmaster.pid'))?.split('\n');
+  return lines?.[0] === String(pid) && lines[7]?.trim() === 'ready';
+}
+
+function withLog(error: unknown, log: string, killedBy: string | null): unknown {
+  if (error instanceof RunError && error.constructor !== RunError) return error;
+  const relevant = log
+    .split('\n')
+    .filter((line) => /(ERROR|FATAL|PANIC|DETAIL|HINT): |^TRAP|terminated by|exited with|^setpriv|^postgres:/.test(line))
+    .filter((line) => !/postmaster has commanded|In a moment you should/.test(line))
+    .map((line) => `  ${line.replace(/^\S+ \S+ \S+ \[\d+\] /, '').slice(0, 300)}`);
+  const excerpt = relevant.length > 0 ? relevant.slice(-8).join('\n') : lastLines(log, 3);
+  const cause = killedBy ? `the postmaster was killed by ${killedBy}` : messageOf(error);
+  return new RunError(`${cause}\nServer log:\n${excerpt}`);
+}

@@ -1,0 +1,28 @@
+import type { Result } from '../model/result';
+
+export interface PageAssets {
+  script: string;
+  style: string;
+}
+
+/** The result page with its script, style and data inside. The editor's panel gets its data by message. */
+export function pageHtml({ script, style }: PageAssets, result?: Result): string {
+  const nonce = crypto.randomUUID();
+  const data = result ? `<script type="application/json" id="result">${JSON.stringify(result).replaceAll('<', '\\u003c')}</script>` : '';
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Patchbench</title>
+<style nonce="${nonce}">${style}</style>
+</head>
+<body>
+<main></main>
+${data}
+<script nonce="${nonce}">${script}</script>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,146 @@
+import { mkdir } from 'node:fs/promises';
+import { userInfo } from 'node:os';
+import { pairsOf } from '../analysis/stopping';
+import { diskState } from '../disk/disk';
+import { startHelper } from '../disk/helper-session';
+import { pageCacheTool } from '../disk/page-cache';
+import { sum } from '../model/collections';
+import { DEFAULT_SECONDS_PER_CASE } from '../model/conditions';
+import { messageOf } from '../model/errors';
+import { currentFailures, factsOf, isCaseDone } from '../model/facts';
+import type { Plan } from '../model/plan';
+import type { Machine, Run } from '../model/run';
+import { requirePerf } from '../postgres/perf';
+import { openRepository } from '../source/git';
+import { trimCache } from '../system/cache';
+import { describeMachine } from '../system/machine';
+import { lockMachine } from '../system/machine-lock';
+import { packageVersion } from '../system/paths';
+import { processIdentity } from '../system/processes';
+import { requireTools } from '../system/tools';
+import { buildSides, cannotResume } from './builds';
+import { sweep } from './clean';
+import { prepareHeats } from './entrants';
+import { estimateSampling } from './estimate';
+import type { Host } from './host';
+import { measureCase } from './measure-case';
+import { requireWorkloads, type Planned } from './plan';
+import { openPremises } from './premises';
+import { provisionDisk, templatesOf } from './provision';
+import { newRun, openJournal, storeRun, type Journal } from './store';
+
+/** The run as it was saved, and what ended it early, if anything but an interruption did. */
+export interface Conducted {
+  run: Run;
+  error?: unknown;
+}
+
+export interface MorePairs {
+  caseId: string;
+  count: number;
+}
+
+export async function startRun({ plan, blobs }: Planned, host: Host): Promise<Conducted> {
+  requireWorkloads(plan);
+  await requireMachine(plan);
+  const run = newRun(plan);
+  await storeRun(host.home, run, blobs);
+  await using journal = await openJournal(host.home, run.id, (saved) => host.emit({ type: 'saved', run: saved }));
+  return await conduct(journal, host);
+}
+
+/** Goes on from the next pair of each unfinished case, and tries failed ones again. */
+export async function resumeRun(id: string, host: Host, more: MorePairs[] = []): Promise<Conducted> {
+  await using journal = await openJournal(host.home, id, (saved) => host.emit({ type: 'saved', run: saved }));
+  const { run } = journal;
+  if (run.status === 'complete' && more.length === 0) return { run };
+  for (const { machine } of factsOf(run, 'machine')) requireSameMachine(machine);
+  await requireMachine(run.plan);
+  for (const { caseId, count } of more) {
+    const taken = Math.max(...run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length));
+    await journal.save({ type: 'extend', caseId, pairs: taken + count });
+  }
+  return await conduct(journal, host);
+}
+
+async function conduct(journal: Journal, host: Host): Promise<Conducted> {
+  const now = (): string => new Date().toISOString();
+  await journal.save({ type: 'start', at: now(), process: processIdentity(process.pid) ?? '' });
+  let error: unknown;
+  try {
+    await measureAll(journal, host);
+  } catch (caught) {
+    error = host.signal.aborted ? undefined : caught;
+  }
+  const hasFailed = error !== undefined || currentFailures(journal.run).length > 0;
+  const isUnfinished = journal.run.plan.cases.some(({ id }) => !isCaseDone(journal.run, id));
+  const status = host.signal.aborted && isUnfinished ? 'interrupted' : hasFailed ? 'failed' : 'complete';
+  await journal.save({ type: 'end', at: now(), status, message: error === undefined ? undefined : messageOf(error) });
+  return { run: journal.run, error };
+}
+
+async function measureAll(journal: Journal, host: Host): Promise<void> {
+  const { run } = journal;
+  const { plan } = run;
+  const cases = plan.cases.filter(({ id }) => !isCaseDone(run, id));
+  if (cases.length === 0) return;
+
+  // Building disturbs another run's timing as much as sampling does, so the lock covers both.
+  await using _lock = await lockMachine(`run ${run.id} of ${userName()} (process ${process.pid})`, host.signal, (holder) =>
+    host.emit({ type: 'phase', phase: 'wait', message: `Waiting for ${holder}, which holds the machine` }),
+  );
+  await mkdir(host.home.cache, { recursive: true });
+  await sweep(host.home);
+  await journal.save({ type: 'machine', machine: describeMachine(), patchbench: packageVersion() });
+  // Started before the builds, so that the password is asked for while the user is still there.
+  await using helper = plan.disk === 'local' ? undefined : await startHelper('session', host);
+  if (!helper && (await diskState()).present) {
+    host.emit({ type: 'notice', message: 'An earlier run left its delayed disk. "patchbench clean" takes it down.' });
+  }
+
+  await using repo = await openRepository(plan.repo);
+  const { builder, sides } = await buildSides(repo, journal, host);
+  await using premises = await openPremises(host.home);
+  const heats = await prepareHeats(cases, sides, premises, journal, host);
+  const inUse = [...sides.map(({ build }) => build.folder), ...heats.flatMap(templatesOf).map(({ entry }) => entry)];
+  await trimCache(host.home, host.cacheCapBytes, inUse);
+  if (heats.length === 0) return;
+
+  await using dataDisk = await provisionDisk(heats, helper, premises, journal, host);
+  const track = { host, journal, premises, dataDisk, pageCache: await pageCacheTool(host.home) };
+  for (const [index, heat] of heats.entries()) {
+    const later = heats.slice(index + 1).map(({ benchCase }) => benchCase);
+    await measureCase(track, builder, heat, {
+      budgetSeconds: budgetSeconds(run, later.length + 1),
+      laterSeconds: later.length > 0 ? (await estimateSampling(host.home, plan, later)).leastSeconds : 0,
+      position: heats.length > 1 ? `[${index + 1}/${heats.length}] ` : '',
+    });
+  }
+}
+
+/** What a case leaves of its share of the time limit goes to the cases after it. */
+function budgetSeconds(run: Run, casesLeft: number): number {
+  const limit = run.plan.conditions.timeLimitSeconds;
+  if (limit === undefined) return DEFAULT_SECONDS_PER_CASE;
+  return (limit - sum(factsOf(run, 'case-done').map(({ seconds }) => seconds))) / casesLeft;
+}
+
+async function requireMachine(plan: Plan): Promise<void> {
+  await requireTools('build', ...(plan.disk === 'local' ? [] : (['delayed disk'] as const)));
+  if (plan.conditions.profile) await requirePerf();
+}
+
+function requireSameMachine(then: Machine): void {
+  const now = describeMachine();
+  for (const aspect of ['host', 'cpu', 'cores', 'kernel', 'governor'] as const) {
+    if (then[aspect] !== now[aspect]) throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
+  }
+}
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `user ${process.getuid?.()}`;
+  }
+}

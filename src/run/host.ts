@@ -1,0 +1,15 @@
+import type { BuildStep } from '../build/workshop';
+import type { RootAccess } from '../disk/helper-session';
+import type { RunEvent } from '../model/events';
+import type { Home } from '../system/paths';
+import type { Outcome } from '../system/processes';
+
+/** What the engine needs from a front end. The engine itself never prints or asks. */
+export interface Host extends RootAccess {
+  home: Home;
+  cacheCapBytes: number;
+  emit(event: RunEvent): void;
+  runStep(step: BuildStep): Promise<Outcome>;
+}
+
+export const DEFAULT_CACHE_GB = 20;

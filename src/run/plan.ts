@@ -1,0 +1,111 @@
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { groupBy, unique } from '../model/collections';
+import { checkSettable, conditionsSchema, overrideConditions, type Conditions, type DiskChoice } from '../model/conditions';
+import { describeIssues, InputError } from '../model/errors';
+import type { Case, Plan } from '../model/plan';
+import type { Request } from '../model/request';
+import type { Blobs } from '../source/changes';
+import { openRepository, readTreeFile, type Repository } from '../source/git';
+import { resolveSides } from '../source/sides';
+import { chooseWorkload, loadCatalogue, referenceTo, workloadsReaching, type Catalogue } from '../workload/catalogue';
+import { parseWorkload, type Workload } from '../workload/parse';
+import { expandMatrix } from './matrix';
+
+export interface Planned {
+  plan: Plan;
+  blobs: Blobs;
+}
+
+/** Looks everything up, and builds nothing. The plan has no cases if no workload is known to fit. */
+export async function planRun(request: Request): Promise<Planned> {
+  const conditions = checkConditions(overrideConditions(request.recipe?.conditions ?? {}, request.conditions));
+  const workRoot = await checkWorkRoot(request.workRoot);
+  await using repo = await openRepository(request.repo);
+  const { sides, blobs, notes } = await resolveSides(repo, { ...request, conditions });
+
+  const catalogue = await loadCatalogue(repo.root);
+  const reaching = workloadsReaching(catalogue, changedFunctions(sides));
+  const workloads = await chooseWorkloads(request, catalogue, reaching);
+  if (!request.workloads) notes.push(...catalogue.problems.map((problem) => `A workload was passed over. ${problem}`));
+  if (conditions.clients && !workloads.some(({ pgbench }) => pgbench)) {
+    throw new InputError('--clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.');
+  }
+  for (const name of ['CFLAGS', 'CPPFLAGS', 'LDFLAGS'].filter((each) => process.env[each])) {
+    notes.push(`${name} in the environment is not used. Give flags with --meson-option -Dc_args=FLAGS.`);
+  }
+
+  const matrix = expandMatrix(workloads, conditions, {
+    ioMethod: (await defaultIoMethod(repo, sides[0].tree)) ?? 'sync',
+    canDelay: conditions.disk !== 'local' && !workRoot,
+  });
+  const { shard } = request;
+  const plan: Plan = {
+    repo: repo.root,
+    sides,
+    workloads: workloads.map(({ name, title, path, text }) => ({ name, title, path, text })),
+    cases: matrix.filter((_, index) => !shard || index % shard.count === shard.index - 1),
+    matrixSize: matrix.length,
+    shard,
+    conditions,
+    // Decided on the whole matrix, so that all shards use the same kind of disk.
+    disk: workRoot ? 'local' : chooseDisk(conditions, matrix),
+    workRoot,
+    reachingWorkloads: reaching.map(referenceTo),
+    notes,
+  };
+  return { plan, blobs };
+}
+
+export function changedFunctions(sides: Plan['sides']): string[] {
+  return unique(sides.flatMap(({ changes }) => changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions))));
+}
+
+export function requireWorkloads(plan: Plan): void {
+  if (plan.workloads.length > 0) return;
+  const functions = changedFunctions(plan.sides);
+  const cause = plan.sides.every(({ changes }) => changes.length === 0)
+    ? 'No file differs from the base, so no workload can be chosen for you.'
+    : `No workload is known to reach ${functions.slice(0, 5).join(', ') || 'what changed'}.`;
+  throw new InputError(`${cause} Name one with --workload: a .sql file, or one that "patchbench workloads" lists.`);
+}
+
+/** Nothing for a tree from before asynchronous I/O, whose server has no io_method setting. */
+export async function defaultIoMethod(repo: Repository, tree: string): Promise<Case['ioMethod'] | undefined> {
+  const header = await readTreeFile(repo, tree, 'src/include/storage/aio.h');
+  if (header === undefined) return undefined;
+  const name = /DEFAULT_IO_METHOD\s+IOMETHOD_(\w+)/.exec(header)?.[1]?.toLowerCase();
+  return name === 'sync' || name === 'io_uring' ? name : 'worker';
+}
+
+function chooseDisk({ disk = 'auto' }: Conditions, matrix: Case[]): DiskChoice {
+  const delays = matrix.flatMap(({ readDelayMs, writeDelayMs }) => [readDelayMs, writeDelayMs]);
+  if (disk === 'dm-delay' && !delays.every(Number.isInteger)) {
+    throw new InputError('dm-delay takes whole milliseconds only. Round the delays, or use --disk fuse.');
+  }
+  return disk === 'auto' && delays.every((delayMs) => delayMs === 0) ? 'local' : disk;
+}
+
+async function chooseWorkloads(request: Request, catalogue: Catalogue, reaching: Workload[]): Promise<Workload[]> {
+  const ofRecipe = request.recipe?.workloads.map(parseWorkload);
+  const choose = async (wanted: string): Promise<Workload> =>
+    ofRecipe?.find(({ name }) => name === wanted) ?? chooseWorkload(catalogue, wanted);
+  const workloads = request.workloads ? await Promise.all(unique(request.workloads).map(choose)) : (ofRecipe ?? reaching);
+  for (const [name, twins] of groupBy(workloads, (workload) => workload.name)) {
+    if (twins.length > 1) throw new InputError(`Two workloads are named ${name}: ${twins.map(({ fileName }) => fileName).join(' and ')}. Rename one.`);
+  }
+  return workloads;
+}
+
+function checkConditions(conditions: Conditions): Conditions {
+  const checked = conditionsSchema.safeParse(conditions);
+  if (!checked.success) throw new InputError(`These conditions cannot be used: ${describeIssues(checked.error)}.`);
+  for (const name of Object.keys(conditions.settings ?? {})) checkSettable(name, 'all sides');
+  return checked.data;
+}
+
+async function checkWorkRoot(workRoot: string | undefined): Promise<string | undefined> {
+  if (!workRoot) return undefined;
+  if ((await stat(workRoot).catch(() => undefined))?.isDirectory()) return path.resolve(workRoot);
+  throw new InputError(`WORKROOT is ${workRoot}, which is not a folder. Mount the disk there, or unset WORKROOT.`);
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import { NO_DELAY } from '../disk/disk';
+import { recordStacks } from '../postgres/perf';
+import type { Entrant, Heat } from './entrants';
+import { withTrial, type Track } from './trial';
+
+/** One more execution under perf, on the build and conditions that were timed. It is not a sample. */
+export function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record<string, number>> {
+  const { benchCase, workload } = heat;
+  const { disk } = track.dataDisk;
+  track.host.emit({ type: 'phase', phase: 'profile', message: `Profiling ${entrant.side.name} on ${workload.name}` });
+  const { repeats = 1, userCpuMs = 0, systemCpuMs = 0 } =
+    track.journal.run.samples.findLast(({ caseId, side }) => caseId === benchCase.id && side === entrant.side.name) ?? {};
+  return withTrial(track, heat, entrant, async (trial) => {
+    await trial.setCacheState();
+    return recordStacks(trial.server.pid, path.join(track.premises.workFolder, 'perf.data'), (userCpuMs + systemCpuMs) * repeats, async () => {
+      await disk.setDelays(benchCase);
+      await trial.execute(repeats);
+      await disk.setDelays(NO_DELAY);
+    });
+  });
+}

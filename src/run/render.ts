@@ -1,0 +1,25 @@
+import { readFile } from 'node:fs/promises';
+import { recipeOf } from '../model/recipe';
+import type { Result } from '../model/result';
+import { csvReport } from '../report/csv';
+import { pageHtml, type PageAssets } from '../report/html';
+import { markdownReport } from '../report/markdown';
+import { textReport } from '../report/text';
+import { packageFile } from '../system/paths';
+
+const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+export const FORMATS = {
+  text: { extension: 'txt', purpose: 'for mail', render: textReport },
+  json: { extension: 'json', purpose: 'the whole run, for import or merge', render: asJson },
+  markdown: { extension: 'md', purpose: 'with every metric', render: markdownReport },
+  csv: { extension: 'csv', purpose: 'a row for each comparison', render: csvReport },
+  html: { extension: 'html', purpose: 'this page, in one file', render: async (result: Result) => pageHtml(await readPageAssets(), result) },
+  recipe: { extension: 'recipe.json', purpose: 'for someone else to repeat the run', render: ({ plan }: Result) => asJson(recipeOf(plan)) },
+};
+export type Format = keyof typeof FORMATS;
+
+export async function readPageAssets(): Promise<PageAssets> {
+  const read = (name: string): Promise<string> => readFile(packageFile('dist', name), 'utf8');
+  return { script: await read('page.js'), style: await read('page.css') };
+}

@@ -1,0 +1,101 @@
+import path from 'node:path';
+import type { PageCache } from '../disk/page-cache';
+import { RunError } from '../model/errors';
+import { evictWorkload, prewarm } from '../postgres/buffers';
+import { connect, type Connection } from '../postgres/connection';
+import { SET_SEED } from '../postgres/load';
+import { runPgbench } from '../postgres/pgbench';
+import { DATABASE, withServer, type Server } from '../postgres/server';
+import { readTranscript, type Transcript } from '../postgres/transcript';
+import { exchange } from '../postgres/wire';
+import type { Statement } from '../workload/lexer';
+import { sqlOf } from '../workload/parse';
+import { withinTimeout, type Entrant, type Heat } from './entrants';
+import type { Host } from './host';
+import type { Premises } from './premises';
+import type { DataDisk } from './provision';
+import type { Journal } from './store';
+
+/** What stays the same from one execution of a workload to the next. */
+export interface Track {
+  host: Host;
+  journal: Journal;
+  premises: Premises;
+  dataDisk: DataDisk;
+  pageCache: PageCache;
+}
+
+/** A fresh server on restored data, with @before done. */
+export interface Trial {
+  server: Server;
+  session: Connection;
+  /** To be called last before the measured step. Gives the blocks that could not be evicted. */
+  setCacheState(): Promise<number | undefined>;
+  /** The measured step. Its output is read only when asked for, so that this can wait until the clock has stopped. */
+  execute(repeats: number): Promise<{ elapsedMs: number; tps?: number; readOutput(): Promise<Transcript> }>;
+  runUntimed(statements: Statement[]): Promise<Transcript>;
+}
+
+const NO_OUTPUT: Transcript = { digests: [], notices: [] };
+
+/** The frame of a sample, and of the untimed reach and profile passes. */
+export async function withTrial<T>(
+  { host, journal, premises, dataDisk, pageCache }: Track,
+  { benchCase, workload, base }: Heat,
+  entrant: Entrant & { countsLines?: { gcovPrefix: string } },
+  work: (trial: Trial) => Promise<T>,
+): Promise<T> {
+  const cluster = dataDisk.clusterFor(entrant.template);
+  await cluster.restore(host.signal);
+  const { site, settings, countsLines } = entrant;
+  // Counts are written as each process exits, so such a server must shut down properly.
+  const counting = countsLines && { env: { GCOV_PREFIX: countsLines.gcovPrefix }, stopCleanly: true };
+  const options = { ...site, dataFolder: cluster.folder, settings, ...counting };
+
+  return withinTimeout(journal.run.plan, host.signal, (signal) =>
+    withServer(options, signal, async (server) => {
+      // A server in use has its catalogs cached, and reading them would dilute every ratio.
+      if (benchCase.cache === 'warm') await prewarm(server, 'everything');
+      else if (!entrant.countsLines) await prewarm(server, 'catalogs');
+      await using session = await connect(server, DATABASE);
+
+      async function send(statements: Statement[], repeats: number): ReturnType<Trial['execute']> {
+        const wire = statements.map((statement) => ({ sql: sqlOf(statement, benchCase.rows), copyData: statement.copyData }));
+        const { elapsedMs, transcript, failedIndex, inTransaction } = await exchange(session.socket, wire, repeats, path.join(premises.workFolder, 'result'));
+        if (failedIndex !== undefined) {
+          const { message = 'failed', position = 1 } = (await readTranscript(transcript)).error ?? {};
+          const linesAbove = [...(wire[failedIndex]?.sql ?? '')].slice(0, position - 1).filter((letter) => letter === '\n').length;
+          throw new RunError(`${workload.fileName}:${(statements[failedIndex]?.line ?? 0) + linesAbove}: ${message}`);
+        }
+        // The server publishes its counters only between transactions.
+        if (inTransaction && statements !== workload.check) {
+          throw new RunError(`${workload.fileName}:${statements.at(-1)?.line}: a transaction is left open. End it within its section.`);
+        }
+        return { elapsedMs, readOutput: () => readTranscript(transcript) };
+      }
+      const runUntimed = async (statements: Statement[]): Promise<Transcript> =>
+        statements.length > 0 ? (await send(statements, 1)).readOutput() : NO_OUTPUT;
+
+      await session.client.query(SET_SEED);
+      await runUntimed(workload.before);
+      return await work({
+        server,
+        session,
+        runUntimed,
+        async setCacheState() {
+          // Shared buffers are as empty as a restart left them, unless @before did more than set things.
+          const mayHaveRead = workload.before.some(({ outline }) => !/^(set|reset|load) /.test(outline));
+          const cachedBlocks = benchCase.cache === 'cold' && mayHaveRead ? await evictWorkload(server) : undefined;
+          await pageCache(benchCase.cache === 'warm' && !benchCase.directIo ? 'load' : 'drop', cluster.folder);
+          return cachedBlocks;
+        },
+        async execute(repeats) {
+          if (!workload.pgbench) return send(workload.measure, repeats);
+          const job = { ...workload.pgbench, clients: benchCase.clients ?? 1, rows: benchCase.rows, folder: premises.workFolder };
+          // The base's pgbench drives every side.
+          return { ...(await runPgbench(base.site, job, signal)), readOutput: () => Promise.resolve(NO_OUTPUT) };
+        },
+      });
+    }),
+  );
+}

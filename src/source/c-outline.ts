@@ -1,0 +1,72 @@
+import { Language, Parser, type Node } from 'web-tree-sitter';
+import { packageFile } from '../system/paths';
+
+/** Lines count from 1. */
+export interface CFunction {
+  name: string;
+  firstLine: number;
+  lastLine: number;
+}
+
+export interface CallSite {
+  line: number;
+  function: string;
+}
+
+export interface Outline {
+  functions: CFunction[];
+  /** Calls that begin a read stream. */
+  streamCalls: CallSite[];
+  /** Calls of ReadBufferExtended in a loop, which might become a stream. */
+  readLoops: CallSite[];
+}
+
+const STREAM_BEGIN = /^read_stream_begin_(smgr_)?relation$/;
+const LOOPS = new Set(['for_statement', 'while_statement', 'do_statement']);
+
+let parser: Promise<Parser> | undefined;
+
+async function loadParser(): Promise<Parser> {
+  await Parser.init({ locateFile: () => packageFile('dist', 'web-tree-sitter.wasm') });
+  return new Parser().setLanguage(await Language.load(packageFile('dist', 'tree-sitter-c.wasm')));
+}
+
+/** PostgreSQL's macros leave errors in most syntax trees, which are used all the same. */
+export async function outlineC(text: string): Promise<Outline> {
+  const tree = (await (parser ??= loadParser())).parse(text);
+  const outline: Outline = { functions: [], streamCalls: [], readLoops: [] };
+  if (!tree) return outline;
+  try {
+    outline.functions = findFunctions(tree.rootNode);
+    for (const match of text.matchAll(/\b(read_stream_begin_(smgr_)?relation|ReadBufferExtended)\b/g)) {
+      const node = tree.rootNode.descendantForIndex(match.index, match.index + match[0].length);
+      if (node?.type !== 'identifier' || node.parent?.type !== 'call_expression') continue;
+      const line = node.startPosition.row + 1;
+      const caller = outline.functions.findLast(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
+      if (!caller || STREAM_BEGIN.test(caller.name)) continue;
+      const site = { line, function: caller.name };
+      if (STREAM_BEGIN.test(match[0])) outline.streamCalls.push(site);
+      else if (isInLoop(node)) outline.readLoops.push(site);
+    }
+    return outline;
+  } finally {
+    tree.delete();
+  }
+}
+
+function findFunctions(root: Node): CFunction[] {
+  const functions: CFunction[] = [];
+  for (const node of root.descendantsOfType('function_definition')) {
+    // An indented one is a loop macro such as foreach(), misread.
+    if (node.startPosition.column > 0 && node.startPosition.row < (functions.at(-1)?.lastLine ?? 0)) continue;
+    const declarator = node.childForFieldName('declarator')?.descendantsOfType('function_declarator')[0];
+    const name = declarator?.childForFieldName('declarator')?.text;
+    if (name) functions.push({ name, firstLine: node.startPosition.row + 1, lastLine: node.endPosition.row + 1 });
+  }
+  return functions;
+}
+
+function isInLoop(node: Node): boolean {
+  for (let outer = node.parent; outer; outer = outer.parent) if (LOOPS.has(outer.type)) return true;
+  return false;
+}

@@ -1,0 +1,104 @@
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { InputError, RunError } from '../model/errors';
+import { remove } from '../system/files';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+}
+
+export interface Git {
+  /** Standard output, less its last newline. Throws if git fails. */
+  text(args: string[], options?: GitOptions): Promise<string>;
+  bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+  attempt(args: string[], options?: GitOptions): Promise<{ ok: boolean; stdout: string; stderr: string }>;
+}
+
+/**
+ * The user's repository, and a temporary one that can read its objects. All that we make goes into the
+ * temporary one, which also keeps the user's git configuration from changing a tree or a diff.
+ */
+export interface Repository extends AsyncDisposable {
+  root: string;
+  /** For reading only. */
+  user: Git;
+  store: Git;
+  storeFolder: string;
+  /** Makes a command in the user's repository write its objects to the store. */
+  redirection: Record<string, string>;
+}
+
+// A git hook or alias that starts us leaves these set, for a repository that may not be the one asked for.
+const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+export async function findRepositoryRoot(folder: string): Promise<string> {
+  const { ok, stdout, stderr } = await gitIn(process.cwd()).attempt(['-C', folder, 'rev-parse', '--show-toplevel']);
+  if (ok) return stdout;
+  throw new InputError(
+    `${folder} is not a git checkout that can be read (${stderr.trim().split('\n')[0]}). ` +
+      'Run this in a PostgreSQL checkout, or name one with --repo.',
+  );
+}
+
+export async function openRepository(folder: string): Promise<Repository> {
+  const root = await findRepositoryRoot(folder);
+  const user = gitIn(root);
+  const objects = path.resolve(root, await user.text(['rev-parse', '--git-path', 'objects']));
+  const alternates = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
+  const storeFolder = await mkdtemp(path.join(tmpdir(), 'patchbench-git-'));
+  const store = gitIn(storeFolder, {
+    ...alternates,
+    GIT_DIR: storeFolder,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+  });
+  await store.text(['init', '--quiet', '--bare', '--template=']);
+  return {
+    root,
+    user,
+    store,
+    storeFolder,
+    redirection: { ...alternates, GIT_OBJECT_DIRECTORY: path.join(storeFolder, 'objects') },
+    [Symbol.asyncDispose]: () => remove(storeFolder),
+  };
+}
+
+/** A file of a tree, or nothing if the tree has no such file. */
+export async function readTreeFile(repo: Repository, tree: string, file: string): Promise<string | undefined> {
+  const { ok, stdout } = await repo.store.attempt(['cat-file', 'blob', `${tree}:${file}`]);
+  return ok ? stdout : undefined;
+}
+
+export function gitIn(cwd: string, env: GitOptions['env'] = {}): Git {
+  async function run(args: string[], options: GitOptions = {}): Promise<[boolean, Buffer, string]> {
+    const result = await execa('git', args, {
+      cwd: options.cwd ?? cwd,
+      env: { ...INHERITED, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...env, ...options.env },
+      input: options.input ?? '',
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 1 << 30,
+      reject: false,
+    });
+    if (result.code === 'ENOENT') throw new RunError('git is missing. "patchbench doctor" says how to install it.');
+    return [!result.failed, Buffer.from(result.stdout), Buffer.from(result.stderr).toString()];
+  }
+  const asText = (bytes: Buffer): string => bytes.toString().replace(/\n$/, '');
+  const git: Git = {
+    async attempt(args, options) {
+      const [ok, stdout, stderr] = await run(args, options);
+      return { ok, stdout: asText(stdout), stderr };
+    },
+    async bytes(args, options) {
+      const [ok, stdout, stderr] = await run(args, options);
+      if (!ok) throw new RunError(`git ${args.join(' ')} failed: ${stderr.trim()}`);
+      return stdout;
+    },
+    text: async (args, options) => asText(await git.bytes(args, options)),
+  };
+  return git;
+}

@@ -1,0 +1,71 @@
+import { unique } from '../model/collections';
+import type { Hunk } from '../model/plan';
+import { outlineC, type CFunction } from './c-outline';
+
+export type Range = Omit<Hunk, 'functions' | 'kind'>;
+
+const NOT_IN_THE_SERVER =
+  /^(?!src\/|contrib\/|meson|config\/)|^src\/(test|tutorial|tools\/pgindent)\/|\/(expected|sql|specs|t|po)\/|(^|\/)(README[^/]*|Makefile|\.[^/]*)$|\.(md|sgml|orig|rej|patch|diff)$/;
+
+/** Says of each hunk which functions it is in, and whether coverage can tell if it mattered. */
+export async function classifyHunks(file: string, ranges: Range[], oldText: string, newText: string): Promise<Hunk[]> {
+  if (NOT_IN_THE_SERVER.test(file) || !/\.[ch]$/.test(file)) {
+    const kind = NOT_IN_THE_SERVER.test(file) ? 'inert' : 'opaque';
+    return ranges.map((range) => ({ ...range, functions: [], kind }));
+  }
+  const [before, after] = [await readVersion(oldText), await readVersion(newText)];
+  return ranges.map((range) => {
+    const removed = codeIn(before, range.oldStart, range.oldCount);
+    const added = codeIn(after, range.newStart, range.newCount);
+    const functions = unique([...added, ...removed].flatMap((line) => line.function ?? []));
+    const hunk = (kind: Hunk['kind']): Hunk => ({ ...range, functions, kind });
+    const joined = (lines: CodeLine[]): string => lines.map(({ code }) => code).join(' ');
+
+    if (joined(removed) === joined(added)) return { ...hunk('inert'), functions: [] };
+    if (added.some(({ code }) => /^# *(undef|pragma)/.test(code))) return hunk('opaque');
+    if (removed.some((line) => !line.function && !isDeclaration(line.code))) return hunk('opaque');
+    if (functions.length > 0) {
+      // A function in a header is compiled into other files, and a new one matters only through its callers.
+      return hunk(file.endsWith('.c') ? 'body' : removed.length === 0 && atFileScope(before, range) ? 'inert' : 'opaque');
+    }
+    return hunk(atFileScope(before, range) ? 'inert' : 'opaque');
+  });
+}
+
+interface Version {
+  /** Without comments. */
+  lines: string[];
+  functions: CFunction[];
+}
+
+interface CodeLine {
+  code: string;
+  function?: string;
+}
+
+const LITERAL_OR_COMMENT = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|\/\*[^]*?\*\/|\/\/.*/g;
+
+async function readVersion(text: string): Promise<Version> {
+  const bare = text.replace(LITERAL_OR_COMMENT, (token) => (token.startsWith('/') ? token.replace(/.+/g, ' ') : token));
+  return { lines: bare.split('\n'), functions: (await outlineC(text)).functions };
+}
+
+function codeIn({ lines, functions }: Version, start: number, count: number): CodeLine[] {
+  return Array.from({ length: count }, (_, index) => start + index)
+    .map((line) => ({
+      code: (lines[line - 1] ?? '').trim().replace(/\s+/g, ' '),
+      function: functions.find(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine)?.name,
+    }))
+    .filter(({ code }) => code !== '');
+}
+
+function isDeclaration(code: string): boolean {
+  return /^# *include|^(extern|static) [^=]*\(.*[,;]$/.test(code);
+}
+
+/** False within a struct or an initializer, where an added line changes what existing code does. */
+function atFileScope({ lines }: Version, range: Range): boolean {
+  const above = lines.slice(0, range.oldCount === 0 ? range.oldStart : range.oldStart - 1);
+  const code = above.join('\n').replace(LITERAL_OR_COMMENT, '');
+  return code.split('{').length === code.split('}').length && !above.at(-1)?.endsWith('\\');
+}

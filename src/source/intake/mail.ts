@@ -1,0 +1,35 @@
+import PostalMime from 'postal-mime';
+import { hasDiff } from './patch-text';
+import type { Document } from './unpack';
+
+const MBOX_SEPARATOR = /^(?=From \S+ +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}.*\r?\n[\w-]+:)/m;
+const STARTS_LIKE_MAIL = /^(From \S.*\r?\n)?[\w-]+:.*\r?\n([\w-]+:|[ \t])/;
+const ENCODED = /^Content-(Type:\s*multipart\/|Transfer-Encoding:\s*(base64|quoted-printable))/im;
+
+/**
+ * The messages of an mbox, or the attachments or decoded body of one message. Nothing for any other file,
+ * and nothing for what `git format-patch` writes, which is best used byte for byte.
+ */
+export async function splitMail({ name, bytes }: Document): Promise<Document[] | undefined> {
+  if (!STARTS_LIKE_MAIL.test(bytes.toString('latin1', 0, 4096))) return undefined;
+  const text = bytes.toString('latin1');
+  const messages = text.split(MBOX_SEPARATOR);
+  if (messages.length > 1) {
+    // The mbox's own name must not lend its number or version to every message in it.
+    return messages.map((message, index) => ({
+      name: `${name}/message ${index + 1}`,
+      bytes: Buffer.from(message, 'latin1'),
+    }));
+  }
+  if (!ENCODED.test(text.split(/\r?\n\r?\n/, 1)[0] ?? '')) return undefined;
+
+  const mail = await PostalMime.parse(Buffer.from(text.replace(/^From .*\r?\n/, ''), 'latin1'));
+  const documents = mail.attachments.map((attachment, index) => ({
+    name: attachment.filename ?? `${name}/attachment ${index + 1}`,
+    bytes: Buffer.from(attachment.content as ArrayBuffer),
+  }));
+  if (mail.text && (documents.length === 0 || hasDiff(mail.text))) {
+    documents.push({ name: `${name}/body`, bytes: Buffer.from(`Subject: ${mail.subject ?? ''}\n\n${mail.text}`) });
+  }
+  return documents;
+}

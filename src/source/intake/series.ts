@@ -1,0 +1,105 @@
+import path from 'node:path';
+import { groupBy } from '../../model/collections';
+import { InputError } from '../../model/errors';
+import type { Patch } from './patch-text';
+
+export interface Series {
+  patches: Patch[];
+  baseCommit?: string;
+  /** What was taken and left out. */
+  notes: string[];
+}
+
+interface Member {
+  patch: Patch;
+  version: string;
+  number?: number;
+}
+
+/** Picks the newest complete series out of what a folder, archive or mailbox holds. */
+export function chooseSeries(source: string, found: Patch[], unreadable: string[] = []): Series {
+  const leftOut = unreadable.map((name) => ({ name, reason: 'unreadable' }));
+  const members: Member[] = [];
+  for (const patch of found) {
+    const reason = exclusionOf(patch);
+    if (reason) leftOut.push({ name: patch.name, reason });
+    else members.push(placeOf(patch));
+  }
+  const describeLeftOut = (): string[] =>
+    [...groupBy(leftOut, ({ reason }) => reason)].map(
+      ([reason, files]) => `Left out (${reason}): ${abridge(files.map(({ name }) => name))}.`,
+    );
+  const newest = members.map(({ version }) => version).sort(byNumber).at(-1);
+  if (newest === undefined) {
+    throw new InputError([`${source} holds no patch. Name the patch files one by one.`, ...describeLeftOut()].join(' '));
+  }
+
+  const current = members.filter(({ version }) => version === newest);
+  const numbered = current.filter(({ number }) => number !== undefined);
+  const taken = (numbered.length > 0 ? numbered : current).sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
+  for (const member of members.filter((each) => !taken.includes(each))) {
+    leftOut.push({ name: member.patch.name, reason: member.version === newest ? 'not numbered' : 'older version' });
+  }
+  checkOrder(source, taken);
+
+  const patches = taken.map(({ patch }) => patch);
+  const covers = found.filter((patch) => !patch.diff && placeOf(patch).version === newest);
+  const total = Number(/\d+\/(\d+)/.exec(patches[0]?.tag ?? '')?.[1] ?? 0);
+  return {
+    patches,
+    baseCommit: [...patches, ...covers].find((patch) => patch.baseCommit)?.baseCommit,
+    notes: [
+      `Took from ${source}: ${patches.map(({ name }) => name).join(', ')}.`,
+      ...describeLeftOut(),
+      ...(total > patches.length ? [`The subjects speak of ${total} patches, but ${patches.length} were taken.`] : []),
+    ],
+  };
+}
+
+function exclusionOf(patch: Patch): string | undefined {
+  const name = path.basename(patch.name);
+  if (!patch.diff || name.startsWith('.')) return 'no diff';
+  if (/^nocfbot|\.nocfbot$/i.test(name)) return 'marked nocfbot';
+  return /\.txt$/i.test(name) ? 'a .txt file' : undefined;
+}
+
+/** The file's name says where it belongs; failing that, its subject does. */
+function placeOf(patch: Patch): Member {
+  const name = path.basename(patch.name);
+  const version = /(?:^|[-_. ])v(\d+(?:\.\d+)*[a-z]?)(?=[-_. ]|$)/i;
+  const number = /^(?:v[\w.]+?[-_](?:\d{1,3}-)?)?(0\d{3})(?:[-_. ]|$)/i.exec(name) ?? /(\d+)\/\d+/.exec(patch.tag ?? '');
+  const folder = path.basename(path.dirname(patch.name));
+  // A subject's version does not count for a numbered file: authors mix mails of several rounds into one series.
+  const tag = /^0\d{3}/.test(name) ? '' : (patch.tag ?? '');
+  return {
+    patch,
+    version: (version.exec(name) ?? version.exec(tag) ?? version.exec(folder))?.[1] ?? '1',
+    number: number ? Number(number[1]) : undefined,
+  };
+}
+
+function checkOrder(source: string, taken: Member[]): void {
+  const remedy = 'or name the files one by one, in order';
+  const names = (members: Member[]): string => members.map(({ patch }) => patch.name).join(' and ');
+  const pad = (number: number): string => String(number).padStart(4, '0');
+  for (const [number, twins] of groupBy(taken, (member) => member.number)) {
+    if (twins.length < 2) continue;
+    const cause = number === undefined ? 'have no numbers to order them by' : `share the number ${pad(number)}`;
+    throw new InputError(`In ${source}, ${names(twins)} ${cause}. Remove what does not belong, ${remedy}.`);
+  }
+  const first = taken[0]?.number === 0 ? 0 : 1;
+  const gap = taken.findIndex(({ number }, index) => number !== undefined && number !== first + index);
+  if (gap < 0) return;
+  const neighbours = names(taken.slice(Math.max(0, gap - 1), gap + 1));
+  throw new InputError(
+    `In ${source}, patch ${pad(first + gap)} is missing ${gap === 0 ? 'before' : 'between'} ${neighbours}. Add it, ${remedy}.`,
+  );
+}
+
+function byNumber(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
+}
+
+function abridge(names: string[]): string {
+  return names.length > 20 ? `${names.slice(0, 20).join(', ')} and ${names.length - 20} more` : names.join(', ');
+}

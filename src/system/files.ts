@@ -1,0 +1,104 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { access, lstat, open, readdir, readFile, rename, rm, statfs } from 'node:fs/promises';
+import path from 'node:path';
+import type { z } from 'zod';
+import { hasCode, InputError, messageOf, RunError } from '../model/errors';
+import { formatBytes } from '../model/format';
+
+export function exists(file: string): Promise<boolean> {
+  return access(file).then(
+    () => true,
+    () => false,
+  );
+}
+
+export function remove(target: string): Promise<void> {
+  return rm(target, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** The names in a folder, or none if there is no such folder. */
+export async function listFolder(folder: string): Promise<string[]> {
+  try {
+    return (await readdir(folder)).sort();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  }
+}
+
+/** After a power cut the file holds the old content or the new, never a part. */
+export async function writeDurably(file: string, content: string | Uint8Array): Promise<void> {
+  const partial = `${file}.partial`;
+  {
+    await using handle = await open(partial, 'w');
+    await handle.writeFile(content);
+    await handle.sync();
+  }
+  await rename(partial, file);
+  await syncFolder(path.dirname(file));
+}
+
+export async function syncFolder(folder: string): Promise<void> {
+  await using handle = await open(folder, 'r');
+  await handle.sync();
+}
+
+/** For our own cache files: one that is missing or damaged counts as absent. */
+export async function readCached<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return schema.parse(JSON.parse(await readFile(file, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function readUserFile(file: string): Promise<Buffer> {
+  try {
+    return await readFile(file);
+  } catch (error) {
+    const cause = hasCode(error, 'ENOENT') ? 'there is no such file' : messageOf(error);
+    throw new InputError(`Cannot read ${file}: ${cause}. Check the path.`);
+  }
+}
+
+export function utf16Encoding(bytes: Uint8Array): string | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : undefined;
+}
+
+export async function readUserText(file: string): Promise<string> {
+  const bytes = await readUserFile(file);
+  try {
+    return new TextDecoder(utf16Encoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${file} is not valid UTF-8. Save it as UTF-8.`);
+  }
+}
+
+export function hashOf(...values: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(values)).digest('hex').slice(0, 20);
+}
+
+export async function hashFiles(files: readonly string[]): Promise<string> {
+  const hash = createHash('sha256');
+  for (const file of files) {
+    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
+  }
+  return hash.digest('hex');
+}
+
+export async function folderBytes(folder: string): Promise<number> {
+  const names = await readdir(folder, { recursive: true });
+  const entries = await Promise.all(names.map((name) => lstat(path.join(folder, name))));
+  return entries.reduce((total, entry) => total + entry.blocks * 512, 0);
+}
+
+export async function requireSpace(folder: string, neededBytes: number, purpose: string): Promise<void> {
+  const { bavail, bsize } = await statfs(folder);
+  if (bavail * bsize >= neededBytes) return;
+  throw new RunError(
+    `${folder} has ${formatBytes(bavail * bsize)} free, and ${purpose} needs about ${formatBytes(neededBytes)}. ` +
+      'Free some space ("patchbench clean --caches" helps), or choose a smaller --size.',
+  );
+}

@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../model/errors';
+
+// An abstract socket belongs to no user or folder, and the kernel frees it when its holder dies.
+// The name fills the address, because Node versions differ in how they pad a shorter one.
+const ADDRESS = '\0patchbench-machine-'.padEnd(107, '-') + '-';
+
+/** Takes the machine if it is free. Whoever finds it taken is told `holder`. */
+export async function tryLockMachine(holder: string): Promise<AsyncDisposable | undefined> {
+  const waiters = new Set<net.Socket>();
+  const server = net.createServer((socket) => {
+    waiters.add(socket);
+    socket.on('close', () => waiters.delete(socket)).on('error', () => undefined);
+    socket.write(holder);
+  });
+  try {
+    await once(server.listen(ADDRESS), 'listening');
+  } catch (error) {
+    if (hasCode(error, 'EADDRINUSE')) return undefined;
+    throw error;
+  }
+  return {
+    async [Symbol.asyncDispose](): Promise<void> {
+      if (!server.listening) return;
+      server.close();
+      for (const socket of waiters) socket.destroy();
+      await once(server, 'close');
+    },
+  };
+}
+
+export async function lockMachine(
+  holder: string,
+  signal: AbortSignal,
+  onWait: (otherHolder: string) => void,
+): Promise<AsyncDisposable> {
+  for (;;) {
+    const lock = await tryLockMachine(holder);
+    if (lock) return lock;
+    // Staying connected, rather than polling, keeps a waiter from disturbing the holder's timing.
+    const socket = net.connect({ path: ADDRESS, signal });
+    socket.once('data', (data) => onWait(data.toString().slice(0, 300))).on('error', () => undefined);
+    await new Promise((resolve) => socket.on('close', resolve));
+    await sleep(50, undefined, { signal });
+  }
+}

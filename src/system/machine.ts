@@ -1,0 +1,14 @@
+import os from 'node:os';
+import type { Machine } from '../model/run';
+import { readKernelFile } from './processes';
+
+export function describeMachine(): Machine {
+  return {
+    host: os.hostname(),
+    cpu: os.cpus()[0]?.model.trim() ?? os.machine(),
+    cores: os.availableParallelism(),
+    memoryBytes: os.totalmem(),
+    kernel: `${os.type()} ${os.release()} ${os.machine()}`,
+    governor: readKernelFile('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor'),
+  };
+}

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
+import { RunError } from '../model/errors';
+import type { Account } from './account';
+
+export interface Command {
+  argv: readonly string[];
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+}
+
+export interface Outcome {
+  ok: boolean;
+  /** Standard output and error, interleaved. */
+  output: string;
+}
+
+/**
+ * Wraps a command that runs a patch's code. It gets `deathSignal` when we die, however we die, and neither
+ * it nor its children can gain privileges, not even through a sudo that asks for no password.
+ */
+export function confined(argv: readonly string[], deathSignal: 'TERM' | 'QUIT', account?: Account): string[] {
+  const identity = account ? [`--reuid=${account.uid}`, `--regid=${account.gid}`, '--clear-groups'] : [];
+  return ['setpriv', ...identity, '--no-new-privs', `--pdeathsig=${deathSignal}`, '--', ...argv];
+}
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  input?: string;
+  onOutput?: (text: string) => void;
+}
+
+/** Runs a command to its end. On an abort it ends the command's whole process group, and throws. */
+export async function runCommand(command: Command, options: RunOptions = {}): Promise<Outcome> {
+  options.signal?.throwIfAborted();
+  const [program = '', ...args] = command.argv;
+  const child = execa(program, args, {
+    cwd: command.cwd,
+    env: command.env,
+    input: options.input ?? '',
+    detached: true,
+    all: true,
+    reject: false,
+  });
+  child.all.on('data', (chunk: Buffer) => options.onOutput?.(chunk.toString()));
+  let escalation: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    signalProcess(child.pid && -child.pid, 'SIGTERM');
+    escalation = setTimeout(() => signalProcess(child.pid && -child.pid, 'SIGKILL'), 3000);
+  };
+  options.signal?.addEventListener('abort', stop);
+  const result = await child;
+  options.signal?.removeEventListener('abort', stop);
+  clearTimeout(escalation);
+  options.signal?.throwIfAborted();
+  return { ok: !result.failed, output: result.all || (result.failed ? (result.shortMessage ?? '') : '') };
+}
+
+export async function requireSuccess(command: Command, options?: RunOptions): Promise<string> {
+  const { ok, output } = await runCommand(command, options);
+  if (!ok) throw new RunError(`${command.argv.join(' ')} failed:\n${lastLines(output, 10)}`);
+  return output;
+}
+
+/** Signals a process that we started, which may be gone by now. */
+export function signalProcess(pid: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(pid, signal);
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+export function lastLines(text: string, count: number): string {
+  return text.trimEnd().split('\n').slice(-count).join('\n');
+}
+
+/** A file under /proc or /sys, where things come and go. */
+export function readKernelFile(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8').trim();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The fields of /proc/PID/stat from the third on, so field N of proc(5) is at N - 3. */
+export function statFields(pid: number): string[] | undefined {
+  const stat = readKernelFile(`/proc/${pid}/stat`);
+  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+/** Names a live process in a way that survives the reuse of its id, and a reboot. */
+export function processIdentity(pid: number): string | undefined {
+  const fields = statFields(pid);
+  if (!fields || fields[0] === 'Z') return undefined;
+  return `${pid} ${fields[19]} ${readKernelFile('/proc/sys/kernel/random/boot_id')}`;
+}
+
+export function isAlive(identity: string): boolean {
+  return processIdentity(parseInt(identity)) === identity;
+}
+
+export function childrenOf(pid: number): number[] {
+  const children = readKernelFile(`/proc/${pid}/task/${pid}/children`);
+  return children ? children.split(' ').map(Number) : [];
+}

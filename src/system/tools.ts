@@ -1,0 +1,68 @@
+import path from 'node:path';
+import { unique } from '../model/collections';
+import { RunError } from '../model/errors';
+import { isRoot } from './account';
+import { exists } from './files';
+import { runCommand } from './processes';
+
+export type Purpose = 'build' | 'delayed disk' | 'optional';
+
+export interface Tool {
+  name: string;
+  purpose: Purpose;
+  why: string;
+  apt: string;
+  dnf: string;
+  /** Found by pkg-config rather than on the PATH. */
+  isLibrary?: boolean;
+}
+
+function tool(name: string, purpose: Purpose, why: string, apt = name, dnf = apt): Tool {
+  return { name, purpose, why, apt, dnf };
+}
+
+export const TOOLS: Tool[] = [
+  tool('git', 'build', 'reads the trees'),
+  tool('cc', 'build', 'compiles PostgreSQL', 'build-essential', 'gcc'),
+  tool('meson', 'build', 'configures PostgreSQL'),
+  tool('ninja', 'build', 'builds PostgreSQL', 'ninja-build'),
+  tool('bison', 'build', 'builds PostgreSQL'),
+  tool('flex', 'build', 'builds PostgreSQL'),
+  tool('perl', 'build', 'builds PostgreSQL'),
+  tool('pkg-config', 'build', 'finds libraries', 'pkg-config', 'pkgconf-pkg-config'),
+  tool('setpriv', 'build', 'confines builds and servers', 'util-linux'),
+  tool('losetup', 'delayed disk', 'attaches the image', 'mount', 'util-linux'),
+  tool('mkfs.ext4', 'delayed disk', 'formats the image', 'e2fsprogs'),
+  { ...tool('fuse3', 'optional', 'the FUSE delayed disk', 'libfuse3-dev', 'fuse3-devel'), isLibrary: true },
+  tool('dmsetup', 'optional', 'the dm-delay disk', 'dmsetup', 'device-mapper'),
+  { ...tool('liburing', 'optional', '--io-method io_uring', 'liburing-dev', 'liburing-devel'), isLibrary: true },
+  tool('ccache', 'optional', 'quick rebuilds'),
+  tool('gcov', 'optional', 'checking that a workload reaches the patch', 'gcc'),
+  tool('perf', 'optional', '--profile', 'linux-perf', 'perf'),
+];
+
+export async function isOnPath(program: string, more: string[] = []): Promise<boolean> {
+  const folders = [...(process.env.PATH ?? '').split(':'), ...more];
+  return (await Promise.all(folders.map((folder) => exists(path.join(folder, program))))).includes(true);
+}
+
+export async function hasTool(name: string): Promise<boolean> {
+  const found = TOOLS.find((each) => each.name === name);
+  if (found?.isLibrary) return (await runCommand({ argv: ['pkg-config', '--exists', name] })).ok;
+  // The helper looks in the system's folders, which are not on every user's PATH.
+  return isOnPath(name, found?.purpose === 'delayed disk' || name === 'dmsetup' ? ['/usr/sbin', '/sbin'] : []);
+}
+
+export async function installCommand(names: readonly string[]): Promise<string> {
+  const manager = (await exists('/usr/bin/dnf')) ? 'dnf' : 'apt';
+  const packages = unique(TOOLS.filter(({ name }) => names.includes(name)).map((each) => each[manager]));
+  return `${isRoot() ? '' : 'sudo '}${manager === 'dnf' ? 'dnf' : 'apt-get'} install ${packages.join(' ')}`;
+}
+
+export async function requireTools(...purposes: Purpose[]): Promise<void> {
+  if (process.platform !== 'linux') throw new RunError('Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.');
+  const missing: string[] = [];
+  for (const { name, purpose } of TOOLS) if (purposes.includes(purpose) && !(await hasTool(name))) missing.push(name);
+  if (missing.length === 0) return;
+  throw new RunError(`Missing: ${missing.join(', ')}. Install with: ${await installCommand(missing)}`);
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { findStreamCallers } from '../source/callers';
+import { findRepositoryRoot } from '../source/git';
+import { chooseWorkload, loadCatalogue, workloadsReaching } from '../workload/catalogue';
+import { formatOption, type OutputOptions } from './output';
+import { print, printJson, printTable, say } from './progress';
+
+type Options = OutputOptions & { repo: string };
+
+export function addCatalogueCommands(program: Command): void {
+  program
+    .command('workloads')
+    .description('list the workloads, built in and in the checkout, or print one')
+    .argument('[NAME]', 'a workload or .sql file to check and print')
+    .option('--repo <DIR>', 'the checkout', '.')
+    .addOption(formatOption(['text', 'json']))
+    .action(async (wanted: string | undefined, { repo, format }: Options) => {
+      const catalogue = await loadCatalogue(await findRepositoryRoot(repo).catch(() => undefined));
+      const workloads = wanted ? [await chooseWorkload(catalogue, wanted)] : catalogue.workloads;
+      if (!wanted) catalogue.problems.forEach((problem) => say(`patchbench: ${problem}`));
+      if (format === 'json') printJson(workloads.map(({ name, title, kind, reaches, path }) => ({ name, title, kind, reaches, path })));
+      else if (wanted) print(workloads[0]?.text ?? '');
+      else printTable(workloads.map(({ name, kind, title }) => [name, kind, title]));
+    });
+
+  program
+    .command('callers')
+    .description('list the places that begin a read stream, with the workloads that reach them')
+    .option('--repo <DIR>', 'the checkout', '.')
+    .addOption(formatOption(['text', 'json']))
+    .action(async ({ repo, format }: Options) => {
+      const root = await findRepositoryRoot(repo);
+      const catalogue = await loadCatalogue(root);
+      const callers = (await findStreamCallers(root)).map((site) => ({
+        ...site,
+        workloads: workloadsReaching(catalogue, [site.function]).map(({ name }) => name),
+      }));
+      if (format === 'json') printJson(callers);
+      else printTable(callers.map((site) => [`${site.file}:${site.line}`, site.function, site.workloads.join(',') || '-']));
+    });
+}

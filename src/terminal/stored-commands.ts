@@ -1,0 +1,91 @@
+import type { Command } from 'commander';
+import { analyse } from '../analysis/analyse';
+import { InputError } from '../model/errors';
+import { plural } from '../model/format';
+import { compareRuns } from '../report/compare-runs';
+import { importRun, mergeRuns, readRunFile, readRunOrFile } from '../run/exchange';
+import { deleteRun, findRunId, listRuns, type Listing } from '../run/store';
+import { findHome } from '../system/paths';
+import { failOnOption, formatOption, printRun, type OutputOptions } from './output';
+import { print, printJson, printTable, say } from './progress';
+
+export function addStoredCommands(program: Command): void {
+  const home = findHome();
+
+  program
+    .command('list')
+    .description('list the stored runs, newest first')
+    .addOption(formatOption(['text', 'json']))
+    .action(async ({ format }: OutputOptions) => {
+      const listings = await listRuns(home);
+      for (const listing of listings) if ('problem' in listing) say(`patchbench: ${listing.problem}`);
+      const rows = listings.flatMap(summaryOf);
+      if (format === 'json') return printJson(rows);
+      if (rows.length === 0) say('There are no runs yet. Start one with "patchbench run".');
+      printTable(rows.map((row) => [row.id, row.status, plural(row.sampleCount, 'sample'), row.workloads.join(',').slice(0, 40), row.subject]));
+    });
+
+  program
+    .command('show')
+    .description('report on a stored run, or export it')
+    .argument('[ID]', 'a run, a unique part of its id, or an exported file; default: the newest run')
+    .addOption(formatOption())
+    .addOption(failOnOption())
+    .action(async (wanted: string | undefined, options: OutputOptions) => {
+      const id = wanted ?? (await listRuns(home))[0]?.id;
+      if (!id) throw new InputError('There are no runs yet. Start one with "patchbench run".');
+      const run = await readRunOrFile(home, id);
+      await printRun(run, options);
+      if (options.format === 'text' && run.status === 'failed') say(analyse(run).error ?? 'The run failed.');
+    });
+
+  program
+    .command('merge')
+    .description('join the shards of a run, and store the whole')
+    .argument('<FILE...>', 'the output of --format json, or ids')
+    .addOption(formatOption())
+    .addOption(failOnOption())
+    .action(async (files: string[], options: OutputOptions) => {
+      const merged = mergeRuns(await Promise.all(files.map((file) => readRunOrFile(home, file))));
+      await printRun(await importRun(home, merged), options);
+    });
+
+  program
+    .command('compare')
+    .description('set two runs side by side, with how their conditions differ')
+    .argument('<A>', 'an id or a file')
+    .argument('<B>', 'an id or a file')
+    .action(async (a: string, b: string) => print(compareRuns(analyse(await readRunOrFile(home, a)), analyse(await readRunOrFile(home, b)))));
+
+  program
+    .command('import')
+    .description("store someone else's run")
+    .argument('<FILE>', 'the output of --format json')
+    .option('--repo <DIR>', "a checkout that has the run's base, for showing its diff", '.')
+    .action(async (file: string, { repo }: { repo: string }) => print((await importRun(home, await readRunFile(file), repo)).id));
+
+  program
+    .command('delete')
+    .description('delete a stored run')
+    .argument('<ID>')
+    .action(async (wanted: string) => {
+      const id = await findRunId(home, wanted);
+      await deleteRun(home, id);
+      say(`Deleted run ${id}.`);
+    });
+}
+
+interface Summary {
+  id: string;
+  status: string;
+  sampleCount: number;
+  createdAt: string;
+  workloads: string[];
+  subject: string;
+}
+
+function summaryOf(listing: Listing): Summary[] {
+  if (!('run' in listing)) return [];
+  const { id, status, samples, createdAt, plan } = listing.run;
+  return [{ id, status, sampleCount: samples.length, createdAt, workloads: plan.workloads.map(({ name }) => name), subject: plan.sides.at(-1)?.subject ?? '' }];
+}

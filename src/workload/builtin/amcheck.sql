@@ -1,0 +1,15 @@
+-- @title   verify_heapam() of a table
+-- @reaches verify_heapam
+
+-- @setup
+CREATE EXTENSION amcheck;
+CREATE TABLE t AS
+  SELECT g AS id, repeat('x', 100) AS filler
+  FROM generate_series(1, :rows) g;
+VACUUM (FREEZE, ANALYZE) t;
+
+-- @measure
+SELECT count(*) FROM verify_heapam('t');
+
+-- @check
+SELECT pg_relation_size('t');

@@ -1,0 +1,21 @@
+-- @title   VACUUM of a bloom index, a tenth of the rows deleted
+-- @reaches blbulkdelete blvacuumcleanup
+
+-- @setup
+CREATE EXTENSION bloom;
+CREATE TABLE t AS
+  SELECT g AS id, g % 1000 AS a, g % 997 AS b
+  FROM generate_series(1, :rows) g;
+CREATE INDEX t_index ON t USING bloom (a, b);
+VACUUM (FREEZE, ANALYZE) t;
+DELETE FROM t WHERE id % 10 = 0;
+-- A first read sets hint bits, which would otherwise be written while timed.
+SELECT count(*) FROM t;
+
+-- @measure
+VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
+
+-- @check
+SELECT reltuples FROM pg_class WHERE relname = 't_index';
+SET enable_seqscan = off;
+SELECT count(*), sum(id) FROM t WHERE a = 7;

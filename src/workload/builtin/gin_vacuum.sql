@@ -1,0 +1,20 @@
+-- @title   VACUUM of a GIN index, a tenth of the rows deleted
+-- @reaches ginbulkdelete ginvacuumcleanup
+
+-- @setup
+CREATE TABLE t AS
+  SELECT g AS id, ARRAY[g % 1000, 1000 + g % 997, 2000 + g % 101] AS tags
+  FROM generate_series(1, :rows) g;
+CREATE INDEX t_index ON t USING gin (tags);
+VACUUM (FREEZE, ANALYZE) t;
+DELETE FROM t WHERE id % 10 = 0;
+-- A first read sets hint bits, which would otherwise be written while timed.
+SELECT count(*) FROM t;
+
+-- @measure
+VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
+
+-- @check
+SELECT reltuples FROM pg_class WHERE relname = 't_index';
+SET enable_seqscan = off;
+SELECT count(*), sum(id) FROM t WHERE tags @> '{7}';

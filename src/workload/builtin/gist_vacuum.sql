@@ -1,0 +1,20 @@
+-- @title   VACUUM of a GiST index, a tenth of the rows deleted
+-- @reaches gistvacuumscan
+
+-- @setup
+CREATE TABLE t AS
+  SELECT g AS id, point(g % 1000, g / 1000) AS key
+  FROM generate_series(1, :rows) g;
+CREATE INDEX t_index ON t USING gist (key);
+VACUUM (FREEZE, ANALYZE) t;
+DELETE FROM t WHERE id % 10 = 0;
+-- A first read sets hint bits, which would otherwise be written while timed.
+SELECT count(*) FROM t;
+
+-- @measure
+VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
+
+-- @check
+SELECT reltuples FROM pg_class WHERE relname = 't_index';
+SET enable_seqscan = off;
+SELECT count(*), sum(id) FROM t WHERE key <@ box '(0,0),(50,50)';

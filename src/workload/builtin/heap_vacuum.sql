@@ -1,0 +1,19 @@
+-- @title   Both heap passes of VACUUM, one row in 500 deleted
+-- @reaches lazy_scan_heap lazy_vacuum_heap_rel
+
+-- @setup
+CREATE TABLE t AS
+  SELECT g AS id, repeat('x', 100) AS filler
+  FROM generate_series(1, :rows) g;
+-- Without an index, there is no second pass.
+CREATE INDEX t_index ON t USING brin (id);
+VACUUM (FREEZE, ANALYZE) t;
+DELETE FROM t WHERE id % 500 = 0;
+-- A first read sets hint bits, which would otherwise be written while timed.
+SELECT count(*) FROM t;
+
+-- @measure
+VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
+
+-- @check
+SELECT count(*), sum(id) FROM t;

@@ -1,0 +1,15 @@
+-- @title   pg_prewarm() of a table
+-- @reaches pg_prewarm
+
+-- @setup
+CREATE EXTENSION pg_prewarm;
+CREATE TABLE t AS
+  SELECT g AS id, repeat('x', 100) AS filler
+  FROM generate_series(1, :rows) g;
+VACUUM (FREEZE, ANALYZE) t;
+
+-- @measure
+SELECT pg_prewarm('t');
+
+-- @check
+SELECT pg_relation_size('t');

@@ -1,0 +1,21 @@
+-- @title   pgstattuple_approx() after a rolled-back DELETE of every 500th row
+-- @reaches statapprox_heap
+
+-- @setup
+CREATE EXTENSION pgstattuple;
+CREATE TABLE t AS
+  SELECT g AS id, repeat('x', 100) AS filler
+  FROM generate_series(1, :rows) g;
+VACUUM (FREEZE, ANALYZE) t;
+-- This clears the all-visible bit of the pages it touches, and removes no row.
+BEGIN;
+DELETE FROM t WHERE id % 500 = 0;
+ROLLBACK;
+-- A first read sets hint bits, which would otherwise be written while timed.
+SELECT count(*) FROM t;
+
+-- @measure
+SELECT * FROM pgstattuple_approx('t');
+
+-- @check
+SELECT pg_relpages('t');

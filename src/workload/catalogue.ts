@@ -1,0 +1,68 @@
+import path from 'node:path';
+import { execa } from 'execa';
+import { InputError, messageOf } from '../model/errors';
+import { listFolder, readUserText } from '../system/files';
+import { packageFile } from '../system/paths';
+import { parseWorkload, type Workload } from './parse';
+
+export interface Catalogue {
+  workloads: Workload[];
+  /** Workload files in the checkout that cannot be used, and why. */
+  problems: string[];
+}
+
+/** The built-in workloads, and those in the checkout: .sql files with a @measure or @pgbench marker. */
+export async function loadCatalogue(repoRoot?: string): Promise<Catalogue> {
+  const folder = packageFile('src/workload/builtin');
+  const workloads: Workload[] = [];
+  const problems: string[] = [];
+  for (const name of await listFolder(folder)) {
+    workloads.push(parseWorkload({ name: nameOf(name), text: await readUserText(path.join(folder, name)) }));
+  }
+  for (const file of repoRoot ? await findWorkloadFiles(repoRoot) : []) {
+    try {
+      workloads.push(await loadWorkloadFile(file));
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  }
+  return { workloads, problems };
+}
+
+export async function loadWorkloadFile(file: string): Promise<Workload> {
+  return parseWorkload({ name: nameOf(file), path: path.resolve(file), text: await readUserText(file) });
+}
+
+/** By name, or by the path of a .sql file. */
+export async function chooseWorkload({ workloads, problems }: Catalogue, wanted: string): Promise<Workload> {
+  if (/\.sql$|\//i.test(wanted)) return loadWorkloadFile(wanted);
+  const [found, twin] = workloads.filter(({ name }) => name === wanted);
+  if (found && twin) {
+    throw new InputError(`"${wanted}" could be ${found.path ?? 'the built-in workload'} or ${twin.path}. Give the path, or rename the file.`);
+  }
+  if (found) return found;
+  throw new InputError(
+    problems.find((problem) => problem.includes(`/${wanted}.sql`)) ??
+      `There is no workload "${wanted}". Give a .sql file, or one of: ${workloads.map(({ name }) => name).join(', ')}.`,
+  );
+}
+
+export function workloadsReaching({ workloads }: Catalogue, functions: readonly string[]): Workload[] {
+  return workloads.filter(({ reaches }) => reaches.some((name) => functions.includes(name)));
+}
+
+/** What `chooseWorkload` takes. */
+export function referenceTo(workload: Pick<Workload, 'name' | 'path'>): string {
+  return workload.path ?? workload.name;
+}
+
+function nameOf(file: string): string {
+  return path.basename(file).replace(/\.sql$/i, '').replace(/^\.|[\\\p{Cc}]/gu, '_');
+}
+
+async function findWorkloadFiles(repoRoot: string): Promise<string[]> {
+  const marker = '--[[:space:]]*@(measure|pgbench)';
+  const args = ['grep', '--untracked', '--no-color', '-lziE', '-e', marker, '--', ':(icase)*.sql'];
+  const { stdout } = await execa('git', args, { cwd: repoRoot, reject: false });
+  return (stdout || '').split('\0').filter(Boolean).map((file) => path.join(repoRoot, file));
+}

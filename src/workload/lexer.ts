@@ -1,0 +1,103 @@
+import { InputError } from '../model/errors';
+
+export type Piece =
+  | { kind: 'marker'; line: number; name: string; argument: string }
+  | { kind: 'meta'; line: number; text: string }
+  | Statement;
+
+export interface Statement {
+  kind: 'statement';
+  line: number;
+  /** Cut at each use of :rows, so that the size can be put in between. */
+  parts: string[];
+  /** In lower case, without literals, comments and what stands in parentheses. */
+  outline: string;
+  /** The lines that follow a COPY FROM STDIN. */
+  copyData?: string;
+}
+
+const TOKEN = new RegExp(
+  [
+    String.raw`\s+|--.*|/\*|\\.*|::`,
+    String.raw`[eE]'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"`,
+    String.raw`(\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$)[^]*?\1`,
+    String.raw`:rows(?![\p{L}\p{N}_])|:'rows'`,
+    String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$|[\p{L}\p{N}_][\p{L}\p{N}_$]*|[^]`,
+  ].join('|'),
+  'uy',
+);
+const MARKER = /^--\s*@([a-z][\w-]*):?(?:\s+(.*))?$/i;
+
+/** Splits SQL as psql does. `text` has LF line ends. A marker also ends a statement that lacks its semicolon. */
+export function lex(text: string, fileName: string): Piece[] {
+  const pieces: Piece[] = [];
+  let [at, line, depth, atomicDepth] = [0, 1, 0, 0];
+  let open: Statement | undefined;
+  const unclosed = (what: string): InputError => new InputError(`${fileName}:${line}: ${what} is never closed.`);
+  const consume = (length: number): void => {
+    line += text.slice(at, at + length).split('\n').length - 1;
+    at += length;
+  };
+  const append = (token: string): void => void open?.parts.push((open.parts.pop() ?? '') + token);
+
+  while (at < text.length) {
+    TOKEN.lastIndex = at;
+    let token = TOKEN.exec(text)?.[0] ?? text.charAt(at);
+    if (token === '/*') {
+      const end = commentEnd(text, at);
+      if (end < 0) throw unclosed('this comment');
+      token = text.slice(at, end);
+    }
+    if (/^('|"|\$[\p{L}\p{N}_]*\$)$/u.test(token)) throw unclosed(`this ${token} quote`);
+
+    const startsLine = (): boolean => text.slice(text.lastIndexOf('\n', at) + 1, at).trim() === '';
+    const marker = token.startsWith('--') && startsLine() ? MARKER.exec(token.trimEnd()) : null;
+    if (marker) {
+      pieces.push({ kind: 'marker', line, name: (marker[1] ?? '').toLowerCase(), argument: marker[2] ?? '' });
+      [open, depth, atomicDepth] = [undefined, 0, 0];
+    } else if (token.startsWith('\\')) {
+      pieces.push({ kind: 'meta', line, text: token });
+      [open, depth] = [undefined, 0];
+      if (/^\\copy\b.*\bfrom\s+stdin\b/i.test(token)) token += copyBlock(text, at + token.length).whole;
+    } else if (/^(\s|--|\/\*)/.test(token)) {
+      append(token);
+    } else if (token === ';' && depth === 0 && atomicDepth === 0) {
+      if (open && /^copy .*from stdin/.test(open.outline)) {
+        const { whole, data } = copyBlock(text, at + 1);
+        open.copyData = data;
+        token += whole;
+      }
+      open = undefined;
+    } else {
+      if (!open) pieces.push((open = { kind: 'statement', line, parts: [''], outline: '' }));
+      if (token === ':rows') open.parts.push('');
+      else if (token === ":'rows'") open.parts.push(`${open.parts.pop()}'`, "'");
+      else append(token);
+      depth = Math.max(0, depth + Number(token === '(') - Number(token === ')'));
+      if (depth === 0 && /^\w+$/.test(token)) {
+        const word = token.toLowerCase();
+        open.outline += `${word} `;
+        if (open.outline.endsWith('begin atomic ') || (atomicDepth > 0 && word === 'case')) atomicDepth++;
+        else if (atomicDepth > 0 && word === 'end') atomicDepth--;
+      }
+    }
+    consume(token.length);
+  }
+  return pieces;
+}
+
+/** Comments nest. */
+function commentEnd(text: string, start: number): number {
+  let depth = 0;
+  for (const { 0: mark, index } of text.slice(start).matchAll(/\/\*|\*\//g)) {
+    depth += mark === '/*' ? 1 : -1;
+    if (depth === 0) return start + index + 2;
+  }
+  return -1;
+}
+
+/** The rest of the line at `start`, then the data up to a line of `\.`. */
+function copyBlock(text: string, start: number): { whole: string; data: string } {
+  const [whole = '', data = ''] = /^.*\n?([^]*?)(?:^\\\.$|(?![^]))/m.exec(text.slice(start)) ?? [];
+  return { whole, data };
+}
