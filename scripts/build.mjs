@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
-const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, metafile: true, logLevel: 'warning' };
+const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, sourcemap: process.argv.includes('--debug') && 'inline', metafile: true, logLevel: 'warning' };
 const forNode = {
   ...shared,
   platform: 'node',

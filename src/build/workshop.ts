@@ -15,6 +15,8 @@ export const SOURCE_PREFIX = '../source/';
 
 export interface BuildStep extends Command {
   title: string;
+  /** Not the build that the user is waiting to see. */
+  isIncidental?: boolean;
 }
 
 export interface Builder {
@@ -68,7 +70,7 @@ export async function compile(builder: Builder, job: Job): Promise<{ artifacts: 
   const env = await prepareCompiler(builder, workshop);
   const run = async (verb: string, argv: string[], more: Command['env'] = {}): Promise<void> => {
     const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
-    const outcome = await builder.runStep({ title, argv: confined(argv, 'TERM'), cwd: workshop, env: { ...env, ...more } });
+    const outcome = await builder.runStep({ title, isIncidental: instrument.length > 0 || verb === 'Check', argv: confined(argv, 'TERM'), cwd: workshop, env: { ...env, ...more } });
     if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder.home);
   };
 
@@ -86,7 +88,7 @@ export async function compile(builder: Builder, job: Job): Promise<{ artifacts: 
     await record({ configured });
   } else {
     // A changed meson.build may change the list of targets.
-    await run('Configure', ['ninja', '-C', 'build', 'build.ninja']);
+    await run('Check', ['ninja', '-C', 'build', 'build.ninja']);
   }
 
   const artifacts = await listArtifacts(build);

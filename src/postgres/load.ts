@@ -20,8 +20,8 @@ export interface LoadJob {
 
 export const SET_SEED = 'SET seed = 0.5';
 
-// These make loading quicker, and leave the same data behind.
-const LOAD_SETTINGS: Settings = { fsync: 'off', synchronous_commit: 'off', max_wal_size: '1GB' };
+// Not synchronous_commit = off as well: VACUUM would then leave recent pages out of the visibility map.
+const LOAD_SETTINGS: Settings = { fsync: 'off' };
 
 /** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
 export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {

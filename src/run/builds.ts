@@ -5,11 +5,13 @@ import { InputError, RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import { BASE, type Plan, type Side } from '../model/plan';
 import { checkOutTree, restoreTree } from '../source/checkout';
-import { readTreeFile, type Repository } from '../source/git';
+import { openRepository, readTreeFile, type Repository } from '../source/git';
 import { describeMachine } from '../system/machine';
+import { requireTools } from '../system/tools';
 import type { Host } from './host';
 import { defaultIoMethod } from './plan';
-import type { Journal } from './store';
+import { newRun, type Journal } from './store';
+import { takeMachine } from './take-machine';
 
 export interface BuiltSide extends Side {
   build: Build;
@@ -23,9 +25,9 @@ export interface Builds {
   sides: BuiltSide[];
 }
 
-export async function buildSides(repo: Repository, journal: Journal, host: Host): Promise<Builds> {
+export async function buildSides(repo: Repository, journal: Pick<Journal, 'run' | 'save'>, host: Host): Promise<Builds> {
   const { plan } = journal.run;
-  const builder: Builder = { home: host.home, toolchain: await findToolchain(), runStep: (step) => host.runStep(step) };
+  const builder: Builder = { home: host.home, toolchain: await findToolchain(), runStep: host.runStep };
   const machine = describeMachine().host;
   const sides: BuiltSide[] = [];
   for (const side of plan.sides) {
@@ -49,6 +51,14 @@ export async function buildSides(repo: Repository, journal: Journal, host: Host)
     }
   }
   return { builder, sides };
+}
+
+/** Fills the cache with a plan's builds, and stores no run. */
+export async function prebuild(plan: Plan, host: Host): Promise<void> {
+  await requireTools('build');
+  await using _lock = await takeMachine('a build', host);
+  await using repo = await openRepository(plan.repo);
+  await buildSides(repo, { run: newRun(plan), save: () => Promise.resolve() }, host);
 }
 
 export function cannotResume(change: string): InputError {

@@ -1,5 +1,3 @@
-import { mkdir } from 'node:fs/promises';
-import { userInfo } from 'node:os';
 import { pairsOf } from '../analysis/stopping';
 import { diskState } from '../disk/disk';
 import { startHelper } from '../disk/helper-session';
@@ -14,7 +12,6 @@ import { requirePerf } from '../postgres/perf';
 import { openRepository } from '../source/git';
 import { trimCache } from '../system/cache';
 import { describeMachine } from '../system/machine';
-import { lockMachine } from '../system/machine-lock';
 import { packageVersion } from '../system/paths';
 import { processIdentity } from '../system/processes';
 import { requireTools } from '../system/tools';
@@ -28,6 +25,7 @@ import { requireWorkloads, type Planned } from './plan';
 import { openPremises } from './premises';
 import { provisionDisk, templatesOf } from './provision';
 import { newRun, openJournal, storeRun, type Journal } from './store';
+import { takeMachine } from './take-machine';
 
 /** The run as it was saved, and what ended it early, if anything but an interruption did. */
 export interface Conducted {
@@ -85,11 +83,7 @@ async function measureAll(journal: Journal, host: Host): Promise<void> {
   const cases = plan.cases.filter(({ id }) => !isCaseDone(run, id));
   if (cases.length === 0) return;
 
-  // Building disturbs another run's timing as much as sampling does, so the lock covers both.
-  await using _lock = await lockMachine(`run ${run.id} of ${userName()} (process ${process.pid})`, host.signal, (holder) =>
-    host.emit({ type: 'phase', phase: 'wait', message: `Waiting for ${holder}, which holds the machine` }),
-  );
-  await mkdir(host.home.cache, { recursive: true });
+  await using _lock = await takeMachine(`run ${run.id}`, host);
   await sweep(host.home);
   await journal.save({ type: 'machine', machine: describeMachine(), patchbench: packageVersion() });
   // Started before the builds, so that the password is asked for while the user is still there.
@@ -134,13 +128,5 @@ function requireSameMachine(then: Machine): void {
   const now = describeMachine();
   for (const aspect of ['host', 'cpu', 'cores', 'kernel', 'governor'] as const) {
     if (then[aspect] !== now[aspect]) throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
-  }
-}
-
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `user ${process.getuid?.()}`;
   }
 }

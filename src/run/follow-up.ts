@@ -5,6 +5,8 @@ import type { Request } from '../model/request';
 import type { Comparison, NextRun } from '../model/result';
 import { conditionsOf } from './matrix';
 
+export const LATENCY_CURVE: NextRun = { label: 'Run over four read delays', conditions: { readDelaysMs: [0, 0.1, 0.5, 2], disk: 'auto' } };
+
 /** The same trees, workloads and conditions once more. */
 export function repeatRequest(plan: Plan, repo: string): Request {
   return { repo, recipe: recipeOf(plan), conditions: {}, workRoot: plan.workRoot, shard: plan.shard };

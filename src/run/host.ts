@@ -8,8 +8,8 @@ import type { Outcome } from '../system/processes';
 export interface Host extends RootAccess {
   home: Home;
   cacheCapBytes: number;
-  emit(event: RunEvent): void;
-  runStep(step: BuildStep): Promise<Outcome>;
+  emit: (event: RunEvent) => void;
+  runStep: (step: BuildStep) => Promise<Outcome>;
 }
 
 export const DEFAULT_CACHE_GB = 20;

@@ -80,8 +80,10 @@ export function readListing(home: Home, id: string): Promise<Listing> {
   );
 }
 
-export function newestFirst(a: Listing, b: Listing): number {
-  const timeOf = (listing: Listing): string => ('run' in listing ? listing.run.createdAt : '');
+type Dated = { run: { createdAt: string } } | { problem: string };
+
+export function newestFirst(a: Dated, b: Dated): number {
+  const timeOf = (listing: Dated): string => ('run' in listing ? listing.run.createdAt : '');
   return timeOf(b).localeCompare(timeOf(a));
 }
 

@@ -6,7 +6,7 @@ import { formatMs } from '../model/format';
 import { clean } from '../run/clean';
 import { diagnose, formatDiagnosis } from '../run/doctor';
 import { exists } from '../system/files';
-import { lockMachine } from '../system/machine-lock';
+import { takeMachine } from '../run/take-machine';
 import { requireTools } from '../system/tools';
 import { EXIT, terminalHost } from './host';
 import { formatOption, type OutputOptions } from './output';
@@ -77,7 +77,7 @@ async function lendDisk(options: DiskOptions, holds: boolean): Promise<void> {
   const host = terminalHost();
   const delays = { readDelayMs: options.readDelay, writeDelayMs: options.writeDelay };
   await requireTools('delayed disk');
-  await using lock = await lockMachine(`"patchbench disk" (process ${process.pid})`, host.signal, (holder) => say(`Waiting for ${holder}`));
+  await using lock = await takeMachine('"patchbench disk"', host);
   await using helper = await startHelper('session', host);
   const { disk, note } = await createDelayedDisk(helper, options.disk, options.gigabytes * 2 ** 30, [delays]);
   const { readLatencyMs = NaN, writeLatencyMs = NaN } = await measureDisk(disk, disk.folder, delays);

@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { InputError } from '../../model/errors';
+import { plural } from '../../model/format';
+import type { Result } from '../../model/result';
+import { compareRuns } from '../../report/compare-runs';
+import { importRun, readRunFile } from '../../run/exchange';
+import { deleteRun } from '../../run/store';
+import { checkouts, requireTrust } from '../checkouts';
+import { showDiff, showReport } from '../diff';
+import type { Library } from '../library';
+import type { Panel, Selection } from '../panel';
+import { cancel, exportRun, rerun, resume } from '../run-actions';
+import type { Runner } from '../runner';
+import { describeRun } from '../runs-view';
+import { configuredHome } from '../settings';
+import type { Commands } from './register';
+
+/** From the Runs view. From the palette there is none, and the user is asked. */
+type Target = { runId: string } | undefined;
+
+export function storedRunCommands(library: Library, runner: Runner, panel: Panel): Commands {
+  async function pickRun(title: string, except?: string): Promise<string | undefined> {
+    await library.refresh();
+    const items = (await library.list()).flatMap((each) => ('run' in each && each.id !== except ? { ...describeRun(each.run), detail: each.id } : []));
+    if (items.length === 0) throw new InputError(`There is no ${except ? 'other ' : ''}run yet. Start one with "Benchmark This Patch".`);
+    return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.detail;
+  }
+  const withRun = (title: string, action: (result: Result) => Promise<void>) => async (target: Target): Promise<void> => {
+    const id = target?.runId ?? (await pickRun(title));
+    if (id) await action(await library.read(id));
+  };
+
+  return {
+    async openRun(target: Target, selection?: Selection) {
+      const id = target?.runId ?? (await pickRun('Open a run'));
+      if (id) await panel.show(id, Array.isArray(selection) ? undefined : selection);
+    },
+    async openDiff(id: string, sideName: string, file: string) {
+      const side = (await library.read(id)).plan.sides.find(({ name }) => name === sideName);
+      if (side) await showDiff(id, side, file);
+    },
+    resume: withRun('Resume a run', (result) => resume(runner, result)),
+    rerun: withRun('Repeat a run', (result) => rerun(runner, result)),
+    exportRun: withRun('Export a run', exportRun),
+    cancel: (target: Target) => cancel(runner, target?.runId),
+    async compareRuns(target: Target, selected?: Target[]) {
+      const first = target?.runId ?? (await pickRun('Compare which run?'));
+      const second = first && (selected?.find((each) => each?.runId !== first)?.runId ?? (await pickRun('Compare it with', first)));
+      if (second) await showReport('Two runs compared', compareRuns(await library.read(first), await library.read(second)));
+    },
+    async importRun() {
+      requireTrust();
+      const [file] = (await vscode.window.showOpenDialog({ title: 'A run exported as JSON', filters: { Runs: ['json'] } })) ?? [];
+      if (!file) return;
+      const { id } = await importRun(configuredHome(), await readRunFile(file.fsPath), checkouts()[0]?.uri.fsPath);
+      await panel.show(id);
+      if ((await library.list()).length < 2) return;
+      void vscode.window
+        .showInformationMessage(`Run ${id} is imported.`, 'Compare with One of Mine')
+        .then((choice) => choice && vscode.commands.executeCommand('patchbench.compareRuns', { runId: id }));
+    },
+    async deleteRun(target: Target, selected?: Target[]) {
+      const ids = (selected ?? [target ?? { runId: await pickRun('Delete a run') }]).flatMap((each) => each?.runId ?? []);
+      const question = `Delete ${plural(ids.length, 'run')} for good?`;
+      if (ids.length === 0 || !(await vscode.window.showWarningMessage(question, { modal: true, detail: ids.join('\n') }, 'Delete'))) return;
+      for (const id of ids) await deleteRun(configuredHome(), id);
+      await library.refresh();
+    },
+  };
+}
