@@ -21,22 +21,35 @@ const MAY_IMPORT = {
 };
 
 function importRule([folder, allowed]) {
-  const forbidden = [...ENGINE, 'editor', 'terminal', 'webview'].filter((name) => !allowed.includes(name) && !folder.endsWith(name));
+  const forbidden = [...ENGINE, 'editor', 'terminal', 'webview'].filter(
+    (name) => !allowed.includes(name) && !folder.endsWith(name),
+  );
   const isPure = folder === 'webview' || PURE.some((name) => folder.endsWith(name));
   const patterns = [
-    { regex: `^(\\.\\./)+(src/)?(${forbidden.join('|')})/`, message: 'Imports point one way: see docs/architecture.md.' },
+    {
+      regex: `^(\\.\\./)+(src/)?(${forbidden.join('|')})/`,
+      message: 'Imports point one way: see docs/architecture.md.',
+    },
     folder !== 'src/editor' && { regex: '^vscode$', message: 'Only src/editor knows the editor.' },
     folder !== 'webview' && { regex: '^chart(\\.js|js-)', message: 'Only webview draws charts.' },
     isPure && { regex: '^(node:|execa$|pg$)', message: 'This folder is pure: it does no I/O.' },
   ];
-  return { files: [`${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns: patterns.filter(Boolean) }] } };
+  return {
+    files: [`${folder}/**`],
+    rules: { 'no-restricted-imports': ['error', { patterns: patterns.filter(Boolean) }] },
+  };
 }
 
 export default defineConfig(
   { ignores: ['dist/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
-  { languageOptions: { globals: globals.node }, rules: { '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_', argsIgnorePattern: '^_' }] } },
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_', argsIgnorePattern: '^_' }],
+    },
+  },
   {
     files: ['src/**/*.ts', 'webview/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],
@@ -48,5 +61,7 @@ export default defineConfig(
       '@typescript-eslint/return-await': ['error', 'error-handling-correctness-only'],
     },
   },
-  Object.entries(MAY_IMPORT).map(importRule).map((config) => ({ ...config, files: config.files.map((glob) => `${glob}/*.ts`) })),
+  Object.entries(MAY_IMPORT)
+    .map(importRule)
+    .map((config) => ({ ...config, files: config.files.map((glob) => `${glob}/*.ts`) })),
 );

@@ -4,7 +4,14 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
-const shared = { bundle: true, minifyWhitespace: true, minifySyntax: true, sourcemap: process.argv.includes('--debug') && 'inline', metafile: true, logLevel: 'warning' };
+const shared = {
+  bundle: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  sourcemap: process.argv.includes('--debug') && 'inline',
+  metafile: true,
+  logLevel: 'warning',
+};
 const forNode = {
   ...shared,
   platform: 'node',
@@ -18,29 +25,52 @@ const forNode = {
 
 const results = await Promise.all([
   build({ ...forNode, entryPoints: ['src/cli.ts', 'src/extension.ts'], outdir: 'dist' }),
-  build({ ...shared, entryPoints: ['webview/page.ts', 'webview/page.css'], outdir: 'dist', minify: true, target: 'es2022' }),
+  build({ ...shared, entryPoints: ['webview/page.ts'], outdir: 'dist', minify: true, target: 'es2022' }),
 ]);
 chmodSync('dist/cli.js', 0o755);
 for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-sitter-c.wasm']) {
   copyFileSync(require.resolve(wasm), `dist/${wasm.split('/')[1]}`);
 }
 
-await build({ ...forNode, stdin: { contents: "export { z } from 'zod'; export { recipeSchema } from './src/model/recipe';", resolveDir: '.' }, outfile: 'node_modules/.cache/recipe.cjs' });
+await build({
+  ...forNode,
+  stdin: {
+    contents: "export { z } from 'zod'; export { recipeSchema } from './src/model/recipe';",
+    resolveDir: '.',
+  },
+  outfile: 'node_modules/.cache/recipe.cjs',
+});
 const { z, recipeSchema } = require('../node_modules/.cache/recipe.cjs');
 mkdirSync('schema', { recursive: true });
-writeFileSync('schema/recipe.schema.json', `${JSON.stringify(z.toJSONSchema(recipeSchema, { target: 'draft-7' }), null, 2)}\n`);
+writeFileSync(
+  'schema/recipe.schema.json',
+  `${JSON.stringify(z.toJSONSchema(recipeSchema, { target: 'draft-7' }), null, 2)}\n`,
+);
 
 // The bundles hold other people's code, whose licences must travel with it.
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-const folders = new Set(['node_modules/tree-sitter-c', ...inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [])]);
+const folders = new Set([
+  'node_modules/tree-sitter-c',
+  ...inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+]);
 const licences = new Map();
 for (const folder of folders) {
   const text = licenceOf(folder);
   licences.set(text, [...(licences.get(text) ?? []), folder]);
 }
-writeFileSync('dist/THIRD-PARTY.txt', [...licences].map(([text, users]) => `${users.map((folder) => folder.split('node_modules/').at(-1)).join(', ')}\n\n${text}`).join(`\n${'-'.repeat(72)}\n`));
+writeFileSync(
+  'dist/THIRD-PARTY.txt',
+  [...licences]
+    .map(
+      ([text, users]) =>
+        `${users.map((folder) => folder.split('node_modules/').at(-1)).join(', ')}\n\n${text}`,
+    )
+    .join(`\n${'-'.repeat(72)}\n`),
+);
 
 function licenceOf(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return file ? readFileSync(`${folder}/${file}`, 'utf8') : `${JSON.parse(readFileSync(`${folder}/package.json`, 'utf8')).license}\n`;
+  return file
+    ? readFileSync(`${folder}/${file}`, 'utf8')
+    : `${JSON.parse(readFileSync(`${folder}/package.json`, 'utf8')).license}\n`;
 }

@@ -1,8 +1,36 @@
-import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, LineElement, LogarithmicScale, PointElement, ScatterController, Tooltip, type ChartConfiguration, type ChartType, type Scale } from 'chart.js';
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Legend,
+  LinearScale,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  ScatterController,
+  Tooltip,
+  type ChartConfiguration,
+  type ChartType,
+  type Scale,
+} from 'chart.js';
 import { LineWithErrorBarsController, PointWithErrorBar } from 'chartjs-chart-error-bars';
 import { h, themeColour } from './dom';
 
-Chart.register(BarController, BarElement, CategoryScale, Legend, LinearScale, LineElement, LogarithmicScale, PointElement, ScatterController, Tooltip, LineWithErrorBarsController, PointWithErrorBar);
+Chart.register(
+  BarController,
+  BarElement,
+  CategoryScale,
+  Legend,
+  LinearScale,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  ScatterController,
+  Tooltip,
+  LineWithErrorBarsController,
+  PointWithErrorBar,
+);
 
 let charts: { destroy(): void }[] = [];
 
@@ -20,7 +48,11 @@ export function resetCharts(): void {
   Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxHeight: 7 });
 }
 
-export function chart<T extends ChartType, D>(label: string, size: 'tall' | 'short' | 'strip', configuration: ChartConfiguration<T, D[]>): HTMLElement {
+export function chart<T extends ChartType, D>(
+  label: string,
+  size: 'tall' | 'short' | 'strip',
+  configuration: ChartConfiguration<T, D[]>,
+): HTMLElement {
   const canvas = h('canvas', { role: 'img', 'aria-label': label });
   // chart.js measures its container, so it must wait until that is in the page.
   queueMicrotask(() => {
@@ -31,10 +63,21 @@ export function chart<T extends ChartType, D>(label: string, size: 'tall' | 'sho
 
 /** Round values for a logarithmic axis, at most `most` of them. */
 export function logTicks(low: number, high: number, most = 6): number[] {
-  const steps = high / low < 1.3 ? [1, 1.02, 1.05, 1.1, 1.2, 8, 9, 9.5, 9.8] : high / low < 4 ? [1, 1.2, 1.5, 2, 3, 5, 7] : high / low < 100 ? [1, 2, 5] : [1];
+  const steps =
+    high / low < 1.3
+      ? [1, 1.02, 1.05, 1.1, 1.2, 8, 9, 9.5, 9.8]
+      : high / low < 4
+        ? [1, 1.2, 1.5, 2, 3, 5, 7]
+        : high / low < 100
+          ? [1, 2, 5]
+          : [1];
   const ticks: number[] = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power++) {
-    ticks.push(...steps.map((step) => Number((step * 10 ** power).toPrecision(3))).filter((tick) => tick >= low && tick <= high));
+    ticks.push(
+      ...steps
+        .map((step) => Number((step * 10 ** power).toPrecision(3)))
+        .filter((tick) => tick >= low && tick <= high),
+    );
   }
   const gap = Math.log(high / low) / (most + 1);
   // Thinned outwards from 1, which a ratio's axis must keep.

@@ -1,7 +1,11 @@
 export type Child = Node | string | false | undefined;
 
 /** Strings become text nodes, which is what keeps a run's text from ever being read as markup. */
-export function h<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Record<string, string> = {}, ...children: Child[]): HTMLElementTagNameMap[K] {
+export function h<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  attributes: Record<string, string> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children.filter((child) => child !== false && child !== undefined));
@@ -9,7 +13,12 @@ export function h<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Rec
 }
 
 /** `id` lets the focus find it again after the page is redrawn. */
-export function button(id: string, content: Child | Child[], onClick: () => void, className = 'secondary'): HTMLButtonElement {
+export function button(
+  id: string,
+  content: Child | Child[],
+  onClick: () => void,
+  className = 'secondary',
+): HTMLButtonElement {
   const element = h('button', { id, type: 'button', class: className }, ...[content].flat());
   element.addEventListener('click', onClick);
   return element;
@@ -21,10 +30,16 @@ export function section(title: string, ...children: Child[]): HTMLElement {
 
 /** The first cell of a row is its heading. */
 export function table(head: string[], rows: string[][]): HTMLElement {
-  const cells = ([first, ...rest]: string[]): HTMLElement => h('tr', {}, h('th', { scope: 'row' }, first), ...rest.map((cell) => h('td', {}, cell)));
+  const cells = ([first, ...rest]: string[]): HTMLElement =>
+    h('tr', {}, h('th', { scope: 'row' }, first), ...rest.map((cell) => h('td', {}, cell)));
   const body = h('tbody');
   for (const row of rows) body.append(cells(row));
-  return h('table', {}, h('thead', {}, h('tr', {}, ...head.map((cell) => h('th', { scope: 'col' }, cell)))), body);
+  return h(
+    'table',
+    {},
+    h('thead', {}, h('tr', {}, ...head.map((cell) => h('th', { scope: 'col' }, cell)))),
+    body,
+  );
 }
 
 const opened = new Set<string>();

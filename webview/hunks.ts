@@ -4,20 +4,38 @@ import type { Comparison, HunkReach } from '../src/model/result';
 import { button, h, section, type Child } from './dom';
 import type { View } from './view';
 
-export function hunks({ send }: View, { hunks: list, caseId, side }: Pick<Comparison, 'hunks' | 'caseId' | 'side'>): Child {
+export function hunks(
+  { send }: View,
+  { hunks: list, caseId, side }: Pick<Comparison, 'hunks' | 'caseId' | 'side'>,
+): Child {
   if (list.length === 0) return undefined;
   const item = (hunk: HunkReach): HTMLElement => {
     const { path, line } = hunk;
     const place = `line ${line}${hunk.functions.length > 0 ? `, ${hunk.functions.slice(0, 3).join(', ')}` : ''}`;
-    const link = send ? button(`hunk-${path}-${line}`, place, () => send({ type: 'reveal', caseId, side, path, line }), 'link') : h('span', {}, place);
+    const link = send
+      ? button(
+          `hunk-${path}-${line}`,
+          place,
+          () => send({ type: 'reveal', caseId, side, path, line }),
+          'link',
+        )
+      : h('span', {}, place);
     return h('li', {}, link, h('span', { class: `state ${hunk.state}` }, stateText(hunk)));
   };
-  const files = [...groupBy(list, ({ path }) => path)].flatMap(([path, inFile]) => [h('h3', {}, path), h('ul', { class: 'hunks' }, ...inFile.map(item))]);
+  const files = [...groupBy(list, ({ path }) => path)].flatMap(([path, inFile]) => [
+    h('h3', {}, path),
+    h('ul', { class: 'hunks' }, ...inFile.map(item)),
+  ]);
   return section('Did the workload reach the patch?', ...files);
 }
 
 function stateText({ state, counts }: HunkReach): string {
   const most = Math.max(0, ...Object.values(counts));
-  if (state === 'reached') return most === 0 ? '✓ its function ran' : most === 1 ? '✓ ran once' : `✓ ran ${formatNumber(most)} times`;
+  if (state === 'reached')
+    return most === 0
+      ? '✓ its function ran'
+      : most === 1
+        ? '✓ ran once'
+        : `✓ ran ${formatNumber(most)} times`;
   return { 'not-reached': '✗ never ran', 'no-code': 'nothing to run', unknown: 'not counted' }[state];
 }

@@ -1,5 +1,5 @@
+import { BASE } from '../src/model/constants';
 import { formatMs, formatNumber } from '../src/model/format';
-import { BASE } from '../src/model/plan';
 import type { Comparison } from '../src/model/result';
 import { BREAKDOWN_PARTS, formatMetric, metricRows } from '../src/report/metrics';
 import { chart, logAxis } from './chart';
@@ -7,13 +7,17 @@ import { disclosure, h, section, table, themeColour, type Child } from './dom';
 import type { View } from './view';
 
 export function samples({ result }: View, caseId: string, side: string): Child {
-  const taken = result.samples.filter((sample) => sample.caseId === caseId && (sample.side === BASE || sample.side === side));
+  const taken = result.samples.filter(
+    (sample) => sample.caseId === caseId && (sample.side === BASE || sample.side === side),
+  );
   if (taken.length === 0) return undefined;
   const times = taken.map(({ elapsedMs }) => elapsedMs);
   const isWide = Math.max(...times) / Math.min(...times) > 5;
   const datasets = [BASE, side].map((name) => ({
     label: name,
-    data: taken.filter((sample) => sample.side === name).map(({ pair, elapsedMs }) => ({ x: pair + 1, y: elapsedMs })),
+    data: taken
+      .filter((sample) => sample.side === name)
+      .map(({ pair, elapsedMs }) => ({ x: pair + 1, y: elapsedMs })),
     backgroundColor: themeColour(name === BASE ? 'base' : 'patch'),
     pointStyle: name === BASE ? 'circle' : 'rectRot',
     pointRadius: taken.length > 200 ? 1.5 : name === BASE ? 4 : 5,
@@ -21,45 +25,117 @@ export function samples({ result }: View, caseId: string, side: string): Child {
   }));
   const lastPair = Math.max(...taken.map(({ pair }) => pair + 1));
   const scales = {
-    x: { min: 0.5, max: lastPair + 0.5, title: { display: true, text: 'Pair' }, ticks: { precision: 0, includeBounds: false, maxRotation: 0 } },
-    y: isWide ? logAxis('Elapsed ms', times, formatNumber) : { beginAtZero: true, grace: '5%', title: { display: true, text: 'Elapsed ms' } },
+    x: {
+      min: 0.5,
+      max: lastPair + 0.5,
+      title: { display: true, text: 'Pair' },
+      ticks: { precision: 0, includeBounds: false, maxRotation: 0 },
+    },
+    y: isWide
+      ? logAxis('Elapsed ms', times, formatNumber)
+      : { beginAtZero: true, grace: '5%', title: { display: true, text: 'Elapsed ms' } },
   };
   return section(
     'Every sample',
-    chart('Elapsed time of every sample', 'tall', { type: 'scatter', data: { datasets }, options: { scales } }),
+    chart('Elapsed time of every sample', 'tall', {
+      type: 'scatter',
+      data: { datasets },
+      options: { scales },
+    }),
     disclosure('samples-table', 'Table', () =>
-      table(['Side', 'Pair', 'Elapsed', 'Reads', 'Read time'], taken.map((each) => [each.side, String(each.pair + 1), formatMs(each.elapsedMs), formatMetric('reads', each.reads), formatMetric('ioTimeMs', each.ioTimeMs)])),
+      table(
+        ['Side', 'Pair', 'Elapsed', 'Reads', 'Read time'],
+        taken.map((each) => [
+          each.side,
+          String(each.pair + 1),
+          formatMs(each.elapsedMs),
+          formatMetric('reads', each.reads),
+          formatMetric('ioTimeMs', each.ioTimeMs),
+        ]),
+      ),
     ),
   );
 }
 
 export function io(comparison: Comparison): HTMLElement {
   const { base, patch, side } = comparison;
-  const panels = ([['reads', 'Read operations'], ['readBytes', 'Bytes read'], ['ioTimeMs', 'Read time']] as const).map(([name, title]) => {
+  const panels = (
+    [
+      ['reads', 'Read operations'],
+      ['readBytes', 'Bytes read'],
+      ['ioTimeMs', 'Read time'],
+    ] as const
+  ).map(([name, title]) => {
     const values = [base[name] ?? 0, patch[name] ?? 0];
-    const caption = h('figcaption', {}, title, h('strong', {}, `${formatMetric(name, base[name])} → ${formatMetric(name, patch[name])}`));
+    const caption = h(
+      'figcaption',
+      {},
+      title,
+      h('strong', {}, `${formatMetric(name, base[name])} → ${formatMetric(name, patch[name])}`),
+    );
     const bars = chart(title, 'strip', {
       type: 'bar',
-      data: { labels: [BASE, side], datasets: [{ data: values, backgroundColor: [themeColour('base'), themeColour('patch')], minBarLength: values.some(Boolean) ? 1 : 0 }] },
-      options: { indexAxis: 'y', plugins: { legend: { display: false } }, scales: { x: { display: false, min: 0, max: Math.max(...values) || 1 }, y: { grid: { display: false }, ticks: { autoSkip: false } } } },
+      data: {
+        labels: [BASE, side],
+        datasets: [
+          {
+            data: values,
+            backgroundColor: [themeColour('base'), themeColour('patch')],
+            minBarLength: values.some(Boolean) ? 1 : 0,
+          },
+        ],
+      },
+      options: {
+        indexAxis: 'y',
+        plugins: { legend: { display: false } },
+        scales: {
+          x: { display: false, min: 0, max: Math.max(...values) || 1 },
+          y: { grid: { display: false }, ticks: { autoSkip: false } },
+        },
+      },
     });
     return h('figure', {}, caption, bars);
   });
-  return section('I/O', h('div', { class: 'panels' }, ...panels), disclosure('metrics-table', 'Table of all metrics', () => table(['Mean of a sample', BASE, side], metricRows(comparison))));
+  return section(
+    'I/O',
+    h('div', { class: 'panels' }, ...panels),
+    disclosure('metrics-table', 'Table of all metrics', () =>
+      table(['Mean of a sample', BASE, side], metricRows(comparison)),
+    ),
+  );
 }
 
 export function breakdown({ base, patch, side }: Comparison): Child {
   const [before, after] = [base.breakdown, patch.breakdown];
   if (!before || !after) return undefined;
-  const datasets = BREAKDOWN_PARTS.map(([part, label]) => ({ label, data: [before[part], after[part]], backgroundColor: themeColour(part) }));
-  const x = { stacked: true, ticks: { maxTicksLimit: 6, maxRotation: 0, callback: (value: string | number) => formatMs(Number(value)) } };
+  const datasets = BREAKDOWN_PARTS.map(([part, label]) => ({
+    label,
+    data: [before[part], after[part]],
+    backgroundColor: themeColour(part),
+  }));
+  const x = {
+    stacked: true,
+    ticks: {
+      maxTicksLimit: 6,
+      maxRotation: 0,
+      callback: (value: string | number) => formatMs(Number(value)),
+    },
+  };
   return section(
     'Where the time went',
     chart('Elapsed time as CPU, read wait, write wait and other', 'short', {
       type: 'bar',
       data: { labels: [BASE, side], datasets },
-      options: { indexAxis: 'y', scales: { x, y: { stacked: true, grid: { display: false }, ticks: { autoSkip: false } } } },
+      options: {
+        indexAxis: 'y',
+        scales: { x, y: { stacked: true, grid: { display: false }, ticks: { autoSkip: false } } },
+      },
     }),
-    disclosure('breakdown-table', 'Table', () => table(['Part', BASE, side], BREAKDOWN_PARTS.map(([part, label]) => [label, formatMs(before[part]), formatMs(after[part])]))),
+    disclosure('breakdown-table', 'Table', () =>
+      table(
+        ['Part', BASE, side],
+        BREAKDOWN_PARTS.map(([part, label]) => [label, formatMs(before[part]), formatMs(after[part])]),
+      ),
+    ),
   );
 }

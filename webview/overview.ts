@@ -14,7 +14,8 @@ export function overview(view: View, chosen: Comparison): Child {
   // One wild interval must not squeeze all the rest, so it runs off the edge.
   const low = Math.max(Math.min(...estimates, ...bounds), Math.min(...estimates) / 2) / 1.05;
   const high = Math.min(Math.max(...estimates, ...bounds), Math.max(...estimates) * 2) * 1.05;
-  const at = (ratio: number): number => (100 * Math.log(Math.min(high, Math.max(low, ratio)) / low)) / Math.log(high / low);
+  const at = (ratio: number): number =>
+    (100 * Math.log(Math.min(high, Math.max(low, ratio)) / low)) / Math.log(high / low);
   const mark = (className: string, from: number, to?: number, text?: string): HTMLElement => {
     const element = h('span', { class: className }, text);
     element.style.left = `${at(from)}%`;
@@ -25,23 +26,53 @@ export function overview(view: View, chosen: Comparison): Child {
 
   const rows = comparisons.map((comparison) => {
     const { estimate, low: from, high: to } = comparison.speedup;
-    const bar = from !== null && to !== null && mark(`bar${from < low ? ' open-left' : ''}${to > high ? ' open-right' : ''}`, from, to);
+    const bar =
+      from !== null &&
+      to !== null &&
+      mark(`bar${from < low ? ' open-left' : ''}${to > high ? ' open-right' : ''}`, from, to);
     const content = [
       h('span', { class: 'name' }, comparisonLabel(plan, comparison)),
-      h('span', { class: 'plot', 'aria-hidden': 'true' }, ...ticks.map((tick) => mark(tick === 1 ? 'rule unity' : 'rule', tick)), bar, mark('dot', estimate ?? 1)),
-      h('span', { class: 'value' }, formatRatio(estimate ?? 1), h('small', {}, verdictLabel(comparison).replace('-', ' '))),
+      h(
+        'span',
+        { class: 'plot', 'aria-hidden': 'true' },
+        ...ticks.map((tick) => mark(tick === 1 ? 'rule unity' : 'rule', tick)),
+        bar,
+        mark('dot', estimate ?? 1),
+      ),
+      h(
+        'span',
+        { class: 'value' },
+        formatRatio(estimate ?? 1),
+        h('small', {}, verdictLabel(comparison).replace('-', ' ')),
+      ),
     ];
-    const row = button(`row-${comparison.caseId}-${comparison.side}`, content, () => view.select(comparison), `row ${comparison.verdict}`);
+    const row = button(
+      `row-${comparison.caseId}-${comparison.side}`,
+      content,
+      () => view.select(comparison),
+      `row ${comparison.verdict}`,
+    );
     row.title = intervalText(comparison);
     row.tabIndex = comparison === chosen ? 0 : -1;
     row.setAttribute('aria-pressed', String(comparison === chosen));
     return row;
   });
-  const axis = h('div', { class: 'row axis', 'aria-hidden': 'true' }, h('span', {}, 'Speedup, log scale'), h('span', { class: 'plot' }, ...ticks.map((tick) => mark('tick', tick, undefined, `${tick}x`))));
-  const list = h('div', { id: 'overview', class: 'overview', role: 'group', 'aria-label': 'Choose a case with the arrow keys' }, axis, ...rows);
+  const axis = h(
+    'div',
+    { class: 'row axis', 'aria-hidden': 'true' },
+    h('span', {}, 'Speedup, log scale'),
+    h('span', { class: 'plot' }, ...ticks.map((tick) => mark('tick', tick, undefined, `${tick}x`))),
+  );
+  const list = h(
+    'div',
+    { id: 'overview', class: 'overview', role: 'group', 'aria-label': 'Choose a case with the arrow keys' },
+    axis,
+    ...rows,
+  );
   list.addEventListener('keydown', (event) => {
     const index = comparisons.indexOf(chosen);
-    const next = rows[{ ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: rows.length - 1 }[event.key] ?? -1];
+    const next =
+      rows[{ ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: rows.length - 1 }[event.key] ?? -1];
     if (!next) return;
     event.preventDefault();
     next.focus();
@@ -52,12 +83,25 @@ export function overview(view: View, chosen: Comparison): Child {
     'All cases, worst first',
     list,
     ...meanLines(view.result).map((line) => h('p', { class: 'muted' }, line)),
-    disclosure('overview-table', 'Table', () => speedupTable('Case', comparisons, (each) => comparisonLabel(plan, each))),
+    disclosure('overview-table', 'Table', () =>
+      speedupTable('Case', comparisons, (each) => comparisonLabel(plan, each)),
+    ),
   );
 }
 
-export function speedupTable(heading: string, comparisons: Comparison[], labelOf: (comparison: Comparison) => string): HTMLElement {
+export function speedupTable(
+  heading: string,
+  comparisons: Comparison[],
+  labelOf: (comparison: Comparison) => string,
+): HTMLElement {
   const bound = (ratio: number | null): string => (ratio === null ? '-' : formatRatio(ratio));
-  const rows = comparisons.map((each) => [labelOf(each), verdictLabel(each), bound(each.speedup.estimate), bound(each.speedup.low), bound(each.speedup.high), String(each.pairs)]);
+  const rows = comparisons.map((each) => [
+    labelOf(each),
+    verdictLabel(each),
+    bound(each.speedup.estimate),
+    bound(each.speedup.low),
+    bound(each.speedup.high),
+    String(each.pairs),
+  ]);
   return table([heading, 'Verdict', 'Speedup', 'Low', 'High', 'Pairs'], rows);
 }

@@ -1,3 +1,4 @@
+import './page.css';
 import { reachOf } from '../src/analysis/reach';
 import { plural } from '../src/model/format';
 import type { HostMessage, PageMessage } from '../src/model/messages';
@@ -20,7 +21,13 @@ interface State {
   side?: string;
 }
 
-declare const acquireVsCodeApi: (() => { postMessage(message: PageMessage): void; getState(): State | undefined; setState(state: State): void }) | undefined;
+declare const acquireVsCodeApi:
+  | (() => {
+      postMessage(message: PageMessage): void;
+      getState(): State | undefined;
+      setState(state: State): void;
+    })
+  | undefined;
 
 const editor = typeof acquireVsCodeApi === 'function' ? acquireVsCodeApi() : undefined;
 const progress = h('span', { role: 'status' });
@@ -30,16 +37,26 @@ let shown: Result | undefined;
 function draw(): void {
   if (!shown) return;
   const view: View = { result: shown, select, send: editor && ((message) => editor.postMessage(message)) };
-  const chosen = shown.comparisons.find(({ caseId, side }) => caseId === state.caseId && side === state.side) ?? shown.comparisons[0];
+  const chosen =
+    shown.comparisons.find(({ caseId, side }) => caseId === state.caseId && side === state.side) ??
+    shown.comparisons[0];
   const focused = document.activeElement?.id;
   const [pageTop, listTop] = [window.scrollY, document.getElementById('overview')?.scrollTop];
 
   resetCharts();
-  const parts = [title(shown), ...(chosen ? comparisonParts(view, chosen) : waitingParts(view)), setup(shown)];
-  document.querySelector('main')?.replaceChildren(...parts.filter((part) => part !== false && part !== undefined));
+  const parts = [
+    title(shown),
+    ...(chosen ? comparisonParts(view, chosen) : waitingParts(view)),
+    setup(shown),
+  ];
+  document
+    .querySelector('main')
+    ?.replaceChildren(...parts.filter((part) => part !== false && part !== undefined));
 
   const list = document.getElementById('overview');
-  if (list) list.scrollTop = listTop ?? (list.querySelector<HTMLElement>('[aria-pressed=true]')?.offsetTop ?? 0) - 100;
+  if (list)
+    list.scrollTop =
+      listTop ?? (list.querySelector<HTMLElement>('[aria-pressed=true]')?.offsetTop ?? 0) - 100;
   if (focused && document.hasFocus()) document.getElementById(focused)?.focus({ preventScroll: true });
   window.scrollTo(0, pageTop);
 }
@@ -65,7 +82,17 @@ function waitingParts(view: View): Child[] {
   const { result } = view;
   const [caseId, side] = [result.plan.cases[0]?.id ?? '', result.plan.sides.at(-1) ?? result.plan.sides[0]];
   return [
-    h('section', { class: 'headline' }, h('p', {}, result.status === 'running' ? 'The result appears here after the first pair of samples.' : 'No pair of samples was completed.')),
+    h(
+      'section',
+      { class: 'headline' },
+      h(
+        'p',
+        {},
+        result.status === 'running'
+          ? 'The result appears here after the first pair of samples.'
+          : 'No pair of samples was completed.',
+      ),
+    ),
     failures(view),
     toolbar(view, undefined),
     samples(view, caseId, side.name),
@@ -75,13 +102,29 @@ function waitingParts(view: View): Child[] {
 
 function title({ id, status, sides, samples: taken }: Result): HTMLElement {
   if (status !== 'running') progress.textContent = '';
-  return h('header', {}, h('h1', {}, sides.at(-1)?.subject), h('p', { class: 'muted', id: 'status' }, `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `, progress));
+  return h(
+    'header',
+    {},
+    h('h1', {}, sides.at(-1)?.subject),
+    h(
+      'p',
+      { class: 'muted', id: 'status' },
+      `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `,
+      progress,
+    ),
+  );
 }
 
 function setup(result: Result): HTMLElement {
-  const notes = [...result.notes, ...(needsLatencyCurve(result) ? [SIMULATION_CAVEAT] : [])].map((note) => ['Note', note]);
+  const notes = [...result.notes, ...(needsLatencyCurve(result) ? [SIMULATION_CAVEAT] : [])].map((note) => [
+    'Note',
+    note,
+  ]);
   const lines = [...sideLines(result.plan), ...setupLines(result), ...notes];
-  return section('What was measured', h('dl', {}, ...lines.flatMap(([label, text]) => [h('dt', {}, label), h('dd', {}, text)])));
+  return section(
+    'What was measured',
+    h('dl', {}, ...lines.flatMap(([label, text]) => [h('dt', {}, label), h('dd', {}, text)])),
+  );
 }
 
 function select({ caseId, side }: Pick<Comparison, 'caseId' | 'side'>): void {

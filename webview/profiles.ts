@@ -1,21 +1,28 @@
 import flamegraph from 'd3-flame-graph';
 import { select } from 'd3-selection';
 import { frameTree, type Frame } from '../src/analysis/profile';
+import { BASE } from '../src/model/constants';
 import { lastFact } from '../src/model/facts';
 import { formatMs } from '../src/model/format';
-import { BASE } from '../src/model/plan';
 import type { Comparison } from '../src/model/result';
 import { disclosure, h, section, table, type Child } from './dom';
 import type { View } from './view';
 
 export function profiles({ result }: View, { caseId, side, profileShifts }: Comparison): Child {
-  const [before, after] = [BASE, side].map((name) => lastFact(result, 'profile', { caseId, side: name })?.stacks);
+  const [before, after] = [BASE, side].map(
+    (name) => lastFact(result, 'profile', { caseId, side: name })?.stacks,
+  );
   if (!before || !after || !profileShifts) return undefined;
   const legend = `Widths are those of ${side}. Red frames take more CPU than in the base, and blue ones less. Click a frame to zoom.`;
   return section(
     'Profile',
-    table(['Own CPU that changed most', BASE, side], profileShifts.map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)])),
-    disclosure('flame-difference', 'Differential flame graph', () => h('div', {}, h('p', { class: 'muted' }, legend), flames(frameTree(after, before), true))),
+    table(
+      ['Own CPU that changed most', BASE, side],
+      profileShifts.map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)]),
+    ),
+    disclosure('flame-difference', 'Differential flame graph', () =>
+      h('div', {}, h('p', { class: 'muted' }, legend), flames(frameTree(after, before), true)),
+    ),
     disclosure('flame-base', 'Flame graph of the base', () => flames(frameTree(before), false)),
     disclosure('flame-patch', `Flame graph of ${side}`, () => flames(frameTree(after), false)),
   );
@@ -24,8 +31,17 @@ export function profiles({ result }: View, { caseId, side, profileShifts }: Comp
 function flames(root: Frame, isDifferential: boolean): HTMLElement {
   const container = h('div', { class: 'flames' });
   queueMicrotask(() => {
-    const graph = flamegraph().width(container.clientWidth).cellHeight(18).minFrameSize(2).transitionDuration(0).inverted(true).sort(true);
-    graph.setLabelHandler(({ data }) => `${data.name}: ${isDifferential ? `${formatMs(data.other)} → ` : ''}${formatMs(data.value)}`);
+    const graph = flamegraph()
+      .width(container.clientWidth)
+      .cellHeight(18)
+      .minFrameSize(2)
+      .transitionDuration(0)
+      .inverted(true)
+      .sort(true);
+    graph.setLabelHandler(
+      ({ data }) =>
+        `${data.name}: ${isDifferential ? `${formatMs(data.other)} → ` : ''}${formatMs(data.value)}`,
+    );
     if (isDifferential) {
       graph.setColorMapper(({ data: { value, other } }) => {
         const change = (value - other) / Math.max(value, other);

@@ -9,25 +9,48 @@ import type { View } from './view';
 export function latencyCurve({ result }: View, chosen: Comparison): Child {
   const curve = latencyCurves(result).find((points) => points.includes(chosen));
   if (!curve) return undefined;
-  const latencyOf = (each: Comparison): number => Math.max(0.01, each.measuredReadLatencyMs ?? each.readDelayMs);
+  const latencyOf = (each: Comparison): number =>
+    Math.max(0.01, each.measuredReadLatencyMs ?? each.readDelayMs);
   const title = 'Speedup against read latency';
   return section(
     title,
-    speedupChart(title, curve, latencyOf, logAxis('Measured read latency, ms', curve.map(latencyOf), formatNumber)),
-    disclosure('curve-table', 'Table', () => speedupTable('Read latency', curve, (each) => formatMs(latencyOf(each)))),
+    speedupChart(
+      title,
+      curve,
+      latencyOf,
+      logAxis('Measured read latency, ms', curve.map(latencyOf), formatNumber),
+    ),
+    disclosure('curve-table', 'Table', () =>
+      speedupTable('Read latency', curve, (each) => formatMs(latencyOf(each))),
+    ),
   );
 }
 
 export function steps({ result }: View, chosen: Comparison): Child {
   const sides = stepsOf(result, chosen.caseId);
   if (sides.length < 2) return undefined;
-  const subjectOf = ({ side }: Comparison): string => `${side}: ${result.sides.find(({ name }) => name === side)?.subject}`;
+  const subjectOf = ({ side }: Comparison): string =>
+    `${side}: ${result.sides.find(({ name }) => name === side)?.subject}`;
   const title = 'Each side against the base';
-  const axis = { type: 'linear', min: -0.5, max: sides.length - 0.5, ticks: { precision: 0, includeBounds: false, callback: (index: number) => sides[index]?.side } };
-  return section(title, speedupChart(title, sides, (each) => sides.indexOf(each), axis), disclosure('steps-table', 'Table', () => speedupTable('Side', sides, subjectOf)));
+  const axis = {
+    type: 'linear',
+    min: -0.5,
+    max: sides.length - 0.5,
+    ticks: { precision: 0, includeBounds: false, callback: (index: number) => sides[index]?.side },
+  };
+  return section(
+    title,
+    speedupChart(title, sides, (each) => sides.indexOf(each), axis),
+    disclosure('steps-table', 'Table', () => speedupTable('Side', sides, subjectOf)),
+  );
 }
 
-function speedupChart(title: string, points: Comparison[], xOf: (point: Comparison) => number, x: object): HTMLElement {
+function speedupChart(
+  title: string,
+  points: Comparison[],
+  xOf: (point: Comparison) => number,
+  x: object,
+): HTMLElement {
   const data = points.map((point) => {
     const y = point.speedup.estimate ?? 1;
     return { x: xOf(point), y, yMin: point.speedup.low ?? y, yMax: point.speedup.high ?? y };
@@ -36,7 +59,22 @@ function speedupChart(title: string, points: Comparison[], xOf: (point: Comparis
   const range = [1, ...data.flatMap(({ y, yMin, yMax }) => [Math.max(yMin, y / 3), Math.min(yMax, y * 3)])];
   return chart(title, 'tall', {
     type: 'lineWithErrorBars',
-    data: { datasets: [{ data, borderColor: colour, backgroundColor: colour, borderWidth: 1.5, errorBarColor: barColour, errorBarWhiskerColor: barColour, errorBarWhiskerSize: 8 }] },
-    options: { plugins: { legend: { display: false } }, scales: { x, y: logAxis('Speedup', range, (value) => `${value}x`) } },
+    data: {
+      datasets: [
+        {
+          data,
+          borderColor: colour,
+          backgroundColor: colour,
+          borderWidth: 1.5,
+          errorBarColor: barColour,
+          errorBarWhiskerColor: barColour,
+          errorBarWhiskerSize: 8,
+        },
+      ],
+    },
+    options: {
+      plugins: { legend: { display: false } },
+      scales: { x, y: logAxis('Speedup', range, (value) => `${value}x`) },
+    },
   });
 }

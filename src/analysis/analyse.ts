@@ -1,6 +1,7 @@
 import { geometricMean, groupBy, unique } from '../model/collections';
+import { BASE } from '../model/constants';
 import { currentFailures, factsOf, isCaseDone, lastFact } from '../model/facts';
-import { BASE, type Case, type Side } from '../model/plan';
+import type { Case, Side } from '../model/plan';
 import type { Comparison, Finding, Result } from '../model/result';
 import type { Run } from '../model/run';
 import type { Sample } from '../model/sample';
@@ -19,7 +20,9 @@ export function analyse(run: Run): Result {
   const samplesByCase = groupBy(samples, (sample) => sample.caseId);
   const others = plan.sides.slice(1);
   const comparisons = plan.cases
-    .flatMap((benchCase) => others.flatMap((side) => compare(run, benchCase, side, samplesByCase.get(benchCase.id) ?? []) ?? []))
+    .flatMap((benchCase) =>
+      others.flatMap((side) => compare(run, benchCase, side, samplesByCase.get(benchCase.id) ?? []) ?? []),
+    )
     .sort(worstFirst);
   const workloadOf = (caseId: string): string => plan.cases.find(({ id }) => id === caseId)?.workload ?? '';
   return {
@@ -28,10 +31,18 @@ export function analyse(run: Run): Result {
     sides: plan.sides.map(({ name, tree, commit, subject }) => ({ name, tree, commit, subject })),
     comparisons,
     geometricMeans: others.flatMap(({ name: side }) => {
-      const estimates = comparisons.filter((each) => each.side === side && each.verdict !== 'invalid').flatMap(({ speedup }) => speedup.estimate ?? []);
-      return estimates.length > 0 ? [{ side, speedup: geometricMean(estimates), comparisons: estimates.length }] : [];
+      const estimates = comparisons
+        .filter((each) => each.side === side && each.verdict !== 'invalid')
+        .flatMap(({ speedup }) => speedup.estimate ?? []);
+      return estimates.length > 0
+        ? [{ side, speedup: geometricMean(estimates), comparisons: estimates.length }]
+        : [];
     }),
-    failures: currentFailures(run).map(({ caseId, side, message }) => ({ workload: workloadOf(caseId), side, message })),
+    failures: currentFailures(run).map(({ caseId, side, message }) => ({
+      workload: workloadOf(caseId),
+      side,
+      message,
+    })),
     notes: unique([...plan.notes, ...factsOf(run, 'note').map(({ message }) => message)]),
     samples,
     plan,
@@ -40,23 +51,35 @@ export function analyse(run: Run): Result {
 }
 
 /** Nothing until there is a pair. */
-function compare(run: Run, { id: caseId, ...conditions }: Case, side: Side, caseSamples: Sample[]): Comparison | undefined {
+function compare(
+  run: Run,
+  { id: caseId, ...conditions }: Case,
+  side: Side,
+  caseSamples: Sample[],
+): Comparison | undefined {
   const samples = pairUp(caseSamples, side.name);
   if (samples.ratios.length === 0) return undefined;
   const judgement = judge(samples.ratios, designOf(run.plan));
   const hunks = reachOf(run, caseId, side);
   const disk = lastFact(run, 'disk', { caseId });
-  const [baseProfile, patchProfile] = [BASE, side.name].map((name) => lastFact(run, 'profile', { caseId, side: name })?.stacks);
+  const [baseProfile, patchProfile] = [BASE, side.name].map(
+    (name) => lastFact(run, 'profile', { caseId, side: name })?.stacks,
+  );
   const comparison: Omit<Comparison, 'findings'> = {
     ...conditions,
     caseId,
     side: side.name,
     ...judgement,
     // Whatever difference a patch that never ran shows, it is not the patch's.
-    verdict: resultsDiffer(samples) ? 'invalid' : isNotReached(side, hunks) ? 'inconclusive' : judgement.verdict,
+    verdict: resultsDiffer(samples)
+      ? 'invalid'
+      : isNotReached(side, hunks)
+        ? 'inconclusive'
+        : judgement.verdict,
     pairs: samples.ratios.length,
     final: run.status !== 'running' || isCaseDone(run, caseId),
     disk: disk?.disk.backend,
+    readaheadKb: disk?.disk.readaheadKb,
     host: disk?.host,
     measuredReadLatencyMs: disk?.disk.readLatencyMs ?? null,
     measuredWriteLatencyMs: disk?.disk.writeLatencyMs ?? null,
@@ -74,7 +97,9 @@ function compare(run: Run, { id: caseId, ...conditions }: Case, side: Side, case
     estimate: judgement.speedup.estimate ?? 1,
     baseMs: comparison.base.elapsedMs ?? 0,
     patchMs: comparison.patch.elapsedMs ?? 0,
-    assertingSides: [BASE, side.name].filter((name) => lastFact(run, 'server', { caseId, side: name })?.assertions),
+    assertingSides: [BASE, side.name].filter(
+      (name) => lastFact(run, 'server', { caseId, side: name })?.assertions,
+    ),
   };
   return { ...comparison, findings: findingsOf(evidence) };
 }
@@ -82,13 +107,18 @@ function compare(run: Run, { id: caseId, ...conditions }: Case, side: Side, case
 function findingsOf(evidence: Evidence): Finding[] {
   // There is no use in explaining a number that is not the patch's.
   const isMoot = evidence.verdict === 'invalid' || isNotReached(evidence.tested, evidence.hunks);
-  return Object.entries({ ...sameJobChecks, ...conditionChecks, ...(isMoot ? {} : explanationChecks) }).flatMap(([code, check]) => {
+  return Object.entries({
+    ...sameJobChecks,
+    ...conditionChecks,
+    ...(isMoot ? {} : explanationChecks),
+  }).flatMap(([code, check]) => {
     const finding = check(evidence);
     return finding ? [{ code, ...finding }] : [];
   });
 }
 
 function worstFirst(a: Comparison, b: Comparison): number {
-  const rank = ({ verdict }: Comparison): number => (verdict === 'invalid' ? 0 : verdict === 'slower' ? 1 : 2);
+  const rank = ({ verdict }: Comparison): number =>
+    verdict === 'invalid' ? 0 : verdict === 'slower' ? 1 : 2;
   return rank(a) - rank(b) || (a.speedup.estimate ?? 1) - (b.speedup.estimate ?? 1);
 }

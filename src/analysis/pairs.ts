@@ -1,6 +1,7 @@
 import { unique } from '../model/collections';
-import { DEFAULT_BAND_PERCENT } from '../model/conditions';
-import { BASE, comparisonCount, type Plan } from '../model/plan';
+import { DEFAULT_BAND_PERCENT, BASE } from '../model/constants';
+import { comparisonCount } from '../model/facts';
+import type { Plan } from '../model/plan';
 import type { Sample } from '../model/sample';
 import type { Design } from './statistics';
 
@@ -12,7 +13,9 @@ export interface Pairs {
 
 /** From the samples of one case. A sample whose partner was never taken is left out. */
 export function pairUp(samples: readonly Sample[], side: string): Pairs {
-  const bases = new Map(samples.filter((sample) => sample.side === BASE).map((sample) => [sample.pair, sample]));
+  const bases = new Map(
+    samples.filter((sample) => sample.side === BASE).map((sample) => [sample.pair, sample]),
+  );
   const pairs: Pairs = { base: [], patch: [], ratios: [] };
   for (const sample of samples) {
     const base = sample.side === side ? bases.get(sample.pair) : undefined;

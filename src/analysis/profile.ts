@@ -24,7 +24,10 @@ export function profileShifts(base: Stacks, patch: Stacks): ProfileShift[] {
 
 export function frameTree(stacks: Stacks, other: Stacks = {}): Frame {
   const root: Frame = { name: 'all', value: 0, other: 0, children: [] };
-  for (const [profile, field] of [[stacks, 'value'], [other, 'other']] as const) {
+  for (const [profile, field] of [
+    [stacks, 'value'],
+    [other, 'other'],
+  ] as const) {
     for (const [stack, ms] of Object.entries(profile)) {
       let frame = root;
       frame[field] += ms;

@@ -8,10 +8,20 @@ export function reachOf(run: Run, caseId: string, side: Side): HunkReach[] {
   return side.changes.flatMap(({ path, hunks }) =>
     hunks.map((hunk) => {
       const file = coverage?.[path];
-      const isChanged = (line: number): boolean => line >= hunk.newStart && line < hunk.newStart + hunk.newCount;
-      const counts = Object.fromEntries(Object.entries(file?.lines ?? {}).filter(([line]) => isChanged(Number(line))));
+      const isChanged = (line: number): boolean =>
+        line >= hunk.newStart && line < hunk.newStart + hunk.newCount;
+      const counts = Object.fromEntries(
+        Object.entries(file?.lines ?? {}).filter(([line]) => isChanged(Number(line))),
+      );
       const state = stateOf(hunk, file, Object.values(counts));
-      return { path, line: Math.max(1, hunk.newStart), lineCount: hunk.newCount, functions: hunk.functions, state, counts };
+      return {
+        path,
+        line: Math.max(1, hunk.newStart),
+        lineCount: hunk.newCount,
+        functions: hunk.functions,
+        state,
+        counts,
+      };
     }),
   );
 }

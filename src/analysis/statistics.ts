@@ -1,22 +1,10 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, sum } from '../model/collections';
 import type { Speedup, Verdict } from '../model/result';
+import { isLook, LAST_LOOK, shareAt } from './looks';
 
 /** The chance of any wrong interval in a whole run. */
 export const RUN_ALPHA = 0.05;
-
-/**
- * The numbers of pairs at which a run may stop, each with its share of the error rate. The shares add up to
- * one, so by Bonferroni's inequality the intervals hold at all looks together. All are even, so that each
- * side has gone first equally often.
- */
-const LOOKS: [pairs: number, share: number][] = [
-  [4, 0.2],
-  ...[6, 8, 12, 16, 24, 32, 48, 64].map((pairs): [number, number] => [pairs, 0.08]),
-  ...[96, 128, 192, 256, 384, 512, 768, 1024].map((pairs): [number, number] => [pairs, 0.02]),
-];
-export const FIRST_LOOK = 4;
-export const LAST_LOOK = 1024;
 
 export interface Design {
   comparisons: number;
@@ -34,8 +22,7 @@ export interface Judgement {
 /** `ratios` are base time over the side's time, one for each pair. */
 export function judge(ratios: readonly number[], design: Design): Judgement {
   const isSingleLook = design.fixedPairs !== undefined && ratios.length <= design.fixedPairs;
-  // A run that time ends between two looks uses the share of the look that it never reached.
-  const share = isSingleLook ? 1 : (LOOKS.find(([pairs]) => pairs >= ratios.length)?.[1] ?? 0.02);
+  const share = isSingleLook ? 1 : shareAt(ratios.length);
   const alpha = (RUN_ALPHA * share) / design.comparisons;
   const speedup = ratioInterval(ratios, alpha);
   return { speedup, confidence: 1 - alpha, verdict: verdictOf(speedup, design.bandPercent) };
@@ -44,18 +31,15 @@ export function judge(ratios: readonly number[], design: Design): Judgement {
 /** Whether sampling until decided ends here. */
 export function isDecided(ratios: readonly number[], design: Design): boolean {
   if (ratios.length >= LAST_LOOK) return true;
-  return LOOKS.some(([pairs]) => pairs === ratios.length) && judge(ratios, design).verdict !== 'inconclusive';
-}
-
-export function nextLook(pairs: number): number {
-  return LOOKS.find(([look]) => look > pairs)?.[0] ?? pairs * 2;
+  return isLook(ratios.length) && judge(ratios, design).verdict !== 'inconclusive';
 }
 
 /** Student's paired interval on logarithms, exp(mean ± t(1 - alpha/2, n - 1) · s/√n), as R's t.test gives it. */
 export function ratioInterval(ratios: readonly number[], alpha: number): Speedup {
   if (ratios.length < 2) return { estimate: ratios[0] ?? null, low: null, high: null };
   const centre = mean(ratios.map(Math.log));
-  const margin = (tQuantile(1 - alpha / 2, ratios.length - 1) * logDeviation(ratios)) / Math.sqrt(ratios.length);
+  const margin =
+    (criticalValue(alpha, ratios.length - 1) * logDeviation(ratios)) / Math.sqrt(ratios.length);
   // JSON has no infinity, which two very different pairs can give.
   const bound = (logarithm: number): number => Math.exp(Math.max(-700, Math.min(700, logarithm)));
   return { estimate: Math.exp(centre), low: bound(centre - margin), high: bound(centre + margin) };
@@ -66,6 +50,16 @@ export function logDeviation(values: readonly number[]): number {
   const logs = values.map(Math.log);
   const centre = mean(logs);
   return Math.sqrt(sum(logs.map((value) => (value - centre) ** 2)) / (logs.length - 1));
+}
+
+// The quantile is found by iteration, and a run asks for the same few again and again.
+const criticalValues = new Map<string, number>();
+
+function criticalValue(alpha: number, freedom: number): number {
+  const key = `${alpha} ${freedom}`;
+  const value = criticalValues.get(key) ?? tQuantile(1 - alpha / 2, freedom);
+  criticalValues.set(key, value);
+  return value;
 }
 
 function verdictOf({ low, high }: Speedup, bandPercent: number): Judgement['verdict'] {

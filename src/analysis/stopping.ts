@@ -1,12 +1,16 @@
 import { lastFact } from '../model/facts';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
+import { FIRST_LOOK } from './looks';
 import { designOf, pairUp, resultsDiffer } from './pairs';
 import { isNotReached, reachOf } from './reach';
-import { FIRST_LOOK, isDecided } from './statistics';
+import { isDecided } from './statistics';
 
 export function pairsOf(run: Run, caseId: string, side: string): ReturnType<typeof pairUp> {
-  return pairUp(run.samples.filter((sample) => sample.caseId === caseId), side);
+  return pairUp(
+    run.samples.filter((sample) => sample.caseId === caseId),
+    side,
+  );
 }
 
 /** The number of pairs asked for, unless sampling goes on until decided. */

@@ -7,7 +7,8 @@ export function summarise(samples: readonly Sample[]): SideSummary {
   const summary: SideSummary = {};
   for (const name of METRIC_NAMES) {
     const values = samples.flatMap((sample) => sample[name] ?? []);
-    if (values.length > 0) summary[name] = name === 'elapsedMs' || name === 'tps' ? geometricMean(values) : mean(values);
+    if (values.length > 0)
+      summary[name] = name === 'elapsedMs' || name === 'tps' ? geometricMean(values) : mean(values);
   }
   return {
     ...summary,
@@ -21,7 +22,12 @@ export function summarise(samples: readonly Sample[]): SideSummary {
  * The server's I/O times include CPU spent in the system calls, and under asynchronous I/O they can exceed
  * the elapsed time. So only the time that the backend spent off the CPU is shared out as waiting.
  */
-function breakdownOf({ elapsedMs, backendCpuMs, backendReadMs = 0, backendWriteMs = 0 }: SideSummary): Breakdown | undefined {
+function breakdownOf({
+  elapsedMs,
+  backendCpuMs,
+  backendReadMs = 0,
+  backendWriteMs = 0,
+}: SideSummary): Breakdown | undefined {
   if (elapsedMs === undefined || backendCpuMs === undefined) return undefined;
   const cpuMs = Math.min(backendCpuMs, elapsedMs);
   const offCpuMs = elapsedMs - cpuMs;

@@ -20,7 +20,8 @@ export function buildKey(tree: string, job: Job): string {
 export async function ensureBuild(builder: Builder, tree: string, job: Job): Promise<Build> {
   const key = buildKey(tree, job);
   const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
-  if (cached && (await hashBinaries(cached.folder).catch(() => '')) === cached.value.binariesHash) return cached;
+  if (cached && (await hashBinaries(cached.folder).catch(() => '')) === cached.value.binariesHash)
+    return cached;
 
   await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
   const { artifacts, compiled } = await compile(builder, job);

@@ -35,14 +35,19 @@ export async function findToolchain(): Promise<Toolchain> {
   return { cc, compiler, hasCcache: await hasTool('ccache'), hasLiburing: await hasTool('liburing') };
 }
 
-export function configurationFor(files: MesonFiles, toolchain: Toolchain, userOptions: readonly string[]): Configuration {
+export function configurationFor(
+  files: MesonFiles,
+  toolchain: Toolchain,
+  userOptions: readonly string[],
+): Configuration {
   const options = new Map([
     ['buildtype', 'debugoptimized'],
     ['cassert', 'false'],
     // Otherwise the build would depend on which libraries happen to be installed.
     ['auto_features', 'disabled'],
   ]);
-  if (toolchain.hasLiburing && /option\(\s*'liburing'/.test(files.options)) options.set('liburing', 'enabled');
+  if (toolchain.hasLiburing && /option\(\s*'liburing'/.test(files.options))
+    options.set('liburing', 'enabled');
   for (const option of userOptions) {
     const [, name = '', value = ''] = /^-D([^=]+)=(.*)$/s.exec(option) ?? [];
     if (/^(prefix|bindir|libdir|datadir)$/.test(name)) {

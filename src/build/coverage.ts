@@ -1,6 +1,6 @@
 import { copyFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { RunError } from '../model/errors';
 import type { FileCoverage } from '../model/run';
 import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
@@ -14,8 +14,14 @@ const objectsSchema = z.array(z.object({ file: z.string(), stem: z.string() }));
 export type CoverageBuild = CacheEntry<z.infer<typeof objectsSchema>>;
 
 /** A build in which only `files` count their lines. It is never timed. */
-export async function ensureCoverageBuild(builder: Builder, tree: string, job: Job, files: string[]): Promise<CoverageBuild> {
-  if (/clang/i.test(builder.toolchain.compiler)) throw new RunError('coverage needs GCC, and the compiler is clang');
+export async function ensureCoverageBuild(
+  builder: Builder,
+  tree: string,
+  job: Job,
+  files: string[],
+): Promise<CoverageBuild> {
+  if (/clang/i.test(builder.toolchain.compiler))
+    throw new RunError('coverage needs GCC, and the compiler is clang');
   const key = hashOf(tree, job.configuration.key, files);
   const cached = await findEntry(builder.home, 'coverage', key, objectsSchema);
   if (cached) return cached;
@@ -47,20 +53,30 @@ const reportSchema = z.object({
 });
 
 /** The counts that a server left under its GCOV_PREFIX, by source file. */
-export async function readCoverage(builder: Builder, build: CoverageBuild, prefix: string): Promise<Record<string, FileCoverage>> {
-  const gcov = /gcc(-\d+)?$/.test(builder.toolchain.cc) ? builder.toolchain.cc.replace(/gcc(?=(-\d+)?$)/, 'gcov') : 'gcov';
+export async function readCoverage(
+  builder: Builder,
+  build: CoverageBuild,
+  prefix: string,
+): Promise<Record<string, FileCoverage>> {
+  const gcov = /gcc(-\d+)?$/.test(builder.toolchain.cc)
+    ? builder.toolchain.cc.replace(/gcc(?=(-\d+)?$)/, 'gcov')
+    : 'gcov';
   const coverage: Record<string, FileCoverage> = {};
   for (const [index, { file, stem }] of build.value.entries()) {
     const target = path.join(prefix, stem);
     await mkdir(path.dirname(target), { recursive: true });
     await copyFile(path.join(build.folder, 'notes', `${index}.gcno`), `${target}.gcno`);
     // A module that was never loaded leaves no counts, which gcov rightly reads as zeros.
-    const output = await requireSuccess({ argv: [gcov, '--json-format', '--stdout', `${target}.gcda`], cwd: prefix });
+    const output = await requireSuccess({
+      argv: [gcov, '--json-format', '--stdout', `${target}.gcda`],
+      cwd: prefix,
+    });
     const report = reportSchema.parse(JSON.parse(/^\{.*\}/m.exec(output)?.[0] ?? 'null'));
     const { lines, functions } = (coverage[file] ??= { lines: {}, functions: {} });
     for (const source of report.files.filter((each) => each.file === SOURCE_PREFIX + file)) {
       for (const { line_number: line, count } of source.lines) lines[line] = (lines[line] ?? 0) + count;
-      for (const { name, execution_count: count } of source.functions) functions[name] = (functions[name] ?? 0) + count;
+      for (const { name, execution_count: count } of source.functions)
+        functions[name] = (functions[name] ?? 0) + count;
     }
   }
   return coverage;

@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { PREFIX } from './configuration';
 
 /** Something that `meson install` would copy. `target` is ninja's name for it, if it has to be built. */
@@ -11,7 +11,8 @@ export interface Artifact {
 }
 
 // The server with all its modules, and the clients that we run. The other programs are never built.
-const NEEDED = /^(bin\/(postgres|initdb|psql|pgbench)|lib\/(?!libecpg|libpgtypes)[^/]+\.so(\.[\d.]+)?|share\/(?!doc|man).+)$/;
+const NEEDED =
+  /^(bin\/(postgres|initdb|psql|pgbench)|lib\/(?!libecpg|libpgtypes)[^/]+\.so(\.[\d.]+)?|share\/(?!doc|man).+)$/;
 
 export async function listArtifacts(buildFolder: string): Promise<Artifact[]> {
   const text = await readFile(path.join(buildFolder, 'meson-info', 'intro-installed.json'), 'utf8');

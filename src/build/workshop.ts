@@ -1,7 +1,7 @@
 import { chmod, copyFile, mkdir, readFile, realpath, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unique } from '../model/collections';
 import { RunError } from '../model/errors';
 import { readCached, remove, writeDurably } from '../system/files';
@@ -53,7 +53,10 @@ type State = z.infer<typeof stateSchema>;
  * Builds a tree in the one source and build folder that all sides share, so that each is an incremental
  * build of the last and all are compiled with the same paths. What it returns holds until the next call.
  */
-export async function compile(builder: Builder, job: Job): Promise<{ artifacts: Artifact[]; compiled: CompiledFile[] }> {
+export async function compile(
+  builder: Builder,
+  job: Job,
+): Promise<{ artifacts: Artifact[]; compiled: CompiledFile[] }> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
   const place = path.join(builder.home.cache, 'workshop');
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
@@ -70,21 +73,36 @@ export async function compile(builder: Builder, job: Job): Promise<{ artifacts: 
   const env = await prepareCompiler(builder, workshop);
   const run = async (verb: string, argv: string[], more: Command['env'] = {}): Promise<void> => {
     const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
-    const outcome = await builder.runStep({ title, isIncidental: instrument.length > 0 || verb === 'Check', argv: confined(argv, 'TERM'), cwd: workshop, env: { ...env, ...more } });
+    const outcome = await builder.runStep({
+      title,
+      isIncidental: instrument.length > 0 || verb === 'Check',
+      argv: confined(argv, 'TERM'),
+      cwd: workshop,
+      env: { ...env, ...more },
+    });
     if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder.home);
   };
 
   const recompile = unique([...state.instrumented, ...instrument]);
   await record({ busyInBoot: boot, instrumented: recompile });
   await job.checkOut(source);
-  for (const file of recompile) await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
+  for (const file of recompile)
+    await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
 
   // Meson writes absolute paths, so a cache that was moved needs a new build folder.
   const configured = `${job.configuration.key} ${workshop}`;
   if (state.configured !== configured) {
     await record({ configured: undefined });
     await remove(build);
-    await run('Configure', ['meson', 'setup', 'build', 'source', `--prefix=${PREFIX}`, '--libdir=lib', ...job.configuration.options]);
+    await run('Configure', [
+      'meson',
+      'setup',
+      'build',
+      'source',
+      `--prefix=${PREFIX}`,
+      '--libdir=lib',
+      ...job.configuration.options,
+    ]);
     await record({ configured });
   } else {
     // A changed meson.build may change the list of targets.
@@ -95,7 +113,9 @@ export async function compile(builder: Builder, job: Job): Promise<{ artifacts: 
   const coverList = path.join(workshop, 'instrument.txt');
   await writeFile(coverList, instrument.map((file) => `${SOURCE_PREFIX}${file}\n`).join(''));
   const targets = artifacts.flatMap(({ target }) => target ?? []);
-  await run('Build', ['ninja', '-C', 'build', ...targets], { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '' });
+  await run('Build', ['ninja', '-C', 'build', ...targets], {
+    PATCHBENCH_COVER: instrument.length > 0 ? coverList : '',
+  });
   await record({ busyInBoot: undefined, instrumented: instrument });
   return { artifacts, compiled: await listCompiled(build) };
 }
@@ -133,7 +153,10 @@ async function listCompiled(build: string): Promise<CompiledFile[]> {
     .map(({ file, output, command }) => ({
       file: file.slice(SOURCE_PREFIX.length),
       object: path.join(build, output),
-      flags: command.split(' ').filter((word) => /^-(?![IWMco]|fdiagnostics)/.test(word)).join(' '),
+      flags: command
+        .split(' ')
+        .filter((word) => /^-(?![IWMco]|fdiagnostics)/.test(word))
+        .join(' '),
     }));
 }
 
@@ -141,7 +164,13 @@ async function explainFailure(sideName: string, output: string, home: Home): Pro
   const text = stripVTControlCharacters(output).replaceAll(SOURCE_PREFIX, '');
   const log = path.join(home.cache, 'failed-build.log');
   await writeFile(log, text);
-  const errors = unique(text.split('\n').filter((line) => line.length < 500 && /\berror:|undefined reference|No space left/i.test(line)));
+  const errors = unique(
+    text
+      .split('\n')
+      .filter((line) => line.length < 500 && /\berror:|undefined reference|No space left/i.test(line)),
+  );
   const excerpt = errors.length > 0 ? errors.slice(0, 6).join('\n') : lastLines(text, 6);
-  return new RunError(`"${sideName}" does not build:\n${excerpt}\nMend it and run again. The whole output is in ${log}.`);
+  return new RunError(
+    `"${sideName}" does not build:\n${excerpt}\nMend it and run again. The whole output is in ${log}.`,
+  );
 }

@@ -10,7 +10,8 @@ export function deviceOf(folder: string): string {
 }
 
 export function readaheadKb(device: string): number | undefined {
-  const value = readKernelFile(`${device}/queue/read_ahead_kb`) ?? readKernelFile(`${device}/../queue/read_ahead_kb`);
+  const value =
+    readKernelFile(`${device}/queue/read_ahead_kb`) ?? readKernelFile(`${device}/../queue/read_ahead_kb`);
   return value === undefined ? undefined : Number(value);
 }
 
@@ -18,5 +19,10 @@ export function readDeviceCounters(device: string): Record<string, number> {
   const fields = readKernelFile(`${device}/stat`)?.split(/\s+/).map(Number);
   if (!fields) return {};
   const [deviceReads = 0, , readSectors = 0, , deviceWrites = 0, , writeSectors = 0] = fields;
-  return { deviceReads, deviceReadBytes: readSectors * 512, deviceWrites, deviceWriteBytes: writeSectors * 512 };
+  return {
+    deviceReads,
+    deviceReadBytes: readSectors * 512,
+    deviceWrites,
+    deviceWriteBytes: writeSectors * 512,
+  };
 }

@@ -60,7 +60,9 @@ export async function measureDisk(disk: Disk, folder: string, delays: Delays): P
   await disk.setDelays(NO_DELAY);
   const isOurs = disk.backend === 'fuse' || disk.backend === 'dm-delay';
   if (isOurs && (latency.readLatencyMs ?? 0) < delays.readDelayMs / 2) {
-    throw new DiskError(`The ${disk.backend} disk does not delay reads by ${formatMs(delays.readDelayMs)}. Try another --disk.`);
+    throw new DiskError(
+      `The ${disk.backend} disk does not delay reads by ${formatMs(delays.readDelayMs)}. Try another --disk.`,
+    );
   }
   return { backend: disk.backend, ...latency, readaheadKb: readaheadKb(deviceOf(folder)) };
 }
@@ -74,9 +76,13 @@ export async function diskState(): Promise<{ present: boolean; mountPoint?: stri
 }
 
 async function create(helper: HelperSession, backend: 'fuse' | 'dm-delay', sizeBytes: number): Promise<Disk> {
-  const folder = await helper.send(`create ${backend} ${Math.ceil(sizeBytes / 2 ** 20)}`).catch((error: unknown) => {
-    throw new DiskError(`${messageOf(error)}${backend === 'fuse' ? ' "patchbench doctor" says what is missing.' : ''}`);
-  });
+  const folder = await helper
+    .send(`create ${backend} ${Math.ceil(sizeBytes / 2 ** 20)}`)
+    .catch((error: unknown) => {
+      throw new DiskError(
+        `${messageOf(error)}${backend === 'fuse' ? ' "patchbench doctor" says what is missing.' : ''}`,
+      );
+    });
   const device = deviceOf(folder);
   return {
     backend,
@@ -93,8 +99,12 @@ async function create(helper: HelperSession, backend: 'fuse' | 'dm-delay', sizeB
 async function firstMiss(disk: Disk, wanted: Delays[]): Promise<string | undefined> {
   for (const delays of wanted) {
     const { readLatencyMs = 0, writeLatencyMs = 0 } = await measureDisk(disk, disk.folder, delays);
-    for (const [askedMs, measuredMs] of [[delays.readDelayMs, readLatencyMs], [delays.writeDelayMs, writeLatencyMs]] as const) {
-      if (!isOnTarget(askedMs, measuredMs)) return `dm-delay delivered ${formatMs(measuredMs)} for ${formatMs(askedMs)}.`;
+    for (const [askedMs, measuredMs] of [
+      [delays.readDelayMs, readLatencyMs],
+      [delays.writeDelayMs, writeLatencyMs],
+    ] as const) {
+      if (!isOnTarget(askedMs, measuredMs))
+        return `dm-delay delivered ${formatMs(measuredMs)} for ${formatMs(askedMs)}.`;
     }
   }
   return undefined;

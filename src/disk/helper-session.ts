@@ -50,17 +50,33 @@ export async function installedHelper(): Promise<string> {
   return path.join(INSTALL_ROOT, hash.slice(0, 16), 'patchbench-helper');
 }
 
-export async function startHelper(verb: 'session' | 'clean' | 'uninstall', access: RootAccess): Promise<HelperSession> {
+export async function startHelper(
+  verb: 'session' | 'clean' | 'uninstall',
+  access: RootAccess,
+): Promise<HelperSession> {
   const helper = await installedHelper();
   await requireRootOwned(helper);
   const argv = (await exists(helper))
     ? [helper, verb]
-    : ['/bin/sh', '-c', INSTALL_AND_START, 'install', packageFile('src/disk/helper'), path.dirname(helper), verb];
-  const purpose = argv[0] === helper ? 'runs the disk helper' : 'installs a root-owned copy of the disk helper, then runs it';
+    : [
+        '/bin/sh',
+        '-c',
+        INSTALL_AND_START,
+        'install',
+        packageFile('src/disk/helper'),
+        path.dirname(helper),
+        verb,
+      ];
+  const purpose =
+    argv[0] === helper
+      ? 'runs the disk helper'
+      : 'installs a root-owned copy of the disk helper, then runs it';
   const child = await access.launchAsRoot(argv, `This ${purpose}, as root:\n${formatCommand(argv)}`);
 
   child.input.on('error', () => undefined);
-  const lines: AsyncIterator<string, undefined> = createInterface({ input: child.output })[Symbol.asyncIterator]();
+  const lines: AsyncIterator<string, undefined> = createInterface({ input: child.output })[
+    Symbol.asyncIterator
+  ]();
   const nextLine = async (): Promise<string | undefined> => (await lines.next()).value;
   const close = async (): Promise<string> => {
     child.input.end();
@@ -84,7 +100,9 @@ export async function startHelper(verb: 'session' | 'clean' | 'uninstall', acces
       child.input.write(`${command}\n`);
       const answer = await nextLine();
       if (answer?.startsWith('ok')) return answer.slice(3);
-      throw new DiskError(`The delayed disk failed at "${command}": ${answer?.slice(6).trim() ?? 'its helper has ended'}.`);
+      throw new DiskError(
+        `The delayed disk failed at "${command}": ${answer?.slice(6).trim() ?? 'its helper has ended'}.`,
+      );
     },
     async [Symbol.asyncDispose]() {
       await close();

@@ -25,7 +25,8 @@ const WORKERS = 4;
 export function mirrorOf(template: string, folder: string, owner?: Account): Mirror {
   const wanted = survey(template);
   const buffers = Array.from({ length: WORKERS }, () => Buffer.allocUnsafe(CHUNK_BYTES));
-  const own = (target: string): Promise<void> => (owner ? lchown(target, owner.uid, owner.gid) : Promise.resolve());
+  const own = (target: string): Promise<void> =>
+    owner ? lchown(target, owner.uid, owner.gid) : Promise.resolve();
 
   async function restore(signal: AbortSignal): Promise<void> {
     await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -42,7 +43,9 @@ export function mirrorOf(template: string, folder: string, owner?: Account): Mir
       if (kind === 'file') {
         if (!found?.isPristine || found.size !== size) stale.push([name, size]);
       } else if (!found) {
-        await (kind === 'folder' ? mkdir(target, 0o700) : symlink(await readlink(path.join(template, name)), target));
+        await (kind === 'folder'
+          ? mkdir(target, 0o700)
+          : symlink(await readlink(path.join(template, name)), target));
         await own(target);
       }
     }
@@ -51,7 +54,7 @@ export function mirrorOf(template: string, folder: string, owner?: Account): Mir
     const queues = [stale.filter(([, size]) => size > CHUNK_BYTES), small, small, small];
     const outcomes = await Promise.allSettled(
       buffers.map(async (buffer, worker) => {
-        for (let next; (next = queues[worker]?.pop()); ) {
+        for (let next; (next = queues[worker]?.pop());) {
           await rewrite(path.join(template, next[0]), path.join(folder, next[0]), next[1], buffer, signal);
           await own(path.join(folder, next[0]));
         }
@@ -63,10 +66,16 @@ export function mirrorOf(template: string, folder: string, owner?: Account): Mir
 }
 
 /** Overwrites in place, so that the file keeps its blocks and every sample reads the same layout. */
-async function rewrite(source: string, target: string, size: number, buffer: Buffer, signal: AbortSignal): Promise<void> {
+async function rewrite(
+  source: string,
+  target: string,
+  size: number,
+  buffer: Buffer,
+  signal: AbortSignal,
+): Promise<void> {
   await using from = await open(source, 'r');
   await using to = await open(target, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW, 0o600);
-  for (let position = 0; position < size; ) {
+  for (let position = 0; position < size;) {
     signal.throwIfAborted();
     const { bytesRead } = await from.read(buffer, 0, buffer.length, position);
     if (bytesRead === 0) throw new RunError(`${source} shrank while it was being copied.`);

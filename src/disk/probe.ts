@@ -26,7 +26,11 @@ export async function probeLatency(folder: string): Promise<Latency> {
     await handle.sync();
     const time = async (transfer: (position: number) => void): Promise<number> => {
       const times: number[] = [];
-      for (let spentMs = 0; times.length < TRIES && (times.length < 3 || spentMs < 500); await setImmediate()) {
+      for (
+        let spentMs = 0;
+        times.length < TRIES && (times.length < 3 || spentMs < 500);
+        await setImmediate()
+      ) {
         const position = randomInt(BLOCKS) * BLOCK_BYTES;
         const start = performance.now();
         transfer(position);

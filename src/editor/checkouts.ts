@@ -5,7 +5,9 @@ import { InputError } from '../model/errors';
 
 /** The workspace's folders that are PostgreSQL trees. */
 export function checkouts(): vscode.WorkspaceFolder[] {
-  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => existsSync(path.join(uri.fsPath, 'src/include/postgres.h')));
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) =>
+    existsSync(path.join(uri.fsPath, 'src/include/postgres.h')),
+  );
 }
 
 export function checkoutOf(uri: vscode.Uri | undefined): vscode.WorkspaceFolder | undefined {
@@ -22,7 +24,8 @@ export function checkoutAt(root: string): vscode.WorkspaceFolder | undefined {
 export async function pickCheckout(near?: vscode.Uri): Promise<vscode.WorkspaceFolder | undefined> {
   requireTrust();
   const all = checkouts();
-  if (all.length === 0) throw new InputError('This workspace has no PostgreSQL checkout. Open one, or add it as a folder.');
+  if (all.length === 0)
+    throw new InputError('This workspace has no PostgreSQL checkout. Open one, or add it as a folder.');
   const obvious = checkoutOf(near) ?? (all.length === 1 ? all[0] : undefined);
   if (obvious) return obvious;
   const items = all.map((folder) => ({ label: folder.name, description: folder.uri.fsPath, folder }));
@@ -31,15 +34,24 @@ export async function pickCheckout(near?: vscode.Uri): Promise<vscode.WorkspaceF
 
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
-  throw new InputError('Benchmarking builds and runs the code in this workspace. Trust it first, with "Workspaces: Manage Workspace Trust".');
+  throw new InputError(
+    'Benchmarking builds and runs the code in this workspace. Trust it first, with "Workspaces: Manage Workspace Trust".',
+  );
 }
 
 /** The working tree is measured as it is on disk. False if the user backs out. */
 export async function confirmSaved(folder: vscode.WorkspaceFolder): Promise<boolean> {
-  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && checkoutOf(uri)?.index === folder.index);
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && checkoutOf(uri)?.index === folder.index,
+  );
   if (unsaved.length === 0) return true;
   const detail = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join('\n');
-  const choice = await vscode.window.showWarningMessage('Only saved changes can be measured.', { modal: true, detail }, 'Save and Benchmark', 'Benchmark as Saved');
+  const choice = await vscode.window.showWarningMessage(
+    'Only saved changes can be measured.',
+    { modal: true, detail },
+    'Save and Benchmark',
+    'Benchmark as Saved',
+  );
   if (choice !== 'Save and Benchmark') return choice !== undefined;
   return (await Promise.all(unsaved.map((document) => document.save()))).every(Boolean);
 }

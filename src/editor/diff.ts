@@ -26,25 +26,39 @@ export const storedFiles: vscode.TextDocumentContentProvider = {
   async provideTextDocumentContent(uri) {
     const { runId = '', side, version, blob, text } = originOf(uri) ?? {};
     if (text !== undefined) return text;
-    if (version === 'whole') return (await readRun(configuredHome(), runId)).plan.sides.find(({ name }) => name === side)?.diff ?? '';
+    if (version === 'whole')
+      return (
+        (await readRun(configuredHome(), runId)).plan.sides.find(({ name }) => name === side)?.diff ?? ''
+      );
     const content = blob ? await readStoredFile(configuredHome(), runId, blob) : undefined;
-    return content?.includes(0) ? `A binary file of ${content.length} bytes, blob ${blob}.\n` : (content?.toString() ?? '');
+    return content?.includes(0)
+      ? `A binary file of ${content.length} bytes, blob ${blob}.\n`
+      : (content?.toString() ?? '');
   },
 };
 
 /** Shows Markdown without making a file of it. */
 export async function showReport(title: string, markdown: string): Promise<void> {
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}.md`, query: JSON.stringify({ text: markdown }) });
+  const uri = vscode.Uri.from({
+    scheme: SCHEME,
+    path: `/${title}.md`,
+    query: JSON.stringify({ text: markdown }),
+  });
   await vscode.commands.executeCommand('markdown.showPreview', uri);
 }
 
 /** Opens a changed file at `line`; by default the first change to code. */
 export async function showDiff(runId: string, side: Side, file?: string, line?: number): Promise<void> {
   const hasCode = ({ hunks }: Change): boolean => hunks.some(({ kind }) => kind === 'body');
-  const change = side.changes.find((each) => each.path === file) ?? side.changes.find(hasCode) ?? side.changes[0];
+  const change =
+    side.changes.find((each) => each.path === file) ?? side.changes.find(hasCode) ?? side.changes[0];
   if (!change) return;
   const uriOf = (name: string, version: Origin['version'], blob?: string): vscode.Uri =>
-    vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify({ runId, side: side.name, version, blob } satisfies Origin) });
+    vscode.Uri.from({
+      scheme: SCHEME,
+      path: `/${name}`,
+      query: JSON.stringify({ runId, side: side.name, version, blob } satisfies Origin),
+    });
   const options = { viewColumn: vscode.ViewColumn.One, preserveFocus: line === undefined, preview: true };
 
   if (!(await readStoredFile(configuredHome(), runId, change.newBlob ?? change.oldBlob ?? ''))) {
@@ -52,7 +66,10 @@ export async function showDiff(runId: string, side: Side, file?: string, line?: 
     await vscode.window.showTextDocument(uriOf(`${side.name}.diff`, 'whole'), options);
     return;
   }
-  const row = Math.max(0, (line ?? (change.hunks.find(({ kind }) => kind === 'body') ?? change.hunks[0])?.newStart ?? 1) - 1);
+  const row = Math.max(
+    0,
+    (line ?? (change.hunks.find(({ kind }) => kind === 'body') ?? change.hunks[0])?.newStart ?? 1) - 1,
+  );
   await vscode.commands.executeCommand(
     'vscode.diff',
     uriOf(change.oldPath, 'old', change.oldBlob),

@@ -30,13 +30,15 @@ export function editorHost(signal: AbortSignal, runStep: Host['runStep'], emit: 
   };
 }
 
-const SUDO_SCRIPT = 'printf "%s\\n\\n" "$1"; pipes=$2; shift 2; exec sudo -- "$@" <"$pipes/in" >"$pipes/out" 2>"$pipes/errors"';
+const SUDO_SCRIPT =
+  'printf "%s\\n\\n" "$1"; pipes=$2; shift 2; exec sudo -- "$@" <"$pipes/in" >"$pipes/out" 2>"$pipes/errors"';
 
 /** sudo asks in a terminal of its own, also under Remote-SSH, while we talk to the helper through two pipes. */
 async function sudoInTerminal(argv: string[], explanation: string): Promise<RootProcess> {
   const pipes = await mkdtemp(path.join(tmpdir(), 'patchbench-sudo-'));
   await requireSuccess({ argv: ['mkfifo', 'in', 'out'], cwd: pipes });
-  const open = (name: string, mode: number): number => openSync(path.join(pipes, name), mode | constants.O_NONBLOCK);
+  const open = (name: string, mode: number): number =>
+    openSync(path.join(pipes, name), mode | constants.O_NONBLOCK);
   const toHelper = new Socket({ fd: open('in', constants.O_RDWR), readable: false });
   const fromHelper = new Socket({ fd: open('out', constants.O_RDONLY), writable: false });
   const [input, output] = [new PassThrough(), new PassThrough()];
@@ -52,7 +54,9 @@ async function sudoInTerminal(argv: string[], explanation: string): Promise<Root
   });
   terminal.show();
   const ended = new Promise<void>((resolve) => {
-    const listener = vscode.window.onDidCloseTerminal((closed) => closed === terminal && fromHelper.destroy());
+    const listener = vscode.window.onDidCloseTerminal(
+      (closed) => closed === terminal && fromHelper.destroy(),
+    );
     fromHelper.on('close', () => resolve(void listener.dispose()));
   }).then(async () => {
     output.end();

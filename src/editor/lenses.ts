@@ -30,27 +30,46 @@ export function registerLenses(library: Library): vscode.Disposable {
     onDidChangeCodeLenses: changed.event,
     provideCodeLenses(document) {
       if (!setting('codeLens.enabled', document.uri)) return [];
-      return document.languageId === 'sql' ? workloadLenses(document, library) : callerLenses(document, library, trees);
+      return document.languageId === 'sql'
+        ? workloadLenses(document, library)
+        : callerLenses(document, library, trees);
     },
     resolveCodeLens: (lens) => (lens instanceof ResultLens ? resolveResult(lens, trees) : lens),
   };
   return vscode.Disposable.from(
     trees,
     changed,
-    vscode.languages.registerCodeLensProvider(['c', 'sql'].map((language) => ({ language, scheme: 'file' })), provider),
+    vscode.languages.registerCodeLensProvider(
+      ['c', 'sql'].map((language) => ({ language, scheme: 'file' })),
+      provider,
+    ),
     trees.onDidChange(refresh),
     library.onDidChange(refresh),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('patchbench.codeLens') && refresh()),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('patchbench.codeLens') && refresh(),
+    ),
   );
 }
 
-async function callerLenses(document: vscode.TextDocument, library: Library, trees: TreeWatch): Promise<vscode.CodeLens[]> {
+async function callerLenses(
+  document: vscode.TextDocument,
+  library: Library,
+  trees: TreeWatch,
+): Promise<vscode.CodeLens[]> {
   const start = performance.now();
   const folder = checkoutOf(document.uri);
   const text = document.getText();
   const wantsHints = setting<boolean>('codeLens.loopHints', document.uri);
-  if (!folder || !(text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended')))) return [];
-  const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([trees.catalogueOf(folder), runsOf(library, folder), outlineC(text)]);
+  if (
+    !folder ||
+    !(text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended')))
+  )
+    return [];
+  const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([
+    trees.catalogueOf(folder),
+    runsOf(library, folder),
+    outlineC(text),
+  ]);
 
   const lenses = [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
     const range = new vscode.Range(site.line - 1, 0, site.line - 1, 0);
@@ -59,11 +78,21 @@ async function callerLenses(document: vscode.TextDocument, library: Library, tre
     const hint = streamCalls.includes(site) ? '' : 'This loop could become a read stream. ';
     const action: vscode.Command =
       workloads.length > 0
-        ? { title: plainLabel(`${hint}Benchmark ${names.join(', ')}`), command: 'patchbench.benchmarkWorkloads', arguments: [document.uri, workloads.map(referenceTo)] }
-        : { title: `${hint}Create a workload for ${site.function}`, command: 'patchbench.newWorkload', arguments: [document.uri, site.function] };
+        ? {
+            title: plainLabel(`${hint}Benchmark ${names.join(', ')}`),
+            command: 'patchbench.benchmarkWorkloads',
+            arguments: [document.uri, workloads.map(referenceTo)],
+          }
+        : {
+            title: `${hint}Create a workload for ${site.function}`,
+            command: 'patchbench.newWorkload',
+            arguments: [document.uri, site.function],
+          };
     return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
   });
-  log().debug(`Lenses for ${vscode.workspace.asRelativePath(document.uri)} took ${Math.round(performance.now() - start)} ms`);
+  log().debug(
+    `Lenses for ${vscode.workspace.asRelativePath(document.uri)} took ${Math.round(performance.now() - start)} ms`,
+  );
   return lenses;
 }
 
@@ -73,8 +102,14 @@ async function workloadLenses(document: vscode.TextDocument, library: Library): 
   const { range } = document.lineAt(document.positionAt(marker.index).line);
   const file = document.uri.fsPath;
   const runs = (await runsOf(library)).filter(({ plan }) => plan.workloads.some(({ path }) => path === file));
-  const names = runs.flatMap(({ plan }) => plan.workloads.filter(({ path }) => path === file).map(({ name }) => name));
-  const action = { title: 'Benchmark the working tree with this workload', command: 'patchbench.benchmarkWorkloads', arguments: [document.uri, [file]] };
+  const names = runs.flatMap(({ plan }) =>
+    plan.workloads.filter(({ path }) => path === file).map(({ name }) => name),
+  );
+  const action = {
+    title: 'Benchmark the working tree with this workload',
+    command: 'patchbench.benchmarkWorkloads',
+    arguments: [document.uri, [file]],
+  };
   return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
 }
 
@@ -84,9 +119,16 @@ async function runsOf(library: Library, folder?: vscode.WorkspaceFolder): Promis
 }
 
 /** Of the newest run with one of these workloads, the worst comparison. */
-function latestResult(document: vscode.TextDocument, range: vscode.Range, runs: Digest[], workloads: string[]): ResultLens[] {
+function latestResult(
+  document: vscode.TextDocument,
+  range: vscode.Range,
+  runs: Digest[],
+  workloads: string[],
+): ResultLens[] {
   for (const run of runs) {
-    const comparison = run.comparisons.find(({ workload, side }) => workloads.includes(workload) && side === run.sides.at(-1)?.name);
+    const comparison = run.comparisons.find(
+      ({ workload, side }) => workloads.includes(workload) && side === run.sides.at(-1)?.name,
+    );
     if (comparison) return [new ResultLens(range, document, run, comparison)];
   }
   return [];
@@ -103,8 +145,15 @@ async function resolveResult(lens: ResultLens, trees: TreeWatch): Promise<Result
     run.sides.at(-1)?.tree !== (folder && (await trees.treeOf(folder)));
   const figure = `${formatRatio(speedup.estimate ?? 1)}${verdict === 'faster' ? '' : ` ${verdictLabel(comparison)}`}`;
   lens.command = {
-    title: plainLabel(`${workload} ${figure}, reads ${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}${isStale ? ' (stale)' : ''}`),
-    tooltip: [intervalText(comparison), conditionsText(comparison), diskText(comparison), ...(isStale ? ['The code is no longer what was measured.'] : [])].join('\n'),
+    title: plainLabel(
+      `${workload} ${figure}, reads ${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}${isStale ? ' (stale)' : ''}`,
+    ),
+    tooltip: [
+      intervalText(comparison),
+      conditionsText(comparison),
+      diskText(comparison),
+      ...(isStale ? ['The code is no longer what was measured.'] : []),
+    ].join('\n'),
     command: 'patchbench.openRun',
     arguments: [{ runId: run.id }, { caseId, side }],
   };

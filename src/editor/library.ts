@@ -40,16 +40,22 @@ export function openLibrary(): Library {
       const stamp = `${journal?.size} ${journal?.mtimeMs}`;
       const known = shelf.get(id);
       // A killed run writes nothing, so only its process tells.
-      const hasDied = known && 'run' in known && known.run.status === 'running' && !isAlive(known.run.process ?? '');
+      const hasDied =
+        known && 'run' in known && known.run.status === 'running' && !isAlive(known.run.process ?? '');
       if (known?.stamp === stamp && !hasDied) continue;
       const listing = await readListing(home, id);
-      shelf.set(id, 'run' in listing ? { id, stamp, run: digestOf(analyse(listing.run)) } : { ...listing, stamp });
+      shelf.set(
+        id,
+        'run' in listing ? { id, stamp, run: digestOf(analyse(listing.run)) } : { ...listing, stamp },
+      );
       changed.fire(id);
     }
   }
   function refresh(): Promise<void> {
     timer ??= setInterval(() => void refresh(), POLL_MS);
-    return (scanning = scanning.then(scan).catch((error: unknown) => log().error(`The runs cannot be listed: ${String(error)}`)));
+    return (scanning = scanning
+      .then(scan)
+      .catch((error: unknown) => log().error(`The runs cannot be listed: ${String(error)}`)));
   }
 
   return {

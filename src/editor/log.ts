@@ -19,7 +19,9 @@ export function plainLabel(text: string): string {
 
 export function showError(error: unknown): void {
   log().error(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  void vscode.window.showErrorMessage(plainText(`Patchbench: ${messageOf(error)}`), 'Show Log').then((choice) => choice && log().show());
+  void vscode.window
+    .showErrorMessage(plainText(`Patchbench: ${messageOf(error)}`), 'Show Log')
+    .then((choice) => choice && log().show());
 }
 
 /** Whatever an action throws is shown, once. */

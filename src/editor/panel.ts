@@ -15,13 +15,17 @@ export interface Selection {
 }
 
 /** The one result page of a window. */
-export interface Panel extends vscode.WebviewPanelSerializer<{ runId?: string } | undefined>, vscode.Disposable {
+export interface Panel
+  extends vscode.WebviewPanelSerializer<{ runId?: string } | undefined>, vscode.Disposable {
   /** Opens the run's diff, with the page beside it. */
   show(id: string, selection?: Selection): Promise<void>;
   showProgress(id: string, text: string): void;
 }
 
-export function createPanel(library: Library, onAction: (result: Result, message: PageMessage) => Promise<void>): Panel {
+export function createPanel(
+  library: Library,
+  onAction: (result: Result, message: PageMessage) => Promise<void>,
+): Panel {
   let panel: vscode.WebviewPanel | undefined;
   let result: Result | undefined;
   let pending: Selection | undefined;
@@ -70,16 +74,29 @@ export function createPanel(library: Library, onAction: (result: Result, message
       const shown = await library.read(id);
       [result, pending] = [shown, selection];
       const { sides } = shown.plan;
-      await showDiff(id, sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side) ?? sides.at(-1) ?? sides[0]);
+      await showDiff(
+        id,
+        sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side) ??
+          sides.at(-1) ??
+          sides[0],
+      );
       if (panel) panel.reveal(undefined, true);
-      else await adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', { viewColumn: vscode.ViewColumn.Two, preserveFocus: true }));
+      else
+        await adopt(
+          vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', {
+            viewColumn: vscode.ViewColumn.Two,
+            preserveFocus: true,
+          }),
+        );
       update();
       await (rereading = rereading.then(() => (shown.status === 'running' ? reread(id) : undefined)));
       await library.refresh();
     },
     showProgress: (id, text) => (id === result?.id ? post({ type: 'progress', text }) : undefined),
     async deserializeWebviewPanel(restored, state) {
-      const restoredResult = panel ? undefined : await library.read(state?.runId ?? '').catch(() => undefined);
+      const restoredResult = panel
+        ? undefined
+        : await library.read(state?.runId ?? '').catch(() => undefined);
       if (!restoredResult) return void restored.dispose();
       result = restoredResult;
       await adopt(restored);

@@ -25,7 +25,9 @@ export function markReach(library: Library): ReachMarks {
   const [ran, missed] = [style('charts.green'), style('editorWarning.foreground')];
   const chosen = new Map<string, string>();
 
-  async function comparisonFor(uri: vscode.Uri): Promise<{ comparison: Comparison; label: string } | undefined> {
+  async function comparisonFor(
+    uri: vscode.Uri,
+  ): Promise<{ comparison: Comparison; label: string } | undefined> {
     const origin = originOf(uri);
     if (origin?.version !== 'new') return undefined;
     const shelved = (await library.list()).find(({ id }) => id === origin.runId);
@@ -44,7 +46,9 @@ export function markReach(library: Library): ReachMarks {
       .filter(([line]) => Number(line) >= 1 && Number(line) <= editor.document.lineCount);
     const decoration = ([line, count]: [string, number]): vscode.DecorationOptions => ({
       range: editor.document.lineAt(Number(line) - 1).range,
-      hoverMessage: new vscode.MarkdownString().appendText(`${count === 0 ? 'Never ran' : count === 1 ? 'Ran once' : `Ran ${count} times`} in ${found.label}`),
+      hoverMessage: new vscode.MarkdownString().appendText(
+        `${count === 0 ? 'Never ran' : count === 1 ? 'Ran once' : `Ran ${count} times`} in ${found.label}`,
+      ),
       renderOptions: { after: { contentText: count === 0 ? '✗ never ran' : `✓ ${count}×` } },
     });
     editor.setDecorations(ran, counts.filter(([, count]) => count > 0).map(decoration));
@@ -52,7 +56,12 @@ export function markReach(library: Library): ReachMarks {
   }
 
   const update = (): void => vscode.window.visibleTextEditors.forEach((editor) => void decorate(editor));
-  const all = vscode.Disposable.from(ran, missed, vscode.window.onDidChangeVisibleTextEditors(update), library.onDidChange(update));
+  const all = vscode.Disposable.from(
+    ran,
+    missed,
+    vscode.window.onDidChangeVisibleTextEditors(update),
+    library.onDidChange(update),
+  );
   update();
   return {
     choose(runId, caseId) {

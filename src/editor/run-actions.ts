@@ -14,8 +14,16 @@ import { showDiff } from './diff';
 import type { ReachMarks } from './reach-marks';
 import type { Runner } from './runner';
 
-export async function handlePageAction(runner: Runner, marks: ReachMarks, result: Result, message: PageMessage): Promise<void> {
-  const comparison = 'side' in message ? result.comparisons.find(({ caseId, side }) => caseId === message.caseId && side === message.side) : undefined;
+export async function handlePageAction(
+  runner: Runner,
+  marks: ReachMarks,
+  result: Result,
+  message: PageMessage,
+): Promise<void> {
+  const comparison =
+    'side' in message
+      ? result.comparisons.find(({ caseId, side }) => caseId === message.caseId && side === message.side)
+      : undefined;
   if ('caseId' in message) marks.choose(result.id, message.caseId);
   switch (message.type) {
     case 'copy':
@@ -32,7 +40,12 @@ export async function handlePageAction(runner: Runner, marks: ReachMarks, result
     case 'add-samples':
       return resume(runner, result, [message]);
     case 'follow':
-      return follow(runner, result, comparison, comparison?.findings.find(({ code }) => code === message.code)?.next);
+      return follow(
+        runner,
+        result,
+        comparison,
+        comparison?.findings.find(({ code }) => code === message.code)?.next,
+      );
     case 'latency-curve':
       return follow(runner, result, comparison, LATENCY_CURVE);
     case 'reveal': {
@@ -43,7 +56,8 @@ export async function handlePageAction(runner: Runner, marks: ReachMarks, result
 }
 
 export function cancel(runner: Runner, id?: string): void {
-  if (!runner.cancel(id)) throw new InputError('This window is not conducting that run. Stop it where it was started.');
+  if (!runner.cancel(id))
+    throw new InputError('This window is not conducting that run. Stop it where it was started.');
 }
 
 export async function resume(runner: Runner, result: Result, more?: MorePairs[]): Promise<void> {
@@ -57,14 +71,27 @@ export async function rerun(runner: Runner, result: Result): Promise<void> {
 }
 
 export async function exportRun(result: Result): Promise<void> {
-  const items = Object.entries(FORMATS).map(([label, format]) => ({ label, description: format.purpose, format }));
+  const items = Object.entries(FORMATS).map(([label, format]) => ({
+    label,
+    description: format.purpose,
+    format,
+  }));
   const format = (await vscode.window.showQuickPick(items, { title: 'Export the run as' }))?.format;
   // Not in the checkout, where it would become part of the working tree.
-  const target = format && (await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.file(path.join(homedir(), `${result.id}.${format.extension}`)) }));
+  const target =
+    format &&
+    (await vscode.window.showSaveDialog({
+      defaultUri: vscode.Uri.file(path.join(homedir(), `${result.id}.${format.extension}`)),
+    }));
   if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(await format.render(result)));
 }
 
-async function follow(runner: Runner, result: Result, comparison?: Comparison, next?: NextRun): Promise<void> {
+async function follow(
+  runner: Runner,
+  result: Result,
+  comparison?: Comparison,
+  next?: NextRun,
+): Promise<void> {
   if (!comparison || !next) return;
   if (next.addPairs) return resume(runner, result, [{ caseId: comparison.caseId, count: next.addPairs }]);
   const folder = await checkoutFor(result);
@@ -77,6 +104,10 @@ async function checkoutFor({ plan }: Result): Promise<vscode.WorkspaceFolder | u
   const own = checkoutAt(plan.repo);
   if (own) return own;
   const detail = 'Going on builds its patches and runs them, and its SQL, on this machine.';
-  const agreed = await vscode.window.showWarningMessage('This run was not made from this workspace.', { modal: true, detail }, 'Run It');
+  const agreed = await vscode.window.showWarningMessage(
+    'This run was not made from this workspace.',
+    { modal: true, detail },
+    'Run It',
+  );
   return agreed && pickCheckout();
 }

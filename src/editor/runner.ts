@@ -35,24 +35,41 @@ export function createRunner(library: Library): Runner {
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Set<{ id?: string; controller: AbortController; done?: Thenable<unknown> }>();
 
-  async function conduct(folder: vscode.WorkspaceFolder, summary: string, work: (host: Host) => Promise<Conducted>): Promise<void> {
-    const job: { id?: string; controller: AbortController; done?: Thenable<unknown> } = { controller: new AbortController() };
-    const options = { location: vscode.ProgressLocation.Notification, title: 'Patchbench', cancellable: true };
+  async function conduct(
+    folder: vscode.WorkspaceFolder,
+    summary: string,
+    work: (host: Host) => Promise<Conducted>,
+  ): Promise<void> {
+    const job: { id?: string; controller: AbortController; done?: Thenable<unknown> } = {
+      controller: new AbortController(),
+    };
+    const options = {
+      location: vscode.ProgressLocation.Notification,
+      title: 'Patchbench',
+      cancellable: true,
+    };
     const done = vscode.window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => job.controller.abort());
       progress.report({ message: summary });
       return work(
-        editorHost(job.controller.signal, (step) => runStepAsTask(folder, step, job.controller), (event) => {
-          if (event.type === 'saved') {
-            if (!job.id) began.fire((job.id = event.run.id));
-            return void library.refresh();
-          }
-          log().info(event.message);
-          if (event.type === 'notice') return void vscode.window.showWarningMessage(plainText(event.message));
-          const text = event.message + (event.remainingSeconds ? `, ${formatDuration(event.remainingSeconds)} left` : '');
-          progress.report({ message: plainText(event.phase === 'build' ? `${text}. ${summary}` : text) });
-          progressed.fire({ id: job.id ?? '', text });
-        }),
+        editorHost(
+          job.controller.signal,
+          (step) => runStepAsTask(folder, step, job.controller),
+          (event) => {
+            if (event.type === 'saved') {
+              if (!job.id) began.fire((job.id = event.run.id));
+              return void library.refresh();
+            }
+            log().info(event.message);
+            if (event.type === 'notice')
+              return void vscode.window.showWarningMessage(plainText(event.message));
+            const text =
+              event.message +
+              (event.remainingSeconds ? `, ${formatDuration(event.remainingSeconds)} left` : '');
+            progress.report({ message: plainText(event.phase === 'build' ? `${text}. ${summary}` : text) });
+            progressed.fire({ id: job.id ?? '', text });
+          },
+        ),
       );
     });
     live.add(Object.assign(job, { done }));
@@ -60,7 +77,10 @@ export function createRunner(library: Library): Runner {
       const { run, error } = await done;
       const failure = error ?? currentFailures(run)[0]?.message;
       if (failure !== undefined) showError(failure);
-      else if (run.status === 'interrupted') void vscode.window.showInformationMessage('Patchbench: the run was cancelled. Its samples are kept, and it can be resumed.');
+      else if (run.status === 'interrupted')
+        void vscode.window.showInformationMessage(
+          'Patchbench: the run was cancelled. Its samples are kept, and it can be resumed.',
+        );
     } finally {
       live.delete(job);
       progressed.fire({ id: job.id ?? '' });
@@ -75,12 +95,19 @@ export function createRunner(library: Library): Runner {
 
   return {
     async start(folder, request) {
-      const planned = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' }, () => planRun(request));
+      const planned = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' },
+        () => planRun(request),
+      );
       requireWorkloads(planned.plan);
       const estimate = await estimateSampling(configuredHome(), planned.plan);
       const summary = planSummary(planned.plan, estimate);
       log().info([summary, ...planned.plan.notes].join('\n'));
-      if (estimate.leastSeconds > LONG_RUN_SECONDS && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
+      if (
+        estimate.leastSeconds > LONG_RUN_SECONDS &&
+        !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))
+      )
+        return;
       await conduct(folder, summary, (host) => startRun(planned, host));
     },
     resume: (folder, id, more) => conduct(folder, `Resuming run ${id}.`, (host) => resumeRun(id, host, more)),

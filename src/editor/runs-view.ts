@@ -28,11 +28,23 @@ export function createRunsView(library: Library): vscode.Disposable {
       getChildren: async (node) => node?.children ?? (await library.list()).map(runNode),
     },
   });
-  return vscode.Disposable.from(view, changed, library.onDidChange(() => changed.fire()));
+  return vscode.Disposable.from(
+    view,
+    changed,
+    library.onDidChange(() => changed.fire()),
+  );
 }
 
-export function describeRun({ sides, comparisons: [worst, ...rest], status, createdAt, sampleCount }: Digest): { label: string; description: string } {
-  const figure = worst && `${rest.length > 0 ? 'worst ' : ''}${formatRatio(worst.speedup.estimate ?? 1)} ${verdictLabel(worst)}`;
+export function describeRun({
+  sides,
+  comparisons: [worst, ...rest],
+  status,
+  createdAt,
+  sampleCount,
+}: Digest): { label: string; description: string } {
+  const figure =
+    worst &&
+    `${rest.length > 0 ? 'worst ' : ''}${formatRatio(worst.speedup.estimate ?? 1)} ${verdictLabel(worst)}`;
   const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });
   return {
     label: plainLabel(`${status === 'complete' ? (figure ?? 'empty') : status}: ${sides.at(-1)?.subject}`),
@@ -43,10 +55,22 @@ export function describeRun({ sides, comparisons: [worst, ...rest], status, crea
 function runNode(shelved: Shelved): RunNode {
   const { id } = shelved;
   if (!('run' in shelved)) {
-    return { runId: id, id, label: id, description: 'cannot be read', tooltip: shelved.problem, iconPath: iconOf('failed'), contextValue: 'unreadable' };
+    return {
+      runId: id,
+      id,
+      label: id,
+      description: 'cannot be read',
+      tooltip: shelved.problem,
+      iconPath: iconOf('failed'),
+      contextValue: 'unreadable',
+    };
   }
   const { run } = shelved;
-  const open = (...selection: unknown[]): vscode.Command => ({ title: 'Open', command: 'patchbench.openRun', arguments: [{ runId: id }, ...selection] });
+  const open = (...selection: unknown[]): vscode.Command => ({
+    title: 'Open',
+    command: 'patchbench.openRun',
+    arguments: [{ runId: id }, ...selection],
+  });
   const comparisons = run.comparisons.map((comparison): RunNode => ({
     runId: id,
     label: plainLabel(comparisonLabel(run.plan, comparison)),
@@ -61,7 +85,11 @@ function runNode(shelved: Shelved): RunNode {
       label: plainLabel(path.basename(change.path)),
       description: plainLabel(`${run.sides.length > 2 ? `${side.name}: ` : ''}${path.dirname(change.path)}`),
       iconPath: new vscode.ThemeIcon('diff'),
-      command: { title: 'Open the diff', command: 'patchbench.openDiff', arguments: [id, side.name, change.path] },
+      command: {
+        title: 'Open the diff',
+        command: 'patchbench.openDiff',
+        arguments: [id, side.name, change.path],
+      },
     })),
   );
   const { label, description } = describeRun(run);

@@ -6,19 +6,30 @@ import { plainLabel } from './log';
 import type { Runner } from './runner';
 
 /** Shows only when there is something to say: a run in progress, or a disk that one left. */
-export function createStatusBar(library: Library, runner: Runner): vscode.Disposable & { update(): Promise<void> } {
+export function createStatusBar(
+  library: Library,
+  runner: Runner,
+): vscode.Disposable & { update(): Promise<void> } {
   const item = vscode.window.createStatusBarItem('patchbench.status', vscode.StatusBarAlignment.Left);
   item.name = 'Patchbench';
   const phases = new Map<string, string>();
 
   async function update(): Promise<void> {
-    const elsewhere = (await library.list()).flatMap((each) => ('run' in each && each.run.status === 'running' ? each.run : []))[0];
+    const elsewhere = (await library.list()).flatMap((each) =>
+      'run' in each && each.run.status === 'running' ? each.run : [],
+    )[0];
     const hasDisk = (await diskState()).present;
-    const [runId, text] = [...phases][0] ?? (elsewhere ? [elsewhere.id, `Patchbench: running, ${plural(elsewhere.sampleCount, 'sample')}`] : []);
+    const [runId, text] =
+      [...phases][0] ??
+      (elsewhere ? [elsewhere.id, `Patchbench: running, ${plural(elsewhere.sampleCount, 'sample')}`] : []);
     // No spinner: an animation would take CPU from the samples.
     item.text = text ? `$(dashboard) ${plainLabel(text)}` : '$(database) Patchbench disk is up';
-    item.tooltip = text ? `Show the run${hasDisk ? '. The delayed disk is up.' : ''}` : 'Show the disk, or take it down';
-    item.command = text ? { title: 'Show the run', command: 'patchbench.openRun', arguments: [{ runId }] } : 'patchbench.diskStatus';
+    item.tooltip = text
+      ? `Show the run${hasDisk ? '. The delayed disk is up.' : ''}`
+      : 'Show the disk, or take it down';
+    item.command = text
+      ? { title: 'Show the run', command: 'patchbench.openRun', arguments: [{ runId }] }
+      : 'patchbench.diskStatus';
     if (text || hasDisk) item.show();
     else item.hide();
   }

@@ -23,7 +23,11 @@ export function watchTrees(): TreeWatch {
     const hadCatalogue = /\.sql$/i.test(uri.path) && catalogues.delete(root);
     if (trees.delete(root) || hadCatalogue) changed.fire();
   }
-  function remembered<T>(cache: Map<string, T>, { uri: { fsPath: root } }: vscode.WorkspaceFolder, find: (root: string) => T): T {
+  function remembered<T>(
+    cache: Map<string, T>,
+    { uri: { fsPath: root } }: vscode.WorkspaceFolder,
+    find: (root: string) => T,
+  ): T {
     const value = cache.get(root) ?? find(root);
     cache.set(root, value);
     return value;
@@ -41,8 +45,12 @@ export function watchTrees(): TreeWatch {
   );
   // A repository's configuration can make git run programs, so git stays out of an untrusted workspace.
   return {
-    catalogueOf: (folder) => remembered(catalogues, folder, (root) => loadCatalogue(vscode.workspace.isTrusted ? root : undefined)),
-    treeOf: (folder) => (vscode.workspace.isTrusted ? remembered(trees, folder, (root) => snapshot(root).catch(() => undefined)) : Promise.resolve(undefined)),
+    catalogueOf: (folder) =>
+      remembered(catalogues, folder, (root) => loadCatalogue(vscode.workspace.isTrusted ? root : undefined)),
+    treeOf: (folder) =>
+      vscode.workspace.isTrusted
+        ? remembered(trees, folder, (root) => snapshot(root).catch(() => undefined))
+        : Promise.resolve(undefined),
     onDidChange: changed.event,
     dispose: () => void all.dispose(),
   };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from './errors';
 
 const NAMED_SIZES: Record<string, number> = { small: 100_000, medium: 1_000_000, large: 10_000_000 };
@@ -30,6 +30,7 @@ export const conditionsSchema = z.strictObject({
   clients: axis(z.int().min(1).max(10_000)),
   settings: z.record(settingName, z.array(z.string()).min(1)).optional(),
   disk: diskChoice.optional(),
+  readaheadKb: z.int().min(0).max(65_536).optional(),
   reps: z.int().min(1).max(100_000).optional(),
   timeLimitSeconds: z.number().positive().optional(),
   timeoutSeconds: z.number().positive().max(2_000_000).optional(),
@@ -41,10 +42,6 @@ export const conditionsSchema = z.strictObject({
 });
 export type Conditions = z.infer<typeof conditionsSchema>;
 export type DiskChoice = z.infer<typeof diskChoice>;
-
-export const DEFAULT_BAND_PERCENT = 2;
-export const DEFAULT_SECONDS_PER_CASE = 300;
-export const DEFAULT_TIMEOUT_SECONDS = 3600;
 
 export function rowsOf(sizeName: string): number {
   return NAMED_SIZES[sizeName] ?? Number(sizeName);

@@ -1,3 +1,4 @@
+import type { Plan } from './plan';
 import type { Fact, FactOf, Run } from './run';
 
 export function factsOf<T extends Fact['type']>(
@@ -18,6 +19,10 @@ export function lastFact<T extends Fact['type']>(
   where: Partial<FactOf<T>> = {},
 ): FactOf<T> | undefined {
   return factsOf(run, type, where).at(-1);
+}
+
+export function comparisonCount(plan: Plan): number {
+  return Math.max(1, plan.matrixSize * (plan.sides.length - 1));
 }
 
 /** The failures since the run was last started or resumed. */

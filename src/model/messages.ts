@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Result } from './result';
 
 const comparison = { caseId: z.string(), side: z.string() };

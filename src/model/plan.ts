@@ -1,15 +1,11 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cacheState, conditionsSchema, diskChoice, ioMethod, settingName } from './conditions';
-
-export const BASE = 'base';
 
 export const objectId = z.string().regex(/^[0-9a-f]{40}$/);
 export const settingsSchema = z.record(settingName, z.string());
 export type Settings = z.infer<typeof settingsSchema>;
 /** Side and workload names become parts of file names and URIs. */
-export const plainName = z
-  .string()
-  .regex(/^[^/\\\p{Cc}.][^/\\\p{Cc}]{0,199}$/u, 'not a plain name');
+export const plainName = z.string().regex(/^[^/\\\p{Cc}.][^/\\\p{Cc}]{0,199}$/u, 'not a plain name');
 
 const hunkSchema = z.object({
   oldStart: z.int(),
@@ -93,7 +89,3 @@ export const planSchema = z.object({
   notes: z.array(z.string()),
 });
 export type Plan = z.infer<typeof planSchema>;
-
-export function comparisonCount(plan: Plan): number {
-  return Math.max(1, plan.matrixSize * (plan.sides.length - 1));
-}

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { conditionsSchema } from './conditions';
 import { objectId, plainName, settingsSchema, type Plan } from './plan';
 

@@ -69,6 +69,7 @@ export interface Comparison extends Omit<Case, 'id'> {
   /** The level of this one interval, which is above 95% so that all of the run's hold together. */
   confidence: number;
   disk?: DiskFacts['backend'];
+  readaheadKb?: number;
   host?: string;
   measuredReadLatencyMs: number | null;
   measuredWriteLatencyMs: number | null;

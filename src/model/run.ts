@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { planSchema } from './plan';
 import { sampleSchema, type Sample } from './sample';
 

@@ -12,6 +12,9 @@ export async function prewarm(site: Site, what: 'catalogs' | 'everything'): Prom
 export async function evictWorkload(site: Site): Promise<number> {
   await using connection = await connect(site, 'postgres');
   await connection.client.query(readSql('evict'));
-  const { cached } = (await queryRow(connection, "SELECT current_setting('patchbench.cached') AS cached")) as { cached: string };
+  const { cached } = (await queryRow(
+    connection,
+    "SELECT current_setting('patchbench.cached') AS cached",
+  )) as { cached: string };
   return Number(cached);
 }

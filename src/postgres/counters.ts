@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { queryRow, type Connection } from './connection';
 import { readSql } from './sql';
 
@@ -20,9 +20,11 @@ export async function readCounters(monitor: Connection): Promise<Counters> {
   const counters: Counters = {};
   const add = (name: string, value: number): void => void (counters[name] = (counters[name] ?? 0) + value);
   for (const line of io) {
-    const total = (...columns: string[]): number => columns.reduce((sum, column) => sum + Number(line[column] ?? 0), 0);
+    const total = (...columns: string[]): number =>
+      columns.reduce((sum, column) => sum + Number(line[column] ?? 0), 0);
     // Before version 18 there are no byte columns, and operations are counted in blocks.
-    const bytes = (kind: string): number => ('op_bytes' in line ? total(`${kind}s`) * total('op_bytes') : total(`${kind}_bytes`));
+    const bytes = (kind: string): number =>
+      'op_bytes' in line ? total(`${kind}s`) * total('op_bytes') : total(`${kind}_bytes`);
     const isClient = line.backend_type === 'client backend';
     if (isClient) add('backendWriteMs', total('write_time', 'writeback_time', 'extend_time', 'fsync_time'));
     if (line.object === 'wal') continue;

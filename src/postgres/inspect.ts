@@ -1,11 +1,11 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { RunError } from '../model/errors';
 import { readKernelFile } from '../system/processes';
 import { queryRow, type Connection } from './connection';
-import { readSql } from './sql';
 import { programOf, type Server } from './server';
+import { readSql } from './sql';
 
 const factsSchema = z.object({
   version: z.string(),
@@ -25,23 +25,31 @@ export async function inspectServer(server: Server, monitor: Connection): Promis
     program === (await realpath(programOf(server, 'postgres'))) &&
     (await realpath(modules).catch(() => '')) === (await realpath(path.join(server.install, 'lib')));
   if (isOurs) return facts;
-  throw new RunError(`the server that answered is ${program} with modules from ${modules}, not the build in ${server.install}`);
+  throw new RunError(
+    `the server that answered is ${program} with modules from ${modules}, not the build in ${server.install}`,
+  );
 }
 
 /** The server takes any name with a dot in it, in case a module defines it later. */
 export async function requireKnownSettings(session: Connection, names: string[]): Promise<void> {
   const custom = names.filter((name) => name.includes('.'));
   if (custom.length === 0) return;
-  const { rows } = await session.client.query<{ name: string }>('SELECT lower(name) AS name FROM pg_catalog.pg_settings');
+  const { rows } = await session.client.query<{ name: string }>(
+    'SELECT lower(name) AS name FROM pg_catalog.pg_settings',
+  );
   const unknown = custom.filter((name) => !rows.some((row) => row.name === name));
   if (unknown.length > 0) {
-    throw new RunError(`no loaded module defines ${unknown.join(', ')}, so it had no effect. Check the name, or LOAD the module in @before.`);
+    throw new RunError(
+      `no loaded module defines ${unknown.join(', ')}, so it had no effect. Check the name, or LOAD the module in @before.`,
+    );
   }
 }
 
 /** Node names and relations, without costs or conditions. Nothing for a statement that cannot be explained now. */
 export async function planShapeOf(session: Connection, sql: string): Promise<string | undefined> {
-  const explained = await session.client.query<[string]>({ text: `EXPLAIN (COSTS OFF) ${sql}`, rowMode: 'array' }).catch(() => undefined);
+  const explained = await session.client
+    .query<[string]>({ text: `EXPLAIN (COSTS OFF) ${sql}`, rowMode: 'array' })
+    .catch(() => undefined);
   return explained?.rows
     .map(([line]) => line)
     .filter((line, index) => index === 0 || /^\s*->/.test(line))

@@ -26,21 +26,44 @@ const LOAD_SETTINGS: Settings = { fsync: 'off' };
 /** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
 export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {
   await initdb(site, job, signal);
-  const options = { ...site, dataFolder: job.dataFolder, settings: { ...job.settings, ...LOAD_SETTINGS }, stopCleanly: true };
+  const options = {
+    ...site,
+    dataFolder: job.dataFolder,
+    settings: { ...job.settings, ...LOAD_SETTINGS },
+    stopCleanly: true,
+  };
   const redoFile = await withServer(options, signal, async () => {
     const psql = async (args: string[], input?: string): Promise<string> => {
-      const argv = [programOf(site, 'psql'), '-XqAt', '-v', 'ON_ERROR_STOP=1', '-v', `rows=${job.rows}`, ...args];
+      const argv = [
+        programOf(site, 'psql'),
+        '-XqAt',
+        '-v',
+        'ON_ERROR_STOP=1',
+        '-v',
+        `rows=${job.rows}`,
+        ...args,
+      ];
       const command = commandAt(site, argv);
       const { ok, output } = await runCommand({ ...command, cwd: job.cwd ?? command.cwd }, { signal, input });
       if (ok) return output.trim();
       const errors = output.slice(Math.max(0, output.search(/^psql:.*(error|fatal|panic):/im)));
-      throw new RunError(errors.replaceAll('psql:<stdin>', () => job.fileName).split('\n').slice(0, 4).join('\n').trim());
+      throw new RunError(
+        errors
+          .replaceAll('psql:<stdin>', () => job.fileName)
+          .split('\n')
+          .slice(0, 4)
+          .join('\n')
+          .trim(),
+      );
     };
     await psql(['-d', 'postgres', '-c', `CREATE DATABASE ${DATABASE} STRATEGY file_copy`]);
     await psql(['-o', '/dev/null', '-c', SET_SEED, '-f', '-'], job.setup);
-    for (const database of [DATABASE, 'postgres']) await psql(['-d', database, '-f', '-'], readSql('after-setup'));
+    for (const database of [DATABASE, 'postgres'])
+      await psql(['-d', database, '-f', '-'], readSql('after-setup'));
     if ((await listFolder(path.join(job.dataFolder, 'pg_tblspc'))).length > 0) {
-      throw new RunError(`${job.fileName}: a tablespace cannot be restored between samples. Use the default one.`);
+      throw new RunError(
+        `${job.fileName}: a tablespace cannot be restored between samples. Use the default one.`,
+      );
     }
     // A new segment leaves every side the same room in it, and the shutdown checkpoint lands there.
     return psql(['-d', 'postgres', '-c', 'CHECKPOINT', '-c', 'SELECT pg_walfile_name(pg_switch_wal() - 1)']);
@@ -53,7 +76,18 @@ async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<vo
   const help = await runCommand(commandAt(site, [program, '--help']), { signal });
   // The switch for "off" came when "on" became the default.
   const off = help.output.includes('--no-data-checksums') ? ['--no-data-checksums'] : [];
-  const argv = [program, '-D', job.dataFolder, '-U', SUPERUSER, '--auth=trust', '--no-locale', '--encoding=UTF8', '--no-sync', '--no-instructions'];
+  const argv = [
+    program,
+    '-D',
+    job.dataFolder,
+    '-U',
+    SUPERUSER,
+    '--auth=trust',
+    '--no-locale',
+    '--encoding=UTF8',
+    '--no-sync',
+    '--no-instructions',
+  ];
   const command = commandAt(site, [...argv, ...(job.checksums ? ['--data-checksums'] : off)], site.account);
   const { ok, output } = await runCommand(command, { signal });
   if (!ok) throw new RunError(`initdb failed:\n${lastLines(output, 6)}`);

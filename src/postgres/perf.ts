@@ -11,7 +11,8 @@ const MAX_STACKS = 3000;
 
 /** Throws, with the remedy, if a profile cannot be recorded. */
 export async function requirePerf(): Promise<void> {
-  if (!(await hasTool('perf'))) throw new RunError(`--profile needs perf. Install it with: ${await installCommand(['perf'])}`);
+  if (!(await hasTool('perf')))
+    throw new RunError(`--profile needs perf. Install it with: ${await installCommand(['perf'])}`);
   const { ok, output } = await runCommand({ argv: ['perf', 'stat', ...EVENT, 'true'] });
   if (ok) return;
   const level = readKernelFile('/proc/sys/kernel/perf_event_paranoid');
@@ -23,14 +24,36 @@ export async function requirePerf(): Promise<void> {
 }
 
 /** Records every process of a server during `work`. `expectedMs` sets the rate, to keep the recording small. */
-export async function recordStacks(postmaster: number, file: string, expectedMs: number, work: () => Promise<unknown>): Promise<Record<string, number>> {
+export async function recordStacks(
+  postmaster: number,
+  file: string,
+  expectedMs: number,
+  work: () => Promise<unknown>,
+): Promise<Record<string, number>> {
   const hertz = Math.round(Math.max(5, Math.min(1999, 5e6 / expectedMs)));
   const pids = [postmaster, ...childrenOf(postmaster)].join();
   // PostgreSQL is built without frame pointers. perf starts the command once it is recording, and ends with it.
-  const options = [...EVENT, `-F${hertz}`, '--call-graph=dwarf,16384', '--no-buildid', '--no-buildid-cache', '-m512', '-p', pids, '-o', file];
-  const perf = execa('perf', ['record', ...options, '--', 'sh', '-c', 'echo; read -r _; true'], { reject: false, detached: true });
+  const options = [
+    ...EVENT,
+    `-F${hertz}`,
+    '--call-graph=dwarf,16384',
+    '--no-buildid',
+    '--no-buildid-cache',
+    '-m512',
+    '-p',
+    pids,
+    '-o',
+    file,
+  ];
+  const perf = execa('perf', ['record', ...options, '--', 'sh', '-c', 'echo; read -r _; true'], {
+    reject: false,
+    detached: true,
+  });
   try {
-    const isRecording = await Promise.race([once(perf.stdout, 'data').then(() => true), perf.then(() => false)]);
+    const isRecording = await Promise.race([
+      once(perf.stdout, 'data').then(() => true),
+      perf.then(() => false),
+    ]);
     if (!isRecording) throw new RunError(`perf did not start:\n${lastLines((await perf).stderr, 4)}`);
     await work();
   } finally {
@@ -38,14 +61,22 @@ export async function recordStacks(postmaster: number, file: string, expectedMs:
     await perf;
   }
   try {
-    return await foldStacks(execa('perf', ['script', '-i', file, '--no-inline', '-F', 'comm,ip,sym'], { buffer: { stdout: false } }), 1000 / hertz);
+    return await foldStacks(
+      execa('perf', ['script', '-i', file, '--no-inline', '-F', 'comm,ip,sym'], {
+        buffer: { stdout: false },
+      }),
+      1000 / hertz,
+    );
   } finally {
     await remove(file);
   }
 }
 
 /** From `perf script`: a line with the command, then a line a frame from the innermost, then an empty line. */
-export async function foldStacks(lines: AsyncIterable<string> | Iterable<string>, msPerSample: number): Promise<Record<string, number>> {
+export async function foldStacks(
+  lines: AsyncIterable<string> | Iterable<string>,
+  msPerSample: number,
+): Promise<Record<string, number>> {
   const stacks = new Map<string, number>();
   const add = (stack: string, ms: number): void => void stacks.set(stack, (stacks.get(stack) ?? 0) + ms);
   let frames: string[] = [];
@@ -54,7 +85,10 @@ export async function foldStacks(lines: AsyncIterable<string> | Iterable<string>
     const symbol = /^\s+[0-9a-f]+ ([^.]+)/.exec(line)?.[1];
     if (symbol) frames.unshift(symbol.trim());
     if (line.trim() !== '' || frames.length === 0) continue;
-    add(frames.filter((frame, index) => frame !== '[unknown]' || index === frames.length - 1).join(';'), msPerSample);
+    add(
+      frames.filter((frame, index) => frame !== '[unknown]' || index === frames.length - 1).join(';'),
+      msPerSample,
+    );
     frames = [];
   }
   // Rare stacks keep only their last function, so that the totals by function stay right.

@@ -24,7 +24,11 @@ export interface PgbenchJob {
 const LOG_PREFIX = 'pgbench-log';
 
 /** Runs the same transactions on every side, so that elapsed times compare. Connecting is not timed. */
-export async function runPgbench(site: Site, job: PgbenchJob, signal: AbortSignal): Promise<Pick<Metrics, 'elapsedMs' | 'tps'>> {
+export async function runPgbench(
+  site: Site,
+  job: PgbenchJob,
+  signal: AbortSignal,
+): Promise<Pick<Metrics, 'elapsedMs' | 'tps'>> {
   const script = path.join(job.folder, 'pgbench.sql');
   await Promise.all((await logFiles(job.folder)).map(remove));
   await writeFile(script, job.script ?? '');
@@ -39,14 +43,18 @@ export async function runPgbench(site: Site, job: PgbenchJob, signal: AbortSigna
     `--define=rows=${job.rows}`,
     '--log',
     `--log-prefix=${path.join(job.folder, LOG_PREFIX)}`,
-    ...(job.builtin ? [`--builtin=${job.builtin}`] : [`--file=${script}`, `--scale=${Math.ceil(job.rows / 100_000)}`]),
+    ...(job.builtin
+      ? [`--builtin=${job.builtin}`]
+      : [`--file=${script}`, `--scale=${Math.ceil(job.rows / 100_000)}`]),
   ];
   const { ok, output } = await runCommand(commandAt(site, argv), { signal });
   const tps = Number(/^tps = ([\d.]+)/m.exec(output)?.[1]);
   const count = job.clients * job.transactions;
   if (!ok || !tps || !output.includes(`processed: ${count}/${count}`)) {
     const errors = output.split('\n').filter((line) => /error|failed transactions/i.test(line));
-    throw new RunError(`pgbench did not complete its transactions:\n${lastLines(errors.join('\n') || output, 4)}`);
+    throw new RunError(
+      `pgbench did not complete its transactions:\n${lastLines(errors.join('\n') || output, 4)}`,
+    );
   }
   return { elapsedMs: (count / tps) * 1000, tps };
 }
@@ -54,7 +62,8 @@ export async function runPgbench(site: Site, job: PgbenchJob, signal: AbortSigna
 export async function readLatencies(folder: string): Promise<Partial<Metrics>> {
   const latenciesMs: number[] = [];
   for (const file of await logFiles(folder)) {
-    for await (const line of createInterface(createReadStream(file))) latenciesMs.push(Number(line.split(' ')[2]) / 1000);
+    for await (const line of createInterface(createReadStream(file)))
+      latenciesMs.push(Number(line.split(' ')[2]) / 1000);
   }
   return {
     latencyP50Ms: percentile(latenciesMs, 0.5),
@@ -64,5 +73,7 @@ export async function readLatencies(folder: string): Promise<Partial<Metrics>> {
 }
 
 async function logFiles(folder: string): Promise<string[]> {
-  return (await listFolder(folder)).filter((name) => name.startsWith(LOG_PREFIX)).map((name) => path.join(folder, name));
+  return (await listFolder(folder))
+    .filter((name) => name.startsWith(LOG_PREFIX))
+    .map((name) => path.join(folder, name));
 }

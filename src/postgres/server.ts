@@ -5,7 +5,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf, RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
 import type { Account } from '../system/account';
-import { childrenOf, confined, lastLines, readKernelFile, runCommand, signalProcess, type Command } from '../system/processes';
+import {
+  childrenOf,
+  confined,
+  lastLines,
+  readKernelFile,
+  runCommand,
+  signalProcess,
+  type Command,
+} from '../system/processes';
 import { freeSharedMemory, killServerProcesses } from './strays';
 
 export const PORT = 5432;
@@ -43,12 +51,20 @@ const FIXED_SETTINGS: Settings = {
 const STOP_TIMEOUT_MS = 7000;
 
 /** Runs `work` against a fresh server, which is gone when this returns. An abort stops the server at once. */
-export async function withServer<T>(options: ServerOptions, signal: AbortSignal, work: (server: Server) => Promise<T>): Promise<T> {
+export async function withServer<T>(
+  options: ServerOptions,
+  signal: AbortSignal,
+  work: (server: Server) => Promise<T>,
+): Promise<T> {
   signal.throwIfAborted();
   const logFile = path.join(options.socketFolder, 'server.log');
   rmSync(logFile, { force: true });
   const logFd = openSync(logFile, 'ax');
-  const [program = '', ...args] = confined([...serverArgv(options, options.settings), '-D', options.dataFolder], 'QUIT', options.account);
+  const [program = '', ...args] = confined(
+    [...serverArgv(options, options.settings), '-D', options.dataFolder],
+    'QUIT',
+    options.account,
+  );
   const child = spawn(program, args, {
     cwd: options.socketFolder,
     env: { ...environmentFor(options), ...options.env },
@@ -57,7 +73,9 @@ export async function withServer<T>(options: ServerOptions, signal: AbortSignal,
   });
   closeSync(logFd);
   let hasEnded = false;
-  const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
+  const ended = new Promise<void>((resolve) =>
+    child.once('exit', () => resolve()).once('error', () => resolve()),
+  );
   void ended.then(() => (hasEnded = true));
   const server: Server = { ...options, pid: child.pid ?? 0, log: () => readFileSync(logFile, 'utf8') };
 
@@ -66,7 +84,10 @@ export async function withServer<T>(options: ServerOptions, signal: AbortSignal,
   async function stop(): Promise<void> {
     if (!hasEnded) child.kill('SIGQUIT');
     // The postmaster itself gives a deaf backend five seconds. There is nothing to save, so we give it less.
-    const hurry = setTimeout(() => childrenOf(server.pid).forEach((pid) => signalProcess(pid, 'SIGKILL')), 1000);
+    const hurry = setTimeout(
+      () => childrenOf(server.pid).forEach((pid) => signalProcess(pid, 'SIGKILL')),
+      1000,
+    );
     const giveUp = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);
     await ended;
     [hurry, giveUp].forEach(clearTimeout);
@@ -93,7 +114,8 @@ export async function withServer<T>(options: ServerOptions, signal: AbortSignal,
       if (child.exitCode !== 0) throw new RunError('the server did not shut down cleanly');
     }
     // After a crash elsewhere in the server, even a statement that finished cannot be trusted.
-    if (child.signalCode || /was terminated by (signal|exception)|PANIC: /.test(server.log())) throw new RunError('the server crashed');
+    if (child.signalCode || /was terminated by (signal|exception)|PANIC: /.test(server.log()))
+      throw new RunError('the server crashed');
     return result;
   } catch (error) {
     // The postmaster needs a moment to log why a backend died.
@@ -108,16 +130,35 @@ export async function withServer<T>(options: ServerOptions, signal: AbortSignal,
 }
 
 /** Asks the server, without starting it, whether it takes these settings. */
-export async function checkSettings(site: Site, settings: Settings, sideName: string, signal: AbortSignal): Promise<void> {
-  const argv = [...serverArgv(site, settings), '--config-file=/dev/null', '-D', site.socketFolder, '-C', 'port'];
-  const { ok, output } = await runCommand(commandAt(site, argv, site.account), { signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]) });
-  const complaint = output.replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '').trim().replaceAll('\n', '. ');
+export async function checkSettings(
+  site: Site,
+  settings: Settings,
+  sideName: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const argv = [
+    ...serverArgv(site, settings),
+    '--config-file=/dev/null',
+    '-D',
+    site.socketFolder,
+    '-C',
+    'port',
+  ];
+  const { ok, output } = await runCommand(commandAt(site, argv, site.account), {
+    signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
+  });
+  const complaint = output
+    .replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '')
+    .trim()
+    .replaceAll('\n', '. ');
   // Any other trouble is reported, with its log, when the server is started.
   if (ok || !output.includes('FATAL')) return;
   const remedy = complaint.includes('io_uring')
     ? 'io_uring needs liburing at build time; see "patchbench doctor".'
     : 'For a setting that only the patch has, use --patch-set.';
-  throw new InputError(`"${sideName}" does not take its settings: ${complaint.replace(/\.$/, '')}. ${remedy}`);
+  throw new InputError(
+    `"${sideName}" does not take its settings: ${complaint.replace(/\.$/, '')}. ${remedy}`,
+  );
 }
 
 /** A command of the installation, in an environment that the user's PG variables do not reach. */
@@ -144,12 +185,26 @@ export function programOf(site: Site, name: string): string {
 
 function environmentFor({ install }: Site): Record<string, string> {
   const libraries = [path.join(install, 'lib'), process.env.LD_LIBRARY_PATH].filter(Boolean);
-  return { PATH: `${path.join(install, 'bin')}:${process.env.PATH}`, LD_LIBRARY_PATH: libraries.join(':'), LC_ALL: 'C', TZ: 'UTC' };
+  return {
+    PATH: `${path.join(install, 'bin')}:${process.env.PATH}`,
+    LD_LIBRARY_PATH: libraries.join(':'),
+    LC_ALL: 'C',
+    TZ: 'UTC',
+  };
 }
 
 function serverArgv(site: Site, settings: Settings): string[] {
-  const all = { ...FIXED_SETTINGS, ...settings, listen_addresses: '', port: PORT, unix_socket_directories: site.socketFolder };
-  return [programOf(site, 'postgres'), ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`])];
+  const all = {
+    ...FIXED_SETTINGS,
+    ...settings,
+    listen_addresses: '',
+    port: PORT,
+    unix_socket_directories: site.socketFolder,
+  };
+  return [
+    programOf(site, 'postgres'),
+    ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
+  ];
 }
 
 function isReady(dataFolder: string, pid: number): boolean {
@@ -161,7 +216,9 @@ function withLog(error: unknown, log: string, killedBy: string | null): unknown 
   if (error instanceof RunError && error.constructor !== RunError) return error;
   const relevant = log
     .split('\n')
-    .filter((line) => /(ERROR|FATAL|PANIC|DETAIL|HINT): |^TRAP|terminated by|exited with|^setpriv|^postgres:/.test(line))
+    .filter((line) =>
+      /(ERROR|FATAL|PANIC|DETAIL|HINT): |^TRAP|terminated by|exited with|^setpriv|^postgres:/.test(line),
+    )
     .filter((line) => !/postmaster has commanded|In a moment you should/.test(line))
     .map((line) => `  ${line.replace(/^\S+ \S+ \S+ \[\d+\] /, '').slice(0, 300)}`);
   const excerpt = relevant.length > 0 ? relevant.slice(-8).join('\n') : lastLines(log, 3);

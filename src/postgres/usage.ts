@@ -8,7 +8,9 @@ const MS_PER_TICK = 10;
 /** Running totals of CPU: of the whole server, of one backend, and of everything else on the machine. */
 export function readCpuUsage(postmaster: number, backend: number): Counters {
   const [userCpuMs, systemCpuMs] = serverCpu(postmaster);
-  const [, user = 0, nice = 0, , , , , , steal = 0] = (readKernelFile('/proc/stat') ?? '').split(/\s+/, 9).map(Number);
+  const [, user = 0, nice = 0, , , , , , steal = 0] = (readKernelFile('/proc/stat') ?? '')
+    .split(/\s+/, 9)
+    .map(Number);
   const backendNs = parseInt(readKernelFile(`/proc/${backend}/schedstat`) ?? '');
   return {
     userCpuMs,
@@ -21,7 +23,8 @@ export function readCpuUsage(postmaster: number, backend: number): Counters {
 
 /** The highest resident size that any live process of the server has had, shared buffers it touched included. */
 export function peakMemoryBytes(postmaster: number): number {
-  const peakKb = (pid: number): number => Number(/VmHWM:\s*(\d+)/.exec(readKernelFile(`/proc/${pid}/status`) ?? '')?.[1] ?? 0);
+  const peakKb = (pid: number): number =>
+    Number(/VmHWM:\s*(\d+)/.exec(readKernelFile(`/proc/${pid}/status`) ?? '')?.[1] ?? 0);
   return Math.max(...[postmaster, ...childrenOf(postmaster)].map(peakKb)) * 1024;
 }
 
@@ -37,6 +40,7 @@ function serverCpu(postmaster: number): [number, number] {
 
 /** User and system time, with that of children that have ended. */
 function cpuOf(pid: number): [number, number] {
-  const [user = 0, system = 0, childUser = 0, childSystem = 0] = statFields(pid)?.slice(11, 15).map(Number) ?? [];
+  const [user = 0, system = 0, childUser = 0, childSystem = 0] =
+    statFields(pid)?.slice(11, 15).map(Number) ?? [];
   return [(user + childUser) * MS_PER_TICK, (system + childSystem) * MS_PER_TICK];
 }

@@ -1,10 +1,22 @@
 const FIGURES: [RegExp, string[]][] = [
   [/index scans: (\d+)/g, ['indexScans']],
-  [/^pages: (\d+) removed, (\d+) remain, (\d+) scanned/gm, ['pagesRemoved', 'pagesRemaining', 'pagesScanned']],
+  [
+    /^pages: (\d+) removed, (\d+) remain, (\d+) scanned/gm,
+    ['pagesRemoved', 'pagesRemaining', 'pagesScanned'],
+  ],
   [/^tuples: (\d+) removed, (\d+) remain/gm, ['tuplesRemoved', 'tuplesRemaining']],
-  [/^buffer usage: (\d+) hits, (\d+) (?:reads|misses), (\d+) dirtied/gm, ['bufferHits', 'bufferReads', 'buffersDirtied']],
-  [/^WAL usage: (\d+) records, (\d+) full page images, (\d+) bytes/gm, ['walRecords', 'walFullPageImages', 'walBytes']],
-  [/CPU: user: ([\d.]+) s, system: ([\d.]+) s, elapsed: ([\d.]+) s/g, ['userSeconds', 'systemSeconds', 'elapsedSeconds']],
+  [
+    /^buffer usage: (\d+) hits, (\d+) (?:reads|misses), (\d+) dirtied/gm,
+    ['bufferHits', 'bufferReads', 'buffersDirtied'],
+  ],
+  [
+    /^WAL usage: (\d+) records, (\d+) full page images, (\d+) bytes/gm,
+    ['walRecords', 'walFullPageImages', 'walBytes'],
+  ],
+  [
+    /CPU: user: ([\d.]+) s, system: ([\d.]+) s, elapsed: ([\d.]+) s/g,
+    ['userSeconds', 'systemSeconds', 'elapsedSeconds'],
+  ],
 ];
 
 /** The figures of VACUUM VERBOSE, added up over the tables that it reported on. */

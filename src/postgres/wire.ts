@@ -23,7 +23,12 @@ const IN_MEMORY_BYTES = 8 * 2 ** 20;
  * Sends statements one after another over pg's socket, and times them all as psql's \timing would.
  * pg would build an object for each row while the clock runs. Here the answers are only put aside.
  */
-export async function exchange(socket: Socket, statements: WireStatement[], repeats: number, spoolFile: string): Promise<Exchange> {
+export async function exchange(
+  socket: Socket,
+  statements: WireStatement[],
+  repeats: number,
+  spoolFile: string,
+): Promise<Exchange> {
   const queries = statements.map(({ sql }) => serialize.query(sql));
   const spool = openSpool(spoolFile);
   const listeners = socket.listeners('data') as ((chunk: Buffer) => void)[];
@@ -37,7 +42,12 @@ export async function exchange(socket: Socket, statements: WireStatement[], repe
       const scan = messageScanner((type) => {
         failed ||= type === ERROR;
         if (type !== COPY_IN) return;
-        socket.write(Buffer.concat([serialize.copyData(Buffer.from(statements[current()]?.copyData ?? '')), serialize.copyDone()]));
+        socket.write(
+          Buffer.concat([
+            serialize.copyData(Buffer.from(statements[current()]?.copyData ?? '')),
+            serialize.copyDone(),
+          ]),
+        );
       });
       // Of a repeated execution we keep the answer only until we know that it was no error.
       let repeated: Buffer[] = [];
@@ -53,7 +63,12 @@ export async function exchange(socket: Socket, statements: WireStatement[], repe
           if (failed) repeated.forEach(spool.add);
           repeated = [];
           if (!failed && sent < queries.length * repeats) return sendNext();
-          resolve({ elapsedMs, transcript: spool.read(), failedIndex: failed ? current() : undefined, inTransaction: status !== IDLE });
+          resolve({
+            elapsedMs,
+            transcript: spool.read(),
+            failedIndex: failed ? current() : undefined,
+            inTransaction: status !== IDLE,
+          });
         } catch (error) {
           reject(new RunError(`the result cannot be put aside: ${String(error)}`));
         }
@@ -70,12 +85,14 @@ export async function exchange(socket: Socket, statements: WireStatement[], repe
 }
 
 /** Walks the message headers of a stream. Gives the transaction status once the server is ready again. */
-export function messageScanner(onMessage: (type: number | undefined) => void): (chunk: Buffer) => number | undefined {
+export function messageScanner(
+  onMessage: (type: number | undefined) => void,
+): (chunk: Buffer) => number | undefined {
   const header = Buffer.alloc(5);
   let [headerLength, bodyLeft] = [0, 0];
   return (chunk) => {
     let status: number | undefined;
-    for (let at = 0; at < chunk.length; ) {
+    for (let at = 0; at < chunk.length;) {
       if (bodyLeft > 0) {
         if (header[0] === READY) status = chunk[at];
         const skipped = Math.min(bodyLeft, chunk.length - at);
@@ -93,7 +110,11 @@ export function messageScanner(onMessage: (type: number | undefined) => void): (
   };
 }
 
-function openSpool(file: string): { add: (chunk: Buffer) => void; close(): void; read(): AsyncIterable<Buffer> } {
+function openSpool(file: string): {
+  add: (chunk: Buffer) => void;
+  close(): void;
+  read(): AsyncIterable<Buffer>;
+} {
   const chunks: Buffer[] = [];
   let bytes = 0;
   let fd: number | undefined;

@@ -3,24 +3,43 @@ import { factsOf } from '../model/facts';
 import { formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { table } from './markdown';
-import { caseLabel, diskText, fullCaseLabel, intervalText, setupLines, sideLines, verdictLabel } from './wording';
+import {
+  caseLabel,
+  diskText,
+  fullCaseLabel,
+  intervalText,
+  setupLines,
+  sideLines,
+  verdictLabel,
+} from './wording';
 
 /** In Markdown: how two runs' conditions differ, then their results. No ratio is taken across runs. */
 export function compareRuns(a: Result, b: Result): string {
   const rows = (left: Map<string, string>, right: Map<string, string>): string[][] =>
-    unique([...left.keys(), ...right.keys()]).map((key) => [key, left.get(key) ?? '-', right.get(key) ?? '-']);
+    unique([...left.keys(), ...right.keys()]).map((key) => [
+      key,
+      left.get(key) ?? '-',
+      right.get(key) ?? '-',
+    ]);
   const differing = rows(conditionsOf(a), conditionsOf(b)).filter(([, left, right]) => left !== right);
   // Single cases of one workload are set side by side even if their conditions differ: that is the question.
   const isSingle = [a, b].every(({ plan }) => plan.cases.length === plan.workloads.length);
   const resultsOf = ({ comparisons, plan }: Result): Map<string, string> =>
-    new Map(comparisons.map((each) => [`${isSingle ? caseLabel(plan, each) : fullCaseLabel(each)} [${each.side}]`, outcome(each)]));
+    new Map(
+      comparisons.map((each) => [
+        `${isSingle ? caseLabel(plan, each) : fullCaseLabel(each)} [${each.side}]`,
+        outcome(each),
+      ]),
+    );
   return [
     '# Two runs compared',
     '## Conditions that differ',
     table(['', a.id, b.id], differing) || 'None.',
     '## Results',
     table(['Case', a.id, b.id], rows(resultsOf(a), resultsOf(b))) || 'None yet.',
-  ].join('\n\n').concat('\n');
+  ]
+    .join('\n\n')
+    .concat('\n');
 }
 
 function outcome(comparison: Comparison): string {
@@ -30,14 +49,33 @@ function outcome(comparison: Comparison): string {
 function conditionsOf(result: Result): Map<string, string> {
   const { plan, comparisons } = result;
   const servers = factsOf(result, 'server');
-  const axes = ['rows', 'ioMethod', 'directIo', 'cache', 'checksums', 'readDelayMs', 'writeDelayMs', 'clients'] as const;
+  const axes = [
+    'rows',
+    'ioMethod',
+    'directIo',
+    'cache',
+    'checksums',
+    'readDelayMs',
+    'writeDelayMs',
+    'clients',
+  ] as const;
   const lines: [string, string][] = [
     ...sideLines(plan).map(([name, text]): [string, string] => [`Side ${name}`, text]),
     ...setupLines(result).filter(([label]) => label !== 'Server'),
     ...servers.flatMap(({ version, settings }) => Object.entries({ Version: version, ...settings })),
-    ...axes.flatMap((axis) => plan.cases.map((benchCase): [string, string] => [axis, String(benchCase[axis] ?? '-')])),
+    ...axes.flatMap((axis) =>
+      plan.cases.map((benchCase): [string, string] => [axis, String(benchCase[axis] ?? '-')]),
+    ),
     ...comparisons.map((each): [string, string] => ['Disk', diskText(each)]),
-    ...plan.workloads.map(({ name, text }): [string, string] => [`SQL of ${name}`, text.replace(/--.*/g, '').replace(/\s+/g, ' ').trim()]),
+    ...plan.workloads.map(({ name, text }): [string, string] => [
+      `SQL of ${name}`,
+      text.replace(/--.*/g, '').replace(/\s+/g, ' ').trim(),
+    ]),
   ];
-  return new Map([...groupBy(lines, ([label]) => label)].map(([label, group]) => [label, unique(group.map(([, text]) => text)).join('; ')]));
+  return new Map(
+    [...groupBy(lines, ([label]) => label)].map(([label, group]) => [
+      label,
+      unique(group.map(([, text]) => text)).join('; '),
+    ]),
+  );
 }

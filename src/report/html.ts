@@ -8,7 +8,9 @@ export interface PageAssets {
 /** The result page with its script, style and data inside. The editor's panel gets its data by message. */
 export function pageHtml({ script, style }: PageAssets, result?: Result): string {
   const nonce = crypto.randomUUID();
-  const data = result ? `<script type="application/json" id="result">${JSON.stringify(result).replaceAll('<', '\\u003c')}</script>` : '';
+  const data = result
+    ? `<script type="application/json" id="result">${JSON.stringify(result).replaceAll('<', '\\u003c')}</script>`
+    : '';
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -3,7 +3,18 @@ import type { Comparison, Result } from '../model/result';
 import { metricRows } from './metrics';
 import { describeNext } from './options';
 import { reachText } from './text';
-import { comparisonLabel, conditionsText, diskText, intervalText, meanLines, needsLatencyCurve, setupLines, sideLines, SIMULATION_CAVEAT, verdictLabel } from './wording';
+import {
+  comparisonLabel,
+  conditionsText,
+  diskText,
+  intervalText,
+  meanLines,
+  needsLatencyCurve,
+  setupLines,
+  sideLines,
+  SIMULATION_CAVEAT,
+  verdictLabel,
+} from './wording';
 
 export function markdownReport(result: Result): string {
   const { plan, comparisons } = result;
@@ -18,7 +29,11 @@ export function markdownReport(result: Result): string {
   const blocks = [
     `# Patchbench run ${escape(result.id)}${result.status === 'complete' ? '' : ` (${result.status})`}`,
     bullets(sideLines(plan)),
-    bullets([...(result.error ? [result.error] : []), ...result.failures.map(({ message }) => message)].map((message) => ['Failed', message])),
+    bullets(
+      [...(result.error ? [result.error] : []), ...result.failures.map(({ message }) => message)].map(
+        (message) => ['Failed', message],
+      ),
+    ),
     table(['Case', 'Verdict', 'Speedup', 'Interval', 'Base', 'Patch'], overview),
     ...meanLines(result).map(escape),
     needsLatencyCurve(result) ? escape(SIMULATION_CAVEAT) : '',
@@ -30,11 +45,20 @@ export function markdownReport(result: Result): string {
 }
 
 function section(result: Result, comparison: Comparison): string[] {
-  const shifts = (comparison.profileShifts ?? []).map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)]);
+  const shifts = (comparison.profileShifts ?? []).map((shift) => [
+    shift.function,
+    formatMs(shift.baseMs),
+    formatMs(shift.patchMs),
+  ]);
   return [
     `## ${escape(comparisonLabel(result.plan, comparison))}`,
     `${escape([conditionsText(comparison), diskText(comparison), reachText(comparison)].filter(Boolean).join('; '))}.`,
-    bullets(comparison.findings.map(({ code, message, next }) => [code, message + (next ? ` Next: ${describeNext(next, result.id)}` : '')])),
+    bullets(
+      comparison.findings.map(({ code, message, next }) => [
+        code,
+        message + (next ? ` Next: ${describeNext(next, result.id)}` : ''),
+      ]),
+    ),
     table(['Metric', 'base', comparison.side], metricRows(comparison)),
     table(['Own CPU', 'base', comparison.side], shifts),
   ];
@@ -42,7 +66,9 @@ function section(result: Result, comparison: Comparison): string[] {
 
 export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return '';
-  return [head.map(escape), head.map(() => '---'), ...rows.map((row) => row.map(escape))].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  return [head.map(escape), head.map(() => '---'), ...rows.map((row) => row.map(escape))]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
 }
 
 function bullets(lines: [string, string][]): string {
@@ -51,5 +77,7 @@ function bullets(lines: [string, string][]): string {
 
 /** An underscore within a word is no markup, and names are full of them. */
 function escape(text: string): string {
-  return text.replace(/[\\`*[\]<>|&~$#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&').replace(/\p{Cc}+/gu, ' ');
+  return text
+    .replace(/[\\`*[\]<>|&~$#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+    .replace(/\p{Cc}+/gu, ' ');
 }

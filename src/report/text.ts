@@ -4,15 +4,30 @@ import type { Comparison, Result, SideSummary } from '../model/result';
 import { BREAKDOWN_PARTS } from './metrics';
 import { describeNext } from './options';
 import { latencyCurves } from './series';
-import { comparisonLabel, conditionsText, diskText, intervalText, meanLines, needsLatencyCurve, setupLines, sideLines, SIMULATION_CAVEAT, verdictLabel } from './wording';
+import {
+  comparisonLabel,
+  conditionsText,
+  diskText,
+  intervalText,
+  meanLines,
+  needsLatencyCurve,
+  setupLines,
+  sideLines,
+  SIMULATION_CAVEAT,
+  verdictLabel,
+} from './wording';
 
 const WIDTH = 72;
 
 /** For mail. */
 export function textReport(result: Result): string {
-  const labelled = (lines: [string, string][]): string[] => lines.flatMap(([label, text]) => wrap(`${label}: ${text}`));
+  const labelled = (lines: [string, string][]): string[] =>
+    lines.flatMap(([label, text]) => wrap(`${label}: ${text}`));
   const blocks = [
-    [...wrap(`Patchbench run ${result.id}${result.status === 'complete' ? '' : ` (${result.status})`}`), ...labelled(sideLines(result.plan))],
+    [
+      ...wrap(`Patchbench run ${result.id}${result.status === 'complete' ? '' : ` (${result.status})`}`),
+      ...labelled(sideLines(result.plan)),
+    ],
     ...result.failures.map(({ message }) => wrap(`FAILED: ${message}`)),
     ...result.comparisons.map((comparison) => comparisonBlock(result, comparison)),
     ...latencyCurves(result).map((curve) => curveBlock(result, curve)),
@@ -20,7 +35,10 @@ export function textReport(result: Result): string {
     needsLatencyCurve(result) ? wrap(SIMULATION_CAVEAT, '', '') : [],
     labelled([...setupLines(result), ...result.notes.map((note): [string, string] => ['Note', note])]),
   ];
-  return `${blocks.filter((block) => block.length > 0).map((block) => block.join('\n')).join('\n\n')}\n`;
+  return `${blocks
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n')}\n`;
 }
 
 /** The line that pgsql-hackers know, in two because it is longer than a mail's. */
@@ -30,21 +48,32 @@ export function resultLines({ workload, size, base, patch, speedup }: Comparison
   const name = `${workload}_${size}`;
   const times = `base= ${ms(base.elapsedMs)}  patch= ${ms(patch.elapsedMs)}  ${ratio.toFixed(2)}x  (${((1 - 1 / ratio) * 100).toFixed(1).padStart(5)}%)`;
   const io = `(reads=${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}, io_time=${(base.ioTimeMs ?? 0).toFixed(2)}→${(patch.ioTimeMs ?? 0).toFixed(2)}ms)`;
-  return [...(name.length + times.length + 2 <= WIDTH ? [`${name}  ${times}`] : [...wrap(name), `  ${times}`]), `  ${io}`];
+  return [
+    ...(name.length + times.length + 2 <= WIDTH ? [`${name}  ${times}`] : [...wrap(name), `  ${times}`]),
+    `  ${io}`,
+  ];
 }
 
 function comparisonBlock(result: Result, comparison: Comparison): string[] {
   const { base, patch, side, findings, profileShifts } = comparison;
-  const change = (valueOf: (summary: SideSummary) => number | undefined): string => `${formatNumber(valueOf(base) ?? 0)}→${formatNumber(valueOf(patch) ?? 0)}`;
+  const change = (valueOf: (summary: SideSummary) => number | undefined): string =>
+    `${formatNumber(valueOf(base) ?? 0)}→${formatNumber(valueOf(patch) ?? 0)}`;
   const details = [
     `${result.plan.sides.length > 2 ? `"${side}" is ` : ''}${verdictLabel(comparison)}: ${intervalText(comparison)}`,
     conditionsText(comparison),
-    diskText(comparison) + (new Set(result.comparisons.map(({ host }) => host)).size > 1 ? `, on ${comparison.host}` : ''),
+    diskText(comparison) +
+      (new Set(result.comparisons.map(({ host }) => host)).size > 1 ? `, on ${comparison.host}` : ''),
     `server CPU, ms: user ${change((each) => each.userCpuMs)}, system ${change((each) => each.systemCpuMs)}`,
-    base.breakdown && `elapsed, ms: ${BREAKDOWN_PARTS.map(([part, label]) => `${label.replace(/^[A-Z][a-z]/, (start) => start.toLowerCase())} ${change((each) => each.breakdown?.[part])}`).join(', ')}`,
-    base.tps && `tps ${change((each) => each.tps)}; latency, ms: p50 ${change((each) => each.latencyP50Ms)}, p95 ${change((each) => each.latencyP95Ms)}, p99 ${change((each) => each.latencyP99Ms)}`,
+    base.breakdown &&
+      `elapsed, ms: ${BREAKDOWN_PARTS.map(([part, label]) => `${label.replace(/^[A-Z][a-z]/, (start) => start.toLowerCase())} ${change((each) => each.breakdown?.[part])}`).join(', ')}`,
+    base.tps &&
+      `tps ${change((each) => each.tps)}; latency, ms: p50 ${change((each) => each.latencyP50Ms)}, p95 ${change((each) => each.latencyP95Ms)}, p99 ${change((each) => each.latencyP99Ms)}`,
     reachText(comparison),
-    profileShifts && `profile, own CPU in ms: ${profileShifts.slice(0, 5).map((shift) => `${shift.function} ${formatNumber(shift.baseMs)}→${formatNumber(shift.patchMs)}`).join(', ')}`,
+    profileShifts &&
+      `profile, own CPU in ms: ${profileShifts
+        .slice(0, 5)
+        .map((shift) => `${shift.function} ${formatNumber(shift.baseMs)}→${formatNumber(shift.patchMs)}`)
+        .join(', ')}`,
   ];
   return [
     ...resultLines(comparison),
@@ -59,12 +88,17 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
 export function reachText({ hunks }: Comparison): string | undefined {
   const counted = hunks.filter(({ state }) => state === 'reached' || state === 'not-reached');
   if (counted.length === 0) return undefined;
-  const missed = groupBy(counted.filter(({ state }) => state === 'not-reached'), ({ path }) => path.slice(path.lastIndexOf('/') + 1));
+  const missed = groupBy(
+    counted.filter(({ state }) => state === 'not-reached'),
+    ({ path }) => path.slice(path.lastIndexOf('/') + 1),
+  );
   const places = [...missed].map(([file, list]) => `${file}:${list.map(({ line }) => line).join(',')}`);
   const unknown = hunks.filter(({ state }) => state === 'unknown').length;
   return [
     `reached ${counted.filter(({ state }) => state === 'reached').length} of ${counted.length} hunks with code`,
-    ...(places.length > 0 ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`] : []),
+    ...(places.length > 0
+      ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`]
+      : []),
     ...(unknown > 0 ? [`${unknown} more cannot be counted`] : []),
   ].join('; ');
 }
@@ -73,7 +107,10 @@ function curveBlock(result: Result, curve: Comparison[]): string[] {
   const label = curve[0] ? comparisonLabel(result.plan, curve[0]).replace(/, read [\d.]+ ms/, '') : '';
   return [
     ...wrap(`Speedup against measured read latency: ${label}`),
-    ...curve.map((each) => `  ${formatMs(each.measuredReadLatencyMs ?? each.readDelayMs).padStart(10)}  ${formatRatio(each.speedup.estimate ?? 1).padStart(7)}  ${verdictLabel(each)}`),
+    ...curve.map(
+      (each) =>
+        `  ${formatMs(each.measuredReadLatencyMs ?? each.readDelayMs).padStart(10)}  ${formatRatio(each.speedup.estimate ?? 1).padStart(7)}  ${verdictLabel(each)}`,
+    ),
   ];
 }
 

@@ -1,9 +1,10 @@
 import { buildKey, ensureBuild, type Build } from '../build/build';
 import { configurationFor, findToolchain } from '../build/configuration';
 import type { Builder, Job } from '../build/workshop';
+import { BASE } from '../model/constants';
 import { InputError, RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
-import { BASE, type Plan, type Side } from '../model/plan';
+import type { Plan, Side } from '../model/plan';
 import { checkOutTree, restoreTree } from '../source/checkout';
 import { openRepository, readTreeFile, type Repository } from '../source/git';
 import { describeMachine } from '../system/machine';
@@ -25,7 +26,11 @@ export interface Builds {
   sides: BuiltSide[];
 }
 
-export async function buildSides(repo: Repository, journal: Pick<Journal, 'run' | 'save'>, host: Host): Promise<Builds> {
+export async function buildSides(
+  repo: Repository,
+  journal: Pick<Journal, 'run' | 'save'>,
+  host: Host,
+): Promise<Builds> {
   const { plan } = journal.run;
   const builder: Builder = { home: host.home, toolchain: await findToolchain(), runStep: host.runStep };
   const machine = describeMachine().host;
@@ -36,15 +41,24 @@ export async function buildSides(repo: Repository, journal: Pick<Journal, 'run' 
     const earlier = lastFact(journal.run, 'build', { side: side.name })?.build;
     if (earlier && earlier.key !== buildKey(side.tree, job)) {
       const now = [builder.toolchain.compiler, ...job.configuration.options].join(' ');
-      throw cannotResume(`"${side.name}" was built with ${[earlier.compiler, ...earlier.mesonOptions].join(' ')}, and would now be built with ${now}`);
+      throw cannotResume(
+        `"${side.name}" was built with ${[earlier.compiler, ...earlier.mesonOptions].join(' ')}, and would now be built with ${now}`,
+      );
     }
     try {
       const build = await ensureBuild(builder, side.tree, job);
       if (earlier && earlier.binariesHash !== build.value.binariesHash && journal.run.samples.length > 0) {
-        throw cannotResume(`the build of "${side.name}" has left the cache, and building it again gave other binaries`);
+        throw cannotResume(
+          `the build of "${side.name}" has left the cache, and building it again gave other binaries`,
+        );
       }
       await journal.save({ type: 'build', side: side.name, host: machine, build: build.value });
-      sides.push({ ...side, build, job, hasIoMethod: (await defaultIoMethod(repo, side.tree)) !== undefined });
+      sides.push({
+        ...side,
+        build,
+        job,
+        hasIoMethod: (await defaultIoMethod(repo, side.tree)) !== undefined,
+      });
     } catch (error) {
       if (!(error instanceof RunError) || side.name === BASE || plan.sides.length === 2) throw error;
       await journal.save({ type: 'failure', caseId: '', side: side.name, message: error.message });
@@ -62,7 +76,9 @@ export async function prebuild(plan: Plan, host: Host): Promise<void> {
 }
 
 export function cannotResume(change: string): InputError {
-  return new InputError(`This run cannot go on: ${change}. Its samples are kept. Start a new run, from its recipe if you like.`);
+  return new InputError(
+    `This run cannot go on: ${change}. Its samples are kept. Start a new run, from its recipe if you like.`,
+  );
 }
 
 async function jobFor(repo: Repository, plan: Plan, side: Side, builder: Builder): Promise<Job> {
@@ -70,12 +86,18 @@ async function jobFor(repo: Repository, plan: Plan, side: Side, builder: Builder
   const read = (file: string): Promise<string | undefined> => readTreeFile(repo, side.tree, file);
   const project = await read('meson.build');
   if (!project?.includes("'postgresql'")) {
-    throw new InputError(`"${side.name}" in ${repo.root} is not PostgreSQL 16 or later: it has no meson.build for it. Check --repo and --base.`);
+    throw new InputError(
+      `"${side.name}" in ${repo.root} is not PostgreSQL 16 or later: it has no meson.build for it. Check --repo and --base.`,
+    );
   }
   const options = (await read('meson.options')) ?? (await read('meson_options.txt')) ?? '';
   return {
     sideName: side.name,
-    configuration: configurationFor({ project, options }, builder.toolchain, plan.conditions.mesonOptions ?? []),
+    configuration: configurationFor(
+      { project, options },
+      builder.toolchain,
+      plan.conditions.mesonOptions ?? [],
+    ),
     checkOut: (folder) => checkOutTree(repo, side.tree, folder),
   };
 }

@@ -19,9 +19,15 @@ export async function sweep(home: Home): Promise<string[]> {
 }
 
 /** Says what it removed. Stored runs are never touched. */
-export async function clean(host: Host, also: { caches?: boolean; helper?: boolean } = {}): Promise<string[]> {
+export async function clean(
+  host: Host,
+  also: { caches?: boolean; helper?: boolean } = {},
+): Promise<string[]> {
   await using lock = await tryLockMachine(`"patchbench clean" (process ${process.pid})`);
-  if (!lock) throw new RunError('A run is using the machine, and will clean up after itself. Stop it or wait, then try again.');
+  if (!lock)
+    throw new RunError(
+      'A run is using the machine, and will clean up after itself. Stop it or wait, then try again.',
+    );
   const removed = await sweep(host.home);
   const hadDisk = (await diskState()).present;
   if (hadDisk || also.helper) {

@@ -3,7 +3,7 @@ import { diskState } from '../disk/disk';
 import { startHelper } from '../disk/helper-session';
 import { pageCacheTool } from '../disk/page-cache';
 import { sum } from '../model/collections';
-import { DEFAULT_SECONDS_PER_CASE } from '../model/conditions';
+import { DEFAULT_SECONDS_PER_CASE } from '../model/constants';
 import { messageOf } from '../model/errors';
 import { currentFailures, factsOf, isCaseDone } from '../model/facts';
 import type { Plan } from '../model/plan';
@@ -43,7 +43,9 @@ export async function startRun({ plan, blobs }: Planned, host: Host): Promise<Co
   await requireMachine(plan);
   const run = newRun(plan);
   await storeRun(host.home, run, blobs);
-  await using journal = await openJournal(host.home, run.id, (saved) => host.emit({ type: 'saved', run: saved }));
+  await using journal = await openJournal(host.home, run.id, (saved) =>
+    host.emit({ type: 'saved', run: saved }),
+  );
   return await conduct(journal, host);
 }
 
@@ -55,7 +57,9 @@ export async function resumeRun(id: string, host: Host, more: MorePairs[] = []):
   for (const { machine } of factsOf(run, 'machine')) requireSameMachine(machine);
   await requireMachine(run.plan);
   for (const { caseId, count } of more) {
-    const taken = Math.max(...run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length));
+    const taken = Math.max(
+      ...run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length),
+    );
     await journal.save({ type: 'extend', caseId, pairs: taken + count });
   }
   return await conduct(journal, host);
@@ -73,7 +77,12 @@ async function conduct(journal: Journal, host: Host): Promise<Conducted> {
   const hasFailed = error !== undefined || currentFailures(journal.run).length > 0;
   const isUnfinished = journal.run.plan.cases.some(({ id }) => !isCaseDone(journal.run, id));
   const status = host.signal.aborted && isUnfinished ? 'interrupted' : hasFailed ? 'failed' : 'complete';
-  await journal.save({ type: 'end', at: now(), status, message: error === undefined ? undefined : messageOf(error) });
+  await journal.save({
+    type: 'end',
+    at: now(),
+    status,
+    message: error === undefined ? undefined : messageOf(error),
+  });
   return { run: journal.run, error };
 }
 
@@ -89,14 +98,20 @@ async function measureAll(journal: Journal, host: Host): Promise<void> {
   // Started before the builds, so that the password is asked for while the user is still there.
   await using helper = plan.disk === 'local' ? undefined : await startHelper('session', host);
   if (!helper && (await diskState()).present) {
-    host.emit({ type: 'notice', message: 'An earlier run left its delayed disk. "patchbench clean" takes it down.' });
+    host.emit({
+      type: 'notice',
+      message: 'An earlier run left its delayed disk. "patchbench clean" takes it down.',
+    });
   }
 
   await using repo = await openRepository(plan.repo);
   const { builder, sides } = await buildSides(repo, journal, host);
   await using premises = await openPremises(host.home);
   const heats = await prepareHeats(cases, sides, premises, journal, host);
-  const inUse = [...sides.map(({ build }) => build.folder), ...heats.flatMap(templatesOf).map(({ entry }) => entry)];
+  const inUse = [
+    ...sides.map(({ build }) => build.folder),
+    ...heats.flatMap(templatesOf).map(({ entry }) => entry),
+  ];
   await trimCache(host.home, host.cacheCapBytes, inUse);
   if (heats.length === 0) return;
 
@@ -127,6 +142,7 @@ async function requireMachine(plan: Plan): Promise<void> {
 function requireSameMachine(then: Machine): void {
   const now = describeMachine();
   for (const aspect of ['host', 'cpu', 'cores', 'kernel', 'governor'] as const) {
-    if (then[aspect] !== now[aspect]) throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
+    if (then[aspect] !== now[aspect])
+      throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
   }
 }

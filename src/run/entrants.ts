@@ -1,7 +1,7 @@
-import { DEFAULT_TIMEOUT_SECONDS } from '../model/conditions';
+import { DEFAULT_TIMEOUT_SECONDS, BASE } from '../model/constants';
 import { messageOf, RunError } from '../model/errors';
 import { formatDuration } from '../model/format';
-import { BASE, type Case, type Plan, type Settings } from '../model/plan';
+import type { Case, Plan, Settings } from '../model/plan';
 import { checkSettings, type Site } from '../postgres/server';
 import { hashOf } from '../system/files';
 import { parseWorkload, type Workload } from '../workload/parse';
@@ -27,13 +27,21 @@ export interface Heat {
 }
 
 /** Checks the settings and loads the data for each case, so that no mistake waits hours to be found. */
-export async function prepareHeats(cases: Case[], sides: BuiltSide[], premises: Premises, journal: Journal, host: Host): Promise<Heat[]> {
+export async function prepareHeats(
+  cases: Case[],
+  sides: BuiltSide[],
+  premises: Premises,
+  journal: Journal,
+  host: Host,
+): Promise<Heat[]> {
   const { plan, id: runId } = journal.run;
   const contenders = [];
   for (const side of sides) {
     const site = await premises.siteFor(side.build.folder);
     contenders.push({ side, site });
-    const distinct = new Map(cases.map((benchCase) => settingsFor(benchCase, side)).map((settings) => [hashOf(settings), settings]));
+    const distinct = new Map(
+      cases.map((benchCase) => settingsFor(benchCase, side)).map((settings) => [hashOf(settings), settings]),
+    );
     for (const settings of distinct.values()) await checkSettings(site, settings, side.name, host.signal);
   }
 
@@ -48,10 +56,13 @@ export async function prepareHeats(cases: Case[], sides: BuiltSide[], premises: 
       const load = hashOf(side.name, workload.name, benchCase.rows, benchCase.checksums);
       try {
         const shared = side.ownData ? undefined : entrants[0]?.template;
-        const loadOwn = (signal: AbortSignal): Promise<Template> => ensureTemplate({ runId, loader: side, site, workload, benchCase, signal }, premises, host);
+        const loadOwn = (signal: AbortSignal): Promise<Template> =>
+          ensureTemplate({ runId, loader: side, site, workload, benchCase, signal }, premises, host);
         // The base's load is trusted to end. A patched one may hang.
         if (!failedLoads.has(load)) {
-          const template = shared ?? (await (side.name === BASE ? loadOwn(host.signal) : withinTimeout(plan, host.signal, loadOwn)));
+          const template =
+            shared ??
+            (await (side.name === BASE ? loadOwn(host.signal) : withinTimeout(plan, host.signal, loadOwn)));
           entrants.push({ side, site, settings: settingsFor(benchCase, side), template });
         }
       } catch (error) {
@@ -68,11 +79,23 @@ export async function prepareHeats(cases: Case[], sides: BuiltSide[], premises: 
   return heats;
 }
 
-export async function withinTimeout<T>(plan: Plan, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withinTimeout<T>(
+  plan: Plan,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   outer.throwIfAborted();
   const seconds = plan.conditions.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const inner = new AbortController();
-  const timer = setTimeout(() => inner.abort(new RunError(`timed out after ${formatDuration(seconds)}. If it is slow rather than hung, raise --timeout.`)), seconds * 1000);
+  const timer = setTimeout(
+    () =>
+      inner.abort(
+        new RunError(
+          `timed out after ${formatDuration(seconds)}. If it is slow rather than hung, raise --timeout.`,
+        ),
+      ),
+    seconds * 1000,
+  );
   const forward = (): void => inner.abort(outer.reason);
   outer.addEventListener('abort', forward);
   try {

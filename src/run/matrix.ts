@@ -13,7 +13,11 @@ export interface MatrixDefaults {
 const MAX_CASES = 10_000;
 
 /** Every combination of the axes. Cases that share data come together, so that it is copied once. */
-export function expandMatrix(workloads: readonly Workload[], conditions: Conditions, defaults: MatrixDefaults): Case[] {
+export function expandMatrix(
+  workloads: readonly Workload[],
+  conditions: Conditions,
+  defaults: MatrixDefaults,
+): Case[] {
   const cases = workloads.flatMap((workload) => {
     const isIo = workload.kind === 'io';
     const axes = combine({
@@ -55,8 +59,11 @@ export function conditionsOf(benchCase: Omit<Case, 'id'>): Conditions {
 function combine<T extends object>(axes: { [K in keyof T]: readonly T[K][] }): T[] {
   let combinations: object[] = [{}];
   for (const [name, values] of Object.entries<readonly unknown[]>(axes)) {
-    combinations = combinations.flatMap((partial) => unique(values).map((value) => ({ ...partial, [name]: value })));
-    if (combinations.length > MAX_CASES) throw new InputError(`That is more than ${MAX_CASES} cases. Shorten the lists.`);
+    combinations = combinations.flatMap((partial) =>
+      unique(values).map((value) => ({ ...partial, [name]: value })),
+    );
+    if (combinations.length > MAX_CASES)
+      throw new InputError(`That is more than ${MAX_CASES} cases. Shorten the lists.`);
   }
   return combinations as T[];
 }

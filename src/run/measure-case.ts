@@ -1,4 +1,4 @@
-import { nextLook } from '../analysis/statistics';
+import { nextLook } from '../analysis/looks';
 import { balancedOrder, needsAnotherPair, pairsOf, pairTarget } from '../analysis/stopping';
 import type { Builder } from '../build/workshop';
 import { measureDisk, NO_DELAY } from '../disk/disk';
@@ -28,7 +28,12 @@ const REPEATED_SAMPLE_MS = 250;
 const READ_ONLY = /^(select|with|table|values|set|execute|copy (.* )?to stdout) /;
 
 /** Takes pairs until each side is decided, has failed, or is out of time. */
-export async function measureCase(track: Track, builder: Builder, heat: Heat, schedule: Schedule): Promise<void> {
+export async function measureCase(
+  track: Track,
+  builder: Builder,
+  heat: Heat,
+  schedule: Schedule,
+): Promise<void> {
   const { journal, host } = track;
   const { run } = journal;
   const { benchCase, workload, base } = heat;
@@ -41,9 +46,12 @@ export async function measureCase(track: Track, builder: Builder, heat: Heat, sc
   const reached = new Set<Entrant>();
   let [spentSeconds, pairSeconds, sampleCount] = [0, 0, 0];
   for (;;) {
-    const open = heat.others.filter((entrant) => !failed.has(entrant) && needsAnotherPair(run, caseId, entrant.side));
+    const open = heat.others.filter(
+      (entrant) => !failed.has(entrant) && needsAnotherPair(run, caseId, entrant.side),
+    );
     if (open.length === 0 || failed.has(base)) break;
-    if (target === undefined && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds) break;
+    if (target === undefined && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds)
+      break;
 
     const done = Math.min(...open.map(({ side }) => pairsOf(run, caseId, side.name).ratios.length));
     // A pair that an interruption split is never completed: its halves would be from different times.
@@ -52,26 +60,36 @@ export async function measureCase(track: Track, builder: Builder, heat: Heat, sc
     for (const entrant of balancedOrder([base, ...open], done)) {
       if (failed.has(base) || open.every((each) => failed.has(each))) break;
       const message = `${schedule.position}${workload.name}: ${entrant.side.name}, pair ${done + 1}${target ? ` of ${target}` : ''}`;
-      const remainingSeconds = pairSeconds ? ((target ?? nextLook(done)) - done) * pairSeconds + schedule.laterSeconds : undefined;
+      const remainingSeconds = pairSeconds
+        ? ((target ?? nextLook(done)) - done) * pairSeconds + schedule.laterSeconds
+        : undefined;
       host.emit({ type: 'phase', phase: 'sample', message, remainingSeconds });
       const problem = await attempt(track, () => sampleAndSave(track, heat, entrant, pair));
       if (problem === undefined) continue;
       failed.add(entrant);
-      await journal.save({ type: 'failure', caseId, side: entrant.side.name, message: `"${entrant.side.name}" failed on ${workload.name}: ${problem}` });
+      await journal.save({
+        type: 'failure',
+        caseId,
+        side: entrant.side.name,
+        message: `"${entrant.side.name}" failed on ${workload.name}: ${problem}`,
+      });
     }
     pairSeconds = (performance.now() - start) / 1000;
     spentSeconds += pairSeconds;
     sampleCount += open.length + 1;
 
     // After the first pair, so that a first figure comes early and a useless workload is not sampled for long.
-    for (const entrant of open.filter((each) => !failed.has(base) && !failed.has(each) && !reached.has(each))) {
+    for (const entrant of open.filter(
+      (each) => !failed.has(base) && !failed.has(each) && !reached.has(each),
+    )) {
       reached.add(entrant);
       await checkReach(track, builder, heat, entrant);
     }
   }
 
   const sound = failed.has(base) ? [] : heat.others.filter((entrant) => !failed.has(entrant));
-  if (run.plan.conditions.profile && sound.length > 0) for (const entrant of [base, ...sound]) await addProfile(track, heat, entrant);
+  if (run.plan.conditions.profile && sound.length > 0)
+    for (const entrant of [base, ...sound]) await addProfile(track, heat, entrant);
   if (failed.size > 0 || heat.others.length < run.plan.sides.length - 1) return;
   if (sampleCount > 0) await rememberTiming(host.home, benchCase, spentSeconds / sampleCount);
   await journal.save({ type: 'case-done', caseId, seconds: spentSeconds });
@@ -79,7 +97,10 @@ export async function measureCase(track: Track, builder: Builder, heat: Heat, sc
 
 async function calibrate({ dataDisk, journal }: Track, { benchCase }: Heat): Promise<void> {
   const disk = await measureDisk(dataDisk.disk, dataDisk.folder, benchCase);
-  const [thenMs, nowMs] = [lastFact(journal.run, 'disk', { caseId: benchCase.id })?.disk.readLatencyMs, disk.readLatencyMs];
+  const [thenMs, nowMs] = [
+    lastFact(journal.run, 'disk', { caseId: benchCase.id })?.disk.readLatencyMs,
+    disk.readLatencyMs,
+  ];
   if (thenMs && nowMs && !isOnTarget(Math.min(thenMs, nowMs), Math.max(thenMs, nowMs))) {
     throw cannotResume(`a read took ${formatMs(thenMs)} on its disk, and now takes ${formatMs(nowMs)}`);
   }
@@ -89,8 +110,11 @@ async function calibrate({ dataDisk, journal }: Track, { benchCase }: Heat): Pro
 async function sampleAndSave(track: Track, heat: Heat, entrant: Entrant, pair: number): Promise<void> {
   const { journal } = track;
   const where = { caseId: heat.benchCase.id, side: entrant.side.name };
-  const repeats = journal.run.samples.find(({ caseId }) => caseId === where.caseId)?.repeats ?? heat.workload.repeat;
-  const { measurement, server } = await (repeats ? takeSample(track, heat, entrant, repeats) : takeFirstSample(track, heat, entrant));
+  const repeats =
+    journal.run.samples.find(({ caseId }) => caseId === where.caseId)?.repeats ?? heat.workload.repeat;
+  const { measurement, server } = await (repeats
+    ? takeSample(track, heat, entrant, repeats)
+    : takeFirstSample(track, heat, entrant));
   if (!lastFact(journal.run, 'server', where)) await journal.save({ type: 'server', ...where, ...server });
   await journal.save({ type: 'sample', ...where, pair, ...measurement });
 }
@@ -98,11 +122,19 @@ async function sampleAndSave(track: Track, heat: Heat, entrant: Entrant, pair: n
 /** Also finds how often to repeat a short statement, which is sound only if the first time changes nothing. */
 async function takeFirstSample(track: Track, heat: Heat, entrant: Entrant): Promise<Taken> {
   const { workload, benchCase } = heat;
-  const canRepeat = benchCase.cache === 'warm' && !workload.pgbench && workload.measure.every(({ outline }) => READ_ONLY.test(outline));
+  const canRepeat =
+    benchCase.cache === 'warm' &&
+    !workload.pgbench &&
+    workload.measure.every(({ outline }) => READ_ONLY.test(outline));
   let taken = await takeSample(track, heat, entrant, 1);
   if (!canRepeat || (taken.measurement.walRecords ?? 0) > 0) return taken;
   while (taken.measurement.elapsedMs * taken.measurement.repeats < SHORTEST_SAMPLE_MS) {
-    taken = await takeSample(track, heat, entrant, Math.ceil(REPEATED_SAMPLE_MS / taken.measurement.elapsedMs));
+    taken = await takeSample(
+      track,
+      heat,
+      entrant,
+      Math.ceil(REPEATED_SAMPLE_MS / taken.measurement.elapsedMs),
+    );
   }
   return taken;
 }
@@ -115,15 +147,25 @@ async function checkReach(track: Track, builder: Builder, heat: Heat, entrant: E
     const files = await measureReach(track, builder, heat, entrant);
     if (files) await journal.save({ type: 'reach', ...where, files });
   });
-  if (problem) await journal.save({ type: 'note', message: `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}` });
+  if (problem)
+    await journal.save({
+      type: 'note',
+      message: `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}`,
+    });
 }
 
 async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<void> {
   const { journal } = track;
   const where = { caseId: heat.benchCase.id, side: entrant.side.name };
   if (lastFact(journal.run, 'profile', where)) return;
-  const problem = await attempt(track, async () => journal.save({ type: 'profile', ...where, stacks: await profileSide(track, heat, entrant) }));
-  if (problem) await journal.save({ type: 'note', message: `There is no profile of "${where.side}" on ${heat.workload.name}: ${problem}` });
+  const problem = await attempt(track, async () =>
+    journal.save({ type: 'profile', ...where, stacks: await profileSide(track, heat, entrant) }),
+  );
+  if (problem)
+    await journal.save({
+      type: 'note',
+      message: `There is no profile of "${where.side}" on ${heat.workload.name}: ${problem}`,
+    });
 }
 
 /** Gives the message if `work` fails in a way that leaves the run able to go on. */
@@ -135,6 +177,8 @@ async function attempt({ host, dataDisk }: Track, work: () => Promise<void>): Pr
     host.signal.throwIfAborted();
     // This throws if the disk itself is what failed, which is no fault of the side's.
     await dataDisk.disk.setDelays(NO_DELAY);
-    return hasCode(error, 'ENOSPC') ? `the disk is full (${messageOf(error)}). Free some space, then resume the run.` : messageOf(error);
+    return hasCode(error, 'ENOSPC')
+      ? `the disk is full (${messageOf(error)}). Free some space, then resume the run.`
+      : messageOf(error);
   }
 }

@@ -1,14 +1,26 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { groupBy, unique } from '../model/collections';
-import { checkSettable, conditionsSchema, overrideConditions, type Conditions, type DiskChoice } from '../model/conditions';
+import {
+  checkSettable,
+  conditionsSchema,
+  overrideConditions,
+  type Conditions,
+  type DiskChoice,
+} from '../model/conditions';
 import { describeIssues, InputError } from '../model/errors';
 import type { Case, Plan } from '../model/plan';
 import type { Request } from '../model/request';
 import type { Blobs } from '../source/changes';
 import { openRepository, readTreeFile, type Repository } from '../source/git';
 import { resolveSides } from '../source/sides';
-import { chooseWorkload, loadCatalogue, referenceTo, workloadsReaching, type Catalogue } from '../workload/catalogue';
+import {
+  chooseWorkload,
+  loadCatalogue,
+  referenceTo,
+  workloadsReaching,
+  type Catalogue,
+} from '../workload/catalogue';
 import { parseWorkload, type Workload } from '../workload/parse';
 import { expandMatrix } from './matrix';
 
@@ -19,7 +31,9 @@ export interface Planned {
 
 /** Looks everything up, and builds nothing. The plan has no cases if no workload is known to fit. */
 export async function planRun(request: Request): Promise<Planned> {
-  const conditions = checkConditions(overrideConditions(request.recipe?.conditions ?? {}, request.conditions));
+  const conditions = checkConditions(
+    overrideConditions(request.recipe?.conditions ?? {}, request.conditions),
+  );
   const workRoot = await checkWorkRoot(request.workRoot);
   await using repo = await openRepository(request.repo);
   const { sides, blobs, notes } = await resolveSides(repo, { ...request, conditions });
@@ -27,9 +41,12 @@ export async function planRun(request: Request): Promise<Planned> {
   const catalogue = await loadCatalogue(repo.root);
   const reaching = workloadsReaching(catalogue, changedFunctions(sides));
   const workloads = await chooseWorkloads(request, catalogue, reaching);
-  if (!request.workloads) notes.push(...catalogue.problems.map((problem) => `A workload was passed over. ${problem}`));
+  if (!request.workloads)
+    notes.push(...catalogue.problems.map((problem) => `A workload was passed over. ${problem}`));
   if (conditions.clients && !workloads.some(({ pgbench }) => pgbench)) {
-    throw new InputError('--clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.');
+    throw new InputError(
+      '--clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.',
+    );
   }
   for (const name of ['CFLAGS', 'CPPFLAGS', 'LDFLAGS'].filter((each) => process.env[each])) {
     notes.push(`${name} in the environment is not used. Give flags with --meson-option -Dc_args=FLAGS.`);
@@ -39,6 +56,11 @@ export async function planRun(request: Request): Promise<Planned> {
     ioMethod: (await defaultIoMethod(repo, sides[0].tree)) ?? 'sync',
     canDelay: conditions.disk !== 'local' && !workRoot,
   });
+  // Decided on the whole matrix, so that all shards use the same kind of disk.
+  const disk = workRoot ? 'local' : chooseDisk(conditions, matrix);
+  if (disk === 'local' && conditions.readaheadKb !== undefined) {
+    throw new InputError('--readahead can be set only on a delayed disk. Add --disk fuse, or leave it out.');
+  }
   const { shard } = request;
   const plan: Plan = {
     repo: repo.root,
@@ -48,8 +70,7 @@ export async function planRun(request: Request): Promise<Planned> {
     matrixSize: matrix.length,
     shard,
     conditions,
-    // Decided on the whole matrix, so that all shards use the same kind of disk.
-    disk: workRoot ? 'local' : chooseDisk(conditions, matrix),
+    disk,
     workRoot,
     reachingWorkloads: reaching.map(referenceTo),
     notes,
@@ -58,7 +79,11 @@ export async function planRun(request: Request): Promise<Planned> {
 }
 
 export function changedFunctions(sides: Plan['sides']): string[] {
-  return unique(sides.flatMap(({ changes }) => changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions))));
+  return unique(
+    sides.flatMap(({ changes }) =>
+      changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions)),
+    ),
+  );
 }
 
 export function requireWorkloads(plan: Plan): void {
@@ -67,7 +92,9 @@ export function requireWorkloads(plan: Plan): void {
   const cause = plan.sides.every(({ changes }) => changes.length === 0)
     ? 'No file differs from the base, so no workload can be chosen for you.'
     : `No workload is known to reach ${functions.slice(0, 5).join(', ') || 'what changed'}.`;
-  throw new InputError(`${cause} Name one with --workload: a .sql file, or one that "patchbench workloads" lists.`);
+  throw new InputError(
+    `${cause} Name one with --workload: a .sql file, or one that "patchbench workloads" lists.`,
+  );
 }
 
 /** Nothing for a tree from before asynchronous I/O, whose server has no io_method setting. */
@@ -86,20 +113,30 @@ function chooseDisk({ disk = 'auto' }: Conditions, matrix: Case[]): DiskChoice {
   return disk === 'auto' && delays.every((delayMs) => delayMs === 0) ? 'local' : disk;
 }
 
-async function chooseWorkloads(request: Request, catalogue: Catalogue, reaching: Workload[]): Promise<Workload[]> {
+async function chooseWorkloads(
+  request: Request,
+  catalogue: Catalogue,
+  reaching: Workload[],
+): Promise<Workload[]> {
   const ofRecipe = request.recipe?.workloads.map(parseWorkload);
   const choose = async (wanted: string): Promise<Workload> =>
     ofRecipe?.find(({ name }) => name === wanted) ?? chooseWorkload(catalogue, wanted);
-  const workloads = request.workloads ? await Promise.all(unique(request.workloads).map(choose)) : (ofRecipe ?? reaching);
+  const workloads = request.workloads
+    ? await Promise.all(unique(request.workloads).map(choose))
+    : (ofRecipe ?? reaching);
   for (const [name, twins] of groupBy(workloads, (workload) => workload.name)) {
-    if (twins.length > 1) throw new InputError(`Two workloads are named ${name}: ${twins.map(({ fileName }) => fileName).join(' and ')}. Rename one.`);
+    if (twins.length > 1)
+      throw new InputError(
+        `Two workloads are named ${name}: ${twins.map(({ fileName }) => fileName).join(' and ')}. Rename one.`,
+      );
   }
   return workloads;
 }
 
 function checkConditions(conditions: Conditions): Conditions {
   const checked = conditionsSchema.safeParse(conditions);
-  if (!checked.success) throw new InputError(`These conditions cannot be used: ${describeIssues(checked.error)}.`);
+  if (!checked.success)
+    throw new InputError(`These conditions cannot be used: ${describeIssues(checked.error)}.`);
   for (const name of Object.keys(conditions.settings ?? {})) checkSettable(name, 'all sides');
   return checked.data;
 }
@@ -107,5 +144,7 @@ function checkConditions(conditions: Conditions): Conditions {
 async function checkWorkRoot(workRoot: string | undefined): Promise<string | undefined> {
   if (!workRoot) return undefined;
   if ((await stat(workRoot).catch(() => undefined))?.isDirectory()) return path.resolve(workRoot);
-  throw new InputError(`WORKROOT is ${workRoot}, which is not a folder. Mount the disk there, or unset WORKROOT.`);
+  throw new InputError(
+    `WORKROOT is ${workRoot}, which is not a folder. Mount the disk there, or unset WORKROOT.`,
+  );
 }

@@ -8,15 +8,29 @@ import { withTrial, type Track } from './trial';
 export function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record<string, number>> {
   const { benchCase, workload } = heat;
   const { disk } = track.dataDisk;
-  track.host.emit({ type: 'phase', phase: 'profile', message: `Profiling ${entrant.side.name} on ${workload.name}` });
-  const { repeats = 1, userCpuMs = 0, systemCpuMs = 0 } =
-    track.journal.run.samples.findLast(({ caseId, side }) => caseId === benchCase.id && side === entrant.side.name) ?? {};
+  track.host.emit({
+    type: 'phase',
+    phase: 'profile',
+    message: `Profiling ${entrant.side.name} on ${workload.name}`,
+  });
+  const {
+    repeats = 1,
+    userCpuMs = 0,
+    systemCpuMs = 0,
+  } = track.journal.run.samples.findLast(
+    ({ caseId, side }) => caseId === benchCase.id && side === entrant.side.name,
+  ) ?? {};
   return withTrial(track, heat, entrant, async (trial) => {
     await trial.setCacheState();
-    return recordStacks(trial.server.pid, path.join(track.premises.workFolder, 'perf.data'), (userCpuMs + systemCpuMs) * repeats, async () => {
-      await disk.setDelays(benchCase);
-      await trial.execute(repeats);
-      await disk.setDelays(NO_DELAY);
-    });
+    return recordStacks(
+      trial.server.pid,
+      path.join(track.premises.workFolder, 'perf.data'),
+      (userCpuMs + systemCpuMs) * repeats,
+      async () => {
+        await disk.setDelays(benchCase);
+        await trial.execute(repeats);
+        await disk.setDelays(NO_DELAY);
+      },
+    );
   });
 }

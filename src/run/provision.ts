@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { createDelayedDisk, plainDisk, type Disk } from '../disk/disk';
-import type { HelperSession } from '../disk/helper-session';
-import { STATE_ROOT } from '../disk/helper-session';
+import { type HelperSession, STATE_ROOT } from '../disk/helper-session';
 import { mirrorOf, type Mirror } from '../disk/mirror';
 import { sum, unique } from '../model/collections';
+import { DEFAULT_READAHEAD_KB } from '../model/constants';
 import { InputError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import { canReach } from '../system/account';
@@ -27,7 +27,13 @@ export interface DataDisk extends AsyncDisposable {
 
 const HEADROOM_BYTES = 2 ** 28;
 
-export async function provisionDisk(heats: Heat[], helper: HelperSession | undefined, premises: Premises, journal: Journal, host: Host): Promise<DataDisk> {
+export async function provisionDisk(
+  heats: Heat[],
+  helper: HelperSession | undefined,
+  premises: Premises,
+  journal: Journal,
+  host: Host,
+): Promise<DataDisk> {
   host.emit({ type: 'phase', phase: 'provision', message: 'Preparing the disk' });
   const dataBytes = Math.max(...heats.map((heat) => sum(templatesOf(heat).map(({ bytes }) => bytes))));
   const disk = await chooseDisk(heats, dataBytes, helper, premises, journal);
@@ -38,7 +44,9 @@ export async function provisionDisk(heats: Heat[], helper: HelperSession | undef
     disk,
     folder: scratch.folder,
     clusterFor(template) {
-      const cluster = clusters.get(template.entry) ?? mirrorOf(template.folder, path.join(scratch.folder, path.basename(template.entry)), premises.account);
+      const cluster =
+        clusters.get(template.entry) ??
+        mirrorOf(template.folder, path.join(scratch.folder, path.basename(template.entry)), premises.account);
       clusters.set(template.entry, cluster);
       return cluster;
     },
@@ -58,11 +66,19 @@ export function templatesOf({ base, others }: Heat): Template[] {
   return [...new Map([base, ...others].map(({ template }) => [template.entry, template])).values()];
 }
 
-async function chooseDisk(heats: Heat[], dataBytes: number, helper: HelperSession | undefined, premises: Premises, journal: Journal): Promise<Disk> {
+async function chooseDisk(
+  heats: Heat[],
+  dataBytes: number,
+  helper: HelperSession | undefined,
+  premises: Premises,
+  journal: Journal,
+): Promise<Disk> {
   const { workRoot, disk: choice } = journal.run.plan;
   if (workRoot) {
     if (await canReach(workRoot, premises.account)) return plainDisk('workroot', await realpath(workRoot));
-    throw new InputError(`The server's account cannot get into WORKROOT, ${workRoot}. Allow it (chmod o+x on each folder of the path), or set PATCHBENCH_USER.`);
+    throw new InputError(
+      `The server's account cannot get into WORKROOT, ${workRoot}. Allow it (chmod o+x on each folder of the path), or set PATCHBENCH_USER.`,
+    );
   }
   if (!helper || choice === 'local') return plainDisk('local', premises.workFolder);
 
@@ -72,7 +88,13 @@ async function chooseDisk(heats: Heat[], dataBytes: number, helper: HelperSessio
     .map(([readDelayMs = 0, writeDelayMs = 0]) => ({ readDelayMs, writeDelayMs }));
   // The image is sparse, so room for WAL, new indexes and temporary files costs nothing until it is used.
   const sizeBytes = dataBytes * 5 + 16 * 2 ** 30;
-  const { disk, note } = await createDelayedDisk(helper, earlier === 'fuse' || earlier === 'dm-delay' ? earlier : choice, sizeBytes, delays);
+  const { disk, note } = await createDelayedDisk(
+    helper,
+    earlier === 'fuse' || earlier === 'dm-delay' ? earlier : choice,
+    sizeBytes,
+    delays,
+  );
+  await helper.send(`readahead ${journal.run.plan.conditions.readaheadKb ?? DEFAULT_READAHEAD_KB}`);
   if (note) await journal.save({ type: 'note', message: note });
   return disk;
 }

@@ -1,50 +1,85 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ensureCoverageBuild, readCoverage } from '../build/coverage';
 import type { Builder } from '../build/workshop';
+import { RunError } from '../model/errors';
 import type { Change } from '../model/plan';
 import { fileCoverageSchema, type FileCoverage } from '../model/run';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove } from '../system/files';
 import { hasTool, installCommand } from '../system/tools';
-import { RunError } from '../model/errors';
 import type { Entrant, Heat } from './entrants';
 import { withTrial, type Track } from './trial';
 
 const coverageSchema = z.record(z.string(), fileCoverageSchema);
 
 /** Runs the workload once, untimed and undelayed, on a build in which the changed files count their lines. */
-export async function measureReach(track: Track, builder: Builder, heat: Heat, entrant: Entrant): Promise<Record<string, FileCoverage> | undefined> {
+export async function measureReach(
+  track: Track,
+  builder: Builder,
+  heat: Heat,
+  entrant: Entrant,
+): Promise<Record<string, FileCoverage> | undefined> {
   const { side, settings, template } = entrant;
-  const changes = side.changes.filter(({ path, newBlob, hunks }) => path.endsWith('.c') && newBlob && hunks.some(({ kind }) => kind !== 'inert'));
+  const changes = side.changes.filter(
+    ({ path, newBlob, hunks }) =>
+      path.endsWith('.c') && newBlob && hunks.some(({ kind }) => kind !== 'inert'),
+  );
   if (changes.length === 0) return undefined;
   const { cache, clients } = heat.benchCase;
-  const key = hashOf(side.build.value.key, changes, path.basename(template.entry), heat.workload.text, settings, cache, clients);
+  const key = hashOf(
+    side.build.value.key,
+    changes,
+    path.basename(template.entry),
+    heat.workload.text,
+    settings,
+    cache,
+    clients,
+  );
   const cached = await findEntry(builder.home, 'reach', key, coverageSchema);
   if (cached) return cached.value;
 
-  if (!(await hasTool('gcov'))) throw new RunError(`gcov is missing; install it with: ${await installCommand(['gcov'])}`);
-  track.host.emit({ type: 'phase', phase: 'reach', message: `Checking that ${heat.workload.name} reaches ${side.name}` });
-  const build = await ensureCoverageBuild(builder, side.tree, side.job, changes.map((change) => change.path));
+  if (!(await hasTool('gcov')))
+    throw new RunError(`gcov is missing; install it with: ${await installCommand(['gcov'])}`);
+  track.host.emit({
+    type: 'phase',
+    phase: 'reach',
+    message: `Checking that ${heat.workload.name} reaches ${side.name}`,
+  });
+  const build = await ensureCoverageBuild(
+    builder,
+    side.tree,
+    side.job,
+    changes.map((change) => change.path),
+  );
   const prefix = path.join(track.premises.workFolder, 'coverage');
   await remove(prefix);
-  const instrumented = { ...entrant, site: await track.premises.siteFor(build.folder), countsLines: { gcovPrefix: prefix } };
+  const instrumented = {
+    ...entrant,
+    site: await track.premises.siteFor(build.folder),
+    countsLines: { gcovPrefix: prefix },
+  };
   await withTrial(track, heat, instrumented, async (trial) => {
     await trial.setCacheState();
     await (await trial.execute(1)).readOutput();
   });
   const coverage = await readCoverage(builder, build, prefix);
-  const files = Object.fromEntries(changes.flatMap((change) => {
-    const file = coverage[change.path];
-    return file ? [[change.path, withinHunks(file, change)]] : [];
-  }));
+  const files = Object.fromEntries(
+    changes.flatMap((change) => {
+      const file = coverage[change.path];
+      return file ? [[change.path, withinHunks(file, change)]] : [];
+    }),
+  );
   return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve(files))).value;
 }
 
 function withinHunks({ lines, functions }: FileCoverage, { hunks }: Change): FileCoverage {
-  const isChanged = (line: number): boolean => hunks.some(({ newStart, newCount }) => line >= newStart && line < newStart + newCount);
+  const isChanged = (line: number): boolean =>
+    hunks.some(({ newStart, newCount }) => line >= newStart && line < newStart + newCount);
   return {
     lines: Object.fromEntries(Object.entries(lines).filter(([line]) => isChanged(Number(line)))),
-    functions: Object.fromEntries(Object.entries(functions).filter(([name]) => hunks.some((hunk) => hunk.functions.includes(name)))),
+    functions: Object.fromEntries(
+      Object.entries(functions).filter(([name]) => hunks.some((hunk) => hunk.functions.includes(name))),
+    ),
   };
 }

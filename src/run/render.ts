@@ -14,8 +14,16 @@ export const FORMATS = {
   json: { extension: 'json', purpose: 'the whole run, for import or merge', render: asJson },
   markdown: { extension: 'md', purpose: 'with every metric', render: markdownReport },
   csv: { extension: 'csv', purpose: 'a row for each comparison', render: csvReport },
-  html: { extension: 'html', purpose: 'this page, in one file', render: async (result: Result) => pageHtml(await readPageAssets(), result) },
-  recipe: { extension: 'recipe.json', purpose: 'for someone else to repeat the run', render: ({ plan }: Result) => asJson(recipeOf(plan)) },
+  html: {
+    extension: 'html',
+    purpose: 'this page, in one file',
+    render: async (result: Result) => pageHtml(await readPageAssets(), result),
+  },
+  recipe: {
+    extension: 'recipe.json',
+    purpose: 'for someone else to repeat the run',
+    render: ({ plan }: Result) => asJson(recipeOf(plan)),
+  },
 };
 export type Format = keyof typeof FORMATS;
 

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { describeIssues, InputError, messageOf } from '../model/errors';
 import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
 import { sampleSchema } from '../model/sample';
@@ -7,7 +7,13 @@ import { isAlive } from '../system/processes';
 export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
 
 /** Parses a JSON file of ours that carries a version, or says why it cannot be used. */
-export function parseVersioned<T>(text: string, file: string, schema: z.ZodType<T>, field: string, known: number): T {
+export function parseVersioned<T>(
+  text: string,
+  file: string,
+  schema: z.ZodType<T>,
+  field: string,
+  known: number,
+): T {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -16,11 +22,15 @@ export function parseVersioned<T>(text: string, file: string, schema: z.ZodType<
   }
   const version: unknown = json && typeof json === 'object' ? Reflect.get(json, field) : undefined;
   if (typeof version === 'number' && version > known) {
-    throw new InputError(`${file} has ${field} ${version}, from a newer Patchbench. Upgrade to open it. It was left as it is.`);
+    throw new InputError(
+      `${file} has ${field} ${version}, from a newer Patchbench. Upgrade to open it. It was left as it is.`,
+    );
   }
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw new InputError(`${file} is damaged, or is another kind of file: ${describeIssues(parsed.error)}. It was left as it is.`);
+  throw new InputError(
+    `${file} is damaged, or is another kind of file: ${describeIssues(parsed.error)}. It was left as it is.`,
+  );
 }
 
 /** `soundBytes` is the length of the journal without a torn last record. */
@@ -39,13 +49,16 @@ export function parseRun(header: string, journal: Buffer, folder: string): { run
     try {
       if (line.trim()) addEntry(run, parseEntry(line));
     } catch {
-      throw new InputError(`Line ${number} of ${folder}/journal.jsonl is damaged. It was left as it is; remove that line to open the rest.`);
+      throw new InputError(
+        `Line ${number} of ${folder}/journal.jsonl is damaged. It was left as it is; remove that line to open the rest.`,
+      );
     }
     soundBytes = end + 1;
   }
   run.status = statusOf(run);
   // While the run is live, its last record may just be on its way.
-  if (soundBytes < journal.length && run.status !== 'running') run.facts.push({ type: 'note', message: TORN_NOTE });
+  if (soundBytes < journal.length && run.status !== 'running')
+    run.facts.push({ type: 'note', message: TORN_NOTE });
   return { run, soundBytes };
 }
 

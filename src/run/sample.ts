@@ -39,7 +39,10 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
     const cachedBlocks = await trial.setCacheState();
     const before = await settledCounters();
     const device = deviceOf(folder);
-    const kernelCounters = (): Counters => ({ ...readCpuUsage(server.pid, session.backendPid), ...readDeviceCounters(device) });
+    const kernelCounters = (): Counters => ({
+      ...readCpuUsage(server.pid, session.backendPid),
+      ...readDeviceCounters(device),
+    });
     const logLength = server.log().length;
 
     await disk.setDelays(benchCase);
@@ -51,14 +54,22 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
 
     const checkpoints = server.log().slice(logLength).split('checkpoint starting').length - 1;
     if (workload.pgbench) await awaitOtherClients(monitor);
-    const used = difference({ ...before, ...kernelBefore }, { ...(await settledCounters()), ...kernelAfter }, repeats);
+    const used = difference(
+      { ...before, ...kernelBefore },
+      { ...(await settledCounters()), ...kernelAfter },
+      repeats,
+    );
     const measurement: Measurement = {
       startedAt,
       repeats,
       elapsedMs: executed.elapsedMs / repeats,
       ...used,
       ...(workload.pgbench
-        ? { tps: executed.tps, ...(await readLatencies(track.premises.workFolder)), ...perClient(used, benchCase.clients ?? 1) }
+        ? {
+            tps: executed.tps,
+            ...(await readLatencies(track.premises.workFolder)),
+            ...perClient(used, benchCase.clients ?? 1),
+          }
         : { peakMemoryBytes: peakMemoryBytes(server.pid) }),
       checkpoints,
       cachedBlocks,
@@ -70,13 +81,19 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
 }
 
 /** What the job gave, in a form that can be compared between sides. */
-async function describeOutcome(trial: Trial, { workload, benchCase }: Heat, output: Transcript): Promise<Partial<Measurement>> {
+async function describeOutcome(
+  trial: Trial,
+  { workload, benchCase }: Heat,
+  output: Transcript,
+): Promise<Partial<Measurement>> {
   const shapes = [];
   for (const statement of workload.measure.filter(({ outline }) => EXPLAINABLE.test(outline))) {
     shapes.push(await planShapeOf(trial.session, sqlOf(statement, benchCase.rows)));
   }
   const check = await trial.runUntimed(workload.check);
-  const ordered = output.digests.filter((_, index) => workload.measure[index]?.outline.includes(' order by '));
+  const ordered = output.digests.filter((_, index) =>
+    workload.measure[index]?.outline.includes(' order by '),
+  );
   return {
     resultDigest: hashOf(output.digests.map(({ rows }) => rows)),
     orderDigest: ordered.length > 0 ? hashOf(ordered.map(({ order }) => order)) : undefined,
@@ -98,12 +115,22 @@ function difference(before: Counters, after: Counters, repeats: number): Partial
 }
 
 /** Clients run side by side, so the elapsed time is made of one client's share. */
-function perClient({ userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }: Partial<Measurement>, clients: number): Partial<Measurement> {
-  return { backendCpuMs: (userCpuMs + systemCpuMs) / clients, backendReadMs: backendReadMs / clients, backendWriteMs: backendWriteMs / clients };
+function perClient(
+  { userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }: Partial<Measurement>,
+  clients: number,
+): Partial<Measurement> {
+  return {
+    backendCpuMs: (userCpuMs + systemCpuMs) / clients,
+    backendReadMs: backendReadMs / clients,
+    backendWriteMs: backendWriteMs / clients,
+  };
 }
 
 /** pgbench's backends hand in their counts as they exit, which may be after pgbench has. */
 async function awaitOtherClients(monitor: Connection): Promise<void> {
-  while ((await monitor.client.query("SELECT FROM pg_stat_activity WHERE application_name = 'pgbench'")).rowCount) await sleep(5);
+  while (
+    (await monitor.client.query("SELECT FROM pg_stat_activity WHERE application_name = 'pgbench'")).rowCount
+  )
+    await sleep(5);
   await sleep(20);
 }

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, open, readFile, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode, InputError, messageOf } from '../model/errors';
-import { FORMAT_VERSION, type Entry, type Run } from '../model/run';
 import type { Plan } from '../model/plan';
+import { FORMAT_VERSION, type Entry, type Run } from '../model/run';
 import type { Blobs } from '../source/changes';
 import { exists, listFolder, remove, syncFolder, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
@@ -21,7 +21,15 @@ export type Listing = { id: string } & ({ run: Run } | { problem: string });
 export function newRun(plan: Plan): Run {
   const createdAt = new Date().toISOString();
   const id = `${createdAt.replace(/[-:]/g, '').replace('T', '-').slice(0, 15)}-${randomBytes(2).toString('hex')}`;
-  return { formatVersion: FORMAT_VERSION, id, createdAt, plan, status: 'interrupted', facts: [], samples: [] };
+  return {
+    formatVersion: FORMAT_VERSION,
+    id,
+    createdAt,
+    plan,
+    status: 'interrupted',
+    facts: [],
+    samples: [],
+  };
 }
 
 /** The run appears whole or not at all. */
@@ -33,8 +41,14 @@ export async function storeRun(home: Home, run: Run, blobs: Blobs = new Map()): 
   await mkdir(path.join(partial, 'files'), { recursive: true });
   for (const [blob, content] of blobs) await writeDurably(path.join(partial, 'files', blob), content);
   const entries = [...run.samples.map((sample) => ({ type: 'sample', ...sample })), ...run.facts];
-  await writeDurably(path.join(partial, 'journal.jsonl'), entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
-  await writeDurably(path.join(partial, 'run.json'), JSON.stringify({ formatVersion, id, createdAt, plan }, null, 1));
+  await writeDurably(
+    path.join(partial, 'journal.jsonl'),
+    entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''),
+  );
+  await writeDurably(
+    path.join(partial, 'run.json'),
+    JSON.stringify({ formatVersion, id, createdAt, plan }, null, 1),
+  );
   await rename(partial, folder);
   await syncFolder(home.runs);
 }
@@ -45,7 +59,8 @@ export async function readRun(home: Home, id: string): Promise<Run> {
 
 export async function openJournal(home: Home, id: string, onSave: (run: Run) => void): Promise<Journal> {
   const { run, soundBytes } = await load(home, id);
-  if (run.status === 'running') throw new InputError(`Run ${id} is still going on, in another window or terminal.`);
+  if (run.status === 'running')
+    throw new InputError(`Run ${id} is still going on, in another window or terminal.`);
   const handle = await open(path.join(home.runs, id, 'journal.jsonl'), 'a');
   let length = soundBytes;
   async function append(entry: Entry): Promise<void> {
@@ -98,30 +113,40 @@ export async function findRunId(home: Home, wanted: string): Promise<string> {
   const ids = await listRunIds(home);
   const matches = ids.includes(wanted) ? [wanted] : ids.filter((id) => wanted && id.includes(wanted));
   if (matches.length === 1 && matches[0]) return matches[0];
-  const cause = matches.length === 0 ? `There is no run "${wanted}"` : `"${wanted}" fits ${matches.length} runs`;
+  const cause =
+    matches.length === 0 ? `There is no run "${wanted}"` : `"${wanted}" fits ${matches.length} runs`;
   throw new InputError(`${cause}. "patchbench list" shows their ids.`);
 }
 
 export async function deleteRun(home: Home, id: string): Promise<void> {
   const listing = await readListing(home, id);
-  if ('run' in listing && listing.run.status === 'running') throw new InputError(`Run ${id} is still going on. Stop it first.`);
+  if ('run' in listing && listing.run.status === 'running')
+    throw new InputError(`Run ${id} is still going on. Stop it first.`);
   await remove(path.join(home.runs, id));
 }
 
 /** One version of a changed file, as it was measured. An imported run may lack it. */
 export function readStoredFile(home: Home, id: string, blob: string): Promise<Buffer | undefined> {
-  return readFile(path.join(home.runs, path.basename(id), 'files', path.basename(blob))).catch(() => undefined);
+  return readFile(path.join(home.runs, path.basename(id), 'files', path.basename(blob))).catch(
+    () => undefined,
+  );
 }
 
 async function load(home: Home, id: string): Promise<ReturnType<typeof parseRun>> {
   const folder = path.join(home.runs, id);
   try {
-    const loaded = parseRun(await readFile(path.join(folder, 'run.json'), 'utf8'), await readFile(path.join(folder, 'journal.jsonl')), folder);
+    const loaded = parseRun(
+      await readFile(path.join(folder, 'run.json'), 'utf8'),
+      await readFile(path.join(folder, 'journal.jsonl')),
+      folder,
+    );
     // A folder that was copied under another name is its own run.
     loaded.run.id = id;
     return loaded;
   } catch (error) {
     if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES')) throw error;
-    throw new InputError(`${folder} is not a run that can be read: ${messageOf(error)}. It was left as it is.`);
+    throw new InputError(
+      `${folder} is not a run that can be read: ${messageOf(error)}. It was left as it is.`,
+    );
   }
 }

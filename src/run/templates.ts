@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Case } from '../model/plan';
 import { loadCluster } from '../postgres/load';
 import type { Site } from '../postgres/server';
@@ -36,17 +36,41 @@ export async function ensureTemplate(job: TemplateJob, premises: Premises, host:
   const { loader, workload, benchCase } = job;
   const { rows, checksums } = benchCase;
   const settings = { ...workload.settings, ...loader.settings };
-  const key = hashOf(packageVersion(), readSql('after-setup'), loader.build.value.key, workload.setup.trim(), settings, rows, checksums, workload.readsFiles && job.runId);
+  const key = hashOf(
+    packageVersion(),
+    readSql('after-setup'),
+    loader.build.value.key,
+    workload.setup.trim(),
+    settings,
+    rows,
+    checksums,
+    workload.readsFiles && job.runId,
+  );
   const entry =
     (await findEntry(host.home, 'data', key, z.number())) ??
     (await makeEntry(host.home, 'data', key, async (folder) => {
-      host.emit({ type: 'phase', phase: 'load', message: `Loading ${workload.name} (${benchCase.size}) with ${loader.name}` });
-      await requireSpace(premises.workFolder, 2 ** 27 + (workload.setup.includes('rows') ? rows * BYTES_PER_ROW : 0), `loading ${workload.name}`);
+      host.emit({
+        type: 'phase',
+        phase: 'load',
+        message: `Loading ${workload.name} (${benchCase.size}) with ${loader.name}`,
+      });
+      await requireSpace(
+        premises.workFolder,
+        2 ** 27 + (workload.setup.includes('rows') ? rows * BYTES_PER_ROW : 0),
+        `loading ${workload.name}`,
+      );
       const dataFolder = path.join(premises.workFolder, 'load');
       const cwd = workload.readsFiles && workload.path ? path.dirname(workload.path) : undefined;
       try {
-        await loadCluster(job.site, { dataFolder, checksums, settings, rows, cwd, setup: workload.setup, fileName: workload.fileName }, job.signal);
-        await requireSuccess({ argv: ['mv', dataFolder, path.join(folder, 'cluster')] }, { signal: host.signal });
+        await loadCluster(
+          job.site,
+          { dataFolder, checksums, settings, rows, cwd, setup: workload.setup, fileName: workload.fileName },
+          job.signal,
+        );
+        await requireSuccess(
+          { argv: ['mv', dataFolder, path.join(folder, 'cluster')] },
+          { signal: host.signal },
+        );
       } finally {
         await remove(dataFolder);
       }

@@ -60,16 +60,30 @@ export async function withTrial<T>(
       await using session = await connect(server, DATABASE);
 
       async function send(statements: Statement[], repeats: number): ReturnType<Trial['execute']> {
-        const wire = statements.map((statement) => ({ sql: sqlOf(statement, benchCase.rows), copyData: statement.copyData }));
-        const { elapsedMs, transcript, failedIndex, inTransaction } = await exchange(session.socket, wire, repeats, path.join(premises.workFolder, 'result'));
+        const wire = statements.map((statement) => ({
+          sql: sqlOf(statement, benchCase.rows),
+          copyData: statement.copyData,
+        }));
+        const { elapsedMs, transcript, failedIndex, inTransaction } = await exchange(
+          session.socket,
+          wire,
+          repeats,
+          path.join(premises.workFolder, 'result'),
+        );
         if (failedIndex !== undefined) {
           const { message = 'failed', position = 1 } = (await readTranscript(transcript)).error ?? {};
-          const linesAbove = [...(wire[failedIndex]?.sql ?? '')].slice(0, position - 1).filter((letter) => letter === '\n').length;
-          throw new RunError(`${workload.fileName}:${(statements[failedIndex]?.line ?? 0) + linesAbove}: ${message}`);
+          const linesAbove = [...(wire[failedIndex]?.sql ?? '')]
+            .slice(0, position - 1)
+            .filter((letter) => letter === '\n').length;
+          throw new RunError(
+            `${workload.fileName}:${(statements[failedIndex]?.line ?? 0) + linesAbove}: ${message}`,
+          );
         }
         // The server publishes its counters only between transactions.
         if (inTransaction && statements !== workload.check) {
-          throw new RunError(`${workload.fileName}:${statements.at(-1)?.line}: a transaction is left open. End it within its section.`);
+          throw new RunError(
+            `${workload.fileName}:${statements.at(-1)?.line}: a transaction is left open. End it within its section.`,
+          );
         }
         return { elapsedMs, readOutput: () => readTranscript(transcript) };
       }
@@ -85,15 +99,27 @@ export async function withTrial<T>(
         async setCacheState() {
           // Shared buffers are as empty as a restart left them, unless @before did more than set things.
           const mayHaveRead = workload.before.some(({ outline }) => !/^(set|reset|load) /.test(outline));
-          const cachedBlocks = benchCase.cache === 'cold' && mayHaveRead ? await evictWorkload(server) : undefined;
-          await pageCache(benchCase.cache === 'warm' && !benchCase.directIo ? 'load' : 'drop', cluster.folder);
+          const cachedBlocks =
+            benchCase.cache === 'cold' && mayHaveRead ? await evictWorkload(server) : undefined;
+          await pageCache(
+            benchCase.cache === 'warm' && !benchCase.directIo ? 'load' : 'drop',
+            cluster.folder,
+          );
           return cachedBlocks;
         },
         async execute(repeats) {
           if (!workload.pgbench) return send(workload.measure, repeats);
-          const job = { ...workload.pgbench, clients: benchCase.clients ?? 1, rows: benchCase.rows, folder: premises.workFolder };
+          const job = {
+            ...workload.pgbench,
+            clients: benchCase.clients ?? 1,
+            rows: benchCase.rows,
+            folder: premises.workFolder,
+          };
           // The base's pgbench drives every side.
-          return { ...(await runPgbench(base.site, job, signal)), readOutput: () => Promise.resolve(NO_OUTPUT) };
+          return {
+            ...(await runPgbench(base.site, job, signal)),
+            readOutput: () => Promise.resolve(NO_OUTPUT),
+          };
         },
       });
     }),

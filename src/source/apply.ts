@@ -13,7 +13,9 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
   const applied = await repo.store.attempt([...APPLY, strip], options);
   if (!applied.ok) {
     if ((await repo.store.attempt([...APPLY, strip, '--reverse', '--check'], options)).ok) {
-      throw new InputError(`${name} is already applied to the base. Name a commit from before it with --base.`);
+      throw new InputError(
+        `${name} is already applied to the base. Name a commit from before it with --base.`,
+      );
     }
     throw new InputError(explainRejection(name, diff.toString(), applied.stderr));
   }
@@ -26,7 +28,9 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
 async function prefixDepth(repo: Repository, options: GitOptions & { input: Buffer }): Promise<number> {
   if (/^diff --git "?a\/.* "?b\//m.test(options.input.toString('latin1'))) return 1;
   const files = new Set((await repo.store.text(['ls-files', '-z'], { env: options.env })).split('\0'));
-  const topFolders = new Set([...files].filter((file) => file.includes('/')).map((file) => file.split('/')[0]));
+  const topFolders = new Set(
+    [...files].filter((file) => file.includes('/')).map((file) => file.split('/')[0]),
+  );
   const fit = (file: string): number => (files.has(file) ? 2 : Number(topFolders.has(file.split('/')[0])));
 
   let best = { depth: /^\+\+\+ "?b\//m.test(options.input.toString('latin1')) ? 1 : 0, score: 0 };
@@ -44,9 +48,17 @@ function explainRejection(name: string, diff: string, stderr: string): string {
     const section = diff.split(/^(?=\+\+\+ )/m).find((part) => part.split('\n', 1)[0]?.includes(file));
     const headers = section?.match(/^@@ -.*? @@/gm) ?? [];
     const index = headers.findIndex((header) => new RegExp(`^@@ -${line}\\b`).test(header));
-    return index < 0 ? `the hunk at line ${line} of ${file}` : `hunk ${index + 1} of ${file} (${headers[index]})`;
+    return index < 0
+      ? `the hunk at line ${line} of ${file}`
+      : `hunk ${index + 1} of ${file} (${headers[index]})`;
   });
-  const cause = hunks.length > 0 ? `${hunks.join(' and ')} does not match` : stderr.trim().replace(/^error: /gm, '').replaceAll('\n', '; ');
+  const cause =
+    hunks.length > 0
+      ? `${hunks.join(' and ')} does not match`
+      : stderr
+          .trim()
+          .replace(/^error: /gm, '')
+          .replaceAll('\n', '; ');
   if (/corrupt|without header|unrecognized|No valid patches|garbage/.test(stderr)) {
     return `${name} is damaged: ${cause}. Save it again, as an attachment rather than pasted text.`;
   }

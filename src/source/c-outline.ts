@@ -42,7 +42,9 @@ export async function outlineC(text: string): Promise<Outline> {
       const node = tree.rootNode.descendantForIndex(match.index, match.index + match[0].length);
       if (node?.type !== 'identifier' || node.parent?.type !== 'call_expression') continue;
       const line = node.startPosition.row + 1;
-      const caller = outline.functions.findLast(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
+      const caller = outline.functions.findLast(
+        ({ firstLine, lastLine }) => firstLine <= line && line <= lastLine,
+      );
       if (!caller || STREAM_BEGIN.test(caller.name)) continue;
       const site = { line, function: caller.name };
       if (STREAM_BEGIN.test(match[0])) outline.streamCalls.push(site);
@@ -61,7 +63,8 @@ function findFunctions(root: Node): CFunction[] {
     if (node.startPosition.column > 0 && node.startPosition.row < (functions.at(-1)?.lastLine ?? 0)) continue;
     const declarator = node.childForFieldName('declarator')?.descendantsOfType('function_declarator')[0];
     const name = declarator?.childForFieldName('declarator')?.text;
-    if (name) functions.push({ name, firstLine: node.startPosition.row + 1, lastLine: node.endPosition.row + 1 });
+    if (name)
+      functions.push({ name, firstLine: node.startPosition.row + 1, lastLine: node.endPosition.row + 1 });
   }
   return functions;
 }

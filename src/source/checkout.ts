@@ -8,10 +8,13 @@ import type { Repository } from './git';
 /** Makes a planned side's tree readable in the store, from the base and the side's diff. */
 export async function restoreTree(repo: Repository, [base]: Plan['sides'], side: Side): Promise<void> {
   if (!(await repo.store.attempt(['cat-file', '-e', base.tree])).ok) {
-    throw new InputError(`${repo.root} no longer has the base commit ${base.commit}. Fetch it, then try again.`);
+    throw new InputError(
+      `${repo.root} no longer has the base commit ${base.commit}. Fetch it, then try again.`,
+    );
   }
   const tree = side.diff ? await applyDiff(repo, base.tree, side.name, Buffer.from(side.diff)) : base.tree;
-  if (tree !== side.tree) throw new RunError(`The diff of "${side.name}" gives tree ${tree}, not ${side.tree}. Start a new run.`);
+  if (tree !== side.tree)
+    throw new RunError(`The diff of "${side.name}" gives tree ${tree}, not ${side.tree}. Start a new run.`);
 }
 
 /** Makes `folder` hold exactly `tree`. Files that are already right are not touched, so builds stay incremental. */

@@ -13,7 +13,10 @@ const FORMAT_FILES: [RegExp, string][] = [
   [/^src\/include\/catalog\/pg_\w+\.(h|dat)$|^src\/backend\/catalog\/.*\.sql$/, 'the system catalogs'],
   [/^contrib\/[^/]+\/[^/]+\.(sql|control)$/, "an extension's script"],
   [/^src\/include\/access\/(\w+xlog|xlogrecord)\.h$/, 'WAL records'],
-  [/^src\/include\/(storage\/(bufpage|itemid|checksum_impl)|access\/(htup_details|itup))\.h$/, 'the page format'],
+  [
+    /^src\/include\/(storage\/(bufpage|itemid|checksum_impl)|access\/(htup_details|itup))\.h$/,
+    'the page format',
+  ],
   [/^src\/bin\/initdb\/initdb\.c$|^src\/include\/pg_config_manual\.h$/, 'how a cluster is made'],
 ];
 
@@ -23,7 +26,9 @@ export function dataFormatChange(changes: readonly Change[], blobs: Blobs): stri
   for (const change of changes.filter(({ path }) => path.endsWith('.h'))) {
     for (const [macro, what] of Object.entries(VERSION_MACROS)) {
       const definition = new RegExp(`^#define\\s+${macro}\\s+(\\w+)`, 'm');
-      const [before, after] = [change.oldBlob, change.newBlob].map((blob) => definition.exec(textOf(blob))?.[1]);
+      const [before, after] = [change.oldBlob, change.newBlob].map(
+        (blob) => definition.exec(textOf(blob))?.[1],
+      );
       if (before !== after) return `it changes ${what}`;
     }
   }

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { InputError, RunError } from '../model/errors';
-import { remove } from '../system/files';
+import { listFolder, remove } from '../system/files';
+import { processIdentity } from '../system/processes';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -36,7 +37,12 @@ export interface Repository extends AsyncDisposable {
 const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 export async function findRepositoryRoot(folder: string): Promise<string> {
-  const { ok, stdout, stderr } = await gitIn(process.cwd()).attempt(['-C', folder, 'rev-parse', '--show-toplevel']);
+  const { ok, stdout, stderr } = await gitIn(process.cwd()).attempt([
+    '-C',
+    folder,
+    'rev-parse',
+    '--show-toplevel',
+  ]);
   if (ok) return stdout;
   throw new InputError(
     `${folder} is not a git checkout that can be read (${stderr.trim().split('\n')[0]}). ` +
@@ -49,7 +55,7 @@ export async function openRepository(folder: string): Promise<Repository> {
   const user = gitIn(root);
   const objects = path.resolve(root, await user.text(['rev-parse', '--git-path', 'objects']));
   const alternates = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
-  const storeFolder = await mkdtemp(path.join(tmpdir(), 'patchbench-git-'));
+  const storeFolder = await makeStoreFolder();
   const store = gitIn(storeFolder, {
     ...alternates,
     GIT_DIR: storeFolder,
@@ -67,8 +73,22 @@ export async function openRepository(folder: string): Promise<Repository> {
   };
 }
 
+/** Named for our process, so that the folder of one that was killed can be told and removed. */
+async function makeStoreFolder(): Promise<string> {
+  const prefix = `patchbench-git-${process.getuid?.()}-`;
+  for (const name of await listFolder(tmpdir())) {
+    const isAbandoned = name.startsWith(prefix) && !processIdentity(parseInt(name.slice(prefix.length)));
+    if (isAbandoned) await remove(path.join(tmpdir(), name)).catch(() => undefined);
+  }
+  return mkdtemp(path.join(tmpdir(), `${prefix}${process.pid}-`));
+}
+
 /** A file of a tree, or nothing if the tree has no such file. */
-export async function readTreeFile(repo: Repository, tree: string, file: string): Promise<string | undefined> {
+export async function readTreeFile(
+  repo: Repository,
+  tree: string,
+  file: string,
+): Promise<string | undefined> {
   const { ok, stdout } = await repo.store.attempt(['cat-file', 'blob', `${tree}:${file}`]);
   return ok ? stdout : undefined;
 }
@@ -84,7 +104,8 @@ export function gitIn(cwd: string, env: GitOptions['env'] = {}): Git {
       maxBuffer: 1 << 30,
       reject: false,
     });
-    if (result.code === 'ENOENT') throw new RunError('git is missing. "patchbench doctor" says how to install it.');
+    if (result.code === 'ENOENT')
+      throw new RunError('git is missing. "patchbench doctor" says how to install it.');
     return [!result.failed, Buffer.from(result.stdout), Buffer.from(result.stderr).toString()];
   }
   const asText = (bytes: Buffer): string => bytes.toString().replace(/\n$/, '');

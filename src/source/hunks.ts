@@ -8,7 +8,12 @@ const NOT_IN_THE_SERVER =
   /^(?!src\/|contrib\/|meson|config\/)|^src\/(test|tutorial|tools\/pgindent)\/|\/(expected|sql|specs|t|po)\/|(^|\/)(README[^/]*|Makefile|\.[^/]*)$|\.(md|sgml|orig|rej|patch|diff)$/;
 
 /** Says of each hunk which functions it is in, and whether coverage can tell if it mattered. */
-export async function classifyHunks(file: string, ranges: Range[], oldText: string, newText: string): Promise<Hunk[]> {
+export async function classifyHunks(
+  file: string,
+  ranges: Range[],
+  oldText: string,
+  newText: string,
+): Promise<Hunk[]> {
   if (NOT_IN_THE_SERVER.test(file) || !/\.[ch]$/.test(file)) {
     const kind = NOT_IN_THE_SERVER.test(file) ? 'inert' : 'opaque';
     return ranges.map((range) => ({ ...range, functions: [], kind }));
@@ -26,7 +31,13 @@ export async function classifyHunks(file: string, ranges: Range[], oldText: stri
     if (removed.some((line) => !line.function && !isDeclaration(line.code))) return hunk('opaque');
     if (functions.length > 0) {
       // A function in a header is compiled into other files, and a new one matters only through its callers.
-      return hunk(file.endsWith('.c') ? 'body' : removed.length === 0 && atFileScope(before, range) ? 'inert' : 'opaque');
+      return hunk(
+        file.endsWith('.c')
+          ? 'body'
+          : removed.length === 0 && atFileScope(before, range)
+            ? 'inert'
+            : 'opaque',
+      );
     }
     return hunk(atFileScope(before, range) ? 'inert' : 'opaque');
   });
@@ -46,7 +57,9 @@ interface CodeLine {
 const LITERAL_OR_COMMENT = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|\/\*[^]*?\*\/|\/\/.*/g;
 
 async function readVersion(text: string): Promise<Version> {
-  const bare = text.replace(LITERAL_OR_COMMENT, (token) => (token.startsWith('/') ? token.replace(/.+/g, ' ') : token));
+  const bare = text.replace(LITERAL_OR_COMMENT, (token) =>
+    token.startsWith('/') ? token.replace(/.+/g, ' ') : token,
+  );
   return { lines: bare.split('\n'), functions: (await outlineC(text)).functions };
 }
 

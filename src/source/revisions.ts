@@ -9,7 +9,13 @@ export interface Commit {
 }
 
 export async function findCommit(git: Git, rev: string): Promise<Commit | undefined> {
-  const found = await git.attempt(['rev-parse', '--verify', '--quiet', '--end-of-options', `${rev}^{commit}`]);
+  const found = await git.attempt([
+    'rev-parse',
+    '--verify',
+    '--quiet',
+    '--end-of-options',
+    `${rev}^{commit}`,
+  ]);
   return found.ok ? (await listCommits(git, ['-1', found.stdout]))[0] : undefined;
 }
 
@@ -40,7 +46,10 @@ export async function defaultBase(git: Git, rev: string): Promise<{ base: Commit
   const tip = await requireCommit(git, rev);
   const name = await shortName(git, rev);
   if (isCfbotMerge(tip, name ?? rev)) {
-    return { base: await requireCommit(git, `${tip.commit}^`), reason: 'the first parent of the cfbot merge' };
+    return {
+      base: await requireCommit(git, `${tip.commit}^`),
+      reason: 'the first parent of the cfbot merge',
+    };
   }
   const upstream = await shortName(git, `${name ?? rev}@{upstream}`);
   // An upstream of the same name is the author's own pushed copy, which holds the patch.
@@ -51,7 +60,8 @@ export async function defaultBase(git: Git, rev: string): Promise<{ base: Commit
     for (const candidate of names) if (await findCommit(git, candidate)) known.push(candidate);
     if (known.length === 0) continue;
     const { ok, stdout } = await git.attempt(['merge-base', tip.commit, ...known]);
-    if (ok) return { base: await requireCommit(git, stdout), reason: `the merge base with ${known.join(' or ')}` };
+    if (ok)
+      return { base: await requireCommit(git, stdout), reason: `the merge base with ${known.join(' or ')}` };
   }
   if (rev === 'HEAD' && (name === 'HEAD' || (await listCommits(git, ['-2', tip.commit])).length === 1)) {
     return { base: tip, reason: 'HEAD, for want of a merge base with an upstream or master' };
@@ -67,6 +77,12 @@ function withRemotes(branch: string): string[] {
 }
 
 async function shortName(git: Git, rev: string): Promise<string | undefined> {
-  const { ok, stdout } = await git.attempt(['rev-parse', '--verify', '--abbrev-ref', '--end-of-options', rev]);
+  const { ok, stdout } = await git.attempt([
+    'rev-parse',
+    '--verify',
+    '--abbrev-ref',
+    '--end-of-options',
+    rev,
+  ]);
   return ok && stdout ? stdout : undefined;
 }

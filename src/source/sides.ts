@@ -1,7 +1,8 @@
 import { checkSettable } from '../model/conditions';
+import { BASE } from '../model/constants';
 import { InputError } from '../model/errors';
 import { formatSettings } from '../model/format';
-import { BASE, plainName, type Plan, type Settings, type Side } from '../model/plan';
+import { plainName, type Plan, type Settings, type Side } from '../model/plan';
 import type { Recipe } from '../model/recipe';
 import type { ExtraSide, Request } from '../model/request';
 import { applyDiff } from './apply';
@@ -42,7 +43,16 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
     for (const setting of Object.keys(settings)) checkSettable(setting, 'one side');
     const changes = await listChanges(repo, base.tree, tree, blobs);
     const ownData = dataFormatChange(changes, blobs) ?? (request.conditions.ownData ? 'as asked' : undefined);
-    sides.push({ name, tree, commit, subject, settings, diff: await diffTrees(repo, base.tree, tree), changes, ownData });
+    sides.push({
+      name,
+      tree,
+      commit,
+      subject,
+      settings,
+      diff: await diffTrees(repo, base.tree, tree),
+      changes,
+      ownData,
+    });
     if (changes.length === 0 && Object.keys(settings).length === 0) {
       notes.push(`"${name}" is the same as the base, so this shows only the machine's noise.`);
     }
@@ -52,10 +62,14 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
 
 async function draftRequest(repo: Repository, request: Request): Promise<Drafts> {
   const { patches = [], extraSides = [], rev } = request;
-  if (patches.length > 0 && rev) throw new InputError('Give patches or --rev, not both. --base names what patches apply to.');
+  if (patches.length > 0 && rev)
+    throw new InputError('Give patches or --rev, not both. --base names what patches apply to.');
   const series = patches.length > 0 ? await readSeries(patches) : undefined;
   const extras = await Promise.all(
-    extraSides.map(async (side) => ({ side, series: side.patches.length > 0 ? await readSeries(side.patches) : undefined })),
+    extraSides.map(async (side) => ({
+      side,
+      series: side.patches.length > 0 ? await readSeries(side.patches) : undefined,
+    })),
   );
   const allSeries = [series, ...extras.map((extra) => extra.series)].filter((each) => each !== undefined);
   const { base, reason } = await chooseBase(repo, request, allSeries);
@@ -67,7 +81,13 @@ async function draftRequest(repo: Repository, request: Request): Promise<Drafts>
     if (request.eachCommit) {
       // A setting that the series adds may not exist before its last commit.
       const last = steps.length - 1;
-      drafts.push(...steps.map((step, index) => ({ ...step, name: String(index + 1).padStart(4, '0'), settings: index === last ? settings : {} })));
+      drafts.push(
+        ...steps.map((step, index) => ({
+          ...step,
+          name: String(index + 1).padStart(4, '0'),
+          settings: index === last ? settings : {},
+        })),
+      );
     } else drafts.push(draftOf('patch', settings, base, steps));
   }
   for (const extra of extras) drafts.push(await draftExtra(repo, base, extra.side, extra.series));
@@ -80,7 +100,12 @@ function draftOf(name: string, settings: Settings, base: Step, steps: Step[]): D
   if (last.tree === base.tree && Object.keys(settings).length > 0) {
     return { ...base, name, settings, subject: `The base with ${formatSettings(settings).join(', ')}` };
   }
-  return { ...last, name, settings, subject: last.subject + (steps.length > 1 ? ` (and ${steps.length - 1} before it)` : '') };
+  return {
+    ...last,
+    name,
+    settings,
+    subject: last.subject + (steps.length > 1 ? ` (and ${steps.length - 1} before it)` : ''),
+  };
 }
 
 async function draftExtra(repo: Repository, base: Step, side: ExtraSide, series?: Series): Promise<Draft> {
@@ -88,13 +113,19 @@ async function draftExtra(repo: Repository, base: Step, side: ExtraSide, series?
   return draftOf(side.name, side.settings, base, series ? await applySeries(repo, start, series) : [start]);
 }
 
-async function chooseBase(repo: Repository, request: Request, series: Series[]): Promise<{ base: Commit; reason?: string }> {
+async function chooseBase(
+  repo: Repository,
+  request: Request,
+  series: Series[],
+): Promise<{ base: Commit; reason?: string }> {
   if (request.base) return { base: await requireCommit(repo.user, request.base) };
   const named = series.find((each) => each.baseCommit)?.baseCommit;
   if (named) {
     const base = await findCommit(repo.user, named);
     if (base) return { base, reason: "the patch's base-commit" };
-    throw new InputError(`The patch names base-commit ${named}, which this repository lacks. Fetch it, or choose another with --base.`);
+    throw new InputError(
+      `The patch names base-commit ${named}, which this repository lacks. Fetch it, or choose another with --base.`,
+    );
   }
   const rev = request.rev ?? request.extraSides?.find((side) => side.rev)?.rev;
   if (!rev && (series.length > 0 || request.noise || request.extraSides?.length)) {
@@ -116,7 +147,11 @@ async function applySeries(repo: Repository, base: Step, series: Series): Promis
 async function historySteps(repo: Repository, base: Commit, { rev }: Request): Promise<Step[]> {
   const tip = await requireCommit(repo.user, rev ?? 'HEAD');
   const last = isCfbotMerge(tip, rev ?? '') ? tip.parents[1] : tip.commit;
-  const steps: Step[] = await listCommits(repo.user, ['--reverse', '--first-parent', `${base.commit}..${last}`]);
+  const steps: Step[] = await listCommits(repo.user, [
+    '--reverse',
+    '--first-parent',
+    `${base.commit}..${last}`,
+  ]);
   if (steps.at(-1)?.tree !== tip.tree && (steps.length > 0 || tip.tree !== base.tree)) steps.push(tip);
   const tree = rev ? tip.tree : await snapshotWorkingTree(repo);
   if (tree !== tip.tree) steps.push({ tree, subject: 'Uncommitted changes' });
@@ -125,14 +160,22 @@ async function historySteps(repo: Repository, base: Commit, { rev }: Request): P
 
 async function draftRecipe(repo: Repository, recipe: Recipe, request: Request): Promise<Drafts> {
   if (request.patches?.length || request.rev || request.extraSides?.length || request.eachCommit) {
-    throw new InputError('A recipe holds its own sides. Leave out the patches, --rev, --side and --each-commit.');
+    throw new InputError(
+      'A recipe holds its own sides. Leave out the patches, --rev, --side and --each-commit.',
+    );
   }
-  const base = request.base ? await requireCommit(repo.user, request.base) : await findRecipeBase(repo, recipe);
+  const base = request.base
+    ? await requireCommit(repo.user, request.base)
+    : await findRecipeBase(repo, recipe);
   const drafts: Draft[] = [];
   for (const { name, subject = name, settings, diff, tree: expected } of recipe.sides) {
-    const tree = diff ? await applyDiff(repo, base.tree, `The recipe's "${name}"`, Buffer.from(diff)) : base.tree;
+    const tree = diff
+      ? await applyDiff(repo, base.tree, `The recipe's "${name}"`, Buffer.from(diff))
+      : base.tree;
     if (!request.base && expected && tree !== expected) {
-      throw new InputError(`The recipe's "${name}" gives tree ${tree}, not ${expected}. If you edited its diff, remove its "tree".`);
+      throw new InputError(
+        `The recipe's "${name}" gives tree ${tree}, not ${expected}. If you edited its diff, remove its "tree".`,
+      );
     }
     drafts.push({ name, tree, subject, settings: { ...settings, ...request.patchSettings } });
   }
@@ -146,5 +189,7 @@ async function findRecipeBase(repo: Repository, { base }: Recipe): Promise<Step>
   if (base.tree && (await repo.user.attempt(['cat-file', '-e', `${base.tree}^{tree}`])).ok) {
     return { commit: base.commit, tree: base.tree, subject: base.subject ?? '' };
   }
-  throw new InputError(`This repository lacks the recipe's base commit ${base.commit}. Fetch it, or choose another with --base.`);
+  throw new InputError(
+    `This repository lacks the recipe's base commit ${base.commit}. Fetch it, or choose another with --base.`,
+  );
 }

@@ -16,12 +16,21 @@ export async function snapshotWorkingTree(repo: Repository): Promise<string> {
   }
   const git = (args: string[], input?: string): Promise<string> =>
     repo.user.text(
-      ['-c', 'core.splitIndex=false', '-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', ...args],
+      [
+        '-c',
+        'core.splitIndex=false',
+        '-c',
+        'core.fsmonitor=false',
+        '-c',
+        'core.hooksPath=/dev/null',
+        ...args,
+      ],
       { env: { ...repo.redirection, GIT_INDEX_FILE: copy }, input },
     );
 
   const entries = (await git(['ls-files', '-v', '-z'])).split('\0');
-  const tagged = (tag: RegExp): string[] => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
+  const tagged = (tag: RegExp): string[] =>
+    entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
   const [conflict] = tagged(/^M/);
   if (conflict) throw new InputError(`${conflict} has an unresolved conflict. Resolve it, or use --rev.`);
 

@@ -1,6 +1,6 @@
 import { mkdir, rename, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { folderBytes, listFolder, readCached, remove, writeDurably } from './files';
 import type { Home } from './paths';
 import { requireSuccess } from './processes';
@@ -41,7 +41,10 @@ export async function makeEntry<T>(
   try {
     const value = await fill(partial);
     await requireSuccess({ argv: ['sync', '--file-system', partial] });
-    await writeDurably(path.join(partial, MANIFEST), JSON.stringify({ bytes: await folderBytes(partial), value }));
+    await writeDurably(
+      path.join(partial, MANIFEST),
+      JSON.stringify({ bytes: await folderBytes(partial), value }),
+    );
     await rename(partial, folder);
     return { folder, value };
   } finally {

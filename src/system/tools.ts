@@ -35,7 +35,10 @@ export const TOOLS: Tool[] = [
   tool('mkfs.ext4', 'delayed disk', 'formats the image', 'e2fsprogs'),
   { ...tool('fuse3', 'optional', 'the FUSE delayed disk', 'libfuse3-dev', 'fuse3-devel'), isLibrary: true },
   tool('dmsetup', 'optional', 'the dm-delay disk', 'dmsetup', 'device-mapper'),
-  { ...tool('liburing', 'optional', '--io-method io_uring', 'liburing-dev', 'liburing-devel'), isLibrary: true },
+  {
+    ...tool('liburing', 'optional', '--io-method io_uring', 'liburing-dev', 'liburing-devel'),
+    isLibrary: true,
+  },
   tool('ccache', 'optional', 'quick rebuilds'),
   tool('gcov', 'optional', 'checking that a workload reaches the patch', 'gcc'),
   tool('perf', 'optional', '--profile', 'linux-perf', 'perf'),
@@ -50,7 +53,10 @@ export async function hasTool(name: string): Promise<boolean> {
   const found = TOOLS.find((each) => each.name === name);
   if (found?.isLibrary) return (await runCommand({ argv: ['pkg-config', '--exists', name] })).ok;
   // The helper looks in the system's folders, which are not on every user's PATH.
-  return isOnPath(name, found?.purpose === 'delayed disk' || name === 'dmsetup' ? ['/usr/sbin', '/sbin'] : []);
+  return isOnPath(
+    name,
+    found?.purpose === 'delayed disk' || name === 'dmsetup' ? ['/usr/sbin', '/sbin'] : [],
+  );
 }
 
 export async function installCommand(names: readonly string[]): Promise<string> {
@@ -60,9 +66,11 @@ export async function installCommand(names: readonly string[]): Promise<string> 
 }
 
 export async function requireTools(...purposes: Purpose[]): Promise<void> {
-  if (process.platform !== 'linux') throw new RunError('Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.');
+  if (process.platform !== 'linux')
+    throw new RunError('Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.');
   const missing: string[] = [];
-  for (const { name, purpose } of TOOLS) if (purposes.includes(purpose) && !(await hasTool(name))) missing.push(name);
+  for (const { name, purpose } of TOOLS)
+    if (purposes.includes(purpose) && !(await hasTool(name))) missing.push(name);
   if (missing.length === 0) return;
   throw new RunError(`Missing: ${missing.join(', ')}. Install with: ${await installCommand(missing)}`);
 }

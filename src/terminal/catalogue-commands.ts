@@ -18,7 +18,10 @@ export function addCatalogueCommands(program: Command): void {
       const catalogue = await loadCatalogue(await findRepositoryRoot(repo).catch(() => undefined));
       const workloads = wanted ? [await chooseWorkload(catalogue, wanted)] : catalogue.workloads;
       if (!wanted) catalogue.problems.forEach((problem) => say(`patchbench: ${problem}`));
-      if (format === 'json') printJson(workloads.map(({ name, title, kind, reaches, path }) => ({ name, title, kind, reaches, path })));
+      if (format === 'json')
+        printJson(
+          workloads.map(({ name, title, kind, reaches, path }) => ({ name, title, kind, reaches, path })),
+        );
       else if (wanted) print(workloads[0]?.text ?? '');
       else printTable(workloads.map(({ name, kind, title }) => [name, kind, title]));
     });
@@ -36,6 +39,13 @@ export function addCatalogueCommands(program: Command): void {
         workloads: workloadsReaching(catalogue, [site.function]).map(({ name }) => name),
       }));
       if (format === 'json') printJson(callers);
-      else printTable(callers.map((site) => [`${site.file}:${site.line}`, site.function, site.workloads.join(',') || '-']));
+      else
+        printTable(
+          callers.map((site) => [
+            `${site.file}:${site.line}`,
+            site.function,
+            site.workloads.join(',') || '-',
+          ]),
+        );
     });
 }

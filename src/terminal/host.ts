@@ -31,7 +31,9 @@ export function terminalHost(): Host {
     emit(event) {
       if (event.type === 'notice') say(event.message);
       if (event.type !== 'phase') return;
-      const line = event.message + (event.remainingSeconds ? ` (about ${formatDuration(event.remainingSeconds)} left)` : '');
+      const line =
+        event.message +
+        (event.remainingSeconds ? ` (about ${formatDuration(event.remainingSeconds)} left)` : '');
       if (event.phase === 'wait') say(line);
       else showStatus(line, true);
     },

@@ -5,8 +5,8 @@ import { installedHelper, startHelper } from '../disk/helper-session';
 import { formatMs } from '../model/format';
 import { clean } from '../run/clean';
 import { diagnose, formatDiagnosis } from '../run/doctor';
-import { exists } from '../system/files';
 import { takeMachine } from '../run/take-machine';
+import { exists } from '../system/files';
 import { requireTools } from '../system/tools';
 import { EXIT, terminalHost } from './host';
 import { formatOption, type OutputOptions } from './output';
@@ -47,7 +47,13 @@ export function addMachineCommands(program: Command): void {
       const [state, helper] = [await diskState(), await installedHelper()];
       const isInstalled = await exists(helper);
       if (format === 'json') return printJson({ ...state, helper, isInstalled });
-      print(state.mountPoint ? `The delayed disk is up, at ${state.mountPoint}.` : state.present ? 'The delayed disk is half up.' : 'No delayed disk is up.');
+      print(
+        state.mountPoint
+          ? `The delayed disk is up, at ${state.mountPoint}.`
+          : state.present
+            ? 'The delayed disk is half up.'
+            : 'No delayed disk is up.',
+      );
       print(isInstalled ? `The helper is ${helper}.` : 'The helper is not installed yet.');
     });
   withDiskOptions(disk.command('probe'))
@@ -56,18 +62,28 @@ export function addMachineCommands(program: Command): void {
   withDiskOptions(disk.command('up'))
     .description('make the disk, print its mount point, and hold it until interrupted')
     .action((options: DiskOptions) => lendDisk(options, true));
-  disk.command('down').description('take down a disk that a killed run left').action(() => cleanAndTell({}));
-  disk.command('uninstall').description('remove the root-owned helper').action(() => cleanAndTell({ helper: true }));
+  disk
+    .command('down')
+    .description('take down a disk that a killed run left')
+    .action(() => cleanAndTell({}));
+  disk
+    .command('uninstall')
+    .description('remove the root-owned helper')
+    .action(() => cleanAndTell({ helper: true }));
 }
 
 async function cleanAndTell(also: Parameters<typeof clean>[1]): Promise<void> {
   const removed = await clean(terminalHost(), also);
-  print(removed.length > 0 ? removed.map((what) => `Removed ${what}`).join('\n') : 'Nothing was left behind.');
+  print(
+    removed.length > 0 ? removed.map((what) => `Removed ${what}`).join('\n') : 'Nothing was left behind.',
+  );
 }
 
 function withDiskOptions(command: Command): Command {
   return command
-    .addOption(new Option('--disk <KIND>', 'the back end').choices(['auto', 'dm-delay', 'fuse']).default('auto'))
+    .addOption(
+      new Option('--disk <KIND>', 'the back end').choices(['auto', 'dm-delay', 'fuse']).default('auto'),
+    )
     .option('--read-delay <MS>', 'in milliseconds', milliseconds, 2)
     .option('--write-delay <MS>', 'in milliseconds', milliseconds, 0)
     .option('--gigabytes <N>', 'the size of the sparse image', count, 16);
@@ -82,7 +98,9 @@ async function lendDisk(options: DiskOptions, holds: boolean): Promise<void> {
   const { disk, note } = await createDelayedDisk(helper, options.disk, options.gigabytes * 2 ** 30, [delays]);
   const { readLatencyMs = NaN, writeLatencyMs = NaN } = await measureDisk(disk, disk.folder, delays);
   if (note) say(note);
-  (holds ? say : print)(`${disk.backend}: a read takes ${formatMs(readLatencyMs)}, a write ${formatMs(writeLatencyMs)}`);
+  (holds ? say : print)(
+    `${disk.backend}: a read takes ${formatMs(readLatencyMs)}, a write ${formatMs(writeLatencyMs)}`,
+  );
   if (!holds) return;
   await disk.setDelays(delays);
   // A run may now use the disk as its WORKROOT.

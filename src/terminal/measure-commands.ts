@@ -18,7 +18,9 @@ import { addRunOptions, requestFrom, type RunOptions } from './run-options';
 import { count } from './values';
 
 export function addMeasureCommands(program: Command): void {
-  addRunOptions(program.command('run').description('measure patches, a revision or the working tree against a base'))
+  addRunOptions(
+    program.command('run').description('measure patches, a revision or the working tree against a base'),
+  )
     .argument('[PATCH...]', 'files, folders, archives or mails; with none, --rev, else the working tree')
     .addOption(formatOption())
     .addOption(failOnOption())
@@ -45,8 +47,12 @@ export function addMeasureCommands(program: Command): void {
     .action(async (wanted: string | undefined, options: OutputOptions & { addPairs?: number }) => {
       const host = terminalHost();
       const { addPairs } = options;
-      const id = wanted ? await findRunId(host.home, wanted) : await newestToResume(host.home, addPairs !== undefined);
-      const more = addPairs ? (await readRun(host.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs })) : [];
+      const id = wanted
+        ? await findRunId(host.home, wanted)
+        : await newestToResume(host.home, addPairs !== undefined);
+      const more = addPairs
+        ? (await readRun(host.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs }))
+        : [];
       await finishRun(await resumeRun(id, host, more), options);
     });
 }
@@ -61,13 +67,22 @@ async function showPlan(home: Home, plan: Plan, format: Format): Promise<void> {
     requireWorkloads(plan);
     return printJson(recipeOf(plan));
   }
-  if (plan.workloads.length === 0) plan.notes.push('No workload is known to reach this change. Name one with --workload.');
+  if (plan.workloads.length === 0)
+    plan.notes.push('No workload is known to reach this change. Name one with --workload.');
   const description = await describePlan(home, plan);
-  if (format !== 'json') return print([description, ...plan.cases.map((benchCase) => `  ${fullCaseLabel(benchCase)}`)].join('\n'));
+  if (format !== 'json')
+    return print([description, ...plan.cases.map((benchCase) => `  ${fullCaseLabel(benchCase)}`)].join('\n'));
   say(description);
   printJson({
     formatVersion: FORMAT_VERSION,
-    sides: plan.sides.map(({ name, tree, commit, subject, settings, ownData }) => ({ name, tree, commit, subject, settings, ownData })),
+    sides: plan.sides.map(({ name, tree, commit, subject, settings, ownData }) => ({
+      name,
+      tree,
+      commit,
+      subject,
+      settings,
+      ownData,
+    })),
     cases: plan.cases,
     estimate: await estimateSampling(home, plan),
     notes: plan.notes,
@@ -76,7 +91,9 @@ async function showPlan(home: Home, plan: Plan, format: Format): Promise<void> {
 
 async function newestToResume(home: Home, orComplete: boolean): Promise<string> {
   const statuses = ['interrupted', 'failed', ...(orComplete ? ['complete'] : [])];
-  const found = (await listRuns(home)).find((listing) => 'run' in listing && statuses.includes(listing.run.status));
+  const found = (await listRuns(home)).find(
+    (listing) => 'run' in listing && statuses.includes(listing.run.status),
+  );
   if (found) return found.id;
   throw new InputError('There is no unfinished run to resume. "patchbench list" shows the runs.');
 }

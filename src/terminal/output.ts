@@ -18,16 +18,22 @@ export function formatOption(choices: readonly string[] = Object.keys(FORMATS)):
 }
 
 export function failOnOption(): Option {
-  return new Option('--fail-on <VERDICT>', 'exit with 3 if any comparison is slower, or invalid').choices(['slower']);
+  return new Option('--fail-on <VERDICT>', 'exit with 3 if any comparison is slower, or invalid').choices([
+    'slower',
+  ]);
 }
 
 export async function printRun(run: Run, { format, failOn }: OutputOptions): Promise<void> {
   const result = analyse(run);
   print(await FORMATS[format].render(result));
   // A gate that a wrong result could pass would be no gate.
-  const tripped = result.comparisons.filter(({ verdict }) => failOn && (verdict === failOn || verdict === 'invalid'));
+  const tripped = result.comparisons.filter(
+    ({ verdict }) => failOn && (verdict === failOn || verdict === 'invalid'),
+  );
   if (tripped.length === 0) return;
-  say(`--fail-on ${failOn}: ${tripped.map(({ workload, verdict }) => `${workload} is ${verdict}`).join(', ')}.`);
+  say(
+    `--fail-on ${failOn}: ${tripped.map(({ workload, verdict }) => `${workload} is ${verdict}`).join(', ')}.`,
+  );
   process.exitCode = EXIT.tripped;
 }
 
@@ -44,7 +50,8 @@ export async function finishRun({ run, error }: Conducted, options: OutputOption
     return;
   }
   for (const { message } of analyse(run).failures) say(`patchbench: ${message}`);
-  if (run.samples.length > 0) say(`The run failed, with ${plural(run.samples.length, 'sample')} saved. ${resume}`);
+  if (run.samples.length > 0)
+    say(`The run failed, with ${plural(run.samples.length, 'sample')} saved. ${resume}`);
   process.exitCode = EXIT.failed;
   if (error instanceof Error) throw error;
 }

@@ -19,7 +19,8 @@ export async function runProgram(argv: string[]): Promise<void> {
     .description('Is this PostgreSQL patch faster, and can I believe the number?')
     .version(packageVersion())
     .exitOverride();
-  for (const add of [addMeasureCommands, addStoredCommands, addCatalogueCommands, addMachineCommands]) add(program);
+  for (const add of [addMeasureCommands, addStoredCommands, addCatalogueCommands, addMachineCommands])
+    add(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {
@@ -30,7 +31,10 @@ export async function runProgram(argv: string[]): Promise<void> {
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof Error && error.name === 'AbortError') return EXIT.interrupted;
-  const isExpected = error instanceof InputError || error instanceof RunError || (error instanceof Error && 'syscall' in error);
+  const isExpected =
+    error instanceof InputError ||
+    error instanceof RunError ||
+    (error instanceof Error && 'syscall' in error);
   say(`patchbench: ${!isExpected && error instanceof Error ? error.stack : messageOf(error)}`);
   return error instanceof InputError ? EXIT.usage : EXIT.failed;
 }

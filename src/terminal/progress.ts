@@ -11,7 +11,9 @@ export function say(text: string): void {
 /** A line that the next one replaces. Where nothing can be replaced, it is printed only if `orSay`. */
 export function showStatus(text: string, orSay: boolean): void {
   if (!process.stderr.isTTY) return orSay ? say(text) : undefined;
-  process.stderr.write(`\r\x1b[K${stripVTControlCharacters(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+  process.stderr.write(
+    `\r\x1b[K${stripVTControlCharacters(text).slice(0, (process.stderr.columns || 80) - 1)}`,
+  );
   hasStatusLine = true;
 }
 
@@ -31,5 +33,11 @@ export function printJson(value: unknown): void {
 
 export function printTable(rows: string[][]): void {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  for (const row of rows) print(row.map((cell, column) => cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+  for (const row of rows)
+    print(
+      row
+        .map((cell, column) => cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
 }

@@ -28,6 +28,7 @@ export interface RunOptions extends Pick<Conditions, 'disk' | 'reps' | 'clients'
   cache?: Conditions['caches'];
   checksums?: ('on' | 'off')[];
   set?: Conditions['settings'];
+  readahead?: number;
   timeLimit?: number;
   timeout?: number;
   band?: number;
@@ -44,30 +45,67 @@ export function addRunOptions(command: Command): Command {
     .option('--rev <REV>', 'measure this revision rather than the working tree')
     .option('--each-commit', 'make a side of each commit or patch of the series')
     .option('--patch-set <NAME=VALUE>', 'a setting for the patch side alone', values.sideSetting)
-    .option('--side <NAME=SPEC>', 'a further side; SPEC is a patch, rev:REV or set:NAME=VALUE', values.extraSide)
+    .option(
+      '--side <NAME=SPEC>',
+      'a further side; SPEC is a patch, rev:REV or set:NAME=VALUE',
+      values.extraSide,
+    )
     .option('--noise', "measure the base against itself, to show the machine's noise")
     .option('--recipe <FILE>', 'repeat the run in a recipe; other options override it')
-    .option('--meson-option <-Dname=value>', 'for the builds of all sides', (text: string, earlier: string[] = []) => [...earlier, text])
+    .option(
+      '--meson-option <-Dname=value>',
+      'for the builds of all sides',
+      (text: string, earlier: string[] = []) => [...earlier, text],
+    )
     .option('--own-data', 'let each side load its own data, for a patch that changes its layout')
     .option('--baseline', 'accepted, and always so')
     .optionsGroup('Cases (each LIST is an axis, with commas between its values):')
-    .option('--workload <LIST>', 'names or .sql files; default: those that reach the changed functions', listOf(String))
+    .option(
+      '--workload <LIST>',
+      'names or .sql files; default: those that reach the changed functions',
+      listOf(String),
+    )
     .option('--test <LIST>', 'the same as --workload', listOf(String))
-    .option('--size <LIST>', 'small (100k rows), medium (1M, the default), large (10M) or a row count', listOf(values.sizeName))
-    .option('--io-method <LIST>', "worker, io_uring or sync; default: the server's", listOf(oneOf(ioMethod.options)))
+    .option(
+      '--size <LIST>',
+      'small (100k rows), medium (1M, the default), large (10M) or a row count',
+      listOf(values.sizeName),
+    )
+    .option(
+      '--io-method <LIST>',
+      "worker, io_uring or sync; default: the server's",
+      listOf(oneOf(ioMethod.options)),
+    )
     .option('--direct-io', 'the default for I/O workloads')
     .option('--buffered', 'the default for CPU workloads; with --direct-io, both')
-    .option('--read-delay <LIST>', 'milliseconds; default: 2 for I/O workloads on a delayed disk', listOf(values.milliseconds))
+    .option(
+      '--read-delay <LIST>',
+      'milliseconds; default: 2 for I/O workloads on a delayed disk',
+      listOf(values.milliseconds),
+    )
     .option('--io-delay <LIST>', 'the same as --read-delay', listOf(values.milliseconds))
     .option('--write-delay <LIST>', 'milliseconds; default: 0', listOf(values.milliseconds))
-    .option('--cache <LIST>', 'cold (the default for I/O workloads) or warm', listOf(oneOf(cacheState.options)))
+    .option(
+      '--cache <LIST>',
+      'cold (the default for I/O workloads) or warm',
+      listOf(oneOf(cacheState.options)),
+    )
     .option('--checksums <LIST>', 'on (the default) or off', listOf(oneOf(['on', 'off'])))
     .option('--clients <LIST>', 'for pgbench workloads; default: 1', listOf(values.count))
     .option('--set <NAME=LIST>', 'a setting for all sides', values.settingAxis)
     .optionsGroup('Measuring:')
-    .addOption(new Option('--disk <KIND>', 'default: auto; local needs no root and adds no delay').choices(diskChoice.options))
+    .addOption(
+      new Option('--disk <KIND>', 'default: auto; local needs no root and adds no delay').choices(
+        diskChoice.options,
+      ),
+    )
+    .option('--readahead <KB>', "the kernel's readahead on a delayed disk; default: 4096", values.kilobytes)
     .option('--reps <N>', 'exactly N pairs; default: until decided, within the time limit', values.count)
-    .option('--time-limit <TIME>', 'for all sampling, such as 90s or 2h; default: 5m for each case', values.seconds)
+    .option(
+      '--time-limit <TIME>',
+      'for all sampling, such as 90s or 2h; default: 5m for each case',
+      values.seconds,
+    )
     .option('--timeout <SECONDS>', 'for one sample; default: 3600', values.seconds)
     .option('--band <PERCENT>', 'how small a difference counts as no change; default: 2', values.percent)
     .option('--no-reach', 'skip the check that the workload runs the changed lines')
@@ -77,7 +115,11 @@ export function addRunOptions(command: Command): Command {
 }
 
 /** Also says what it took from the environment, so that no setting is hidden. */
-export async function requestFrom(patches: string[], options: RunOptions, env: NodeJS.ProcessEnv): Promise<{ request: Request; notes: string[] }> {
+export async function requestFrom(
+  patches: string[],
+  options: RunOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<{ request: Request; notes: string[] }> {
   const notes: string[] = [];
   function fromEnvironment<T>(name: string, parse: (text: string) => T): T | undefined {
     const text = env[name]?.trim();
@@ -91,7 +133,8 @@ export async function requestFrom(patches: string[], options: RunOptions, env: N
   }
   const join = <T>(a?: T[], b?: T[]): T[] | undefined => (a || b ? [...(a ?? []), ...(b ?? [])] : undefined);
   const conditions: Conditions = {
-    sizes: options.size ?? fromEnvironment('SIZES', (text) => listOf(values.sizeName)(text.replace(/\s+/g, ','))),
+    sizes:
+      options.size ?? fromEnvironment('SIZES', (text) => listOf(values.sizeName)(text.replace(/\s+/g, ','))),
     ioMethods: options.ioMethod,
     directIo: join(options.directIo ? [true] : undefined, options.buffered ? [false] : undefined),
     readDelaysMs: join(options.readDelay, options.ioDelay),
@@ -101,6 +144,7 @@ export async function requestFrom(patches: string[], options: RunOptions, env: N
     clients: options.clients,
     settings: options.set,
     disk: options.disk,
+    readaheadKb: options.readahead,
     reps: options.reps ?? (options.timeLimit ? undefined : fromEnvironment('REPS', values.count)),
     timeLimitSeconds: options.timeLimit,
     timeoutSeconds: options.timeout,

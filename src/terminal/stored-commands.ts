@@ -22,7 +22,15 @@ export function addStoredCommands(program: Command): void {
       const rows = listings.flatMap(summaryOf);
       if (format === 'json') return printJson(rows);
       if (rows.length === 0) say('There are no runs yet. Start one with "patchbench run".');
-      printTable(rows.map((row) => [row.id, row.status, plural(row.sampleCount, 'sample'), row.workloads.join(',').slice(0, 40), row.subject]));
+      printTable(
+        rows.map((row) => [
+          row.id,
+          row.status,
+          plural(row.sampleCount, 'sample'),
+          row.workloads.join(',').slice(0, 40),
+          row.subject,
+        ]),
+      );
     });
 
   program
@@ -55,14 +63,18 @@ export function addStoredCommands(program: Command): void {
     .description('set two runs side by side, with how their conditions differ')
     .argument('<A>', 'an id or a file')
     .argument('<B>', 'an id or a file')
-    .action(async (a: string, b: string) => print(compareRuns(analyse(await readRunOrFile(home, a)), analyse(await readRunOrFile(home, b)))));
+    .action(async (a: string, b: string) =>
+      print(compareRuns(analyse(await readRunOrFile(home, a)), analyse(await readRunOrFile(home, b)))),
+    );
 
   program
     .command('import')
     .description("store someone else's run")
     .argument('<FILE>', 'the output of --format json')
     .option('--repo <DIR>', "a checkout that has the run's base, for showing its diff", '.')
-    .action(async (file: string, { repo }: { repo: string }) => print((await importRun(home, await readRunFile(file), repo)).id));
+    .action(async (file: string, { repo }: { repo: string }) =>
+      print((await importRun(home, await readRunFile(file), repo)).id),
+    );
 
   program
     .command('delete')
@@ -87,5 +99,14 @@ interface Summary {
 function summaryOf(listing: Listing): Summary[] {
   if (!('run' in listing)) return [];
   const { id, status, samples, createdAt, plan } = listing.run;
-  return [{ id, status, sampleCount: samples.length, createdAt, workloads: plan.workloads.map(({ name }) => name), subject: plan.sides.at(-1)?.subject ?? '' }];
+  return [
+    {
+      id,
+      status,
+      sampleCount: samples.length,
+      createdAt,
+      workloads: plan.workloads.map(({ name }) => name),
+      subject: plan.sides.at(-1)?.subject ?? '',
+    },
+  ];
 }

@@ -33,6 +33,11 @@ export function milliseconds(text: string): number {
   throw new InvalidArgumentError(`"${text}" is not a number of milliseconds from 0 to 1000.`);
 }
 
+export function kilobytes(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_536) return Number(text);
+  throw new InvalidArgumentError(`"${text}" is not a number of kilobytes from 0 to 65536.`);
+}
+
 export function seconds(text: string): number {
   const [, amount, unit = 's'] = /^(\d+\.?\d*)(s|m|min|h)?$/.exec(text) ?? [];
   if (Number(amount) > 0) return Number(amount) * (unit === 'h' ? 3600 : unit === 's' ? 1 : 60);
@@ -45,7 +50,11 @@ export function percent(text: string): number {
 }
 
 export function sizeName(text: string): string {
-  const name = text.toLowerCase().replace(/^(\d+)k$/, '$1000').replace(/^(\d+)m$/, '$1000000').replaceAll('_', '');
+  const name = text
+    .toLowerCase()
+    .replace(/^(\d+)k$/, '$1000')
+    .replace(/^(\d+)m$/, '$1000000')
+    .replaceAll('_', '');
   if (size.safeParse(name).success) return name;
   throw new InvalidArgumentError(`"${text}" is not small, medium, large or a row count such as 300k.`);
 }
@@ -69,7 +78,8 @@ export function sideSetting(text: string, earlier: Record<string, string> = {}):
 /** NAME=PATH, NAME=rev:REV or NAME=set:SETTING=VALUE. Options with one name add up to one side. */
 export function extraSide(text: string, earlier: ExtraSide[] = []): ExtraSide[] {
   const [, name, kind, value] = /^([^=]+)=(?:(rev|set):)?(.+)$/s.exec(text) ?? [];
-  if (!name || !value) throw new InvalidArgumentError('Write NAME=PATCH, NAME=rev:REV or NAME=set:SETTING=VALUE.');
+  if (!name || !value)
+    throw new InvalidArgumentError('Write NAME=PATCH, NAME=rev:REV or NAME=set:SETTING=VALUE.');
   const side = earlier.find((each) => each.name === name) ?? { name, patches: [], settings: {} };
   if (kind === 'rev') side.rev = value;
   else if (kind === 'set') side.settings = sideSetting(value, side.settings);

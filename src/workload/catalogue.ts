@@ -38,7 +38,9 @@ export async function chooseWorkload({ workloads, problems }: Catalogue, wanted:
   if (/\.sql$|\//i.test(wanted)) return loadWorkloadFile(wanted);
   const [found, twin] = workloads.filter(({ name }) => name === wanted);
   if (found && twin) {
-    throw new InputError(`"${wanted}" could be ${found.path ?? 'the built-in workload'} or ${twin.path}. Give the path, or rename the file.`);
+    throw new InputError(
+      `"${wanted}" could be ${found.path ?? 'the built-in workload'} or ${twin.path}. Give the path, or rename the file.`,
+    );
   }
   if (found) return found;
   throw new InputError(
@@ -57,12 +59,18 @@ export function referenceTo(workload: Pick<Workload, 'name' | 'path'>): string {
 }
 
 function nameOf(file: string): string {
-  return path.basename(file).replace(/\.sql$/i, '').replace(/^\.|[\\\p{Cc}]/gu, '_');
+  return path
+    .basename(file)
+    .replace(/\.sql$/i, '')
+    .replace(/^\.|[\\\p{Cc}]/gu, '_');
 }
 
 async function findWorkloadFiles(repoRoot: string): Promise<string[]> {
   const marker = '--[[:space:]]*@(measure|pgbench)';
   const args = ['grep', '--untracked', '--no-color', '-lziE', '-e', marker, '--', ':(icase)*.sql'];
   const { stdout } = await execa('git', args, { cwd: repoRoot, reject: false });
-  return (stdout || '').split('\0').filter(Boolean).map((file) => path.join(repoRoot, file));
+  return (stdout || '')
+    .split('\0')
+    .filter(Boolean)
+    .map((file) => path.join(repoRoot, file));
 }

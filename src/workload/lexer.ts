@@ -33,7 +33,8 @@ export function lex(text: string, fileName: string): Piece[] {
   const pieces: Piece[] = [];
   let [at, line, depth, atomicDepth] = [0, 1, 0, 0];
   let open: Statement | undefined;
-  const unclosed = (what: string): InputError => new InputError(`${fileName}:${line}: ${what} is never closed.`);
+  const unclosed = (what: string): InputError =>
+    new InputError(`${fileName}:${line}: ${what} is never closed.`);
   const consume = (length: number): void => {
     line += text.slice(at, at + length).split('\n').length - 1;
     at += length;

@@ -41,7 +41,8 @@ const HEADERS = ['title', 'reaches', 'kind', 'set', 'repeat'];
 export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   const fileName = file.path ?? `${file.name}.sql`;
   const text = file.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const fail = (line: number, problem: string): InputError => new InputError(`${fileName}:${line}: ${problem}`);
+  const fail = (line: number, problem: string): InputError =>
+    new InputError(`${fileName}:${line}: ${problem}`);
   const { headers, sections } = splitSections(text, lex(text, fileName), fail);
 
   const statementsOf = (name: string): Statement[] =>
@@ -73,11 +74,16 @@ export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   };
   for (const marker of headers) within(marker, () => applyHeader(workload, marker));
   if (pgbench) {
-    if (sections.has('measure')) throw fail(pgbench.marker.line, '@pgbench takes the place of @measure. Remove one.');
-    if (workload.repeat) throw fail(pgbench.marker.line, '@repeat does not apply to @pgbench. Raise transactions= instead.');
+    if (sections.has('measure'))
+      throw fail(pgbench.marker.line, '@pgbench takes the place of @measure. Remove one.');
+    if (workload.repeat)
+      throw fail(pgbench.marker.line, '@repeat does not apply to @pgbench. Raise transactions= instead.');
     workload.pgbench = within(pgbench.marker, () => readPgbench(pgbench));
   } else if (workload.measure.length === 0) {
-    throw fail(sections.get('measure')?.marker.line ?? 1, 'nothing to time. Put a statement under a "-- @measure" line.');
+    throw fail(
+      sections.get('measure')?.marker.line ?? 1,
+      'nothing to time. Put a statement under a "-- @measure" line.',
+    );
   }
   return workload;
 }
@@ -97,17 +103,24 @@ function splitSections(
   let current: Section | undefined;
   for (const piece of pieces) {
     if (piece.kind !== 'marker') {
-      if (!current) throw fail(piece.line, 'this SQL is in no section. Put "-- @setup" or "-- @measure" above it.');
+      if (!current)
+        throw fail(piece.line, 'this SQL is in no section. Put "-- @setup" or "-- @measure" above it.');
       current.pieces.push(piece);
     } else if (HEADERS.includes(piece.name)) {
       headers.push(piece);
     } else if (!SECTIONS.includes(piece.name)) {
-      throw fail(piece.line, `@${piece.name} is not a marker. Use one of @${[...HEADERS, ...SECTIONS].join(', @')}.`);
+      throw fail(
+        piece.line,
+        `@${piece.name} is not a marker. Use one of @${[...HEADERS, ...SECTIONS].join(', @')}.`,
+      );
     } else if (sections.has(piece.name)) {
       throw fail(piece.line, `a second @${piece.name}. Join the two sections.`);
     } else {
       if (current) current.text = lines.slice(current.marker.line, piece.line - 1).join('\n');
-      sections.set(piece.name, (current = { marker: piece, pieces: [], text: lines.slice(piece.line).join('\n') }));
+      sections.set(
+        piece.name,
+        (current = { marker: piece, pieces: [], text: lines.slice(piece.line).join('\n') }),
+      );
     }
   }
   return { headers, sections };
@@ -129,20 +142,30 @@ function applyHeader(workload: Workload, { name, argument }: Marker): void {
 }
 
 function readPgbench({ marker, pieces, text }: Section): Pgbench {
-  const pgbench: Pgbench = { transactions: 1000, protocol: 'simple', script: pieces.length > 0 ? text : undefined };
+  const pgbench: Pgbench = {
+    transactions: 1000,
+    protocol: 'simple',
+    script: pieces.length > 0 ? text : undefined,
+  };
   for (const option of marker.argument.toLowerCase().split(/\s+/).filter(Boolean)) {
     const [name, value = ''] = option.split('=');
     if (name === 'transactions') pgbench.transactions = wholeNumber(value, name);
-    else if (name === 'builtin' && /^(tpcb-like|simple-update|select-only)$/.test(value)) pgbench.builtin = value;
+    else if (name === 'builtin' && /^(tpcb-like|simple-update|select-only)$/.test(value))
+      pgbench.builtin = value;
     else if (name === 'protocol' && /^(simple|extended|prepared)$/.test(value)) pgbench.protocol = value;
-    else throw new Error(`"${option}" is not known. @pgbench takes transactions=N, builtin=NAME and protocol=MODE.`);
+    else
+      throw new Error(
+        `"${option}" is not known. @pgbench takes transactions=N, builtin=NAME and protocol=MODE.`,
+      );
   }
-  if (!pgbench.builtin === !pgbench.script) throw new Error('@pgbench needs either builtin=NAME or a script below it.');
+  if (!pgbench.builtin === !pgbench.script)
+    throw new Error('@pgbench needs either builtin=NAME or a script below it.');
   return pgbench;
 }
 
 function wholeNumber(text: string, what: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`${what} takes a whole number above zero, not "${text}".`);
+  if (!/^[1-9]\d{0,8}$/.test(text))
+    throw new Error(`${what} takes a whole number above zero, not "${text}".`);
   return Number(text);
 }
 

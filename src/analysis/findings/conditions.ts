@@ -1,8 +1,9 @@
 import { sum } from '../../model/collections';
 import { formatBytes, formatMs, formatPercent, plural } from '../../model/format';
 import { isOnTarget } from '../../model/latency';
+import { FIRST_LOOK, nextLook } from '../looks';
 import { isNotReached } from '../reach';
-import { FIRST_LOOK, logDeviation, nextLook } from '../statistics';
+import { logDeviation } from '../statistics';
 import type { Checks } from './evidence';
 
 /** Was it measured under the conditions that the report states, and well enough? */
@@ -18,15 +19,26 @@ export const conditionChecks: Checks = {
 
   'delay-off-target'({ readDelayMs, writeDelayMs, measuredReadLatencyMs, measuredWriteLatencyMs, disk }) {
     if (disk === undefined) return undefined;
-    const kinds = [['read', readDelayMs, measuredReadLatencyMs], ['write', writeDelayMs, measuredWriteLatencyMs]] as const;
+    const kinds = [
+      ['read', readDelayMs, measuredReadLatencyMs],
+      ['write', writeDelayMs, measuredWriteLatencyMs],
+    ] as const;
     // A table of three arguments makes dm-delay hold back writes too, unasked.
     const misses = kinds
       .filter(([kind, askedMs, measuredMs]) =>
-        askedMs > 0 ? measuredMs === null || !isOnTarget(askedMs, measuredMs) : kind === 'write' && readDelayMs > 0 && (measuredMs ?? 0) > Math.max(1, readDelayMs * 0.9),
+        askedMs > 0
+          ? measuredMs === null || !isOnTarget(askedMs, measuredMs)
+          : kind === 'write' && readDelayMs > 0 && (measuredMs ?? 0) > Math.max(1, readDelayMs * 0.9),
       )
-      .map(([kind, askedMs, measuredMs]) => `a ${kind} ${measuredMs === null ? 'could not be timed' : `takes ${formatMs(measuredMs)}`} where ${formatMs(askedMs)} was asked for`);
+      .map(
+        ([kind, askedMs, measuredMs]) =>
+          `a ${kind} ${measuredMs === null ? 'could not be timed' : `takes ${formatMs(measuredMs)}`} where ${formatMs(askedMs)} was asked for`,
+      );
     if (misses.length === 0) return undefined;
-    const remedy = disk === 'fuse' ? 'quote the measured figure, or try again on a quieter machine' : 'quote the measured figure, or use the FUSE disk';
+    const remedy =
+      disk === 'fuse'
+        ? 'quote the measured figure, or try again on a quieter machine'
+        : 'quote the measured figure, or use the FUSE disk';
     return {
       message: `On this disk ${misses.join(', and ')}; ${remedy}.`,
       next: disk === 'fuse' ? undefined : { label: 'Run on the FUSE disk', conditions: { disk: 'fuse' } },
@@ -35,9 +47,13 @@ export const conditionChecks: Checks = {
 
   'cache-not-cold'({ cache, samples, base, directIo }) {
     if (cache !== 'cold') return undefined;
-    const cachedBlocks = Math.max(...[...samples.base, ...samples.patch].map((sample) => sample.cachedBlocks ?? 0));
+    const cachedBlocks = Math.max(
+      ...[...samples.base, ...samples.patch].map((sample) => sample.cachedBlocks ?? 0),
+    );
     if (cachedBlocks > 0) {
-      return { message: `${plural(cachedBlocks, 'block')} of the workload stayed in shared buffers after @before, so the cache was not cold; move that work to @setup.` };
+      return {
+        message: `${plural(cachedBlocks, 'block')} of the workload stayed in shared buffers after @before, so the cache was not cold; move that work to @setup.`,
+      };
     }
     const { readBytes = 0, deviceReadBytes } = base;
     if (readBytes < 2 ** 21 || (deviceReadBytes ?? Infinity) > readBytes / 10) return undefined;
@@ -52,7 +68,10 @@ export const conditionChecks: Checks = {
     if (count === 0) return undefined;
     return {
       message: `A checkpoint began during ${count} of ${pairs * 2} samples and added its writes to them; unless the workload asks for it, raise max_wal_size and checkpoint_timeout.`,
-      next: { label: 'Run without checkpoints', conditions: { settings: { max_wal_size: ['100GB'], checkpoint_timeout: ['1d'] } } },
+      next: {
+        label: 'Run without checkpoints',
+        conditions: { settings: { max_wal_size: ['100GB'], checkpoint_timeout: ['1d'] } },
+      },
     };
   },
 
@@ -63,7 +82,9 @@ export const conditionChecks: Checks = {
     const scatter = pairs >= FIRST_LOOK && verdict === 'inconclusive' ? logDeviation(samples.ratios) : 0;
     const isBusy = foreignMs > 300 && share > 0.3;
     if (!isBusy && scatter < 0.1) return undefined;
-    const cause = isBusy ? `Other work took ${formatPercent(share)} of a core while samples were timed` : `The pairs' ratios scatter by ${formatPercent(scatter)}`;
+    const cause = isBusy
+      ? `Other work took ${formatPercent(share)} of a core while samples were timed`
+      : `The pairs' ratios scatter by ${formatPercent(scatter)}`;
     return {
       message: `${cause}; stop other programs, and see what the base gives against itself.`,
       next: tested.changes.length > 0 ? { label: 'Run base against base', noise: true } : undefined,
@@ -74,12 +95,14 @@ export const conditionChecks: Checks = {
     if (baseMs * repeats >= 2) return undefined;
     return {
       message: `A sample lasts only ${formatMs(baseMs * repeats)}, and is repeated only if it writes nothing and the cache is warm; use --cache warm, @repeat or a larger size.`,
-      next: cache === 'cold' ? { label: 'Run with a warm cache', conditions: { caches: ['warm'] } } : undefined,
+      next:
+        cache === 'cold' ? { label: 'Run with a warm cache', conditions: { caches: ['warm'] } } : undefined,
     };
   },
 
   'too-few-samples'({ pairs, verdict, final, speedup: { low }, tested, hunks }) {
-    if (!final || (pairs > 1 && (verdict !== 'inconclusive' || isNotReached(tested, hunks)))) return undefined;
+    if (!final || (pairs > 1 && (verdict !== 'inconclusive' || isNotReached(tested, hunks))))
+      return undefined;
     const addPairs = nextLook(Math.ceil(pairs * 1.5)) - pairs;
     const cause =
       low === null

@@ -9,11 +9,23 @@ const PROFILE: NextRun = { label: 'Profile both sides', conditions: { profile: t
 export const explanationChecks: Checks = {
   'no-read-wait'({ base, baseMs, cache, verdict, directIo, readDelayMs }) {
     const waitMs = readWaitOf(base);
-    if (cache !== 'cold' || verdict === 'faster' || verdict === 'slower' || waitMs === undefined || waitMs > baseMs * 0.03) return undefined;
+    if (
+      cache !== 'cold' ||
+      verdict === 'faster' ||
+      verdict === 'slower' ||
+      waitMs === undefined ||
+      waitMs > baseMs * 0.03
+    )
+      return undefined;
     const isSlowDisk = directIo && readDelayMs > 0;
     return {
       message: `The base waited ${formatMs(waitMs)} for reads in ${formatMs(baseMs)}, so quicker reading cannot show here; try ${isSlowDisk ? 'a workload that reads more than it computes' : 'direct I/O on a delayed disk'}.`,
-      next: isSlowDisk ? undefined : { label: 'Run on a delayed disk', conditions: { directIo: [true], readDelaysMs: [readDelayMs || 2], disk: 'auto' } },
+      next: isSlowDisk
+        ? undefined
+        : {
+            label: 'Run on a delayed disk',
+            conditions: { directIo: [true], readDelaysMs: [readDelayMs || 2], disk: 'auto' },
+          },
     };
   },
 
@@ -30,7 +42,8 @@ export const explanationChecks: Checks = {
   'at-ceiling'(evidence) {
     const { baseMs, patchMs, estimate, verdict, pairs, writeDelayMs, patch } = evidence;
     const [before = 0, after = 0] = [readWaitOf(evidence.base), readWaitOf(patch)];
-    if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs) return undefined;
+    if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs)
+      return undefined;
     // A patch that also saves CPU has passed the base's own ceiling, and has only its own wait left to lose.
     const ofBase = baseMs / (baseMs - before);
     const ceiling = estimate <= ofBase ? ofBase : baseMs / Math.max(patchMs - after, 1e-3);
@@ -38,19 +51,37 @@ export const explanationChecks: Checks = {
 
     const opening = `Removing all read wait could give ${formatRatio(ceiling)}, and the patch has ${formatRatio(estimate)}`;
     const { cpuMs = 0, writeWaitMs } = patch.breakdown ?? {};
-    const rest = writeWaitMs === undefined ? '' : `of its ${formatMs(patchMs)}, ${formatMs(cpuMs)} is CPU and ${formatMs(writeWaitMs)} write wait`;
+    const rest =
+      writeWaitMs === undefined
+        ? ''
+        : `of its ${formatMs(patchMs)}, ${formatMs(cpuMs)} is CPU and ${formatMs(writeWaitMs)} write wait`;
     if (writeDelayMs > 0 && (writeWaitMs ?? Infinity) > cpuMs) {
       return {
         message: `${opening}; ${rest ? `${rest}, with` : 'the rest may well be'} writes delayed by ${formatMs(writeDelayMs)}, so try them undelayed.`,
         next: { label: 'Run without write delay', conditions: { writeDelaysMs: [0] } },
       };
     }
-    return { message: `${opening}; ${rest ? `${rest}, and ` : ''}a profile will show what is left.`, next: nextProfile(evidence) };
+    return {
+      message: `${opening}; ${rest ? `${rest}, and ` : ''}a profile will show what is left.`,
+      next: nextProfile(evidence),
+    };
   },
 
-  'readahead-hides-gain'({ directIo, cache, base: { reads = 0, readBytes = 0, ioTimeMs = 0 }, measuredReadLatencyMs: latencyMs }) {
+  'readahead-hides-gain'({
+    directIo,
+    cache,
+    base: { reads = 0, readBytes = 0, ioTimeMs = 0 },
+    measuredReadLatencyMs: latencyMs,
+  }) {
     const readsSingleBlocks = reads >= 200 && readBytes / reads < 16_384;
-    if (directIo || cache !== 'cold' || !readsSingleBlocks || latencyMs === null || ioTimeMs / reads > latencyMs / 4) return undefined;
+    if (
+      directIo ||
+      cache !== 'cold' ||
+      !readsSingleBlocks ||
+      latencyMs === null ||
+      ioTimeMs / reads > latencyMs / 4
+    )
+      return undefined;
     return {
       message: `The base's ${formatNumber(reads)} reads took ${formatMs(ioTimeMs / reads)} each on a disk that needs ${formatMs(latencyMs)}, so the kernel is already reading ahead for it; try direct I/O or a sparser pattern.`,
       next: { label: 'Run with direct I/O', conditions: { directIo: [true] } },
@@ -62,12 +93,22 @@ export const explanationChecks: Checks = {
     if (verdict !== 'no-change' && Math.abs(Math.log(estimate)) > 0.03) return undefined;
     const [before, after] = [cpuOf(base), cpuOf(patch)];
     // CPU comes in ticks of 10 ms. One pair has no interval, so its difference must be a large one.
-    if (Math.abs(after - before) * repeats < (pairs > 1 ? 30 : 5000) || Math.abs(after - before) < before * 0.05) return undefined;
-    const { low, high } = ratioInterval(samples.base.map((sample, index) => (cpuOf(sample) || 1) / (cpuOf(samples.patch[index]) || 1)), 1 - confidence);
+    if (
+      Math.abs(after - before) * repeats < (pairs > 1 ? 30 : 5000) ||
+      Math.abs(after - before) < before * 0.05
+    )
+      return undefined;
+    const { low, high } = ratioInterval(
+      samples.base.map((sample, index) => (cpuOf(sample) || 1) / (cpuOf(samples.patch[index]) || 1)),
+      1 - confidence,
+    );
     if (low !== null && high !== null && low <= 1 && high >= 1) return undefined;
     return {
       message: `Elapsed time is level, but the server's CPU went from ${formatMs(before)} to ${formatMs(after)}, which waiting hides; try a warm cache and no delay.`,
-      next: { label: 'Run without I/O wait', conditions: { caches: ['warm'], directIo: [false], readDelaysMs: [0], writeDelaysMs: [0] } },
+      next: {
+        label: 'Run without I/O wait',
+        conditions: { caches: ['warm'], directIo: [false], readDelaysMs: [0], writeDelaysMs: [0] },
+      },
     };
   },
 
@@ -75,11 +116,22 @@ export const explanationChecks: Checks = {
     const { verdict, estimate, base, baseMs, tested } = evidence;
     const change = Math.abs(Math.log(estimate));
     const isCpuBound = (base.breakdown?.cpuMs ?? cpuOf(base)) > baseMs * 0.8;
-    if ((verdict !== 'faster' && verdict !== 'slower') || change > 0.05 || !isCpuBound || tested.changes.length === 0) return undefined;
-    const kept = (evidence.plan.conditions.mesonOptions ?? []).filter((option) => !option.startsWith('-Dc_args='));
+    if (
+      (verdict !== 'faster' && verdict !== 'slower') ||
+      change > 0.05 ||
+      !isCpuBound ||
+      tested.changes.length === 0
+    )
+      return undefined;
+    const kept = (evidence.plan.conditions.mesonOptions ?? []).filter(
+      (option) => !option.startsWith('-Dc_args='),
+    );
     return {
       message: `A CPU-bound difference of ${formatPercent(change)} between two binaries can come from code layout alone; see if it survives another alignment.`,
-      next: { label: 'Run with other alignment', conditions: { mesonOptions: [...kept, '-Dc_args=-falign-functions=64'] } },
+      next: {
+        label: 'Run with other alignment',
+        conditions: { mesonOptions: [...kept, '-Dc_args=-falign-functions=64'] },
+      },
     };
   },
 };

@@ -19,7 +19,11 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
     const folder = await pickCheckout(near);
     const readsWorkingTree = !given.patches && !given.recipe && !given.rev;
     if (!folder || (readsWorkingTree && !(await confirmSaved(folder)))) return;
-    const draft: Request = { repo: folder.uri.fsPath, conditions: given.recipe ? {} : configuredConditions(folder.uri), ...given };
+    const draft: Request = {
+      repo: folder.uri.fsPath,
+      conditions: given.recipe ? {} : configuredConditions(folder.uri),
+      ...given,
+    };
     const request = asks ? await completeRequest(draft) : draft;
     if (!request) return;
     await memory.update(LAST_REQUEST, request);
@@ -29,36 +33,51 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
 
   async function benchmarkFiles(clicked?: vscode.Uri, selected?: unknown): Promise<void> {
     // The Explorer passes its selection as a second argument, and the title button something else.
-    const given = Array.isArray(selected) && selected.length > 0 ? (selected as vscode.Uri[]) : clicked && [clicked];
-    const files = given ?? (await vscode.window.showOpenDialog({ title: 'Patches, an archive or a mail', canSelectMany: true }));
+    const given =
+      Array.isArray(selected) && selected.length > 0 ? (selected as vscode.Uri[]) : clicked && [clicked];
+    const files =
+      given ??
+      (await vscode.window.showOpenDialog({ title: 'Patches, an archive or a mail', canSelectMany: true }));
     // The order of a selection is that of the clicks.
-    const patches = files?.map(({ fsPath }) => fsPath).sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+    const patches = files
+      ?.map(({ fsPath }) => fsPath)
+      .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
     if (patches) await start(undefined, { patches }, true);
   }
 
   return {
     benchmark() {
       const uri = activeUri();
-      return uri?.scheme === 'file' && /\.(patch|diff)$/i.test(uri.path) ? benchmarkFiles(uri) : start(uri, {}, true);
+      return uri?.scheme === 'file' && /\.(patch|diff)$/i.test(uri.path)
+        ? benchmarkFiles(uri)
+        : start(uri, {}, true);
     },
     benchmarkPatchFile: benchmarkFiles,
     benchmarkWorkloads: (near: vscode.Uri, workloads: string[]) => start(near, { workloads }, false),
     runExample: () => start(undefined, { patches: [packageFile('examples/pgstatindex.patch')] }, false),
     async runRecipe(clicked?: vscode.Uri) {
-      const file = clicked ?? (await vscode.window.showOpenDialog({ title: 'A recipe', filters: { Recipes: ['json'] } }))?.[0];
+      const file =
+        clicked ??
+        (await vscode.window.showOpenDialog({ title: 'A recipe', filters: { Recipes: ['json'] } }))?.[0];
       if (file) await start(undefined, { recipe: await readRecipe(file.fsPath) }, false);
     },
     rerunLast() {
       const request = memory.get<Request>(LAST_REQUEST);
-      if (!request) throw new InputError('Nothing has been run in this workspace yet. Start with "Benchmark This Patch".');
+      if (!request)
+        throw new InputError(
+          'Nothing has been run in this workspace yet. Start with "Benchmark This Patch".',
+        );
       return start(vscode.Uri.file(request.repo), request, false);
     },
     async newWorkload(near?: vscode.Uri, functionName = 'my_function') {
       // Unsaved, so that the checkout changes only if the user says so.
       const root = (near && vscode.workspace.getWorkspaceFolder(near)) ?? checkouts()[0];
-      const uri = vscode.Uri.file(path.join(root?.uri.fsPath ?? '', `${functionName}.sql`)).with({ scheme: 'untitled' });
+      const uri = vscode.Uri.file(path.join(root?.uri.fsPath ?? '', `${functionName}.sql`)).with({
+        scheme: 'untitled',
+      });
       const editor = await vscode.window.showTextDocument(uri);
-      if (!editor.document.getText()) await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), workloadTemplate(functionName)));
+      if (!editor.document.getText())
+        await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), workloadTemplate(functionName)));
     },
   };
 }

@@ -11,7 +11,11 @@ export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(): Promise<void> {
     const removed = await clean(editorHost(new AbortController().signal, runCommand, () => undefined));
     await onDiskChange();
-    void vscode.window.showInformationMessage(removed.length > 0 ? `Patchbench removed ${removed.join(', ')}.` : 'Patchbench has left nothing behind.');
+    void vscode.window.showInformationMessage(
+      removed.length > 0
+        ? `Patchbench removed ${removed.join(', ')}.`
+        : 'Patchbench has left nothing behind.',
+    );
   }
 
   return {
@@ -20,17 +24,32 @@ export function machineCommands(onDiskChange: () => Promise<void>): Commands {
     async diskStatus() {
       const { present, mountPoint } = await diskState();
       await onDiskChange();
-      if (!present) return void vscode.window.showInformationMessage('No delayed disk is up. Each run makes its own, and takes it down.');
-      if (await vscode.window.showInformationMessage(`The delayed disk is ${mountPoint ? `up, at ${mountPoint}` : 'half up'}.`, 'Take It Down')) await takeDown();
+      if (!present)
+        return void vscode.window.showInformationMessage(
+          'No delayed disk is up. Each run makes its own, and takes it down.',
+        );
+      if (
+        await vscode.window.showInformationMessage(
+          `The delayed disk is ${mountPoint ? `up, at ${mountPoint}` : 'half up'}.`,
+          'Take It Down',
+        )
+      )
+        await takeDown();
     },
     async doctor() {
       const diagnosis = await diagnose();
       log().info(`\n${formatDiagnosis(diagnosis)}`);
-      const lacking = diagnosis.checks.filter(({ state }) => state !== 'ok').map(({ name, detail }) => `${name} (${detail})`);
+      const lacking = diagnosis.checks
+        .filter(({ state }) => state !== 'ok')
+        .map(({ name, detail }) => `${name} (${detail})`);
       const { installCommand } = diagnosis;
       const choice = await (lacking.length === 0
         ? vscode.window.showInformationMessage('Patchbench: this machine has all that is needed.', 'Show Log')
-        : vscode.window.showWarningMessage(`Patchbench lacks ${lacking.join(', ')}.`, ...(installCommand ? ['Install…'] : []), 'Show Log'));
+        : vscode.window.showWarningMessage(
+            `Patchbench lacks ${lacking.join(', ')}.`,
+            ...(installCommand ? ['Install…'] : []),
+            'Show Log',
+          ));
       if (choice === 'Show Log') log().show();
       if (choice !== 'Install…' || !installCommand) return;
       // Typed but not run: the user reads it and presses Enter.

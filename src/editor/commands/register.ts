@@ -5,5 +5,7 @@ import { guarded } from '../log';
 export type Commands = Record<string, (...args: never[]) => unknown>;
 
 export function registerCommands(commands: Commands): vscode.Disposable[] {
-  return Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`patchbench.${name}`, guarded(action)));
+  return Object.entries(commands).map(([name, action]) =>
+    vscode.commands.registerCommand(`patchbench.${name}`, guarded(action)),
+  );
 }

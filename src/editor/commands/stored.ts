@@ -21,14 +21,21 @@ type Target = { runId: string } | undefined;
 export function storedRunCommands(library: Library, runner: Runner, panel: Panel): Commands {
   async function pickRun(title: string, except?: string): Promise<string | undefined> {
     await library.refresh();
-    const items = (await library.list()).flatMap((each) => ('run' in each && each.id !== except ? { ...describeRun(each.run), detail: each.id } : []));
-    if (items.length === 0) throw new InputError(`There is no ${except ? 'other ' : ''}run yet. Start one with "Benchmark This Patch".`);
+    const items = (await library.list()).flatMap((each) =>
+      'run' in each && each.id !== except ? { ...describeRun(each.run), detail: each.id } : [],
+    );
+    if (items.length === 0)
+      throw new InputError(
+        `There is no ${except ? 'other ' : ''}run yet. Start one with "Benchmark This Patch".`,
+      );
     return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.detail;
   }
-  const withRun = (title: string, action: (result: Result) => Promise<void>) => async (target: Target): Promise<void> => {
-    const id = target?.runId ?? (await pickRun(title));
-    if (id) await action(await library.read(id));
-  };
+  const withRun =
+    (title: string, action: (result: Result) => Promise<void>) =>
+    async (target: Target): Promise<void> => {
+      const id = target?.runId ?? (await pickRun(title));
+      if (id) await action(await library.read(id));
+    };
 
   return {
     async openRun(target: Target, selection?: Selection) {
@@ -45,14 +52,28 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
     cancel: (target: Target) => cancel(runner, target?.runId),
     async compareRuns(target: Target, selected?: Target[]) {
       const first = target?.runId ?? (await pickRun('Compare which run?'));
-      const second = first && (selected?.find((each) => each?.runId !== first)?.runId ?? (await pickRun('Compare it with', first)));
-      if (second) await showReport('Two runs compared', compareRuns(await library.read(first), await library.read(second)));
+      const second =
+        first &&
+        (selected?.find((each) => each?.runId !== first)?.runId ?? (await pickRun('Compare it with', first)));
+      if (second)
+        await showReport(
+          'Two runs compared',
+          compareRuns(await library.read(first), await library.read(second)),
+        );
     },
     async importRun() {
       requireTrust();
-      const [file] = (await vscode.window.showOpenDialog({ title: 'A run exported as JSON', filters: { Runs: ['json'] } })) ?? [];
+      const [file] =
+        (await vscode.window.showOpenDialog({
+          title: 'A run exported as JSON',
+          filters: { Runs: ['json'] },
+        })) ?? [];
       if (!file) return;
-      const { id } = await importRun(configuredHome(), await readRunFile(file.fsPath), checkouts()[0]?.uri.fsPath);
+      const { id } = await importRun(
+        configuredHome(),
+        await readRunFile(file.fsPath),
+        checkouts()[0]?.uri.fsPath,
+      );
       await panel.show(id);
       if ((await library.list()).length < 2) return;
       void vscode.window
@@ -60,9 +81,15 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
         .then((choice) => choice && vscode.commands.executeCommand('patchbench.compareRuns', { runId: id }));
     },
     async deleteRun(target: Target, selected?: Target[]) {
-      const ids = (selected ?? [target ?? { runId: await pickRun('Delete a run') }]).flatMap((each) => each?.runId ?? []);
+      const ids = (selected ?? [target ?? { runId: await pickRun('Delete a run') }]).flatMap(
+        (each) => each?.runId ?? [],
+      );
       const question = `Delete ${plural(ids.length, 'run')} for good?`;
-      if (ids.length === 0 || !(await vscode.window.showWarningMessage(question, { modal: true, detail: ids.join('\n') }, 'Delete'))) return;
+      if (
+        ids.length === 0 ||
+        !(await vscode.window.showWarningMessage(question, { modal: true, detail: ids.join('\n') }, 'Delete'))
+      )
+        return;
       for (const id of ids) await deleteRun(configuredHome(), id);
       await library.refresh();
     },

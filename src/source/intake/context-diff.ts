@@ -25,7 +25,8 @@ export function contextToUnified(diff: string, name: string): string {
     const length = Number(match[2] ?? start) - start + 1;
     const half: Half = { start, lines: [] };
     // Mailers strip the spaces from an empty context line, but a half that is left out must stay empty.
-    const isBlank = (): boolean => peek().trim() === '' && at < lines.length - 1 && (half.lines.length > 0 || marks.test(peek(1)));
+    const isBlank = (): boolean =>
+      peek().trim() === '' && at < lines.length - 1 && (half.lines.length > 0 || marks.test(peek(1)));
     while (half.lines.length < length && (marks.test(peek()) || isBlank())) {
       const remark = peek(1).startsWith('\\') ? `\n${peek(1)}` : '';
       half.lines.push((peek()[0] ?? ' ') + peek().slice(2) + remark);
@@ -55,7 +56,7 @@ function joinHalves(before: Half, after: Half): string {
   const old = before.lines.length > 0 ? before.lines : after.lines.filter(isContext);
   const fresh = after.lines.length > 0 ? after.lines : before.lines.filter(isContext);
   const body = [`@@ -${before.start},${old.length} +${after.start},${fresh.length} @@`];
-  for (let i = 0, j = 0; i < old.length || j < fresh.length; ) {
+  for (let i = 0, j = 0; i < old.length || j < fresh.length;) {
     const [left, right] = [old[i], fresh[j]];
     if (left !== undefined && !isContext(left)) {
       body.push(`-${left.slice(1)}`);

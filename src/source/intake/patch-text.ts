@@ -29,7 +29,13 @@ export function readPatch({ name, bytes }: Document): Patch {
 
   const preamble = text.slice(0, DIFF_START.exec(text)?.index);
   const folded = /^Subject: *(.*(?:\n[ \t].*)*)/m.exec(preamble)?.[1];
-  const subject = folded && decodeWords(Buffer.from(folded, 'latin1').toString().replace(/\n[ \t]+/g, ' '));
+  const subject =
+    folded &&
+    decodeWords(
+      Buffer.from(folded, 'latin1')
+        .toString()
+        .replace(/\n[ \t]+/g, ' '),
+    );
   const diff = text.slice(preamble.length).replace(/\n?$/, '\n');
   return {
     name,

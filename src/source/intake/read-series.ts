@@ -14,7 +14,8 @@ export async function readSeries(sources: readonly string[]): Promise<Series> {
     parts.push(isFolder ? await readFolder(source) : await readNamedFile(source));
   }
   const patches = parts.flatMap((part) => part.patches);
-  if (patches.length === 0) throw new InputError(`${sources.join(', ')} is only a cover letter. Name the patches too.`);
+  if (patches.length === 0)
+    throw new InputError(`${sources.join(', ')} is only a cover letter. Name the patches too.`);
   return {
     patches,
     baseCommit: parts.find((part) => part.baseCommit)?.baseCommit,
@@ -32,7 +33,9 @@ async function readNamedFile(file: string): Promise<Series> {
   if (/\b0+\/\d+/.test(only.tag ?? '')) {
     return { patches: [], baseCommit: only.baseCommit, notes: [`Left out (cover letter): ${name}.`] };
   }
-  throw new InputError(`${name} is empty: it holds no diff. Check that it is the patch itself, saved in full.`);
+  throw new InputError(
+    `${name} is empty: it holds no diff. Check that it is the patch itself, saved in full.`,
+  );
 }
 
 async function readFolder(folder: string): Promise<Series> {

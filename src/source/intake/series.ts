@@ -29,16 +29,24 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     [...groupBy(leftOut, ({ reason }) => reason)].map(
       ([reason, files]) => `Left out (${reason}): ${abridge(files.map(({ name }) => name))}.`,
     );
-  const newest = members.map(({ version }) => version).sort(byNumber).at(-1);
+  const newest = members
+    .map(({ version }) => version)
+    .sort(byNumber)
+    .at(-1);
   if (newest === undefined) {
-    throw new InputError([`${source} holds no patch. Name the patch files one by one.`, ...describeLeftOut()].join(' '));
+    throw new InputError(
+      [`${source} holds no patch. Name the patch files one by one.`, ...describeLeftOut()].join(' '),
+    );
   }
 
   const current = members.filter(({ version }) => version === newest);
   const numbered = current.filter(({ number }) => number !== undefined);
   const taken = (numbered.length > 0 ? numbered : current).sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
   for (const member of members.filter((each) => !taken.includes(each))) {
-    leftOut.push({ name: member.patch.name, reason: member.version === newest ? 'not numbered' : 'older version' });
+    leftOut.push({
+      name: member.patch.name,
+      reason: member.version === newest ? 'not numbered' : 'older version',
+    });
   }
   checkOrder(source, taken);
 
@@ -51,7 +59,9 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     notes: [
       `Took from ${source}: ${patches.map(({ name }) => name).join(', ')}.`,
       ...describeLeftOut(),
-      ...(total > patches.length ? [`The subjects speak of ${total} patches, but ${patches.length} were taken.`] : []),
+      ...(total > patches.length
+        ? [`The subjects speak of ${total} patches, but ${patches.length} were taken.`]
+        : []),
     ],
   };
 }
@@ -67,7 +77,8 @@ function exclusionOf(patch: Patch): string | undefined {
 function placeOf(patch: Patch): Member {
   const name = path.basename(patch.name);
   const version = /(?:^|[-_. ])v(\d+(?:\.\d+)*[a-z]?)(?=[-_. ]|$)/i;
-  const number = /^(?:v[\w.]+?[-_](?:\d{1,3}-)?)?(0\d{3})(?:[-_. ]|$)/i.exec(name) ?? /(\d+)\/\d+/.exec(patch.tag ?? '');
+  const number =
+    /^(?:v[\w.]+?[-_](?:\d{1,3}-)?)?(0\d{3})(?:[-_. ]|$)/i.exec(name) ?? /(\d+)\/\d+/.exec(patch.tag ?? '');
   const folder = path.basename(path.dirname(patch.name));
   // A subject's version does not count for a numbered file: authors mix mails of several rounds into one series.
   const tag = /^0\d{3}/.test(name) ? '' : (patch.tag ?? '');
@@ -84,7 +95,8 @@ function checkOrder(source: string, taken: Member[]): void {
   const pad = (number: number): string => String(number).padStart(4, '0');
   for (const [number, twins] of groupBy(taken, (member) => member.number)) {
     if (twins.length < 2) continue;
-    const cause = number === undefined ? 'have no numbers to order them by' : `share the number ${pad(number)}`;
+    const cause =
+      number === undefined ? 'have no numbers to order them by' : `share the number ${pad(number)}`;
     throw new InputError(`In ${source}, ${names(twins)} ${cause}. Remove what does not belong, ${remedy}.`);
   }
   const first = taken[0]?.number === 0 ? 0 : 1;
@@ -101,5 +113,7 @@ function byNumber(a: string, b: string): number {
 }
 
 function abridge(names: string[]): string {
-  return names.length > 20 ? `${names.slice(0, 20).join(', ')} and ${names.length - 20} more` : names.join(', ');
+  return names.length > 20
+    ? `${names.slice(0, 20).join(', ')} and ${names.length - 20} more`
+    : names.join(', ');
 }

@@ -3,9 +3,9 @@
 
 -- @setup
 CREATE EXTENSION pgstattuple;
-CREATE TABLE t AS
-  SELECT g AS id, repeat('x', 100) AS filler
-  FROM generate_series(1, :rows) g;
+-- CREATE TABLE AS would leave empty pages at the end, to be read as well.
+CREATE TABLE t (id int, filler text);
+INSERT INTO t SELECT g, repeat('x', 100) FROM generate_series(1, :rows) g;
 VACUUM (FREEZE, ANALYZE) t;
 -- This clears the all-visible bit of the pages it touches, and removes no row.
 BEGIN;

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+scripts/setup.sh npm lint
+npx tsc
+npx eslint --max-warnings 0 .
+npx prettier --check .
+shellcheck -x .ci/run scripts/*.sh src/build/patchbench-cc src/disk/helper/patchbench-helper test/*/*.sh

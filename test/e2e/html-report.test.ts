@@ -1,0 +1,69 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { analyse } from '../../src/analysis/analyse';
+import { FORMATS } from '../../src/run/render';
+import { clippedElements, launchBrowser, screenshotPath } from '../support/browser';
+import { temporaryFolders } from '../support/folders';
+import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+
+const makeFolder = temporaryFolders();
+const MARKUP = '</script><img src=x onerror=alert(1)>';
+
+test('the HTML report is the whole page in one file, with every chart and a table behind each', async () => {
+  const cases = [0, 0.5, 2].map((readDelayMs, index) =>
+    makeCase({ id: `c${index}`, workload: MARKUP, readDelayMs }),
+  );
+  const sides = ['0001', '0002', '0003'].map((name) => makeSide(name, { subject: MARKUP }));
+  const metrics = (elapsedMs) => ({
+    elapsedMs,
+    reads: 100,
+    readBytes: 1e7,
+    ioTimeMs: elapsedMs / 2,
+    backendCpuMs: elapsedMs / 3,
+    backendReadMs: elapsedMs / 2,
+  });
+  const profile = (side, stacks) => ({
+    type: 'profile',
+    caseId: 'c0',
+    side,
+    stacks: { 'main;PostgresMain;ExecutorRun;scan': 40, ...stacks },
+  });
+  const run = makeRun({
+    cases,
+    sides,
+    pairs: ({ readDelayMs }, { name }) =>
+      pairsAround(metrics(1000), metrics(1100 / (1 + readDelayMs * Number(name)))),
+    facts: [
+      profile('base', { 'main;PostgresMain;pread': 30 }),
+      profile('0001', { [`main;PostgresMain;${MARKUP}`]: 50, 'main;PostgresMain;pread': 10 }),
+    ],
+  });
+  const folder = makeFolder({ 'report.html': await FORMATS.html.render(analyse(run)) });
+
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 560, height: 900 } });
+  const troubles = [];
+  page.on('pageerror', (error) => troubles.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
+  page.on('request', (request) => request.url().endsWith('report.html') || troubles.push(request.url()));
+  await page.goto(`file://${folder}/report.html`);
+  for (const summary of await page.locator('summary').all()) await summary.click();
+
+  await page.locator('.flames svg').nth(2).waitFor();
+  await page.screenshot({ path: screenshotPath('html-report'), fullPage: true });
+  expect(await page.locator('h2').allInnerTexts()).toEqual(
+    expect.arrayContaining([
+      'All cases, worst first',
+      'Every sample',
+      'I/O',
+      'Where the time went',
+      'Speedup against read latency',
+      'Each side against the base',
+      'Profile',
+    ]),
+  );
+  expect(await page.locator('section:has(canvas):not(:has(table))').count()).toBe(0);
+  expect([await page.locator('h1').innerText(), await page.locator('img').count()]).toEqual([MARKUP, 0]);
+  expect(await page.evaluate(clippedElements)).toEqual([]);
+  expect(troubles).toEqual([]);
+});

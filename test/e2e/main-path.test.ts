@@ -1,0 +1,116 @@
+import { afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { createAccount } from '../support/accounts';
+import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
+import { cloneWithPatch, openEditor, packageExtension } from '../support/editor';
+import { temporaryFolders, writeFiles } from '../support/folders';
+import { example } from '../support/places';
+
+const makeFolder = temporaryFolders();
+let vsix;
+beforeAll(async () => (vsix = await packageExtension(makeFolder())));
+afterEach(expectNothingLeft);
+
+async function open(options) {
+  const editor = await openEditor({ vsix, home: makeFolder(), ...options });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.id}`);
+    await editor.close();
+  });
+  return editor;
+}
+
+test.each([
+  ['4.114.0', { 'patchbench.ioMethods': ['io_uring'] }],
+  ['4.99.4', { 'patchbench.sizes': ['small'] }],
+])('in code-server %s, the command leads to a speedup beside the diff', async (version, settings) => {
+  const repo = cloneWithPatch(makeFolder(), example('pgstatindex'));
+  const cli = patchbenchIn(makeFolder());
+  const editor = await open({ version, open: repo, settings, env: cli.env });
+  const { page, panel } = editor;
+  await editor.command('Patchbench: Benchmark This Patch');
+  await editor.acceptDefaults();
+
+  await editor.expectText(panel.locator('.headline'), /so far/);
+  await editor.expectText(page.locator('.statusbar'), /pgstatindex: (base|patch), pair \d, \d+ s left/);
+  await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
+  const [{ speedup }] = (await cli.json(['show'])).comparisons;
+  expect(await panel.locator('.verdict').textContent()).toBe('faster');
+  expect(parseFloat(await panel.locator('.speedup').innerText()) / speedup.estimate).toBeCloseTo(1, 1);
+  expect(await panel.locator('canvas').count()).toBe(5);
+
+  const [diff, webview] = await Promise.all(
+    ['.monaco-diff-editor', 'iframe.webview.ready'].map((selector) => page.locator(selector).boundingBox()),
+  );
+  expect(diff.x + diff.width).toBeLessThanOrEqual(webview.x + 2);
+  await panel.getByRole('button', { name: /^line 299/ }).click();
+  await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
+  await panel.locator('h1').scrollIntoViewIfNeeded();
+  await editor.command('View: Close Primary Side Bar');
+  await page.waitForTimeout(1000);
+  await editor.screenshot(`main-path-${version}`);
+});
+
+test('a normal user gives sudo the password in a terminal, and a wrong one ends in a message', async () => {
+  const { facts } = await patchbenchIn(makeFolder()).json([
+    'run',
+    example('pgstatindex'),
+    ...QUICK,
+    '--reps',
+    '1',
+  ]);
+  const home = makeFolder();
+  const account = createAccount(home);
+  onTestFinished(account.remove);
+  account.furnish(facts.filter(({ type }) => type === 'build').map(({ build }) => build.key));
+  account.allow(`${account.name} ALL=(root) ALL`);
+  const editor = await open({
+    home,
+    account,
+    open: account.repo,
+    settings: { 'patchbench.sizes': ['20000'], 'patchbench.reps': 2, 'patchbench.reach': false },
+  });
+  const { page } = editor;
+  async function runWith(password) {
+    await editor.command('Patchbench: Run the Example');
+    await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /password\sfor/);
+    await page.locator('.terminal-wrapper.active .xterm').click();
+    await page.keyboard.type(`${password}\n`);
+  }
+
+  await runWith('wrong');
+  await editor.expectText(
+    page.locator('.notification-list-item'),
+    /The disk helper needs root.*incorrect password/,
+  );
+  await runWith(account.password);
+  await editor.expectText(editor.panel.locator('#status'), /complete, 4 samples/);
+  await editor.expectText(editor.panel.locator('.headline'), /simulated latency/);
+});
+
+test('an untrusted workspace builds nothing, and with two checkouts the user is asked which', async () => {
+  const cli = patchbenchIn(makeFolder());
+  const folders = ['first', 'second', 'unrelated'].map((name) => ({
+    name,
+    path: makeFolder(name === 'unrelated' ? {} : { 'src/include/postgres.h': '' }),
+  }));
+  const workspace = makeFolder();
+  writeFiles(workspace, { 'all.code-workspace': JSON.stringify({ folders }) });
+  const editor = await open({
+    open: `${workspace}/all.code-workspace`,
+    env: cli.env,
+    options: [],
+    settings: { 'security.workspace.trust.startupPrompt': 'never' },
+  });
+  const { page } = editor;
+
+  await editor.command('Patchbench: Benchmark This Patch');
+  await editor.expectText(page.locator('.notification-list-item'), /Trust it first/);
+  expect(await cli.json(['list'])).toEqual([]);
+
+  await editor.command('Workspaces: Manage Workspace Trust');
+  await page.locator('.workspace-trust-editor .monaco-button', { hasText: /^Trust$/ }).click();
+  await page.locator('.workspace-trust-editor', { hasText: 'You trust this workspace' }).waitFor();
+  await editor.command('Patchbench: Benchmark This Patch');
+  await editor.expectText(page.locator('.quick-input-title'), /which checkout/);
+  await editor.expectText(editor.rows, /^first[^]*second(?![^]*unrelated)/);
+});

@@ -1,0 +1,203 @@
+/** One window, used as a reviewer would. The tests go on from each other. */
+import { randomInt } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from 'vitest';
+import { analyse } from '../../src/analysis/analyse';
+import { clippedElements } from '../support/browser';
+import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
+import { cloneWithPatch, openEditor, packageExtension } from '../support/editor';
+import { temporaryFolders, writeFiles } from '../support/folders';
+import { example } from '../support/places';
+import { makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
+
+const makeFolder = temporaryFolders();
+const cli = patchbenchIn(makeFolder());
+const SOURCE = 'contrib/bloom/blvacuum.c';
+let editor, page, panel, repo;
+
+beforeAll(async () => {
+  repo = cloneWithPatch(makeFolder(), example('bloom_vacuum'));
+  const settings = { 'patchbench.sizes': ['20000'], 'patchbench.reps': 1 };
+  editor = await openEditor({
+    vsix: await packageExtension(makeFolder()),
+    home: makeFolder(),
+    open: repo,
+    env: cli.env,
+    settings,
+  });
+  ({ page, panel } = editor);
+});
+beforeEach(({ task }) => onTestFailed(() => editor.screenshot(`failed-${task.id}`)));
+afterAll(async () => {
+  await editor?.close();
+  await expectNothingLeft();
+});
+
+async function openRun(id) {
+  await editor.command('Patchbench: Open a Run');
+  await editor.rows.filter({ hasText: id }).click();
+  await editor.expectText(panel.locator('#status'), id);
+}
+
+async function importRun(run) {
+  const file = `${makeFolder({ 'run.json': JSON.stringify(analyse(run)) })}/run.json`;
+  await editor.command('Patchbench: Import a Run');
+  await editor.rows.first().waitFor();
+  await page.locator('.quick-input-box input').fill(file);
+  await editor.rows.filter({ hasText: 'run.json' }).waitFor();
+  await page.keyboard.press('Enter');
+  await editor.expectText(panel.locator('#status'), run.id);
+}
+
+test('a lens leads to a real result, and then shows it', async () => {
+  await editor.openFile(SOURCE, 60);
+  await editor.lens('Benchmark bloom_vacuum').click();
+  await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
+  await editor.openFile(SOURCE, 60);
+  await editor.expectText(
+    page.locator('.codelens-decoration'),
+    /bloom_vacuum\s[\d.]+x\sinconclusive,\sreads\s\d+→\d+\s*\|/,
+  );
+});
+
+test("a finding's button starts the run that it suggests", async () => {
+  await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').click();
+  await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
+  expect(await panel.locator('.verdict').textContent()).toBe('faster');
+  await panel.getByRole('button', { name: 'Copy for mail' }).click();
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()), { timeout: 10_000 })
+    .toMatch(/^bloom_vacuum_20000 +base= /m);
+});
+
+test('a hunk leads to its line in the diff, which has its count on hover', async () => {
+  const line =
+    readFileSync(`${repo}/${SOURCE}`, 'utf8')
+      .split('\n')
+      .findLastIndex((text) => text.includes('read_stream_next_buffer')) + 1;
+  await panel.getByRole('button', { name: `line ${line}, blvacuumcleanup` }).click();
+  await editor.expectText(page.locator('.statusbar'), `Ln ${line},`);
+  await page
+    .locator('.monaco-diff-editor .editor.modified .view-line span', { hasText: 'read_stream_next_buffer' })
+    .last()
+    .hover();
+  await editor.expectText(page.locator('.monaco-hover'), /Ran\s40\stimes\sin\sbloom_vacuum/, 10_000);
+});
+
+test('the page and the diff survive a reload of the window', async () => {
+  const speedup = await panel.locator('.speedup').innerText();
+  await Promise.all([page.waitForEvent('load'), editor.command('Developer: Reload Window')]);
+  await editor.expectText(panel.locator('.speedup'), speedup);
+  await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
+});
+
+test('a call typed into an unsaved buffer gets a lens, and the result becomes stale', async () => {
+  await editor.openFile(SOURCE, 46);
+  await editor.lens(/reads\s\d+→\d+$/).waitFor();
+  await page.keyboard.insertText('read_stream_begin_relation(0);');
+  await expect
+    .poll(() => page.locator('.codelens-decoration a', { hasText: '(stale)' }).count(), { timeout: 20_000 })
+    .toBeGreaterThanOrEqual(2);
+  await editor.command('File: Revert File');
+});
+
+test('a run can be cancelled, leaves nothing, and is resumed', async () => {
+  editor.configure({ 'patchbench.reps': 10 });
+  await page.waitForTimeout(1500);
+  await editor.command('Patchbench: Rerun Last Benchmark');
+  await editor.expectText(page.locator('.statusbar'), /pair [2-9] of 10/);
+  await page.locator('.notification-list-item .monaco-button', { hasText: 'Cancel' }).click();
+  await editor.expectText(panel.locator('#status'), /interrupted/);
+  await expectNothingLeft();
+  await panel.getByRole('button', { name: 'Resume' }).click();
+  await editor.expectText(panel.locator('.interval'), /10 pairs$/);
+});
+
+test('a compiler error comes from a task, and shows in Problems against the user’s file', async () => {
+  const original = readFileSync(`${repo}/${SOURCE}`, 'utf8');
+  const name = `nonesuch${randomInt(1e6)}`;
+  writeFiles(repo, { [SOURCE]: original.replace('initBloomState(&state, index);', `${name}++;`) });
+  await editor.command('Patchbench: Rerun Last Benchmark');
+  await editor.expectText(page.locator('.notification-list-item'), /"patch" does not build/);
+  await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /ninja:\sbuild\sstopped/);
+  await editor.command('View: Focus Problems');
+  await page.locator('.markers-panel .monaco-list-row', { hasText: name }).first().click();
+  await editor.expectText(
+    page.locator('.editor-group-container.active .breadcrumbs-control'),
+    /^contrib\s+bloom\s+blvacuum.c/,
+  );
+  await editor.expectText(page.locator('.statusbar'), 'Ln 50,');
+
+  writeFiles(repo, { [SOURCE]: original });
+  await editor.command('Tasks: Run Build Task');
+  await editor.rows.filter({ hasText: 'Build base and working tree' }).click();
+  await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /Both\ssides\sare\sbuilt/);
+  await editor.command('View: Toggle Panel Visibility');
+});
+
+test('a run started in a terminal appears in the Runs view', async () => {
+  await editor.command('Focus on Runs View');
+  await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
+  await editor.expectText(
+    page.locator('.sidebar .monaco-list-row'),
+    /Read the index through a stream/,
+    20_000,
+  );
+});
+
+test('markup in an imported run shows as text, and its conditions can be compared', async () => {
+  const markup = '<img src=x onerror="document.body.remove()"><b>bold</b>';
+  const run = makeRun({
+    sides: [makeSide('patch', { subject: markup })],
+    pairs: () => pairsAround({ elapsedMs: 2 }, { elapsedMs: 3 }),
+    facts: [{ type: 'failure', caseId: 'c1', side: 'patch', message: markup }],
+  });
+  await importRun(run);
+  expect([
+    await panel.locator('h1').innerText(),
+    await panel.locator('.failure').innerText(),
+    await panel.locator('img, b').count(),
+  ]).toEqual([markup, markup, 0]);
+
+  await page
+    .locator('.notification-list-item .monaco-button', { hasText: 'Compare with One of Mine' })
+    .click();
+  await editor.rows.first().click();
+  const preview = page
+    .frameLocator('iframe.webview.ready >> visible=true >> nth=-1')
+    .frameLocator('iframe#active-frame');
+  await editor.expectText(
+    preview.locator('body'),
+    /Conditions that differ[^]*<b>bold<\/b>[^]*ioMethod\s+io_uring\s+worker/,
+    30_000,
+  );
+  await editor.command('View: Close All Editors');
+});
+
+test('in three themes, with one comparison and with 48, nothing is clipped', async () => {
+  const real = (await cli.json(['list'])).findLast(({ workloads }) => workloads[0] === 'bloom_vacuum').id;
+  await importRun({ ...makeLargeRun(), id: 'forty-eight' });
+  await editor.command('Notifications: Clear All Notifications');
+  for (const [theme, kind] of [
+    ['Light Modern', 'vscode-light'],
+    ['Dark Modern', 'vscode-dark'],
+    ['Default High Contrast', 'vscode-high-contrast'],
+  ]) {
+    editor.configure({ 'workbench.colorTheme': theme });
+    for (const id of [real, 'forty-eight']) {
+      await openRun(id);
+      await panel.locator(`body.${kind}`).waitFor();
+      await page.waitForTimeout(500);
+      expect(await panel.locator('body').evaluate(clippedElements)).toEqual([]);
+      await editor.screenshot(`${kind}-${id === real ? 1 : 48}`);
+    }
+  }
+});
+
+test('a case is chosen by keyboard', async () => {
+  await panel.locator('.row[aria-pressed=true]').focus();
+  await page.keyboard.press('End');
+  await editor.expectText(panel.locator('.headline .case'), 'pgstatindex, io_uring, read 2 ms');
+  await page.keyboard.press('ArrowUp');
+  await editor.expectText(panel.locator('.headline .case'), 'pgstatindex, worker, read 2 ms');
+});

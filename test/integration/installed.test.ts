@@ -1,0 +1,227 @@
+/** Patchbench as a user has it: installed from a package, and run without root, through real sudo. */
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { execa, execaSync } from 'execa';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { installedHelper } from '../../src/disk/helper-session';
+import { createAccount } from '../support/accounts';
+import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
+import { temporaryFolders } from '../support/folders';
+import { commit, git } from '../support/git';
+import { example, POSTGRES, ROOT } from '../support/places';
+
+const makeFolder = temporaryFolders();
+const cli = patchbenchIn(makeFolder());
+const prefix = makeFolder();
+const program = `${prefix}/bin/patchbench`;
+const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstatindex.patch --size 20000 --reps 2 --no-reach`;
+const helper = await installedHelper();
+let user;
+
+beforeAll(async () => {
+  const { stdout } = await execa(
+    'npm',
+    ['pack', '--ignore-scripts', '--silent', '--pack-destination', prefix],
+    { cwd: ROOT },
+  );
+  await execa('npm', [
+    'install',
+    '--global',
+    '--prefer-offline',
+    '--prefix',
+    prefix,
+    path.join(prefix, stdout.split('\n').at(-1)),
+  ]);
+  const { facts } = await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
+  user = createAccount(makeFolder());
+  user.furnish(facts.filter(({ type }) => type === 'build').map(({ build }) => build.key));
+});
+afterAll(() => user?.remove());
+afterEach(expectNothingLeft);
+
+/** Runs a command in a terminal, and types `password` at each prompt. */
+async function inTerminal(command, password) {
+  const child = user.run('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
+    cwd: user.repo,
+  });
+  child.stdout.on('data', (chunk) => /password for/.test(chunk) && child.stdin.write(`${password}\n`));
+  const { exitCode, stdout } = await child;
+  return { exitCode, screen: stdout, prompts: stdout.split('password for').length - 1 };
+}
+
+test('a user without sudo can measure on the local disk, and is never given it unasked', async () => {
+  const refused = await user.run('sh', ['-c', RUN], { cwd: user.repo });
+  expect([refused.exitCode, refused.stdout]).toEqual([1, '']);
+  expect(refused.stderr).toMatch(
+    /patchbench: The disk helper needs root.*sudo: a password is required\n.*--disk local/,
+  );
+  const local = await user.run('sh', ['-c', `${RUN} --disk local`], { cwd: user.repo });
+  expect([local.exitCode, local.stdout], local.stderr).toEqual([
+    0,
+    expect.stringContaining('local disk: reads'),
+  ]);
+});
+
+test('a wrong password ends in one message', async () => {
+  user.allow(`${user.name} ALL=(root) ALL`);
+  const { exitCode, screen, prompts } = await inTerminal(RUN, 'wrong');
+  expect([exitCode, prompts]).toEqual([1, 1]);
+  expect(screen.split('patchbench: ').slice(1)).toEqual([
+    expect.stringMatching(/^The disk helper needs root.*incorrect password/),
+  ]);
+});
+
+test('the first run shows what root will run, installs the helper and measures, for one password', async () => {
+  expect((await cli.start(['disk', 'uninstall'])).exitCode).toBe(0);
+  expect(existsSync('/usr/local/libexec/patchbench')).toBe(false);
+  user.allow(`${user.name} ALL=(root) ALL`);
+  const { exitCode, screen, prompts } = await inTerminal(RUN, user.password);
+  expect([exitCode, prompts], screen).toEqual([0, 1]);
+  expect(screen).toMatch(/installs a root-owned copy[^]*sha256sum[^]*password for[^]*simulated latency/);
+  const installed = readdirSync(path.dirname(helper)).map((name) => [
+    name,
+    statSync(path.join(path.dirname(helper), name)),
+  ]);
+  expect(installed.map(([name, { uid, mode }]) => [name, uid, mode & 0o7022])).toEqual([
+    ['delay-server', 0, 0],
+    ['delay-server.c', 0, 0],
+    ['patchbench-helper', 0, 0],
+  ]);
+});
+
+describe('the helper, through a sudo rule of its own', () => {
+  beforeAll(async () => {
+    await cli.start(['disk', 'probe']);
+    user.allow(
+      `Defaults:${user.name} env_keep += "BASH_ENV CC PKG_CONFIG_PATH MKE2FS_CONFIG", !secure_path\n${user.name} ALL=(root) NOPASSWD: ${helper}`,
+    );
+  });
+  const session = async (lines, options = {}) =>
+    (
+      await user.run('/usr/bin/sudo', ['-n', helper, 'session'], {
+        input: `${lines.join('\n')}\n`,
+        ...options,
+      })
+    ).stdout
+      .split('\n')
+      .slice(1);
+
+  test('refuses bad verbs, names and numbers', async () => {
+    const marker = `${makeFolder()}/marker`;
+    const bad = [
+      'delay 1 1',
+      'create',
+      'create ext4 256',
+      'create ../fuse 256',
+      'create fuse 255',
+      'create fuse -1',
+      'create fuse 0400',
+      'create fuse 99999999',
+      'create fuse 256 /mnt',
+      `create fuse x[$(touch ${marker})]`,
+      `destroy; touch ${marker}`,
+      '',
+    ];
+    expect(await session(bad)).toEqual(bad.map(() => 'error not a valid command now '));
+    const later = ['delay 1000001 0', 'delay 1.5 0', 'delay 1', 'readahead 65537', 'create fuse 256'];
+    expect((await session(['create fuse 256', ...later])).map((line) => line.split(' ')[0])).toEqual([
+      'ok',
+      ...later.map(() => 'error'),
+    ]);
+    for (const args of [[], ['create'], ['session', '/mnt']])
+      expect((await user.run('sudo', ['-n', helper, ...args])).stderr).toContain('usage:');
+    expect(existsSync(marker)).toBe(false);
+  });
+
+  test("ignores the caller's environment", async () => {
+    const folder = makeFolder();
+    const script = `#!/bin/sh\ntouch ${folder}/marker\n`;
+    for (const name of ['env.sh', 'mount', 'stat'])
+      writeFileSync(`${folder}/${name}`, script, { mode: 0o755 });
+    const env = {
+      PATH: folder,
+      BASH_ENV: `${folder}/env.sh`,
+      MKE2FS_CONFIG: `${folder}/env.sh`,
+      SUDO_UID: '0',
+      PKEXEC_UID: '0',
+    };
+    expect(await session(['create fuse 256'], { env })).toEqual([`ok /var/lib/patchbench/${user.uid}/mnt`]);
+    expect(existsSync(`${folder}/marker`)).toBe(false);
+  });
+
+  test('does not run from a copy that is not the installed one', async () => {
+    const { exitCode, stderr } = await execa(
+      `${prefix}/lib/node_modules/patchbench/src/disk/helper/patchbench-helper`,
+      ['session'],
+      { reject: false, input: '' },
+    );
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining('not the copy installed')]);
+  });
+
+  test("mounts nosuid and nodev, follows no link, and leaves someone else's loop device and mount alone", async () => {
+    const theirs = makeFolder({ 'mnt/.keep': '' });
+    execaSync(
+      'sh',
+      [
+        '-c',
+        'truncate -s 16M image && mkfs.ext4 -q image && mount -o loop image mnt && echo theirs >mnt/file',
+      ],
+      { cwd: theirs },
+    );
+    try {
+      const child = user.run('sudo', ['-n', helper, 'session']);
+      const answers = child[Symbol.asyncIterator]();
+      child.stdin.write('create fuse 256\n');
+      await answers.next();
+      const mountPoint = (await answers.next()).value.slice(3);
+      expect(readFileSync('/proc/mounts', 'utf8')).toMatch(
+        new RegExp(`${mountPoint} ext4 rw,nosuid,nodev,noexec`),
+      );
+      symlinkSync(`${theirs}/mnt`, `${mountPoint}/link`);
+      for (const attempt of ['cat ../private/image', 'ln -s / ../private/link', 'mv ../mnt ../moved']) {
+        expect((await user.run('sh', ['-c', attempt], { cwd: mountPoint })).stderr).toContain(
+          'Permission denied',
+        );
+      }
+      child.stdin.end();
+      await child;
+      expect((await user.run('sudo', ['-n', helper, 'clean'])).stdout).toBe('ok cleaned');
+      expect(readFileSync(`${theirs}/mnt/file`, 'utf8')).toBe('theirs\n');
+      expect(execaSync('losetup', ['--associated', `${theirs}/image`]).stdout).toContain('/dev/loop');
+    } finally {
+      execaSync('umount', [`${theirs}/mnt`]);
+    }
+  });
+
+  test('cannot be reached from the server, although sudo asks for no password', async () => {
+    const file = `${makeFolder({ 'job.sql': `-- @measure\nCOPY (SELECT) TO PROGRAM 'sudo -n ${helper} clean 2>&1 | grep -q "no new privileges"';` })}/job.sql`;
+    const { exitCode, stderr } = await user.run('sh', ['-c', `${RUN} --disk local --workload ${file}`], {
+      cwd: user.repo,
+    });
+    expect(exitCode, stderr).toBe(0);
+  });
+});
+
+test('installed from a git URL, it does the job', async () => {
+  const [origin, project] = [makeFolder(), makeFolder({ 'package.json': '{}' })];
+  execaSync(
+    'sh',
+    [
+      '-c',
+      'git -c safe.directory="*" ls-files -co --exclude-standard -z | tar c --null --ignore-failed-read -T - | tar x --no-same-owner -C "$0"',
+      origin,
+    ],
+    { cwd: ROOT },
+  );
+  git(origin, 'init', '--quiet');
+  commit(origin, 'All', {});
+  await execa('npm', ['install', '--prefer-offline', `git+file://${origin}`], { cwd: project });
+  const { stdout } = await execa(
+    `${project}/node_modules/.bin/patchbench`,
+    ['run', example('pgstatindex'), '--size', '20000', '--reps', '1', '--format', 'json'],
+    { cwd: POSTGRES, env: cli.env },
+  );
+  expect(JSON.parse(stdout).comparisons).toMatchObject([
+    { workload: 'pgstatindex', disk: expect.stringMatching(/fuse|dm-delay/) },
+  ]);
+});

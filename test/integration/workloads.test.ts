@@ -1,0 +1,182 @@
+import { readdirSync } from 'node:fs';
+import { afterEach, expect, test } from 'vitest';
+import { loadCatalogue } from '../../src/workload/catalogue';
+import { expectNothingLeft, patchbenchIn, QUICK, writePatch } from '../support/cli';
+import { temporaryFolders } from '../support/folders';
+import { git } from '../support/git';
+import { POSTGRES, ROOT } from '../support/places';
+
+const makeFolder = temporaryFolders();
+const cli = patchbenchIn(makeFolder());
+afterEach(expectNothingLeft);
+
+function runOwn(files, options = [], exitCode = 0) {
+  const folder = makeFolder(files);
+  const list = Object.keys(files)
+    .filter((name) => name.endsWith('.sql'))
+    .map((name) => `${folder}/${name}`);
+  return cli.json(['run', '--noise', '--workload', list.join(), ...QUICK, '--reps', '1', ...options], {
+    exitCode,
+  });
+}
+
+test(
+  'the reach pass proves that every built-in workload runs the functions it claims',
+  { timeout: 900_000 },
+  async () => {
+    const { workloads } = await loadCatalogue();
+    const edits = [...new Set(workloads.flatMap(({ reaches }) => reaches))].map((name) => [
+      git(POSTGRES, 'grep', '-l', `^${name}(`, '--', '*.c'),
+      new RegExp(`^${name}\\([^{]*\\{`, 'm'),
+      '$& (void) 0;',
+    ]);
+    // A server calls some of these functions just to start, so idle workloads give the counts to beat.
+    const folder = makeFolder({
+      'idle_io.sql': '-- @measure\nSELECT 1;',
+      'idle_cpu.sql': '-- @kind cpu\n-- @measure\nSELECT 1;',
+    });
+    const list = [...workloads.map(({ name }) => name), `${folder}/idle_io.sql`, `${folder}/idle_cpu.sql`];
+    const result = await cli.json([
+      'run',
+      writePatch(folder, 'touch.patch', edits),
+      '--workload',
+      list.join(),
+      '--disk',
+      'local',
+      '--size',
+      '20000',
+      '--reps',
+      '1',
+    ]);
+
+    function calls(workload, name) {
+      const { id } = result.plan.cases.find((each) => each.workload === workload);
+      const { files } = result.facts.find(({ type, caseId }) => type === 'reach' && caseId === id);
+      return Object.values(files).find(({ functions }) => name in functions).functions[name];
+    }
+    const unproved = workloads.flatMap(({ name, kind, reaches }) =>
+      reaches
+        .filter((each) => !(calls(name, each) > calls(`idle_${kind}`, each)))
+        .map((each) => `${name}: ${each}`),
+    );
+    expect(unproved).toEqual([]);
+    expect(result.comparisons.filter(({ verdict }) => verdict === 'invalid')).toEqual([]);
+  },
+);
+
+test('the example patches are reached, and change no result', async () => {
+  const patches = readdirSync(`${ROOT}/examples`).map((name) => `${ROOT}/examples/${name}`);
+  const { comparisons } = await cli.json([
+    'run',
+    ...patches,
+    '--disk',
+    'local',
+    '--size',
+    '20000',
+    '--reps',
+    '1',
+  ]);
+  expect(comparisons.map(({ workload }) => workload).sort()).toEqual([
+    'bloom_scan',
+    'bloom_vacuum',
+    'gin_vacuum',
+    'hash_vacuum',
+    'pgstatindex',
+    'pgstattuple',
+    'pgstattuple_dense',
+    'wal_logging',
+  ]);
+  for (const { verdict, hunks, base, patch } of comparisons) {
+    expect(verdict).not.toBe('invalid');
+    expect(hunks.map(({ state }) => state)).toContain('reached');
+    expect(patch.readBytes).toBe(base.readBytes);
+  }
+});
+
+test('a file as Windows saves it runs, with COPY both ways and a file beside it', async () => {
+  const text = `\uFEFF-- @Title Größe
+-- @SETUP
+CREATE TABLE t (name text);
+\\copy t FROM 'names.csv'
+-- @Measure
+COPY t FROM STDIN;
+it's; 表
+\\.
+DO $$ BEGIN ASSERT (SELECT string_agg(name, '|' ORDER BY name) FROM t) = 'it''s; 表|é'; END $$;
+COPY t TO STDOUT;
+`;
+  const { comparisons, plan } = await runOwn({
+    'mon travail.sql': text.replaceAll('\n', '\r\n'),
+    'names.csv': 'é\n',
+  });
+  expect(plan.workloads[0].title).toBe('Größe');
+  expect(comparisons[0].base.walRecords).toBeGreaterThan(0);
+});
+
+test('an error names the file and line, and the other cases go on', async () => {
+  const { failures, comparisons, status } = await runOwn(
+    {
+      'in_setup.sql': '-- @setup\nSELECT 1;\nSELECT nonesuch;\n-- @measure\nSELECT 1;',
+      'in_measure.sql': "-- @measure\nSELECT 'é';\nSELECT 1,\n  nonesuch;",
+      'open.sql': '-- @measure\nBEGIN;',
+      'sound.sql': '-- @measure\nSELECT 1;',
+    },
+    [],
+    1,
+  );
+  expect(failures.map(({ message }) => /\w+\.sql:\d+: .*/.exec(message)[0])).toEqual([
+    'in_setup.sql:3: ERROR:  column "nonesuch" does not exist',
+    'in_measure.sql:4: column "nonesuch" does not exist',
+    'open.sql:2: a transaction is left open. End it within its section.',
+  ]);
+  expect([status, comparisons.map(({ workload }) => workload)]).toEqual(['failed', ['sound']]);
+});
+
+test('a short statement is repeated equally on both sides, unless it writes', async () => {
+  const setup = '-- @kind cpu\n-- @setup\nCREATE TABLE t AS SELECT 1 AS n;\nVACUUM t;\n-- @measure\n';
+  const { samples } = await runOwn({
+    'reads.sql': `${setup}SELECT * FROM t;`,
+    'writes.sql': `${setup}WITH u AS (UPDATE t SET n = 2) SELECT 1;`,
+  });
+  const repeats = samples.map((sample) => sample.repeats);
+  expect(repeats[0]).toBeGreaterThan(10);
+  expect(repeats).toEqual([repeats[0], repeats[0], 1, 1]);
+  expect(samples[0].hits).toBeCloseTo(1, 0);
+});
+
+test('cold is cold in both caches even after @before has read the table, and warm is warm', async () => {
+  const workload =
+    '-- @setup\nCREATE TABLE t AS SELECT g FROM generate_series(1, :rows) g;\nVACUUM t;\n-- @before\nSELECT count(*) FROM t;\n-- @measure\nSELECT count(*) FROM t;';
+  const { comparisons } = await runOwn({ 'scan.sql': workload }, [
+    '--cache',
+    'cold,warm',
+    '--buffered',
+    '--disk',
+    'fuse',
+  ]);
+  const { cold, warm } = Object.fromEntries(comparisons.map(({ cache, base }) => [cache, base]));
+  expect(cold.readBytes).toBeGreaterThanOrEqual(89 * 8192);
+  expect(cold.deviceReadBytes).toBeGreaterThanOrEqual(cold.readBytes);
+  expect(warm).toMatchObject({ reads: 0, deviceReads: 0 });
+});
+
+test("a parallel worker's reads and CPU are counted", async () => {
+  const workload =
+    '-- @setup\nCREATE TABLE t AS SELECT g FROM generate_series(1, :rows) g;\nVACUUM t;\n-- @before\nSET debug_parallel_query = on;\n-- @measure\nSELECT count(md5(repeat(g::text, 1000))) FROM t;';
+  const [{ base }] = (await runOwn({ 'parallel.sql': workload })).comparisons;
+  expect(base.readsBy['background worker/normal']).toBeGreaterThan(0);
+  expect(base.userCpuMs).toBeGreaterThan(5 * base.backendCpuMs);
+});
+
+test("pgbench runs the user's script over a clients axis", async () => {
+  const workload =
+    '-- @kind cpu\n-- @setup\nCREATE TABLE t (n int);\n-- @pgbench transactions=50\n\\set n random(1, :rows)\nINSERT INTO t VALUES (:n);\n-- @check\nSELECT count(*), sum(n) FROM t;';
+  const { comparisons } = await runOwn({ 'inserts.sql': workload }, ['--clients', '1,3']);
+  expect(comparisons.map(({ clients }) => clients).sort()).toEqual([1, 3]);
+  for (const { clients, base, verdict } of comparisons) {
+    expect(verdict).not.toBe('invalid');
+    expect((base.tps * base.elapsedMs) / 1000).toBeCloseTo(50 * clients);
+    expect(base.walRecords).toBeGreaterThanOrEqual(100 * clients);
+    expect(base.latencyP99Ms).toBeGreaterThanOrEqual(base.latencyP50Ms);
+  }
+});

@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { foldStacks } from '../../src/postgres/perf';
+import { readTranscript } from '../../src/postgres/transcript';
+import { messageScanner } from '../../src/postgres/wire';
+
+function message(type, body) {
+  const header = Buffer.from(`${type}\0\0\0\0`);
+  header.writeUInt32BE(body.length + 4, 1);
+  return Buffer.concat([header, Buffer.from(body)]);
+}
+const row = (text) => message('D', `\0\x01\0\0\0${String.fromCharCode(text.length)}${text}`);
+const answer = (rows) =>
+  Buffer.concat([...rows.map(row), message('C', `SELECT ${rows.length}\0`), message('Z', 'I')]);
+
+test('the end of an answer is found wherever the stream is cut, and not before', () => {
+  const bytes = answer(['Z\0\0\0\x05I', '', 'abc']);
+  const property = fc.property(fc.uniqueArray(fc.integer({ min: 1, max: bytes.length - 1 })), (cuts) => {
+    const edges = [0, ...cuts.sort((a, b) => a - b), bytes.length];
+    const scan = messageScanner(() => undefined);
+    const statuses = edges.slice(1).map((end, index) => scan(bytes.subarray(edges[index], end)));
+    expect(statuses).toEqual([...cuts.map(() => undefined), 'I'.charCodeAt(0)]);
+  });
+  fc.assert(property, { seed: 7 });
+});
+
+test('a digest ignores the order of rows, but not which rows or how many of each', async () => {
+  const { digests } = await readTranscript(
+    [
+      ['a', 'a', 'b'],
+      ['b', 'a', 'a'],
+      ['c', 'c', 'b'],
+    ].map(answer),
+  );
+  expect(digests[1].rows).toBe(digests[0].rows);
+  expect(digests[1].order).not.toBe(digests[0].order);
+  expect(digests[2].rows).not.toBe(digests[0].rows);
+});
+
+test("perf's stacks are folded from the root, without the compiler's suffixes", async () => {
+  const stack = ['postgres ', '\t  4a1 leaf.isra.0', '\t  4b2 [unknown]', '\t  4c3 main', ''];
+  expect(await foldStacks([...stack, ...stack], 0.5)).toEqual({ 'main;leaf': 1 });
+});

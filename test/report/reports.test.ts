@@ -1,0 +1,85 @@
+import { describe, expect, test } from 'vitest';
+import { analyse } from '../../src/analysis/analyse';
+import { compareRuns } from '../../src/report/compare-runs';
+import { csvReport } from '../../src/report/csv';
+import { pageHtml } from '../../src/report/html';
+import { markdownReport } from '../../src/report/markdown';
+import { resultLines, textReport } from '../../src/report/text';
+import { makeCase, makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
+
+const HOSTILE = '=1+1 </script><img src=x onerror=alert(1)> | [a](b) \x1b[2J "é"';
+const pairs = () => pairsAround({ elapsedMs: 200 }, { elapsedMs: 100 });
+const hostile = analyse(
+  makeRun({
+    cases: [makeCase({ workload: HOSTILE })],
+    sides: [makeSide('patch', { subject: `${HOSTILE} ${'x'.repeat(200)}` })],
+    pairs,
+  }),
+);
+const large = analyse(makeLargeRun());
+
+describe('the text for mail', () => {
+  test("has the thread's result line", () => {
+    const run = makeRun({
+      cases: [makeCase({ workload: 'pgstatindex' })],
+      pairs: () => [
+        [
+          { elapsedMs: 5490.6, reads: 2745, ioTimeMs: 5481.54 },
+          { elapsedMs: 37.897, reads: 173, ioTimeMs: 7.82 },
+        ],
+      ],
+    });
+    expect(resultLines(analyse(run).comparisons[0]).join('')).toBe(
+      'pgstatindex_medium  base= 5490.6ms  patch= 37.9ms  144.88x  ( 99.3%)  (reads=2745→173, io_time=5481.54→7.82ms)',
+    );
+  });
+
+  test.each([large, hostile])('keeps to 72 columns and has no control characters, case %#', (result) => {
+    const lines = textReport(result).split('\n');
+    expect(lines.filter((line) => line.length > 72 || /\p{Cc}/u.test(line))).toEqual([]);
+  });
+
+  test('starts with the worst, and has conditions, counts, the mean and the latency curve', () => {
+    const text = textReport(large).replace(/\s+/g, ' ');
+    expect(/(\w+)_medium base=/.exec(text)[1]).toBe('early_limit');
+    for (const part of [
+      '6 pairs',
+      'io_uring, direct I/O, cold cache',
+      'simulated latency (fuse): reads 2.1 ms (2 asked)',
+      'over 48 cases',
+      'Speedup against measured read latency',
+    ]) {
+      expect(text).toContain(part);
+    }
+  });
+
+  test('does not let a gain on a simulated disk stand alone', () => {
+    expect(textReport(analyse(makeRun({ pairs }))).replace(/\s+/g, ' ')).toContain(
+      '--read-delay 0,0.1,0.5,2',
+    );
+  });
+});
+
+test('Markdown shows markup as text', () => {
+  const markdown = markdownReport(hostile);
+  expect(markdown).toContain(String.raw`\</script\>\<img src=x onerror=alert(1)\> \| \[a\](b)`);
+  expect(markdown).not.toMatch(/[^\\]<img/);
+});
+
+test('CSV has a row for each comparison, and no formulas', () => {
+  expect(csvReport(large).trimEnd().split('\n')).toHaveLength(49);
+  expect(csvReport(hostile).split('\n')[1]).toMatch(/^"'=1\+1 .* ""é""",medium,1000000,io_uring,true,/);
+});
+
+test("HTML holds the run's data whole, and no text can end its element", () => {
+  const html = pageHtml({ script: '', style: '' }, hostile);
+  expect(JSON.parse(/id="result">(.*?)<\/script>/s.exec(html)[1]).comparisons[0].workload).toBe(HOSTILE);
+});
+
+test('comparing two runs names only the conditions that differ', () => {
+  const other = analyse(makeRun({ cases: [makeCase({ writeDelayMs: 5 })], pairs }));
+  const text = compareRuns(analyse(makeRun({ pairs })), other);
+  expect(text).toContain('| writeDelayMs | 0 | 5 |');
+  expect(text).not.toContain('ioMethod');
+  expect(text).toMatch(/\| job .* \| 2\.00x faster .* \| 2\.00x faster/);
+});

@@ -1,0 +1,148 @@
+import { symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect, vi } from 'vitest';
+import { launchBrowser, screenshotPath } from './browser';
+import { writeFiles } from './folders';
+import { git } from './git';
+import { CCACHE_DIR, DEV_CACHE, POSTGRES, ROOT } from './places';
+
+// Only what it takes to run unattended and offline. The editor's own behaviour is at its defaults.
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'chat.disableAIFeatures': true,
+  'terminal.integrated.gpuAcceleration': 'off',
+};
+
+export async function packageExtension(folder) {
+  const vsix = path.join(folder, 'patchbench.vsix');
+  await execa('scripts/package.sh', ['--out', vsix], { cwd: ROOT });
+  return vsix;
+}
+
+export function cloneWithPatch(folder, patch) {
+  const repo = path.join(folder, 'postgresql');
+  git('/', 'clone', '--quiet', '--shared', POSTGRES, repo);
+  if (patch) git(repo, 'apply', patch);
+  return repo;
+}
+
+/** code-server with the extension installed, and a browser on it. `home` is a folder of its own. */
+export async function openEditor({
+  version = '4.114.0',
+  vsix,
+  home,
+  open,
+  env = {},
+  settings = {},
+  options = ['--disable-workspace-trust'],
+  account,
+}) {
+  const prefix = path.join(DEV_CACHE, `code-server-${version}`);
+  const userFolder = path.join(home, '.local/share/code-server');
+  const configure = (more) =>
+    writeFiles(userFolder, { 'User/settings.json': JSON.stringify({ ...SETTINGS, ...settings, ...more }) });
+  configure({});
+  symlinkSync(path.join(userFolder, 'logs'), path.join(home, 'logs'));
+  if (account) await execa('chown', ['-R', `${account.name}:`, home]);
+  const codeServer = (args) =>
+    execa(
+      path.join(prefix, 'bin/node'),
+      [path.join(prefix, 'share/code-server/out/node/entry.js'), ...args],
+      {
+        env: {
+          PATH: process.env.PATH,
+          HOME: home,
+          EXTENSIONS_GALLERY: '{}',
+          ...(account ? {} : { CCACHE_DIR }),
+          ...env,
+        },
+        extendEnv: false,
+        uid: account?.uid,
+        gid: account?.gid,
+        cwd: home,
+        detached: true,
+      },
+    );
+  await codeServer(['--install-extension', vsix]);
+  const server = codeServer([
+    '--bind-addr',
+    '127.0.0.1:0',
+    '--auth',
+    'none',
+    '--disable-telemetry',
+    '--disable-update-check',
+    ...options,
+  ]);
+  const ended = server.catch(() => undefined);
+  let output = '';
+  server.stdout.on('data', (chunk) => (output += chunk));
+  const url = await vi.waitUntil(() => /listening on (http:\S+)/.exec(output)?.[1], { timeout: 60_000 });
+
+  const browser = await launchBrowser();
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
+  await page.goto(
+    `${url}?${open.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(open)}`,
+  );
+  await page.locator('.monaco-workbench .statusbar').waitFor();
+
+  const input = page.locator('.quick-input-box input');
+  const rows = page.locator('.quick-input-list .monaco-list-row');
+  /** Types into the quick input, and picks a row. It tries again, because commands appear as extensions load. */
+  const pick = (typed, row) =>
+    vi.waitFor(
+      async () => {
+        await page.keyboard.press('Escape');
+        await page.keyboard.press('F1');
+        await input.fill(typed, { timeout: 3000 });
+        await rows.filter({ hasText: row }).first().click({ timeout: 3000 });
+      },
+      { timeout: 60_000 },
+    );
+  const panel = page.frameLocator('iframe.webview.ready').frameLocator('iframe#active-frame');
+  return {
+    page,
+    panel,
+    rows,
+    configure,
+    command: (title) => pick(`>${title}`, title),
+    async openFile(file, line) {
+      await pick(`${file}:${line}`, path.basename(file));
+      await page
+        .locator('.tab.active', { hasText: path.basename(file) })
+        .first()
+        .waitFor();
+    },
+    /** Takes the defaults of the three questions. */
+    async acceptDefaults() {
+      for (const step of [1, 2, 3]) {
+        await page.locator('.quick-input-title', { hasText: `(${step}/3)` }).waitFor();
+        await rows.first().waitFor();
+        await page.keyboard.press('Enter');
+      }
+    },
+    expectText: (locator, pattern, timeout = 120_000) =>
+      expect
+        .poll(
+          () =>
+            locator.allInnerTexts().then(
+              (texts) => texts.join('\n'),
+              () => '',
+            ),
+          { timeout, interval: 500 },
+        )
+        .toMatch(pattern),
+    lens: (text) => page.locator('.codelens-decoration a', { hasText: text }).first(),
+    screenshot: (name) => page.screenshot({ path: screenshotPath(name) }),
+    async close() {
+      await browser.close();
+      process.kill(-server.pid, 'SIGTERM');
+      await ended;
+    },
+  };
+}

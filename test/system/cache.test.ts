@@ -1,0 +1,46 @@
+import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { findEntry, makeEntry, trimCache } from '../../src/system/cache';
+import { findHome } from '../../src/system/paths';
+import { makeScratch, sweepScratch } from '../../src/system/scratch';
+import { temporaryFolders, writeFiles } from '../support/folders';
+
+const makeFolder = temporaryFolders();
+
+test('a half-made entry is not found, and is removed', async () => {
+  const home = findHome(
+    makeFolder({
+      'cache/builds/torn/bin/postgres': '',
+      'cache/builds/killed.partial/entry.json': '{"bytes":1,"value":1}',
+    }),
+  );
+  expect(await findEntry(home, 'builds', 'torn', z.number())).toBeUndefined();
+  expect(await findEntry(home, 'builds', 'killed', z.number())).toBeUndefined();
+  await trimCache(home, Infinity);
+  expect(readdirSync(`${home.cache}/builds`)).toEqual([]);
+});
+
+test('the cap evicts the least recently used, but not what is in use, and never a run', async () => {
+  const home = findHome(makeFolder({ 'runs/mine/run.json': '' }));
+  for (const [age, key] of ['used-again', 'in-use', 'old', 'new'].entries()) {
+    const { folder } = await makeEntry(
+      home,
+      'data',
+      key,
+      async (target) => writeFiles(target, { file: Buffer.alloc(1e5, 1) }) ?? 1,
+    );
+    utimesSync(folder, age, age);
+  }
+  await findEntry(home, 'data', 'used-again', z.number());
+  await trimCache(home, 3.5e5, [`${home.cache}/data/in-use`]);
+  expect(readdirSync(`${home.cache}/data`).sort()).toEqual(['in-use', 'new', 'used-again']);
+  expect(existsSync(`${home.runs}/mine/run.json`)).toBe(true);
+});
+
+test('a sweep removes our abandoned folders, and not one that only looks like them', async () => {
+  const [home, parent] = [findHome(makeFolder()), makeFolder({ 'patchbench-0123456789/file': '' })];
+  await makeScratch(home, parent);
+  await sweepScratch(home);
+  expect(readdirSync(parent)).toEqual(['patchbench-0123456789']);
+});
