@@ -103,7 +103,7 @@ async function firstMiss(disk: Disk, wanted: Delays[]): Promise<string | undefin
       [delays.readDelayMs, readLatencyMs],
       [delays.writeDelayMs, writeLatencyMs],
     ] as const) {
-      if (!isOnTarget(askedMs, measuredMs))
+      if (askedMs > 0 && !isOnTarget(askedMs, measuredMs))
         return `dm-delay delivered ${formatMs(measuredMs)} for ${formatMs(askedMs)}.`;
     }
   }

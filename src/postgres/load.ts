@@ -90,7 +90,10 @@ async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<vo
   ];
   const command = commandAt(site, [...argv, ...(job.checksums ? ['--data-checksums'] : off)], site.account);
   const { ok, output } = await runCommand(command, { signal });
-  if (!ok) throw new RunError(`initdb failed:\n${lastLines(output, 6)}`);
+  if (ok) return;
+  // The log of the server that initdb ran quotes whole scripts, so only its complaints are shown.
+  const complaints = output.match(/(FATAL|PANIC|ERROR|DETAIL|HINT|TRAP|initdb: error): .*|^child process .*/gm);
+  throw new RunError(`initdb failed:\n${lastLines(complaints?.join('\n') ?? output, 6)}`);
 }
 
 /** After a clean shutdown, only the segment with the last checkpoint is needed: the one after the switch. */

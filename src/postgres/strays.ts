@@ -1,6 +1,9 @@
-import { readdirSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unique } from '../model/collections';
 import { isAlive, processIdentity, readKernelFile, runCommand, signalProcess } from '../system/processes';
+
+const DSM_CONTROL_MAGIC = 0x9a503d32;
 
 /**
  * Kills the PostgreSQL processes that work in one of these folders, and frees the shared memory that their
@@ -20,9 +23,20 @@ export async function killServerProcesses(folders: readonly string[]): Promise<v
 
 /** `maps` is the /proc/PID/maps of processes that are now dead. */
 export async function freeSharedMemory(maps: string): Promise<void> {
-  for (const [file] of maps.matchAll(/\/dev\/shm\/PostgreSQL\.\d+$/gm)) rmSync(file, { force: true });
+  const mapped = unique(maps.match(/\/dev\/shm\/PostgreSQL\.\d+$/gm) ?? []);
+  for (const file of [...mapped, ...mapped.flatMap(segmentsListedIn)]) rmSync(file, { force: true });
   const segments = new Set([...maps.matchAll(/ (\d+) +\/SYSV/g)].map(([, id = '']) => id));
   for (const id of segments) await runCommand({ argv: ['ipcrm', '-m', id] });
+}
+
+/** The control segment lists the server's other segments, which the postmaster itself never maps. */
+function segmentsListedIn(file: string): string[] {
+  if (!existsSync(file)) return [];
+  const words = new Uint32Array(new Uint8Array(readFileSync(file)).buffer);
+  if (words[0] !== DSM_CONTROL_MAGIC) return [];
+  return readdirSync('/dev/shm')
+    .filter((name) => words.includes(Number(/^PostgreSQL\.(\d{6,})$/.exec(name)?.[1])))
+    .map((name) => `/dev/shm/${name}`);
 }
 
 function workingFolderOf(pid: number): string {

@@ -78,8 +78,8 @@ test('a working tree is measured against its base, even from a home that the ser
     {
       workload: 'bloom_vacuum',
       ioMethod: 'worker',
-      base: { vacuum: { tuplesRemoved: 2000 } },
-      patch: { vacuum: { tuplesRemoved: 2000 } },
+      base: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
+      patch: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
     },
   ]);
   // Each VACUUM had the same rows to remove, so the data was restored.

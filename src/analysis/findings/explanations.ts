@@ -44,6 +44,7 @@ export const explanationChecks: Checks = {
     const [before = 0, after = 0] = [readWaitOf(evidence.base), readWaitOf(patch)];
     if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs)
       return undefined;
+    if (after > patchMs * 0.15) return undefined;
     // A patch that also saves CPU has passed the base's own ceiling, and has only its own wait left to lose.
     const ofBase = baseMs / (baseMs - before);
     const ceiling = estimate <= ofBase ? ofBase : baseMs / Math.max(patchMs - after, 1e-3);
