@@ -41,7 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     runner.onDidBegin(guarded((id: string) => panel.show(id))),
     runner.onDidProgress(({ id, text }) => panel.showProgress(id, text ?? '')),
     vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, panel),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, storedFiles),
+    vscode.workspace.registerFileSystemProvider(SCHEME, storedFiles, { isReadonly: true, isCaseSensitive: true }),
     vscode.workspace.onDidChangeWorkspaceFolders(noticeCheckouts),
     vscode.tasks.registerTaskProvider(TASK_TYPE, buildTaskProvider),
     ...registerCommands({

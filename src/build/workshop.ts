@@ -7,6 +7,7 @@ import { RunError } from '../model/errors';
 import { readCached, remove, writeDurably } from '../system/files';
 import { packageFile, type Home } from '../system/paths';
 import { confined, lastLines, readKernelFile, type Command, type Outcome } from '../system/processes';
+import { sparingCatalogVersion } from './catalog-version';
 import { PREFIX, type Configuration, type Toolchain } from './configuration';
 import { listArtifacts, type Artifact } from './install';
 
@@ -85,7 +86,7 @@ export async function compile(
 
   const recompile = unique([...state.instrumented, ...instrument]);
   await record({ busyInBoot: boot, instrumented: recompile });
-  await job.checkOut(source);
+  await sparingCatalogVersion(source, () => job.checkOut(source));
   for (const file of recompile)
     await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
 
@@ -121,12 +122,18 @@ export async function compile(
 }
 
 async function prepareCompiler({ home, toolchain }: Builder, workshop: string): Promise<Command['env']> {
-  const wrapper = path.join(workshop, 'bin', 'patchbench-cc');
-  await copyFile(packageFile('src/build/patchbench-cc'), wrapper);
-  await chmod(wrapper, 0o755);
+  const bin = path.join(workshop, 'bin');
+  for (const wrapper of ['patchbench-cc', 'patchbench-cpp']) {
+    await copyFile(packageFile('src/build', wrapper), path.join(bin, wrapper));
+    await chmod(path.join(bin, wrapper), 0o755);
+  }
   return {
-    PATH: `${path.dirname(wrapper)}:${process.env.PATH}`,
+    PATH: `${bin}:${process.env.PATH}`,
+    // ccache hashes all four, and they differ between a terminal and an editor.
     LC_ALL: 'C',
+    LANG: 'C.UTF-8',
+    LC_CTYPE: undefined,
+    LC_MESSAGES: undefined,
     CC: 'patchbench-cc',
     PATCHBENCH_CC: toolchain.cc,
     PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
@@ -139,6 +146,8 @@ async function prepareCompiler({ home, toolchain }: Builder, workshop: string): 
     ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
     CCACHE_BASEDIR: workshop,
     CCACHE_NOHASHDIR: '1',
+    CCACHE_PREFIX_CPP: 'patchbench-cpp',
+    CCACHE_CPP2: '1',
     // Nothing edits the source during a build, so a header that was just written is safe to trust.
     CCACHE_SLOPPINESS: 'include_file_mtime,include_file_ctime',
   };

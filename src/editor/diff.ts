@@ -18,23 +18,40 @@ export interface Origin {
 }
 
 export function originOf(uri: vscode.Uri): Origin | undefined {
-  return uri.scheme === SCHEME ? (JSON.parse(uri.query) as Origin) : undefined;
+  return uri.scheme === SCHEME && uri.query ? (JSON.parse(uri.query) as Origin) : undefined;
 }
 
-/** Serves files from the stored run, so they are what was measured, whatever became of the checkout. */
-export const storedFiles: vscode.TextDocumentContentProvider = {
-  async provideTextDocumentContent(uri) {
-    const { runId = '', side, version, blob, text } = originOf(uri) ?? {};
-    if (text !== undefined) return text;
-    if (version === 'whole')
-      return (
-        (await readRun(configuredHome(), runId)).plan.sides.find(({ name }) => name === side)?.diff ?? ''
-      );
-    const content = blob ? await readStoredFile(configuredHome(), runId, blob) : undefined;
-    return content?.includes(0)
-      ? `A binary file of ${content.length} bytes, blob ${blob}.\n`
-      : (content?.toString() ?? '');
-  },
+async function contentOf(uri: vscode.Uri): Promise<Uint8Array> {
+  const { runId = '', side, version, blob, text } = originOf(uri) ?? {};
+  if (text !== undefined) return Buffer.from(text);
+  if (version === 'whole') {
+    const { plan } = await readRun(configuredHome(), runId);
+    return Buffer.from(plan.sides.find(({ name }) => name === side)?.diff ?? '');
+  }
+  // A file that the side adds or removes is empty on the other.
+  const content = blob ? await readStoredFile(configuredHome(), runId, blob) : version && Buffer.alloc(0);
+  if (!content) throw vscode.FileSystemError.FileNotFound(uri);
+  return content;
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}
+
+/**
+ * Serves files from the stored run, so they are what was measured, whatever became of the checkout.
+ * It is a file system because VS Code reopens those after a reload, and virtual documents not.
+ */
+export const storedFiles: vscode.FileSystemProvider = {
+  readFile: contentOf,
+  stat: async (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await contentOf(uri)).length }),
+  readDirectory: () => [],
+  onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
+  watch: () => vscode.Disposable.from(),
+  createDirectory: refuse,
+  writeFile: refuse,
+  delete: refuse,
+  rename: refuse,
 };
 
 /** Shows Markdown without making a file of it. */

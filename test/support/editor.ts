@@ -11,6 +11,9 @@ import { CCACHE_DIR, DEV_CACHE, POSTGRES, ROOT } from './places';
 const SETTINGS = {
   'workbench.startupEditor': 'none',
   'chat.disableAIFeatures': true,
+  // The desktop's default. In a browser, files are saved as they are typed.
+  'files.autoSave': 'off',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
@@ -126,7 +129,7 @@ export async function openEditor({
         await page.keyboard.press('Enter');
       }
     },
-    expectText: (locator, pattern, timeout = 120_000) =>
+    expectText: (locator, pattern, timeout = Number(process.env.E2E_TIMEOUT_MS ?? 120_000)) =>
       expect
         .poll(
           () =>
