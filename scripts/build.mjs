@@ -24,7 +24,11 @@ const forNode = {
 };
 
 const results = await Promise.all([
-  build({ ...forNode, entryPoints: ['src/cli.ts', 'src/extension.ts'], outdir: 'dist' }),
+  build({
+    ...forNode,
+    entryPoints: { cli: 'src/cli.ts', extension: 'src/extension.ts', app: 'src/editor/app.ts' },
+    outdir: 'dist',
+  }),
   build({ ...shared, entryPoints: ['webview/page.ts'], outdir: 'dist', minify: true, target: 'es2022' }),
 ]);
 chmodSync('dist/cli.js', 0o755);

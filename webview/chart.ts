@@ -94,7 +94,7 @@ export function logAxis(title: string, values: number[], format: (value: number)
     type: 'logarithmic',
     min,
     max,
-    title: { display: true, text: `${title} (log scale)` },
+    title: { display: true, text: `${title} (log)` },
     afterBuildTicks: (axis: Scale) => void (axis.ticks = logTicks(min, max).map((value) => ({ value }))),
     ticks: { callback: format },
   };

@@ -18,7 +18,7 @@ export function latencyCurve({ result }: View, chosen: Comparison): Child {
       title,
       curve,
       latencyOf,
-      logAxis('Measured read latency, ms', curve.map(latencyOf), formatNumber),
+      logAxis('Measured read latency in ms', curve.map(latencyOf), formatNumber),
     ),
     disclosure('curve-table', 'Table', () =>
       speedupTable('Read latency', curve, (each) => formatMs(latencyOf(each))),

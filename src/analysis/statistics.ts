@@ -38,8 +38,7 @@ export function isDecided(ratios: readonly number[], design: Design): boolean {
 export function ratioInterval(ratios: readonly number[], alpha: number): Speedup {
   if (ratios.length < 2) return { estimate: ratios[0] ?? null, low: null, high: null };
   const centre = mean(ratios.map(Math.log));
-  const margin =
-    (criticalValue(alpha, ratios.length - 1) * logDeviation(ratios)) / Math.sqrt(ratios.length);
+  const margin = (criticalValue(alpha, ratios.length - 1) * logDeviation(ratios)) / Math.sqrt(ratios.length);
   // JSON has no infinity, which two very different pairs can give.
   const bound = (logarithm: number): number => Math.exp(Math.max(-700, Math.min(700, logarithm)));
   return { estimate: Math.exp(centre), low: bound(centre - margin), high: bound(centre + margin) };

@@ -30,10 +30,13 @@ export async function sparingCatalogVersion(source: string, checkOut: () => Prom
   const { ok, output } = await runCommand({ argv: ['grep', '-rwIE', MACROS, 'src', 'contrib'], cwd: source });
   const uses = [...output.matchAll(/^(.*?):(.*)$/gm)].map(([, file = '', line = '']) => ({ file, line }));
   const isKnown = ({ file, line }: (typeof uses)[number]): boolean =>
-    file.endsWith('.c') || (/\/(catversion|relpath)\.h$/.test(file) && HARMLESS.some((pattern) => pattern.test(line))) || /\.po$|\/README/.test(file);
+    file.endsWith('.c') ||
+    (/\/(catversion|relpath)\.h$/.test(file) && HARMLESS.some((pattern) => pattern.test(line))) ||
+    /\.po$|\/README/.test(file);
   if (!ok || !uses.every(isKnown)) return;
 
-  for (const { file } of uses.filter((use) => use.file.endsWith('.c'))) await utimes(path.join(source, file), new Date(), new Date());
+  for (const { file } of uses.filter((use) => use.file.endsWith('.c')))
+    await utimes(path.join(source, file), new Date(), new Date());
   // Last, so that being killed before it costs time and nothing else.
   await utimes(header, status.atime, Math.floor(status.mtimeMs) / 1000);
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiskChoice } from '../model/conditions';
 import { messageOf } from '../model/errors';
 import { formatMs } from '../model/format';
@@ -8,7 +9,7 @@ import { exists } from '../system/files';
 import { readKernelFile } from '../system/processes';
 import { deviceOf, readaheadKb } from './device';
 import { DiskError, STATE_ROOT, type HelperSession } from './helper-session';
-import { probeLatency } from './probe';
+import { probeLatency, type Latency } from './probe';
 
 export interface Delays {
   readDelayMs: number;
@@ -16,6 +17,8 @@ export interface Delays {
 }
 
 export const NO_DELAY: Delays = { readDelayMs: 0, writeDelayMs: 0 };
+
+const PROBE_TRIES = 8;
 
 export interface Disk {
   backend: DiskFacts['backend'];
@@ -56,7 +59,12 @@ export async function createDelayedDisk(
 /** What the disk delivers under these delays. `folder` is on it, and ours to write in. */
 export async function measureDisk(disk: Disk, folder: string, delays: Delays): Promise<DiskFacts> {
   await disk.setDelays(delays);
-  const latency = await probeLatency(folder);
+  let latency = await probeLatency(folder);
+  // A burst of other work, such as the editor opening the page, passes. A disk that is off stays off.
+  for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && !delivers(latency, delays); tries++) {
+    await sleep(400);
+    latency = await probeLatency(folder);
+  }
   await disk.setDelays(NO_DELAY);
   const isOurs = disk.backend === 'fuse' || disk.backend === 'dm-delay';
   if (isOurs && (latency.readLatencyMs ?? 0) < delays.readDelayMs / 2) {
@@ -65,6 +73,10 @@ export async function measureDisk(disk: Disk, folder: string, delays: Delays): P
     );
   }
   return { backend: disk.backend, ...latency, readaheadKb: readaheadKb(deviceOf(folder)) };
+}
+
+function delivers({ readLatencyMs = 0, writeLatencyMs = 0 }: Latency, delays: Delays): boolean {
+  return isOnTarget(delays.readDelayMs, readLatencyMs) && isOnTarget(delays.writeDelayMs, writeLatencyMs);
 }
 
 /** What the helper has made for this user, as far as can be seen without root. */

@@ -2,9 +2,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Change, Side } from '../model/plan';
 import { readRun, readStoredFile } from '../run/store';
+import { SCHEME, type App } from './entry-points';
 import { configuredHome } from './settings';
-
-export const SCHEME = 'patchbench';
 
 /** What one of our read-only documents shows. */
 export interface Origin {
@@ -34,24 +33,18 @@ async function contentOf(uri: vscode.Uri): Promise<Uint8Array> {
   return content;
 }
 
-function refuse(uri: vscode.Uri): never {
-  throw vscode.FileSystemError.NoPermissions(uri);
-}
-
 /**
  * Serves files from the stored run, so they are what was measured, whatever became of the checkout.
  * It is a file system because VS Code reopens those after a reload, and virtual documents not.
  */
-export const storedFiles: vscode.FileSystemProvider = {
+export const storedFiles: App['files'] = {
   readFile: contentOf,
-  stat: async (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await contentOf(uri)).length }),
-  readDirectory: () => [],
-  onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
-  watch: () => vscode.Disposable.from(),
-  createDirectory: refuse,
-  writeFile: refuse,
-  delete: refuse,
-  rename: refuse,
+  stat: async (uri) => ({
+    type: vscode.FileType.File,
+    ctime: 0,
+    mtime: 0,
+    size: (await contentOf(uri)).length,
+  }),
 };
 
 /** Shows Markdown without making a file of it. */

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import { formatNumber, formatRatio } from '../model/format';
 import type { Comparison } from '../model/result';
 import { conditionsText, diskText, intervalText, verdictLabel } from '../report/wording';
-import { outlineC } from '../source/c-outline';
+import { findReadSites } from '../source/c-outline';
 import { referenceTo, workloadsReaching } from '../workload/catalogue';
 import { checkoutAt, checkoutOf, checkouts } from './checkouts';
+import type { App } from './entry-points';
 import type { Digest, Library } from './library';
-import { log, plainLabel } from './log';
+import { plainLabel, showError } from './log';
 import { setting } from './settings';
 import { watchTrees, type TreeWatch } from './tree-watch';
 
@@ -22,11 +23,23 @@ class ResultLens extends vscode.CodeLens {
   }
 }
 
-export function registerLenses(library: Library): vscode.Disposable {
+export function createLenses(library: Library): App['lenses'] & vscode.Disposable {
   const trees = watchTrees();
   const changed = new vscode.EventEmitter<void>();
   const refresh = (): void => changed.fire();
-  const provider: vscode.CodeLensProvider = {
+  // Ahead of the first lens.
+  for (const folder of checkouts())
+    Promise.all([trees.catalogueOf(folder), findReadSites('')]).catch(showError);
+  const all = vscode.Disposable.from(
+    trees,
+    changed,
+    trees.onDidChange(refresh),
+    library.onDidChange(refresh),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('patchbench.codeLens') && refresh(),
+    ),
+  );
+  return {
     onDidChangeCodeLenses: changed.event,
     provideCodeLenses(document) {
       if (!setting('codeLens.enabled', document.uri)) return [];
@@ -35,20 +48,8 @@ export function registerLenses(library: Library): vscode.Disposable {
         : callerLenses(document, library, trees);
     },
     resolveCodeLens: (lens) => (lens instanceof ResultLens ? resolveResult(lens, trees) : lens),
+    dispose: () => void all.dispose(),
   };
-  return vscode.Disposable.from(
-    trees,
-    changed,
-    vscode.languages.registerCodeLensProvider(
-      ['c', 'sql'].map((language) => ({ language, scheme: 'file' })),
-      provider,
-    ),
-    trees.onDidChange(refresh),
-    library.onDidChange(refresh),
-    vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration('patchbench.codeLens') && refresh(),
-    ),
-  );
 }
 
 async function callerLenses(
@@ -56,7 +57,6 @@ async function callerLenses(
   library: Library,
   trees: TreeWatch,
 ): Promise<vscode.CodeLens[]> {
-  const start = performance.now();
   const folder = checkoutOf(document.uri);
   const text = document.getText();
   const wantsHints = setting<boolean>('codeLens.loopHints', document.uri);
@@ -68,7 +68,7 @@ async function callerLenses(
   const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([
     trees.catalogueOf(folder),
     runsOf(library, folder),
-    outlineC(text),
+    findReadSites(text),
   ]);
 
   const lenses = [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
@@ -90,9 +90,6 @@ async function callerLenses(
           };
     return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
   });
-  log().debug(
-    `Lenses for ${vscode.workspace.asRelativePath(document.uri)} took ${Math.round(performance.now() - start)} ms`,
-  );
   return lenses;
 }
 

@@ -4,10 +4,9 @@ import type { Result } from '../model/result';
 import { pageHtml } from '../report/html';
 import { readPageAssets } from '../run/render';
 import { showDiff } from './diff';
+import { PANEL_TYPE } from './entry-points';
 import type { Library } from './library';
 import { guarded } from './log';
-
-export const PANEL_TYPE = 'patchbench.result';
 
 export interface Selection {
   caseId: string;
@@ -60,7 +59,7 @@ export function createPanel(
   async function reread(id: string): Promise<void> {
     if (!panel || id !== result?.id) return;
     const fresh = await library.read(id).catch(() => undefined);
-    if (id !== result.id) return;
+    if (id !== result?.id) return;
     if (!fresh) return void panel?.dispose();
     result = fresh;
     update();
@@ -71,24 +70,20 @@ export function createPanel(
 
   return {
     async show(id, selection) {
-      const shown = await library.read(id);
+      // The page takes longest to load, so it starts first.
+      panel?.reveal(undefined, true);
+      const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
+      result = undefined;
+      if (!panel) await adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', place));
+      const shown = await library.read(id).catch((error: unknown) => {
+        panel?.dispose();
+        throw error;
+      });
       [result, pending] = [shown, selection];
-      const { sides } = shown.plan;
-      await showDiff(
-        id,
-        sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side) ??
-          sides.at(-1) ??
-          sides[0],
-      );
-      if (panel) panel.reveal(undefined, true);
-      else
-        await adopt(
-          vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', {
-            viewColumn: vscode.ViewColumn.Two,
-            preserveFocus: true,
-          }),
-        );
       update();
+      const { sides } = shown.plan;
+      const side = sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side);
+      await showDiff(id, side ?? sides.at(-1) ?? sides[0]);
       await (rereading = rereading.then(() => (shown.status === 'running' ? reread(id) : undefined)));
       await library.refresh();
     },

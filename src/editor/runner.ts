@@ -50,7 +50,10 @@ export function createRunner(library: Library): Runner {
     };
     const done = vscode.window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => job.controller.abort());
-      progress.report({ message: summary });
+      // With an increment the bar stands still. An endless animation would take CPU from the samples.
+      let percent = 1;
+      const startedAt = Date.now();
+      progress.report({ message: summary, increment: percent });
       return work(
         editorHost(
           job.controller.signal,
@@ -66,7 +69,14 @@ export function createRunner(library: Library): Runner {
             const text =
               event.message +
               (event.remainingSeconds ? `, ${formatDuration(event.remainingSeconds)} left` : '');
-            progress.report({ message: plainText(event.phase === 'build' ? `${text}. ${summary}` : text) });
+            const spentSeconds = (Date.now() - startedAt) / 1000;
+            const share = spentSeconds / (spentSeconds + (event.remainingSeconds ?? Infinity));
+            const increment = Math.max(0, share * 100 - percent);
+            percent += increment;
+            progress.report({
+              message: plainText(event.phase === 'build' ? `${text}. ${summary}` : text),
+              increment,
+            });
             progressed.fire({ id: job.id ?? '', text });
           },
         ),

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { formatRatio, plural } from '../model/format';
 import { comparisonLabel, intervalText, verdictLabel } from '../report/wording';
+import type { App } from './entry-points';
 import type { Digest, Library, Shelved } from './library';
 import { plainLabel } from './log';
 
@@ -18,21 +19,11 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   inconclusive: ['question', 'charts.yellow'],
 };
 
-export function createRunsView(library: Library): vscode.Disposable {
-  const changed = new vscode.EventEmitter<void>();
-  const view = vscode.window.createTreeView<RunNode>('patchbench.runs', {
-    canSelectMany: true,
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getTreeItem: (node) => node,
-      getChildren: async (node) => node?.children ?? (await library.list()).map(runNode),
-    },
-  });
-  return vscode.Disposable.from(
-    view,
-    changed,
-    library.onDidChange(() => changed.fire()),
-  );
+export function createRunsView(library: Library): App['runs'] {
+  return {
+    onDidChangeTreeData: (listener) => library.onDidChange(() => void listener()),
+    getChildren: async (node?: RunNode) => node?.children ?? (await library.list()).map(runNode),
+  };
 }
 
 export function describeRun({

@@ -3,8 +3,8 @@ import type { BuildStep } from '../build/workshop';
 import { messageOf } from '../model/errors';
 import { formatCommand } from '../model/format';
 import { runCommand, type Outcome } from '../system/processes';
+import { TASK_TYPE } from './entry-points';
 
-export const TASK_TYPE = 'patchbench';
 const MATCHER = '$patchbench-cc';
 
 /** Resolves to whether it went well. `signal` is aborted if the user ends the task. */

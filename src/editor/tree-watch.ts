@@ -46,7 +46,18 @@ export function watchTrees(): TreeWatch {
   // A repository's configuration can make git run programs, so git stays out of an untrusted workspace.
   return {
     catalogueOf: (folder) =>
-      remembered(catalogues, folder, (root) => loadCatalogue(vscode.workspace.isTrusted ? root : undefined)),
+      remembered(catalogues, folder, (root) => {
+        // Searching the checkout takes longer than a lens should, so the built-in workloads come first.
+        if (vscode.workspace.isTrusted) {
+          const whole = loadCatalogue(root);
+          void whole.then(({ workloads }) => {
+            if (!workloads.some(({ path }) => path)) return;
+            catalogues.set(root, whole);
+            changed.fire();
+          });
+        }
+        return loadCatalogue();
+      }),
     treeOf: (folder) =>
       vscode.workspace.isTrusted
         ? remembered(trees, folder, (root) => snapshot(root).catch(() => undefined))

@@ -1,14 +1,16 @@
 import { Socket } from 'node:net';
-import pg from 'pg';
+import type { Client } from 'pg';
 import { PORT, SUPERUSER, type Site } from './server';
 
 export interface Connection extends AsyncDisposable {
-  client: pg.Client;
+  client: Client;
   socket: Socket;
   backendPid: number;
 }
 
 export async function connect(site: Site, database: string): Promise<Connection> {
+  // Loaded late, like the archive readers, because a lens or a report does not need it.
+  const { default: pg } = await import('pg');
   const socket = new Socket();
   // All is spelled out, because pg takes what is missing from the user's PG variables.
   const client = new pg.Client({
@@ -27,7 +29,7 @@ export async function connect(site: Site, database: string): Promise<Connection>
   return {
     client,
     socket,
-    backendPid: (client as pg.Client & { processID: number }).processID,
+    backendPid: (client as Client & { processID: number }).processID,
     // The socket closes only when the backend has exited, so its counts are in by then.
     [Symbol.asyncDispose]: () => client.end(),
   };

@@ -92,7 +92,9 @@ async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<vo
   const { ok, output } = await runCommand(command, { signal });
   if (ok) return;
   // The log of the server that initdb ran quotes whole scripts, so only its complaints are shown.
-  const complaints = output.match(/(FATAL|PANIC|ERROR|DETAIL|HINT|TRAP|initdb: error): .*|^child process .*/gm);
+  const complaints = output.match(
+    /(FATAL|PANIC|ERROR|DETAIL|HINT|TRAP|initdb: error): .*|^child process .*/gm,
+  );
   throw new RunError(`initdb failed:\n${lastLines(complaints?.join('\n') ?? output, 6)}`);
 }
 

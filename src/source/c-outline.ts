@@ -22,6 +22,7 @@ export interface Outline {
 }
 
 const STREAM_BEGIN = /^read_stream_begin_(smgr_)?relation$/;
+const READ_CALLS = /\b(read_stream_begin_(smgr_)?relation|ReadBufferExtended)\b/g;
 const LOOPS = new Set(['for_statement', 'while_statement', 'do_statement']);
 
 let parser: Promise<Parser> | undefined;
@@ -38,7 +39,7 @@ export async function outlineC(text: string): Promise<Outline> {
   if (!tree) return outline;
   try {
     outline.functions = findFunctions(tree.rootNode);
-    for (const match of text.matchAll(/\b(read_stream_begin_(smgr_)?relation|ReadBufferExtended)\b/g)) {
+    for (const match of text.matchAll(READ_CALLS)) {
       const node = tree.rootNode.descendantForIndex(match.index, match.index + match[0].length);
       if (node?.type !== 'identifier' || node.parent?.type !== 'call_expression') continue;
       const line = node.startPosition.row + 1;
@@ -54,6 +55,26 @@ export async function outlineC(text: string): Promise<Outline> {
   } finally {
     tree.delete();
   }
+}
+
+/** The same call sites as `outlineC`, found quickly by parsing only the functions that may have one. */
+export async function findReadSites(text: string): Promise<Omit<Outline, 'functions'>> {
+  const code = blankComments(text);
+  let at = 0;
+  const kept = code.split(/(?<=^\}[ \t]*\r?\n)/m).map((piece) => {
+    const original = text.slice(at, (at += piece.length));
+    return piece.search(READ_CALLS) >= 0 ? original : original.replace(/.+/g, '');
+  });
+  return outlineC(kept.join(''));
+}
+
+export const LITERAL_OR_COMMENT = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|\/\*[^]*?\*\/|\/\/.*/g;
+
+/** Every other character stays where it was. */
+export function blankComments(text: string): string {
+  return text.replace(LITERAL_OR_COMMENT, (token) =>
+    token.startsWith('/') ? token.replace(/.+/g, (line) => ' '.repeat(line.length)) : token,
+  );
 }
 
 function findFunctions(root: Node): CFunction[] {

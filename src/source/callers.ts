@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { outlineC, type CallSite } from './c-outline';
+import { findReadSites, type CallSite } from './c-outline';
 import { gitIn } from './git';
 
 /** Every call in the working tree that begins a read stream. */
@@ -9,7 +9,7 @@ export async function findStreamCallers(root: string): Promise<(CallSite & { fil
   const files = (await gitIn(root).attempt(grep)).stdout.split('\0').filter(Boolean);
   const callers = [];
   for (const file of files) {
-    const { streamCalls } = await outlineC(await readFile(path.join(root, file), 'utf8'));
+    const { streamCalls } = await findReadSites(await readFile(path.join(root, file), 'utf8'));
     callers.push(...streamCalls.map((site) => ({ file, ...site })));
   }
   return callers;

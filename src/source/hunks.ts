@@ -1,6 +1,6 @@
 import { unique } from '../model/collections';
 import type { Hunk } from '../model/plan';
-import { outlineC, type CFunction } from './c-outline';
+import { blankComments, LITERAL_OR_COMMENT, outlineC, type CFunction } from './c-outline';
 
 export type Range = Omit<Hunk, 'functions' | 'kind'>;
 
@@ -54,13 +54,8 @@ interface CodeLine {
   function?: string;
 }
 
-const LITERAL_OR_COMMENT = /"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|\/\*[^]*?\*\/|\/\/.*/g;
-
 async function readVersion(text: string): Promise<Version> {
-  const bare = text.replace(LITERAL_OR_COMMENT, (token) =>
-    token.startsWith('/') ? token.replace(/.+/g, ' ') : token,
-  );
-  return { lines: bare.split('\n'), functions: (await outlineC(text)).functions };
+  return { lines: blankComments(text).split('\n'), functions: (await outlineC(text)).functions };
 }
 
 function codeIn({ lines, functions }: Version, start: number, count: number): CodeLine[] {

@@ -9,7 +9,6 @@ import { applyDiff } from './apply';
 import { diffTrees, listChanges, type Blobs } from './changes';
 import { dataFormatChange } from './data-format';
 import type { Repository } from './git';
-import { readSeries } from './intake/read-series';
 import type { Series } from './intake/series';
 import { defaultBase, findCommit, isCfbotMerge, listCommits, requireCommit, type Commit } from './revisions';
 import { snapshotWorkingTree } from './working-tree';
@@ -93,6 +92,10 @@ async function draftRequest(repo: Repository, request: Request): Promise<Drafts>
   for (const extra of extras) drafts.push(await draftExtra(repo, base, extra.side, extra.series));
   const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
   return { base, drafts, notes };
+}
+
+async function readSeries(sources: string[]): Promise<Series> {
+  return (await import('./intake/read-series')).readSeries(sources);
 }
 
 function draftOf(name: string, settings: Settings, base: Step, steps: Step[]): Draft {

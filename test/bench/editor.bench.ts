@@ -55,26 +55,21 @@ test('the editor', async () => {
     readsBy: { 'client backend/bulkread': 2745 },
     resultDigest: 'a'.repeat(20),
   });
-  await storeRun(findHome(cli.home), {
-    ...makeRun({ pairs: () => pairsAround(sample(200), sample(100), 2500) }),
-    id: 'many',
-  });
+  const run = makeRun({ pairs: () => pairsAround(sample(200), sample(100), 2500) });
+  for (const id of ['first', 'second']) await storeRun(findHome(cli.home), { ...run, id });
   await editor.command('View: Close All Editors');
-  for (const when of ['in a new panel', 'again']) {
+  for (const [id, when] of [
+    ['first', 'in a new panel'],
+    ['second', 'in the open panel'],
+  ]) {
     await editor.command('Patchbench: Open a Run');
     await editor.rows.first().waitFor();
+    await page.keyboard.type(id);
     await page.waitForTimeout(2000);
     const start = Date.now();
     await page.keyboard.press('Enter');
-    await vi.waitUntil(
-      () =>
-        panel
-          .locator('canvas[width]')
-          .count()
-          .catch(() => 0),
-      { timeout: 20_000, interval: 30 },
-    );
+    const drawn = panel.locator('main', { hasText: `Run ${id}` }).locator('canvas[width]');
+    await vi.waitUntil(() => drawn.count().catch(() => 0), { timeout: 20_000, interval: 30 });
     figure(`opening a run of 5,000 samples ${when}`, Date.now() - start, 'ms', { most: 1000 });
-    await editor.command('View: Close All Editors');
   }
 });

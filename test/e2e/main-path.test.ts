@@ -46,6 +46,7 @@ test.each([
   await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
   await panel.locator('h1').scrollIntoViewIfNeeded();
   await editor.command('View: Close Primary Side Bar');
+  await page.mouse.move(400, 890);
   await page.waitForTimeout(1000);
   await editor.screenshot(`main-path-${version}`);
 });

@@ -1,7 +1,7 @@
 /** One window, used as a reviewer would. The tests go on from each other. */
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test, vi } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { clippedElements } from '../support/browser';
 import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
@@ -33,11 +33,16 @@ afterAll(async () => {
   await expectNothingLeft();
 });
 
-async function openRun(id) {
-  await editor.command('Patchbench: Open a Run');
-  await editor.rows.filter({ hasText: id }).click();
-  await editor.expectText(panel.locator('#status'), id);
-}
+// A webview that is loading can take the focus, which closes a quick pick, so this tries again.
+const openRun = (id) =>
+  vi.waitFor(
+    async () => {
+      await editor.command('Patchbench: Open a Run');
+      await editor.rows.filter({ hasText: id }).click({ timeout: 3000 });
+      await editor.expectText(panel.locator('#status'), id, 5000);
+    },
+    { timeout: 60_000 },
+  );
 
 async function importRun(run) {
   const file = `${makeFolder({ 'run.json': JSON.stringify(analyse(run)) })}/run.json`;
@@ -101,16 +106,16 @@ test('a call typed into an unsaved buffer gets a lens, and the result becomes st
   await editor.command('File: Revert File');
 });
 
-test('a run can be cancelled, leaves nothing, and is resumed', async () => {
-  editor.configure({ 'patchbench.reps': 10 });
-  await page.waitForTimeout(1500);
-  await editor.command('Patchbench: Rerun Last Benchmark');
-  await editor.expectText(page.locator('.statusbar'), /pair [2-9] of 10/);
+test('a run over several delays can be cancelled, leaves nothing, and is resumed', async () => {
+  await panel.getByRole('button', { name: 'Would it hold on my disk?' }).click();
+  await page.locator('.statusbar', { hasText: '[2/4]' }).waitFor();
   await page.locator('.notification-list-item .monaco-button', { hasText: 'Cancel' }).click();
   await editor.expectText(panel.locator('#status'), /interrupted/);
   await expectNothingLeft();
   await panel.getByRole('button', { name: 'Resume' }).click();
-  await editor.expectText(panel.locator('.interval'), /10 pairs$/);
+  await editor.expectText(panel.locator('#status'), /complete/);
+  await editor.expectText(panel.locator('h2'), 'Speedup against read latency');
+  expect(await panel.locator('button.row').count()).toBe(4);
 });
 
 test('a compiler error comes from a task, and shows in Problems against the user’s file', async () => {
@@ -181,9 +186,10 @@ test('in three themes, with one comparison and with 48, nothing is clipped', asy
   for (const [theme, kind] of [
     ['Light Modern', 'vscode-light'],
     ['Dark Modern', 'vscode-dark'],
-    ['Default High Contrast', 'vscode-high-contrast'],
+    ['Dark High Contrast', 'vscode-high-contrast'],
   ]) {
-    editor.configure({ 'workbench.colorTheme': theme });
+    await editor.command('Preferences: Color Theme');
+    await editor.rows.filter({ hasText: theme }).first().click();
     for (const id of [real, 'forty-eight']) {
       await openRun(id);
       await panel.locator(`body.${kind}`).waitFor();

@@ -91,9 +91,23 @@ test('a new catalog version gets into every file that uses it, and out again', a
   const bump = ['src/include/catalog/catversion.h', '202506291', '209901011'];
   // An edit of its own makes each a new build, in the folder that the other has just used.
   const fresh = () => inPgstatindex(`elog(DEBUG5, "${randomInt(1e9)}");`);
-  for (const [version, edits] of [['209901011', [bump, fresh()]], ['202506291', [fresh()]]]) {
-    const { facts, plan } = await cli.json(['run', patchOf(...edits), ...QUICK, '--workload', 'pgstatindex', '--reps', '1']);
-    const server = readFileSync(`${cli.home}/cache/builds/${facts.findLast(({ type }) => type === 'build').build.key}/bin/postgres`, 'latin1');
+  for (const [version, edits] of [
+    ['209901011', [bump, fresh()]],
+    ['202506291', [fresh()]],
+  ]) {
+    const { facts, plan } = await cli.json([
+      'run',
+      patchOf(...edits),
+      ...QUICK,
+      '--workload',
+      'pgstatindex',
+      '--reps',
+      '1',
+    ]);
+    const server = readFileSync(
+      `${cli.home}/cache/builds/${facts.findLast(({ type }) => type === 'build').build.key}/bin/postgres`,
+      'latin1',
+    );
     expect([...new Set(server.match(/PG_18_\d{9}/g))]).toEqual([`PG_18_${version}`]);
     expect(plan.sides[1].ownData).toBe(edits.length > 1 ? 'it changes the catalog version' : undefined);
   }

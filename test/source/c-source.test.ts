@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { outlineC } from '../../src/source/c-outline';
+import { findReadSites } from '../../src/source/c-outline';
 import { classifyHunks } from '../../src/source/hunks';
 
 test('only real calls count as read-stream callers', async () => {
-  const { streamCalls, readLoops } = await outlineC(`/* é read_stream_begin_relation(0) */
+  const { streamCalls, readLoops } = await findReadSites(`/* é read_stream_begin_relation(0) */
 extern ReadStream *read_stream_begin_relation(int flags);
 ReadStream *
 read_stream_begin_smgr_relation(int flags)

@@ -43,9 +43,7 @@ export async function openEditor({
 }) {
   const prefix = path.join(DEV_CACHE, `code-server-${version}`);
   const userFolder = path.join(home, '.local/share/code-server');
-  const configure = (more) =>
-    writeFiles(userFolder, { 'User/settings.json': JSON.stringify({ ...SETTINGS, ...settings, ...more }) });
-  configure({});
+  writeFiles(userFolder, { 'User/settings.json': JSON.stringify({ ...SETTINGS, ...settings }) });
   symlinkSync(path.join(userFolder, 'logs'), path.join(home, 'logs'));
   if (account) await execa('chown', ['-R', `${account.name}:`, home]);
   const codeServer = (args) =>
@@ -112,7 +110,6 @@ export async function openEditor({
     page,
     panel,
     rows,
-    configure,
     command: (title) => pick(`>${title}`, title),
     async openFile(file, line) {
       await pick(`${file}:${line}`, path.basename(file));

@@ -9,7 +9,7 @@ import { checkouts, confirmSaved, pickCheckout } from '../checkouts';
 import { completeRequest } from '../questions';
 import type { Runner } from '../runner';
 import { configuredConditions } from '../settings';
-import type { Commands } from './register';
+import type { Commands } from '../entry-points';
 
 const LAST_REQUEST = 'lastRequest';
 

@@ -5,7 +5,7 @@ import { diagnose, formatDiagnosis } from '../../run/doctor';
 import { runCommand } from '../../system/processes';
 import { editorHost } from '../host';
 import { log } from '../log';
-import type { Commands } from './register';
+import type { Commands } from '../entry-points';
 
 export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(): Promise<void> {

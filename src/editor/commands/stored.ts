@@ -13,7 +13,7 @@ import { cancel, exportRun, rerun, resume } from '../run-actions';
 import type { Runner } from '../runner';
 import { describeRun } from '../runs-view';
 import { configuredHome } from '../settings';
-import type { Commands } from './register';
+import type { Commands } from '../entry-points';
 
 /** From the Runs view. From the palette there is none, and the user is asked. */
 type Target = { runId: string } | undefined;

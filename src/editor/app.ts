@@ -1,0 +1,52 @@
+import type * as vscode from 'vscode';
+import { checkouts } from './checkouts';
+import { benchmarkCommands } from './commands/benchmark';
+import { machineCommands } from './commands/machine';
+import { storedRunCommands } from './commands/stored';
+import { storedFiles } from './diff';
+import type { App } from './entry-points';
+import { createLenses } from './lenses';
+import { openLibrary } from './library';
+import { guarded, log } from './log';
+import { createPanel } from './panel';
+import { markReach } from './reach-marks';
+import { handlePageAction } from './run-actions';
+import { createRunner } from './runner';
+import { createRunsView } from './runs-view';
+import { createStatusBar } from './status-bar';
+import { buildTaskProvider } from './task-provider';
+
+/** Everything that needs the engine. It is a bundle of its own, kept out of activation. */
+export function createApp(context: vscode.ExtensionContext): App {
+  const library = openLibrary();
+  const runner = createRunner(library);
+  const marks = markReach(library);
+  const panel = createPanel(library, (result, message) => handlePageAction(runner, marks, result, message));
+  const statusBar = createStatusBar(library, runner);
+  const lenses = createLenses(library);
+  context.subscriptions.push(
+    library,
+    marks,
+    panel,
+    statusBar,
+    lenses,
+    runner.onDidBegin(guarded((id: string) => panel.show(id))),
+    runner.onDidProgress(({ id, text }) => panel.showProgress(id, text ?? '')),
+  );
+  if (checkouts().length > 0) void statusBar.update();
+  const commands = {
+    ...benchmarkCommands(runner, context.workspaceState),
+    ...storedRunCommands(library, runner, panel),
+    ...machineCommands(() => statusBar.update()),
+  };
+  return {
+    runCommand: guarded((name: string, args: never[]) => commands[name]?.(...args)),
+    debug: (message) => log().debug(message),
+    lenses,
+    panel,
+    runs: createRunsView(library),
+    files: storedFiles,
+    tasks: buildTaskProvider,
+    stop: () => runner.stopAll(),
+  };
+}
