@@ -45,7 +45,7 @@ async function prefixDepth(repo: Repository, options: GitOptions & { input: Buff
 
 function explainRejection(name: string, diff: string, stderr: string): string {
   const hunks = [...stderr.matchAll(/^error: patch failed: (.*):(\d+)$/gm)].map(([, file = '', line]) => {
-    const section = diff.split(/^(?=\+\+\+ )/m).find((part) => part.split('\n', 1)[0]?.includes(file));
+    const section = diff.split(/^(?=\+\+\+ )/m).find((part) => /^\+\+\+ .*/.exec(part)?.[0].includes(file));
     const headers = section?.match(/^@@ -.*? @@/gm) ?? [];
     const index = headers.findIndex((header) => new RegExp(`^@@ -${line}\\b`).test(header));
     return index < 0
