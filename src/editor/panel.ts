@@ -70,20 +70,16 @@ export function createPanel(
 
   return {
     async show(id, selection) {
-      // The page takes longest to load, so it starts first.
-      panel?.reveal(undefined, true);
-      const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
-      result = undefined;
-      if (!panel) await adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', place));
-      const shown = await library.read(id).catch((error: unknown) => {
-        panel?.dispose();
-        throw error;
-      });
+      const shown = await library.read(id);
       [result, pending] = [shown, selection];
       update();
       const { sides } = shown.plan;
       const side = sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side);
+      // The diff comes first: with nothing open, there is no second column to put the page in.
       await showDiff(id, side ?? sides.at(-1) ?? sides[0]);
+      const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
+      if (panel) panel.reveal(place.viewColumn, true);
+      else await adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', place));
       await (rereading = rereading.then(() => (shown.status === 'running' ? reread(id) : undefined)));
       await library.refresh();
     },

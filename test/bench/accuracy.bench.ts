@@ -107,7 +107,7 @@ test('twenty runs of the base against itself', async () => {
     const workload = index % 2 === 0 ? 'cached_scan' : 'pgstatindex';
     const {
       comparisons: [{ verdict, pairs }],
-    } = await cli.json(['run', '--noise', '--workload', workload, '--size', 'small', '--time-limit', '12']);
+    } = await cli.json(['run', '--noise', '--workload', workload, '--size', 'small', '--time-limit', '8']);
     verdicts.push({ verdict, pairs });
   }
   console.log(

@@ -189,6 +189,8 @@ test('in three themes, with one comparison and with 48, nothing is clipped', asy
     ['Dark High Contrast', 'vscode-high-contrast'],
   ]) {
     await editor.command('Preferences: Color Theme');
+    await editor.rows.filter({ hasText: 'Modern' }).first().waitFor();
+    await page.locator('.quick-input-box input').fill(theme);
     await editor.rows.filter({ hasText: theme }).first().click();
     for (const id of [real, 'forty-eight']) {
       await openRun(id);
