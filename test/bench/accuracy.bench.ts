@@ -24,7 +24,7 @@ test('the FUSE disk at 2 ms, by fio', async () => {
 });
 
 test("elapsed time against psql's, and reads against the kernel's count", async () => {
-  // psql runs on the same server, right after each sample. The index is too large to stay in the ring of buffers.
+  // psql runs on the same server, right after each sample. It first evicts what the sample left cached.
   for (const [name, sql, delay] of [
     ['pgstatindex', "SELECT * FROM pgstatindex('t_pkey')", '2'],
     ['pg_sleep', 'SELECT pg_sleep(0.02)', '0'],
@@ -39,12 +39,14 @@ test("elapsed time against psql's, and reads against the kernel's count", async 
       );
     const workload = `-- @setup
 CREATE EXTENSION pgstattuple;
+CREATE EXTENSION pg_buffercache;
 CREATE TABLE t (id int PRIMARY KEY);
 INSERT INTO t SELECT generate_series(1, :rows);
 VACUUM (FREEZE, ANALYZE) t;
 -- @measure
 ${sql};
 -- @check
+SELECT FROM pg_buffercache_evict_relation('t_pkey');
 DO $do$ BEGIN EXECUTE format('COPY (SELECT) TO PROGRAM %L', $q$${psql} -c '\\timing on' -c "${sql}" >>${folder}/timing$q$); END $do$;`;
     const file = `${makeFolder({ 'job.sql': workload })}/job.sql`;
     const { samples } = await cli.json(
