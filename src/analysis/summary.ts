@@ -33,7 +33,7 @@ function breakdownOf({
   const offCpuMs = elapsedMs - cpuMs;
   const scale = Math.min(1, offCpuMs / (backendReadMs + backendWriteMs || 1));
   const [readWaitMs, writeWaitMs] = [backendReadMs * scale, backendWriteMs * scale];
-  return { cpuMs, readWaitMs, writeWaitMs, otherMs: Math.max(0, offCpuMs - readWaitMs - writeWaitMs) };
+  return { cpuMs, readWaitMs, writeWaitMs, otherMs: Math.max(0, offCpuMs - backendReadMs - backendWriteMs) };
 }
 
 function meanByKey(candidates: (Record<string, number> | undefined)[]): Record<string, number> | undefined {
