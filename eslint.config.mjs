@@ -47,6 +47,7 @@ export default defineConfig(
   {
     languageOptions: { globals: globals.node },
     rules: {
+      curly: ['error', 'multi-line'],
       '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_', argsIgnorePattern: '^_' }],
     },
   },

@@ -26,7 +26,12 @@ const forNode = {
 const results = await Promise.all([
   build({
     ...forNode,
-    entryPoints: { cli: 'src/cli.ts', extension: 'src/extension.ts', app: 'src/editor/app.ts' },
+    entryPoints: {
+      cli: 'src/cli.ts',
+      engine: 'src/engine.ts',
+      extension: 'src/extension.ts',
+      app: 'src/editor/app.ts',
+    },
     outdir: 'dist',
   }),
   build({ ...shared, entryPoints: ['webview/page.ts'], outdir: 'dist', minify: true, target: 'es2022' }),

@@ -31,11 +31,12 @@ export function hunks(
 
 function stateText({ state, counts }: HunkReach): string {
   const most = Math.max(0, ...Object.values(counts));
-  if (state === 'reached')
+  if (state === 'reached') {
     return most === 0
       ? '✓ its function ran'
       : most === 1
         ? '✓ ran once'
         : `✓ ran ${formatNumber(most)} times`;
+  }
   return { 'not-reached': '✗ never ran', 'no-code': 'nothing to run', unknown: 'not counted' }[state];
 }

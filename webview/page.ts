@@ -54,9 +54,10 @@ function draw(): void {
     ?.replaceChildren(...parts.filter((part) => part !== false && part !== undefined));
 
   const list = document.getElementById('overview');
-  if (list)
+  if (list) {
     list.scrollTop =
       listTop ?? (list.querySelector<HTMLElement>('[aria-pressed=true]')?.offsetTop ?? 0) - 100;
+  }
   if (focused && document.hasFocus()) document.getElementById(focused)?.focus({ preventScroll: true });
   window.scrollTo(0, pageTop);
 }

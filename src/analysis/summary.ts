@@ -7,8 +7,9 @@ export function summarise(samples: readonly Sample[]): SideSummary {
   const summary: SideSummary = {};
   for (const name of METRIC_NAMES) {
     const values = samples.flatMap((sample) => sample[name] ?? []);
-    if (values.length > 0)
+    if (values.length > 0) {
       summary[name] = name === 'elapsedMs' || name === 'tps' ? geometricMean(values) : mean(values);
+    }
   }
   return {
     ...summary,

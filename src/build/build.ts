@@ -12,16 +12,13 @@ export type Build = CacheEntry<BuildFacts>;
 
 const BUILD_SPACE_BYTES = 2 ** 30;
 
-export function buildKey(tree: string, job: Job): string {
-  return hashOf(tree, job.configuration.key);
-}
-
 /** The build of a tree for timing: from the cache, if it is there and is still what was built. */
 export async function ensureBuild(builder: Builder, tree: string, job: Job): Promise<Build> {
-  const key = buildKey(tree, job);
+  const key = hashOf(tree, job.configuration.key);
   const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
-  if (cached && (await hashBinaries(cached.folder).catch(() => '')) === cached.value.binariesHash)
+  if (cached && (await hashBinaries(cached.folder).catch(() => '')) === cached.value.binariesHash) {
     return cached;
+  }
 
   await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
   const { artifacts, compiled } = await compile(builder, job);

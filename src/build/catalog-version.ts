@@ -35,8 +35,9 @@ export async function sparingCatalogVersion(source: string, checkOut: () => Prom
     /\.po$|\/README/.test(file);
   if (!ok || !uses.every(isKnown)) return;
 
-  for (const { file } of uses.filter((use) => use.file.endsWith('.c')))
+  for (const { file } of uses.filter((use) => use.file.endsWith('.c'))) {
     await utimes(path.join(source, file), new Date(), new Date());
+  }
   // Last, so that being killed before it costs time and nothing else.
   await utimes(header, status.atime, Math.floor(status.mtimeMs) / 1000);
 }

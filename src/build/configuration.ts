@@ -1,17 +1,8 @@
-import { InputError, RunError } from '../model/errors';
+import { InputError } from '../model/errors';
 import { hashOf } from '../system/files';
-import { runCommand } from '../system/processes';
-import { hasTool } from '../system/tools';
+import type { Toolchain } from './toolchain';
 
 export const PREFIX = '/usr/local/pgsql';
-
-export interface Toolchain {
-  /** May be several words. */
-  cc: string;
-  compiler: string;
-  hasCcache: boolean;
-  hasLiburing: boolean;
-}
 
 /** What meson is told, for one tree. */
 export interface Configuration {
@@ -26,15 +17,6 @@ export interface MesonFiles {
   options: string;
 }
 
-export async function findToolchain(): Promise<Toolchain> {
-  const cc = (process.env.CC || 'cc').replace(/^\S*ccache\s+/, '');
-  const { ok, output } = await runCommand({ argv: [...cc.split(/\s+/), '--version'], env: { LC_ALL: 'C' } });
-  if (!ok) throw new RunError(`The compiler "${cc}" does not run. Correct CC, or unset it.`);
-  const flags = cc.split(/\s+/).slice(1);
-  const compiler = [output.split('\n')[0], ...flags].join(' ');
-  return { cc, compiler, hasCcache: await hasTool('ccache'), hasLiburing: await hasTool('liburing') };
-}
-
 export function configurationFor(
   files: MesonFiles,
   toolchain: Toolchain,
@@ -46,8 +28,9 @@ export function configurationFor(
     // Otherwise the build would depend on which libraries happen to be installed.
     ['auto_features', 'disabled'],
   ]);
-  if (toolchain.hasLiburing && /option\(\s*'liburing'/.test(files.options))
+  if (toolchain.hasLiburing && /option\(\s*'liburing'/.test(files.options)) {
     options.set('liburing', 'enabled');
+  }
   for (const option of userOptions) {
     const [, name = '', value = ''] = /^-D([^=]+)=(.*)$/s.exec(option) ?? [];
     if (/^(prefix|bindir|libdir|datadir)$/.test(name)) {

@@ -20,8 +20,9 @@ export async function ensureCoverageBuild(
   job: Job,
   files: string[],
 ): Promise<CoverageBuild> {
-  if (/clang/i.test(builder.toolchain.compiler))
+  if (/clang/i.test(builder.toolchain.compiler)) {
     throw new RunError('coverage needs GCC, and the compiler is clang');
+  }
   const key = hashOf(tree, job.configuration.key, files);
   const cached = await findEntry(builder.home, 'coverage', key, objectsSchema);
   if (cached) return cached;
@@ -75,8 +76,9 @@ export async function readCoverage(
     const { lines, functions } = (coverage[file] ??= { lines: {}, functions: {} });
     for (const source of report.files.filter((each) => each.file === SOURCE_PREFIX + file)) {
       for (const { line_number: line, count } of source.lines) lines[line] = (lines[line] ?? 0) + count;
-      for (const { name, execution_count: count } of source.functions)
+      for (const { name, execution_count: count } of source.functions) {
         functions[name] = (functions[name] ?? 0) + count;
+      }
     }
   }
   return coverage;

@@ -1,15 +1,17 @@
-import { chmod, copyFile, mkdir, readFile, realpath, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, realpath, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { unique } from '../model/collections';
 import { RunError } from '../model/errors';
 import { readCached, remove, writeDurably } from '../system/files';
-import { packageFile, type Home } from '../system/paths';
-import { confined, lastLines, readKernelFile, type Command, type Outcome } from '../system/processes';
+import type { Home } from '../system/paths';
+import { confined, lastLines, type Command, type Outcome } from '../system/processes';
+import { readKernelFile } from '../system/procfs';
 import { sparingCatalogVersion } from './catalog-version';
-import { PREFIX, type Configuration, type Toolchain } from './configuration';
+import { PREFIX, type Configuration } from './configuration';
 import { listArtifacts, type Artifact } from './install';
+import { prepareCompiler, type Toolchain } from './toolchain';
 
 /** File names in a step's output start with this, followed by the path within the repository. */
 export const SOURCE_PREFIX = '../source/';
@@ -71,7 +73,7 @@ export async function compile(
   let state: State = isSound ? stored : { instrumented: [] };
   const record = (change: Partial<State>): Promise<void> =>
     writeDurably(path.join(workshop, 'state.json'), JSON.stringify((state = { ...state, ...change })));
-  const env = await prepareCompiler(builder, workshop);
+  const env = await prepareCompiler(builder.toolchain, builder.home, workshop);
   const run = async (verb: string, argv: string[], more: Command['env'] = {}): Promise<void> => {
     const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
@@ -87,8 +89,9 @@ export async function compile(
   const recompile = unique([...state.instrumented, ...instrument]);
   await record({ busyInBoot: boot, instrumented: recompile });
   await sparingCatalogVersion(source, () => job.checkOut(source));
-  for (const file of recompile)
+  for (const file of recompile) {
     await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
+  }
 
   // Meson writes absolute paths, so a cache that was moved needs a new build folder.
   const configured = `${job.configuration.key} ${workshop}`;
@@ -119,38 +122,6 @@ export async function compile(
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
   return { artifacts, compiled: await listCompiled(build) };
-}
-
-async function prepareCompiler({ home, toolchain }: Builder, workshop: string): Promise<Command['env']> {
-  const bin = path.join(workshop, 'bin');
-  for (const wrapper of ['patchbench-cc', 'patchbench-cpp']) {
-    await copyFile(packageFile('src/build', wrapper), path.join(bin, wrapper));
-    await chmod(path.join(bin, wrapper), 0o755);
-  }
-  return {
-    PATH: `${bin}:${process.env.PATH}`,
-    // ccache hashes all four, and they differ between a terminal and an editor.
-    LC_ALL: 'C',
-    LANG: 'C.UTF-8',
-    LC_CTYPE: undefined,
-    LC_MESSAGES: undefined,
-    CC: 'patchbench-cc',
-    PATCHBENCH_CC: toolchain.cc,
-    PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
-    PATCHBENCH_COVER: '',
-    // Meson would take these in, and no recipe would know.
-    CFLAGS: undefined,
-    CPPFLAGS: undefined,
-    LDFLAGS: undefined,
-    NINJA_STATUS: '[%f/%t] ',
-    ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
-    CCACHE_BASEDIR: workshop,
-    CCACHE_NOHASHDIR: '1',
-    CCACHE_PREFIX_CPP: 'patchbench-cpp',
-    CCACHE_CPP2: '1',
-    // Nothing edits the source during a build, so a header that was just written is safe to trust.
-    CCACHE_SLOPPINESS: 'include_file_mtime,include_file_ctime',
-  };
 }
 
 async function listCompiled(build: string): Promise<CompiledFile[]> {

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readKernelFile } from '../system/processes';
+import { readKernelFile } from '../system/procfs';
 
 /** The folder under /sys of the block device that holds `folder`. There is none for tmpfs, btrfs or NFS. */
 export function deviceOf(folder: string): string {

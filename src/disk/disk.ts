@@ -6,7 +6,7 @@ import { formatMs } from '../model/format';
 import { isOnTarget } from '../model/latency';
 import type { DiskFacts } from '../model/run';
 import { exists } from '../system/files';
-import { readKernelFile } from '../system/processes';
+import { readKernelFile } from '../system/procfs';
 import { deviceOf, readaheadKb } from './device';
 import { DiskError, STATE_ROOT, type HelperSession } from './helper-session';
 import { probeLatency, type Latency } from './probe';
@@ -44,7 +44,7 @@ export async function createDelayedDisk(
     const disk = await create(helper, 'dm-delay', sizeBytes);
     const miss = await firstMiss(disk, wanted);
     if (!miss) return { disk, note: 'The disk is dm-delay, which delivers the delays asked for.' };
-    objection = miss;
+    objection = `dm-delay delivered ${miss}.`;
   } catch (error) {
     if (!(error instanceof DiskError)) throw error;
     objection = error.message.replace(/^.*?": /, '');
@@ -61,7 +61,7 @@ export async function measureDisk(disk: Disk, folder: string, delays: Delays): P
   await disk.setDelays(delays);
   let latency = await probeLatency(folder);
   // A burst of other work, such as the editor opening the page, passes. A disk that is off stays off.
-  for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && !delivers(latency, delays); tries++) {
+  for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && missOf(latency, delays); tries++) {
     await sleep(400);
     latency = await probeLatency(folder);
   }
@@ -73,10 +73,6 @@ export async function measureDisk(disk: Disk, folder: string, delays: Delays): P
     );
   }
   return { backend: disk.backend, ...latency, readaheadKb: readaheadKb(deviceOf(folder)) };
-}
-
-function delivers({ readLatencyMs = 0, writeLatencyMs = 0 }: Latency, delays: Delays): boolean {
-  return isOnTarget(delays.readDelayMs, readLatencyMs) && isOnTarget(delays.writeDelayMs, writeLatencyMs);
 }
 
 /** What the helper has made for this user, as far as can be seen without root. */
@@ -110,14 +106,17 @@ async function create(helper: HelperSession, backend: 'fuse' | 'dm-delay', sizeB
 // dm-delay rounds up to a timer tick, so trust only what we measured.
 async function firstMiss(disk: Disk, wanted: Delays[]): Promise<string | undefined> {
   for (const delays of wanted) {
-    const { readLatencyMs = 0, writeLatencyMs = 0 } = await measureDisk(disk, disk.folder, delays);
-    for (const [askedMs, measuredMs] of [
-      [delays.readDelayMs, readLatencyMs],
-      [delays.writeDelayMs, writeLatencyMs],
-    ] as const) {
-      if (askedMs > 0 && !isOnTarget(askedMs, measuredMs))
-        return `dm-delay delivered ${formatMs(measuredMs)} for ${formatMs(askedMs)}.`;
-    }
+    const miss = missOf(await measureDisk(disk, disk.folder, delays), delays);
+    if (miss) return miss;
   }
   return undefined;
+}
+
+/** What was delivered in place of a delay that was asked for, if that was off target. */
+function missOf({ readLatencyMs = 0, writeLatencyMs = 0 }: Latency, delays: Delays): string | undefined {
+  const miss = [
+    { askedMs: delays.readDelayMs, measuredMs: readLatencyMs },
+    { askedMs: delays.writeDelayMs, measuredMs: writeLatencyMs },
+  ].find(({ askedMs, measuredMs }) => askedMs > 0 && !isOnTarget(askedMs, measuredMs));
+  return miss && `${formatMs(miss.measuredMs)} for ${formatMs(miss.askedMs)}`;
 }

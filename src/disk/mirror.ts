@@ -1,9 +1,23 @@
-import { constants, lstatSync, readdirSync } from 'node:fs';
-import { lchown, mkdir, open, readlink, symlink } from 'node:fs/promises';
+import {
+  closeSync,
+  constants,
+  ftruncateSync,
+  futimesSync,
+  lchownSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  rmSync,
+  symlinkSync,
+  writeSync,
+} from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { RunError } from '../model/errors';
 import type { Account } from '../system/account';
-import { remove } from '../system/files';
 
 export interface Mirror {
   folder: string;
@@ -20,47 +34,31 @@ interface Item {
 // Restored files get this time, so that any later write shows, however coarse the clock.
 const PRISTINE_SECONDS = 1_000_000_000;
 const CHUNK_BYTES = 4 * 2 ** 20;
-const WORKERS = 4;
 
+/** Its calls are synchronous, because a cluster is over a thousand small files and the thread pool triples their cost. */
 export function mirrorOf(template: string, folder: string, owner?: Account): Mirror {
   const wanted = survey(template);
-  const buffers = Array.from({ length: WORKERS }, () => Buffer.allocUnsafe(CHUNK_BYTES));
-  const own = (target: string): Promise<void> =>
-    owner ? lchown(target, owner.uid, owner.gid) : Promise.resolve();
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const own = (target: string): void => owner && lchownSync(target, owner.uid, owner.gid);
 
   async function restore(signal: AbortSignal): Promise<void> {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    await own(folder);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    own(folder);
     const present = survey(folder);
     for (const [name, item] of present) {
       if (wanted.get(name)?.kind === item.kind && item.kind !== 'link') continue;
-      await remove(path.join(folder, name));
+      rmSync(path.join(folder, name), { recursive: true, force: true });
       present.delete(name);
     }
-    const stale: [string, number][] = [];
     for (const [name, { kind, size }] of wanted) {
-      const [found, target] = [present.get(name), path.join(folder, name)];
-      if (kind === 'file') {
-        if (!found?.isPristine || found.size !== size) stale.push([name, size]);
-      } else if (!found) {
-        await (kind === 'folder'
-          ? mkdir(target, 0o700)
-          : symlink(await readlink(path.join(template, name)), target));
-        await own(target);
-      }
+      const found = present.get(name);
+      if (found && (kind === 'folder' || (found.isPristine && found.size === size))) continue;
+      const [source, target] = [path.join(template, name), path.join(folder, name)];
+      if (kind === 'file') await rewrite(source, target, size, buffer, signal);
+      else if (kind === 'folder') mkdirSync(target, 0o700);
+      else symlinkSync(readlinkSync(source), target);
+      own(target);
     }
-    // Large files go one at a time, so that each is laid out in one piece.
-    const small = stale.filter(([, size]) => size <= CHUNK_BYTES);
-    const queues = [stale.filter(([, size]) => size > CHUNK_BYTES), small, small, small];
-    const outcomes = await Promise.allSettled(
-      buffers.map(async (buffer, worker) => {
-        for (let next; (next = queues[worker]?.pop());) {
-          await rewrite(path.join(template, next[0]), path.join(folder, next[0]), next[1], buffer, signal);
-          await own(path.join(folder, next[0]));
-        }
-      }),
-    );
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
   return { folder, restore };
 }
@@ -73,16 +71,23 @@ async function rewrite(
   buffer: Buffer,
   signal: AbortSignal,
 ): Promise<void> {
-  await using from = await open(source, 'r');
-  await using to = await open(target, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW, 0o600);
+  using from = openFile(source, constants.O_RDONLY);
+  using to = openFile(target, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW);
   for (let position = 0; position < size;) {
+    // An abort can arrive only while the event loop turns.
+    if (position > 0) await setImmediate();
     signal.throwIfAborted();
-    const { bytesRead } = await from.read(buffer, 0, buffer.length, position);
-    if (bytesRead === 0) throw new RunError(`${source} shrank while it was being copied.`);
-    position += (await to.write(buffer, 0, bytesRead, position)).bytesWritten;
+    const length = readSync(from.fd, buffer, 0, buffer.length, position);
+    if (length === 0) throw new RunError(`${source} shrank while it was being copied.`);
+    position += writeSync(to.fd, buffer, 0, length, position);
   }
-  await to.truncate(size);
-  await to.utimes(PRISTINE_SECONDS, PRISTINE_SECONDS);
+  ftruncateSync(to.fd, size);
+  futimesSync(to.fd, PRISTINE_SECONDS, PRISTINE_SECONDS);
+}
+
+function openFile(file: string, flags: number): Disposable & { fd: number } {
+  const fd = openSync(file, flags, 0o600);
+  return { fd, [Symbol.dispose]: () => closeSync(fd) };
 }
 
 /** Everything under a folder, parents first, without following links. */

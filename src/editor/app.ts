@@ -3,7 +3,6 @@ import { checkouts } from './checkouts';
 import { benchmarkCommands } from './commands/benchmark';
 import { machineCommands } from './commands/machine';
 import { storedRunCommands } from './commands/stored';
-import { storedFiles } from './diff';
 import type { App } from './entry-points';
 import { createLenses } from './lenses';
 import { openLibrary } from './library';
@@ -14,6 +13,7 @@ import { handlePageAction } from './run-actions';
 import { createRunner } from './runner';
 import { createRunsView } from './runs-view';
 import { createStatusBar } from './status-bar';
+import { storedFiles } from './stored-files';
 import { buildTaskProvider } from './task-provider';
 
 /** Everything that needs the engine. It is a bundle of its own, kept out of activation. */

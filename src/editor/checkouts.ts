@@ -24,8 +24,9 @@ export function checkoutAt(root: string): vscode.WorkspaceFolder | undefined {
 export async function pickCheckout(near?: vscode.Uri): Promise<vscode.WorkspaceFolder | undefined> {
   requireTrust();
   const all = checkouts();
-  if (all.length === 0)
+  if (all.length === 0) {
     throw new InputError('This workspace has no PostgreSQL checkout. Open one, or add it as a folder.');
+  }
   const obvious = checkoutOf(near) ?? (all.length === 1 ? all[0] : undefined);
   if (obvious) return obvious;
   const items = all.map((folder) => ({ label: folder.name, description: folder.uri.fsPath, folder }));

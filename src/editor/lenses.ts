@@ -28,8 +28,9 @@ export function createLenses(library: Library): App['lenses'] & vscode.Disposabl
   const changed = new vscode.EventEmitter<void>();
   const refresh = (): void => changed.fire();
   // Ahead of the first lens.
-  for (const folder of checkouts())
+  for (const folder of checkouts()) {
     Promise.all([trees.catalogueOf(folder), findReadSites('')]).catch(showError);
+  }
   const all = vscode.Disposable.from(
     trees,
     changed,
@@ -63,8 +64,9 @@ async function callerLenses(
   if (
     !folder ||
     !(text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended')))
-  )
+  ) {
     return [];
+  }
   const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([
     trees.catalogueOf(folder),
     runsOf(library, folder),

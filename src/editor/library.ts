@@ -5,7 +5,7 @@ import { analyse } from '../analysis/analyse';
 import { lastFact } from '../model/facts';
 import type { Result } from '../model/result';
 import { listRunIds, newestFirst, readListing, readRun } from '../run/store';
-import { isAlive } from '../system/processes';
+import { isAlive } from '../system/procfs';
 import { log } from './log';
 import { configuredHome } from './settings';
 

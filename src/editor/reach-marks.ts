@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Comparison } from '../model/result';
 import { caseLabel } from '../report/wording';
-import { originOf } from './diff';
 import type { Library } from './library';
+import { originOf } from './stored-files';
 
 /** Marks the changed lines of measured files as run or not. A diff shows no CodeLens by default. */
 export interface ReachMarks extends vscode.Disposable {
@@ -29,7 +29,7 @@ export function markReach(library: Library): ReachMarks {
     uri: vscode.Uri,
   ): Promise<{ comparison: Comparison; label: string } | undefined> {
     const origin = originOf(uri);
-    if (origin?.version !== 'new') return undefined;
+    if (origin?.kind !== 'new') return undefined;
     const shelved = (await library.list()).find(({ id }) => id === origin.runId);
     if (!shelved || !('run' in shelved)) return undefined;
     const ofSide = shelved.run.comparisons.filter(({ side }) => side === origin.side);

@@ -56,8 +56,9 @@ export async function handlePageAction(
 }
 
 export function cancel(runner: Runner, id?: string): void {
-  if (!runner.cancel(id))
+  if (!runner.cancel(id)) {
     throw new InputError('This window is not conducting that run. Stop it where it was started.');
+  }
 }
 
 export async function resume(runner: Runner, result: Result, more?: MorePairs[]): Promise<void> {

@@ -1,15 +1,17 @@
 import * as vscode from 'vscode';
 import { currentFailures } from '../model/facts';
-import { formatDuration } from '../model/format';
 import type { Request } from '../model/request';
 import { planSummary } from '../report/plan';
-import { resumeRun, startRun, type Conducted, type MorePairs } from '../run/conduct';
+import { conductApart } from '../run/apart/conduct-apart';
+import type { Errand } from '../run/apart/protocol';
+import type { Conducted, MorePairs } from '../run/conduct';
 import { estimateSampling } from '../run/estimate';
 import type { Host } from '../run/host';
 import { planRun, requireWorkloads } from '../run/plan';
 import { editorHost } from './host';
 import type { Library } from './library';
 import { log, plainText, showError } from './log';
+import { withRunProgress, type ShowPhase } from './progress';
 import { configuredHome } from './settings';
 import { runStepAsTask } from './tasks';
 
@@ -27,80 +29,53 @@ export interface Runner {
   onDidProgress: vscode.Event<{ id: string; text?: string }>;
 }
 
+interface LiveRun {
+  /** Known once something is saved. */
+  id?: string;
+  controller: AbortController;
+}
+
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
 
 export function createRunner(library: Library): Runner {
   const began = new vscode.EventEmitter<string>();
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
-  const live = new Set<{ id?: string; controller: AbortController; done?: Thenable<unknown> }>();
+  const live = new Map<LiveRun, Promise<unknown>>();
 
-  async function conduct(
-    folder: vscode.WorkspaceFolder,
-    summary: string,
-    work: (host: Host) => Promise<Conducted>,
-  ): Promise<void> {
-    const job: { id?: string; controller: AbortController; done?: Thenable<unknown> } = {
-      controller: new AbortController(),
-    };
-    const options = {
-      location: vscode.ProgressLocation.Notification,
-      title: 'Patchbench',
-      cancellable: true,
-    };
-    const done = vscode.window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => job.controller.abort());
-      // With an increment the bar stands still. An endless animation would take CPU from the samples.
-      let percent = 1;
-      const startedAt = Date.now();
-      progress.report({ message: summary, increment: percent });
-      return work(
-        editorHost(
-          job.controller.signal,
-          (step) => runStepAsTask(folder, step, job.controller),
-          (event) => {
-            if (event.type === 'saved') {
-              if (!job.id) began.fire((job.id = event.run.id));
-              return void library.refresh();
-            }
-            log().info(event.message);
-            if (event.type === 'notice')
-              return void vscode.window.showWarningMessage(plainText(event.message));
-            const text =
-              event.message +
-              (event.remainingSeconds ? `, ${formatDuration(event.remainingSeconds)} left` : '');
-            const spentSeconds = (Date.now() - startedAt) / 1000;
-            const share = spentSeconds / (spentSeconds + (event.remainingSeconds ?? Infinity));
-            const increment = Math.max(0, share * 100 - percent);
-            percent += increment;
-            progress.report({
-              message: plainText(event.phase === 'build' ? `${text}. ${summary}` : text),
-              increment,
-            });
-            progressed.fire({ id: job.id ?? '', text });
-          },
-        ),
-      );
+  function hostFor(folder: vscode.WorkspaceFolder, run: LiveRun, showPhase: ShowPhase): Host {
+    const runStep: Host['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
+    return editorHost(run.controller.signal, runStep, (event) => {
+      if (event.type === 'saved') {
+        if (!run.id) began.fire((run.id = event.runId));
+        return void library.refresh();
+      }
+      log().info(event.message);
+      if (event.type === 'notice') void vscode.window.showWarningMessage(plainText(event.message));
+      else progressed.fire({ id: run.id ?? '', text: showPhase(event) });
     });
-    live.add(Object.assign(job, { done }));
+  }
+
+  async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
+    const run: LiveRun = { controller: new AbortController() };
+    const done = withRunProgress(summary, run.controller, (showPhase) =>
+      conductApart(errand, hostFor(folder, run, showPhase)),
+    );
+    live.set(run, done);
     try {
-      const { run, error } = await done;
-      const failure = error ?? currentFailures(run)[0]?.message;
-      if (failure !== undefined) showError(failure);
-      else if (run.status === 'interrupted')
-        void vscode.window.showInformationMessage(
-          'Patchbench: the run was cancelled. Its samples are kept, and it can be resumed.',
-        );
+      tellOutcome(await done);
     } finally {
-      live.delete(job);
-      progressed.fire({ id: job.id ?? '' });
+      // A build task would outlive an engine that was killed.
+      run.controller.abort();
+      live.delete(run);
+      progressed.fire({ id: run.id ?? '' });
     }
   }
 
   function cancel(id?: string): boolean {
-    const jobs = [...live].filter((job) => !id || job.id === id);
-    for (const { controller } of jobs) controller.abort();
-    return jobs.length > 0;
+    const runs = [...live.keys()].filter((run) => !id || run.id === id);
+    for (const { controller } of runs) controller.abort();
+    return runs.length > 0;
   }
 
   return {
@@ -113,20 +88,27 @@ export function createRunner(library: Library): Runner {
       const estimate = await estimateSampling(configuredHome(), planned.plan);
       const summary = planSummary(planned.plan, estimate);
       log().info([summary, ...planned.plan.notes].join('\n'));
-      if (
-        estimate.leastSeconds > LONG_RUN_SECONDS &&
-        !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))
-      )
-        return;
-      await conduct(folder, summary, (host) => startRun(planned, host));
+      const isLong = estimate.leastSeconds > LONG_RUN_SECONDS;
+      if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
+      await conduct(folder, summary, { start: planned });
     },
-    resume: (folder, id, more) => conduct(folder, `Resuming run ${id}.`, (host) => resumeRun(id, host, more)),
+    resume: (folder, id, more) => conduct(folder, `Resuming run ${id}.`, { resume: id, more }),
     cancel,
     stopAll() {
       cancel();
-      return Promise.allSettled([...live].map(({ done }) => Promise.resolve(done)));
+      return Promise.allSettled(live.values());
     },
     onDidBegin: began.event,
     onDidProgress: progressed.event,
   };
+}
+
+function tellOutcome({ run, error }: Conducted): void {
+  const failure = error ?? currentFailures(run)[0]?.message;
+  if (failure !== undefined) showError(failure);
+  else if (run.status === 'interrupted') {
+    void vscode.window.showInformationMessage(
+      'Patchbench: the run was cancelled. Its samples are kept, and it can be resumed.',
+    );
+  }
 }

@@ -1,9 +1,7 @@
-import type { Run } from './run';
-
 export type Phase = 'wait' | 'build' | 'load' | 'provision' | 'sample' | 'reach' | 'profile';
 
 export type RunEvent =
   | { type: 'phase'; phase: Phase; message: string; remainingSeconds?: number }
   | { type: 'notice'; message: string }
   /** Something was saved. Never sent while a sample is being timed. */
-  | { type: 'saved'; run: Run };
+  | { type: 'saved'; runId: string };

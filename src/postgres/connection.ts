@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import type { Client } from 'pg';
-import { PORT, SUPERUSER, type Site } from './server';
+import { PORT, SUPERUSER, type Site } from './site';
 
 export interface Connection extends AsyncDisposable {
   client: Client;

@@ -2,9 +2,10 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
-import { readKernelFile } from '../system/processes';
+import { readKernelFile } from '../system/procfs';
 import { queryRow, type Connection } from './connection';
-import { programOf, type Server } from './server';
+import type { Server } from './server';
+import { programOf } from './site';
 import { readSql } from './sql';
 
 const factsSchema = z.object({

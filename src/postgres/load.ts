@@ -3,7 +3,8 @@ import { RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
 import { listFolder, remove } from '../system/files';
 import { lastLines, runCommand } from '../system/processes';
-import { commandAt, DATABASE, programOf, SUPERUSER, withServer, type Site } from './server';
+import { withServer } from './server';
+import { commandAt, DATABASE, programOf, SUPERUSER, type Site } from './site';
 import { readSql } from './sql';
 
 export interface LoadJob {
@@ -58,8 +59,9 @@ export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal)
     };
     await psql(['-d', 'postgres', '-c', `CREATE DATABASE ${DATABASE} STRATEGY file_copy`]);
     await psql(['-o', '/dev/null', '-c', SET_SEED, '-f', '-'], job.setup);
-    for (const database of [DATABASE, 'postgres'])
+    for (const database of [DATABASE, 'postgres']) {
       await psql(['-d', database, '-f', '-'], readSql('after-setup'));
+    }
     if ((await listFolder(path.join(job.dataFolder, 'pg_tblspc'))).length > 0) {
       throw new RunError(
         `${job.fileName}: a tablespace cannot be restored between samples. Use the default one.`,

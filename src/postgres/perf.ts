@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { execa } from 'execa';
 import { RunError } from '../model/errors';
 import { remove } from '../system/files';
-import { childrenOf, lastLines, readKernelFile, runCommand } from '../system/processes';
+import { lastLines, runCommand } from '../system/processes';
+import { childrenOf, readKernelFile } from '../system/procfs';
 import { hasTool, installCommand } from '../system/tools';
 
 // A software clock works in virtual machines, which mostly have no hardware counters.
@@ -11,8 +12,9 @@ const MAX_STACKS = 3000;
 
 /** Throws, with the remedy, if a profile cannot be recorded. */
 export async function requirePerf(): Promise<void> {
-  if (!(await hasTool('perf')))
+  if (!(await hasTool('perf'))) {
     throw new RunError(`--profile needs perf. Install it with: ${await installCommand(['perf'])}`);
+  }
   const { ok, output } = await runCommand({ argv: ['perf', 'stat', ...EVENT, 'true'] });
   if (ok) return;
   const level = readKernelFile('/proc/sys/kernel/perf_event_paranoid');

@@ -8,7 +8,7 @@ import { RunError } from '../model/errors';
 import type { Metrics } from '../model/sample';
 import { listFolder, remove } from '../system/files';
 import { lastLines, runCommand } from '../system/processes';
-import { commandAt, programOf, type Site } from './server';
+import { commandAt, programOf, type Site } from './site';
 
 export interface PgbenchJob {
   transactions: number;
@@ -62,8 +62,9 @@ export async function runPgbench(
 export async function readLatencies(folder: string): Promise<Partial<Metrics>> {
   const latenciesMs: number[] = [];
   for (const file of await logFiles(folder)) {
-    for await (const line of createInterface(createReadStream(file)))
+    for await (const line of createInterface(createReadStream(file))) {
       latenciesMs.push(Number(line.split(' ')[2]) / 1000);
+    }
   }
   return {
     latencyP50Ms: percentile(latenciesMs, 0.5),

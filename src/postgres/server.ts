@@ -2,30 +2,13 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf, RunError } from '../model/errors';
+import { messageOf, RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
-import type { Account } from '../system/account';
-import {
-  childrenOf,
-  confined,
-  lastLines,
-  readKernelFile,
-  runCommand,
-  signalProcess,
-  type Command,
-} from '../system/processes';
+import { confined, lastLines, signalProcess } from '../system/processes';
+import { childrenOf, readKernelFile } from '../system/procfs';
+import { serverArgv } from './settings';
+import { environmentFor, type Site } from './site';
 import { freeSharedMemory, killServerProcesses } from './strays';
-
-export const PORT = 5432;
-export const SUPERUSER = 'postgres';
-export const DATABASE = 'bench';
-
-/** An installed PostgreSQL, and who runs it where. */
-export interface Site {
-  install: string;
-  socketFolder: string;
-  account?: Account;
-}
 
 export interface ServerOptions extends Site {
   dataFolder: string;
@@ -39,14 +22,6 @@ export interface Server extends Site {
   pid: number;
   log(): string;
 }
-
-/** Every report lists these. */
-const FIXED_SETTINGS: Settings = {
-  autovacuum: 'off',
-  track_io_timing: 'on',
-  track_wal_io_timing: 'on',
-  restart_after_crash: 'off',
-};
 
 const STOP_TIMEOUT_MS = 7000;
 
@@ -114,8 +89,9 @@ export async function withServer<T>(
       if (child.exitCode !== 0) throw new RunError('the server did not shut down cleanly');
     }
     // After a crash elsewhere in the server, even a statement that finished cannot be trusted.
-    if (child.signalCode || /was terminated by (signal|exception)|PANIC: /.test(server.log()))
+    if (child.signalCode || /was terminated by (signal|exception)|PANIC: /.test(server.log())) {
       throw new RunError('the server crashed');
+    }
     return result;
   } catch (error) {
     // The postmaster needs a moment to log why a backend died.
@@ -127,84 +103,6 @@ export async function withServer<T>(
     signal.removeEventListener('abort', onAbort);
     await stopOnce();
   }
-}
-
-/** Asks the server, without starting it, whether it takes these settings. */
-export async function checkSettings(
-  site: Site,
-  settings: Settings,
-  sideName: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const argv = [
-    ...serverArgv(site, settings),
-    '--config-file=/dev/null',
-    '-D',
-    site.socketFolder,
-    '-C',
-    'port',
-  ];
-  const { ok, output } = await runCommand(commandAt(site, argv, site.account), {
-    signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
-  });
-  const complaint = output
-    .replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '')
-    .trim()
-    .replaceAll('\n', '. ');
-  // Any other trouble is reported, with its log, when the server is started.
-  if (ok || !output.includes('FATAL')) return;
-  const remedy = complaint.includes('io_uring')
-    ? 'io_uring needs liburing at build time; see "patchbench doctor".'
-    : 'For a setting that only the patch has, use --patch-set.';
-  throw new InputError(
-    `"${sideName}" does not take its settings: ${complaint.replace(/\.$/, '')}. ${remedy}`,
-  );
-}
-
-/** A command of the installation, in an environment that the user's PG variables do not reach. */
-export function commandAt(site: Site, argv: string[], account?: Account): Command {
-  const cleared = Object.keys(process.env).filter((name) => /^(PG|PSQL|LC_|LANG)/.test(name));
-  return {
-    argv: confined(argv, 'TERM', account),
-    cwd: site.socketFolder,
-    env: {
-      ...Object.fromEntries(cleared.map((name) => [name, undefined])),
-      ...environmentFor(site),
-      PGHOST: site.socketFolder,
-      PGPORT: String(PORT),
-      PGUSER: SUPERUSER,
-      PGDATABASE: DATABASE,
-      PGCLIENTENCODING: 'UTF8',
-    },
-  };
-}
-
-export function programOf(site: Site, name: string): string {
-  return path.join(site.install, 'bin', name);
-}
-
-function environmentFor({ install }: Site): Record<string, string> {
-  const libraries = [path.join(install, 'lib'), process.env.LD_LIBRARY_PATH].filter(Boolean);
-  return {
-    PATH: `${path.join(install, 'bin')}:${process.env.PATH}`,
-    LD_LIBRARY_PATH: libraries.join(':'),
-    LC_ALL: 'C',
-    TZ: 'UTC',
-  };
-}
-
-function serverArgv(site: Site, settings: Settings): string[] {
-  const all = {
-    ...FIXED_SETTINGS,
-    ...settings,
-    listen_addresses: '',
-    port: PORT,
-    unix_socket_directories: site.socketFolder,
-  };
-  return [
-    programOf(site, 'postgres'),
-    ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
-  ];
 }
 
 function isReady(dataFolder: string, pid: number): boolean {

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unique } from '../model/collections';
-import { isAlive, processIdentity, readKernelFile, runCommand, signalProcess } from '../system/processes';
+import { runCommand, signalProcess } from '../system/processes';
+import { allProcesses, isAlive, processIdentity, readKernelFile } from '../system/procfs';
 
 const DSM_CONTROL_MAGIC = 0x9a503d32;
 
@@ -10,9 +11,8 @@ const DSM_CONTROL_MAGIC = 0x9a503d32;
  * postmaster did not live to free. The folders are private to a run, so nobody else's server is in them.
  */
 export async function killServerProcesses(folders: readonly string[]): Promise<void> {
-  const strays = readdirSync('/proc')
-    .map(Number)
-    .filter((pid) => pid > 0 && readKernelFile(`/proc/${pid}/comm`) === 'postgres')
+  const strays = allProcesses()
+    .filter((pid) => readKernelFile(`/proc/${pid}/comm`) === 'postgres')
     .filter((pid) => folders.some((folder) => `${workingFolderOf(pid)}/`.startsWith(`${folder}/`)));
   const maps = strays.map((pid) => readKernelFile(`/proc/${pid}/maps`) ?? '').join('\n');
   const identities = strays.flatMap((pid) => processIdentity(pid) ?? []);

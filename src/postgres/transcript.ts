@@ -27,9 +27,9 @@ export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Tran
     if (message.name === 'dataRow') addRow(JSON.stringify((message as messages.DataRowMessage).fields));
     else if (message.name === 'copyData') addRow((message as messages.CopyDataMessage).chunk);
     else if (message.name === 'commandComplete') tag = (message as messages.CommandCompleteMessage).text;
-    else if (message.name === 'notice')
+    else if (message.name === 'notice') {
       transcript.notices.push((message as messages.NoticeMessage).message ?? '');
-    else if (message.name === 'error') {
+    } else if (message.name === 'error') {
       const { message: text, position } = message as messages.DatabaseError;
       transcript.error = { message: text, position: position ? Number(position) : undefined };
     } else if (message.name === 'readyForQuery') {

@@ -1,5 +1,5 @@
 import { sum } from '../model/collections';
-import { childrenOf, readKernelFile, statFields } from '../system/processes';
+import { childrenOf, readKernelFile, statFields } from '../system/procfs';
 import type { Counters } from './counters';
 
 // /proc counts in USER_HZ, which is 100 on Linux whatever the kernel's own tick is.

@@ -1,16 +1,17 @@
-import { buildKey, ensureBuild, type Build } from '../build/build';
-import { configurationFor, findToolchain } from '../build/configuration';
+import { ensureBuild, type Build } from '../build/build';
+import { configurationFor } from '../build/configuration';
+import { findToolchain } from '../build/toolchain';
 import type { Builder, Job } from '../build/workshop';
 import { BASE } from '../model/constants';
 import { InputError, RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import type { Plan, Side } from '../model/plan';
 import { checkOutTree, restoreTree } from '../source/checkout';
-import { openRepository, readTreeFile, type Repository } from '../source/git';
+import { openRepository, type Repository } from '../source/git';
+import { readTraits, type Traits } from '../source/traits';
 import { describeMachine } from '../system/machine';
 import { requireTools } from '../system/tools';
 import type { Host } from './host';
-import { defaultIoMethod } from './plan';
 import { newRun, type Journal } from './store';
 import { takeMachine } from './take-machine';
 
@@ -37,14 +38,14 @@ export async function buildSides(
   const sides: BuiltSide[] = [];
   for (const side of plan.sides) {
     host.emit({ type: 'phase', phase: 'build', message: `Building ${side.name}` });
-    const job = await jobFor(repo, plan, side, builder);
+    await restoreTree(repo, plan.sides, side);
+    const traits = await readTraits(repo, side.tree);
+    const job = jobFor(repo, plan, side, traits, builder);
     const earlier = lastFact(journal.run, 'build', { side: side.name })?.build;
-    if (earlier && earlier.key !== buildKey(side.tree, job)) {
-      const now = [builder.toolchain.compiler, ...job.configuration.options].join(' ');
-      throw cannotResume(
-        `"${side.name}" was built with ${[earlier.compiler, ...earlier.mesonOptions].join(' ')}, and would now be built with ${now}`,
-      );
-    }
+    const now = recipeText(builder.toolchain.compiler, job.configuration.options);
+    const then = earlier ? recipeText(earlier.compiler, earlier.mesonOptions) : now;
+    if (then !== now)
+      throw cannotResume(`"${side.name}" was built with ${then}, and would now be built with ${now}`);
     try {
       const build = await ensureBuild(builder, side.tree, job);
       if (earlier && earlier.binariesHash !== build.value.binariesHash && journal.run.samples.length > 0) {
@@ -53,12 +54,7 @@ export async function buildSides(
         );
       }
       await journal.save({ type: 'build', side: side.name, host: machine, build: build.value });
-      sides.push({
-        ...side,
-        build,
-        job,
-        hasIoMethod: (await defaultIoMethod(repo, side.tree)) !== undefined,
-      });
+      sides.push({ ...side, build, job, hasIoMethod: traits.defaultIoMethod !== undefined });
     } catch (error) {
       if (!(error instanceof RunError) || side.name === BASE || plan.sides.length === 2) throw error;
       await journal.save({ type: 'failure', caseId: '', side: side.name, message: error.message });
@@ -81,23 +77,19 @@ export function cannotResume(change: string): InputError {
   );
 }
 
-async function jobFor(repo: Repository, plan: Plan, side: Side, builder: Builder): Promise<Job> {
-  await restoreTree(repo, plan.sides, side);
-  const read = (file: string): Promise<string | undefined> => readTreeFile(repo, side.tree, file);
-  const project = await read('meson.build');
-  if (!project?.includes("'postgresql'")) {
+function recipeText(compiler: string, mesonOptions: string[]): string {
+  return [compiler, ...mesonOptions].join(' ');
+}
+
+function jobFor(repo: Repository, plan: Plan, side: Side, { meson }: Traits, builder: Builder): Job {
+  if (!meson.project.includes("'postgresql'")) {
     throw new InputError(
       `"${side.name}" in ${repo.root} is not PostgreSQL 16 or later: it has no meson.build for it. Check --repo and --base.`,
     );
   }
-  const options = (await read('meson.options')) ?? (await read('meson_options.txt')) ?? '';
   return {
     sideName: side.name,
-    configuration: configurationFor(
-      { project, options },
-      builder.toolchain,
-      plan.conditions.mesonOptions ?? [],
-    ),
+    configuration: configurationFor(meson, builder.toolchain, plan.conditions.mesonOptions ?? []),
     checkOut: (folder) => checkOutTree(repo, side.tree, folder),
   };
 }

@@ -24,10 +24,11 @@ export async function clean(
   also: { caches?: boolean; helper?: boolean } = {},
 ): Promise<string[]> {
   await using lock = await tryLockMachine(`"patchbench clean" (process ${process.pid})`);
-  if (!lock)
+  if (!lock) {
     throw new RunError(
       'A run is using the machine, and will clean up after itself. Stop it or wait, then try again.',
     );
+  }
   const removed = await sweep(host.home);
   const hadDisk = (await diskState()).present;
   if (hadDisk || also.helper) {

@@ -13,7 +13,7 @@ import { openRepository } from '../source/git';
 import { trimCache } from '../system/cache';
 import { describeMachine } from '../system/machine';
 import { packageVersion } from '../system/paths';
-import { processIdentity } from '../system/processes';
+import { processIdentity } from '../system/procfs';
 import { requireTools } from '../system/tools';
 import { buildSides, cannotResume } from './builds';
 import { sweep } from './clean';
@@ -43,15 +43,15 @@ export async function startRun({ plan, blobs }: Planned, host: Host): Promise<Co
   await requireMachine(plan);
   const run = newRun(plan);
   await storeRun(host.home, run, blobs);
-  await using journal = await openJournal(host.home, run.id, (saved) =>
-    host.emit({ type: 'saved', run: saved }),
+  await using journal = await openJournal(host.home, run.id, () =>
+    host.emit({ type: 'saved', runId: run.id }),
   );
   return await conduct(journal, host);
 }
 
 /** Goes on from the next pair of each unfinished case, and tries failed ones again. */
 export async function resumeRun(id: string, host: Host, more: MorePairs[] = []): Promise<Conducted> {
-  await using journal = await openJournal(host.home, id, (saved) => host.emit({ type: 'saved', run: saved }));
+  await using journal = await openJournal(host.home, id, () => host.emit({ type: 'saved', runId: id }));
   const { run } = journal;
   if (run.status === 'complete' && more.length === 0) return { run };
   for (const { machine } of factsOf(run, 'machine')) requireSameMachine(machine);
@@ -142,7 +142,8 @@ async function requireMachine(plan: Plan): Promise<void> {
 function requireSameMachine(then: Machine): void {
   const now = describeMachine();
   for (const aspect of ['host', 'cpu', 'cores', 'kernel', 'governor'] as const) {
-    if (then[aspect] !== now[aspect])
+    if (then[aspect] !== now[aspect]) {
       throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
+    }
   }
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../model/errors';
 import { requirePerf } from '../postgres/perf';
 import { isRoot, serverAccount } from '../system/account';
 import { exists } from '../system/files';
-import { readKernelFile } from '../system/processes';
+import { readKernelFile } from '../system/procfs';
 import { hasTool, installCommand, isOnPath, TOOLS } from '../system/tools';
 
 export interface Check {
@@ -74,13 +74,14 @@ export async function diagnose(): Promise<Diagnosis> {
     'not turned off in the kernel',
   );
   if (!absent.includes('perf')) add('perf events', await problemOf(requirePerf()), 'allowed');
-  if (isRoot())
+  if (isRoot()) {
     add(
       'server account',
       await problemOf(serverAccount()),
       process.env.PATCHBENCH_USER || 'nobody',
       'missing',
     );
+  }
   return { checks, installCommand: absent.length > 0 ? await installCommand(absent) : undefined };
 }
 

@@ -64,8 +64,9 @@ export function mergeRuns(runs: readonly Run[]): Run {
       ? 'complete'
       : 'interrupted';
   const notes = [`Merged from ${runs.map(({ id }) => id).join(', ')}.`];
-  if (missing > 0)
+  if (missing > 0) {
     notes.push(`${missing} of the ${first.plan.matrixSize} cases are in shards that were not given.`);
+  }
   const merged = newRun({
     ...first.plan,
     cases,

@@ -62,8 +62,9 @@ function combine<T extends object>(axes: { [K in keyof T]: readonly T[K][] }): T
     combinations = combinations.flatMap((partial) =>
       unique(values).map((value) => ({ ...partial, [name]: value })),
     );
-    if (combinations.length > MAX_CASES)
+    if (combinations.length > MAX_CASES) {
       throw new InputError(`That is more than ${MAX_CASES} cases. Shorten the lists.`);
+    }
   }
   return combinations as T[];
 }

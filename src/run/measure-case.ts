@@ -50,8 +50,9 @@ export async function measureCase(
       (entrant) => !failed.has(entrant) && needsAnotherPair(run, caseId, entrant.side),
     );
     if (open.length === 0 || failed.has(base)) break;
-    if (target === undefined && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds)
+    if (target === undefined && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds) {
       break;
+    }
 
     const done = Math.min(...open.map(({ side }) => pairsOf(run, caseId, side.name).ratios.length));
     // A pair that an interruption split is never completed: its halves would be from different times.
@@ -88,8 +89,9 @@ export async function measureCase(
   }
 
   const sound = failed.has(base) ? [] : heat.others.filter((entrant) => !failed.has(entrant));
-  if (run.plan.conditions.profile && sound.length > 0)
+  if (run.plan.conditions.profile && sound.length > 0) {
     for (const entrant of [base, ...sound]) await addProfile(track, heat, entrant);
+  }
   if (failed.size > 0 || heat.others.length < run.plan.sides.length - 1) return;
   if (sampleCount > 0) await rememberTiming(host.home, benchCase, spentSeconds / sampleCount);
   await journal.save({ type: 'case-done', caseId, seconds: spentSeconds });
@@ -147,11 +149,12 @@ async function checkReach(track: Track, builder: Builder, heat: Heat, entrant: E
     const files = await measureReach(track, builder, heat, entrant);
     if (files) await journal.save({ type: 'reach', ...where, files });
   });
-  if (problem)
+  if (problem) {
     await journal.save({
       type: 'note',
       message: `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}`,
     });
+  }
 }
 
 async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<void> {
@@ -161,11 +164,12 @@ async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<v
   const problem = await attempt(track, async () =>
     journal.save({ type: 'profile', ...where, stacks: await profileSide(track, heat, entrant) }),
   );
-  if (problem)
+  if (problem) {
     await journal.save({
       type: 'note',
       message: `There is no profile of "${where.side}" on ${heat.workload.name}: ${problem}`,
     });
+  }
 }
 
 /** Gives the message if `work` fails in a way that leaves the run able to go on. */

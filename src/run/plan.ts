@@ -12,8 +12,9 @@ import { describeIssues, InputError } from '../model/errors';
 import type { Case, Plan } from '../model/plan';
 import type { Request } from '../model/request';
 import type { Blobs } from '../source/changes';
-import { openRepository, readTreeFile, type Repository } from '../source/git';
+import { openRepository } from '../source/git';
 import { resolveSides } from '../source/sides';
+import { readTraits } from '../source/traits';
 import {
   chooseWorkload,
   loadCatalogue,
@@ -41,8 +42,9 @@ export async function planRun(request: Request): Promise<Planned> {
   const catalogue = await loadCatalogue(repo.root);
   const reaching = workloadsReaching(catalogue, changedFunctions(sides));
   const workloads = await chooseWorkloads(request, catalogue, reaching);
-  if (!request.workloads)
+  if (!request.workloads) {
     notes.push(...catalogue.problems.map((problem) => `A workload was passed over. ${problem}`));
+  }
   if (conditions.clients && !workloads.some(({ pgbench }) => pgbench)) {
     throw new InputError(
       '--clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.',
@@ -53,7 +55,7 @@ export async function planRun(request: Request): Promise<Planned> {
   }
 
   const matrix = expandMatrix(workloads, conditions, {
-    ioMethod: (await defaultIoMethod(repo, sides[0].tree)) ?? 'sync',
+    ioMethod: (await readTraits(repo, sides[0].tree)).defaultIoMethod ?? 'sync',
     canDelay: conditions.disk !== 'local' && !workRoot,
   });
   // Decided on the whole matrix, so that all shards use the same kind of disk.
@@ -97,14 +99,6 @@ export function requireWorkloads(plan: Plan): void {
   );
 }
 
-/** Nothing for a tree from before asynchronous I/O, whose server has no io_method setting. */
-export async function defaultIoMethod(repo: Repository, tree: string): Promise<Case['ioMethod'] | undefined> {
-  const header = await readTreeFile(repo, tree, 'src/include/storage/aio.h');
-  if (header === undefined) return undefined;
-  const name = /DEFAULT_IO_METHOD\s+IOMETHOD_(\w+)/.exec(header)?.[1]?.toLowerCase();
-  return name === 'sync' || name === 'io_uring' ? name : 'worker';
-}
-
 function chooseDisk({ disk = 'auto' }: Conditions, matrix: Case[]): DiskChoice {
   const delays = matrix.flatMap(({ readDelayMs, writeDelayMs }) => [readDelayMs, writeDelayMs]);
   if (disk === 'dm-delay' && !delays.every(Number.isInteger)) {
@@ -125,18 +119,20 @@ async function chooseWorkloads(
     ? await Promise.all(unique(request.workloads).map(choose))
     : (ofRecipe ?? reaching);
   for (const [name, twins] of groupBy(workloads, (workload) => workload.name)) {
-    if (twins.length > 1)
+    if (twins.length > 1) {
       throw new InputError(
         `Two workloads are named ${name}: ${twins.map(({ fileName }) => fileName).join(' and ')}. Rename one.`,
       );
+    }
   }
   return workloads;
 }
 
 function checkConditions(conditions: Conditions): Conditions {
   const checked = conditionsSchema.safeParse(conditions);
-  if (!checked.success)
+  if (!checked.success) {
     throw new InputError(`These conditions cannot be used: ${describeIssues(checked.error)}.`);
+  }
   for (const name of Object.keys(conditions.settings ?? {})) checkSettable(name, 'all sides');
   return checked.data;
 }

@@ -1,6 +1,6 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import type { Site } from '../postgres/server';
+import type { Site } from '../postgres/site';
 import { canReach, serverAccount, type Account } from '../system/account';
 import { exists } from '../system/files';
 import type { Home } from '../system/paths';

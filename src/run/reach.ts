@@ -39,8 +39,9 @@ export async function measureReach(
   const cached = await findEntry(builder.home, 'reach', key, coverageSchema);
   if (cached) return cached.value;
 
-  if (!(await hasTool('gcov')))
+  if (!(await hasTool('gcov'))) {
     throw new RunError(`gcov is missing; install it with: ${await installCommand(['gcov'])}`);
+  }
   track.host.emit({
     type: 'phase',
     phase: 'reach',

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { describeIssues, InputError, messageOf } from '../model/errors';
 import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
 import { sampleSchema } from '../model/sample';
-import { isAlive } from '../system/processes';
+import { isAlive } from '../system/procfs';
 
 export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
 
@@ -57,8 +57,9 @@ export function parseRun(header: string, journal: Buffer, folder: string): { run
   }
   run.status = statusOf(run);
   // While the run is live, its last record may just be on its way.
-  if (soundBytes < journal.length && run.status !== 'running')
+  if (soundBytes < journal.length && run.status !== 'running') {
     run.facts.push({ type: 'note', message: TORN_NOTE });
+  }
   return { run, soundBytes };
 }
 

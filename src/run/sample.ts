@@ -130,7 +130,8 @@ function perClient(
 async function awaitOtherClients(monitor: Connection): Promise<void> {
   while (
     (await monitor.client.query("SELECT FROM pg_stat_activity WHERE application_name = 'pgbench'")).rowCount
-  )
+  ) {
     await sleep(5);
+  }
   await sleep(20);
 }

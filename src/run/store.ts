@@ -57,10 +57,11 @@ export async function readRun(home: Home, id: string): Promise<Run> {
   return (await load(home, id)).run;
 }
 
-export async function openJournal(home: Home, id: string, onSave: (run: Run) => void): Promise<Journal> {
+export async function openJournal(home: Home, id: string, onSave: () => void): Promise<Journal> {
   const { run, soundBytes } = await load(home, id);
-  if (run.status === 'running')
+  if (run.status === 'running') {
     throw new InputError(`Run ${id} is still going on, in another window or terminal.`);
+  }
   const handle = await open(path.join(home.runs, id, 'journal.jsonl'), 'a');
   let length = soundBytes;
   async function append(entry: Entry): Promise<void> {
@@ -78,7 +79,7 @@ export async function openJournal(home: Home, id: string, onSave: (run: Run) => 
       await append(entry);
       addEntry(run, entry);
       if (entry.type === 'start' || entry.type === 'end') run.status = statusOf(run);
-      onSave(run);
+      onSave();
     },
     [Symbol.asyncDispose]: () => handle.close(),
   };
@@ -120,8 +121,9 @@ export async function findRunId(home: Home, wanted: string): Promise<string> {
 
 export async function deleteRun(home: Home, id: string): Promise<void> {
   const listing = await readListing(home, id);
-  if ('run' in listing && listing.run.status === 'running')
+  if ('run' in listing && listing.run.status === 'running') {
     throw new InputError(`Run ${id} is still going on. Stop it first.`);
+  }
   await remove(path.join(home.runs, id));
 }
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Case } from '../model/plan';
 import { loadCluster } from '../postgres/load';
-import type { Site } from '../postgres/server';
+import type { Site } from '../postgres/site';
 import { readSql } from '../postgres/sql';
 import { findEntry, makeEntry } from '../system/cache';
 import { folderBytes, hashOf, remove, requireSpace } from '../system/files';

@@ -84,8 +84,9 @@ function findFunctions(root: Node): CFunction[] {
     if (node.startPosition.column > 0 && node.startPosition.row < (functions.at(-1)?.lastLine ?? 0)) continue;
     const declarator = node.childForFieldName('declarator')?.descendantsOfType('function_declarator')[0];
     const name = declarator?.childForFieldName('declarator')?.text;
-    if (name)
+    if (name) {
       functions.push({ name, firstLine: node.startPosition.row + 1, lastLine: node.endPosition.row + 1 });
+    }
   }
   return functions;
 }

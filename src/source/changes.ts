@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { unique } from '../model/collections';
+import { RunError } from '../model/errors';
 import type { Change } from '../model/plan';
-import type { Repository } from './git';
+import { readObjects, type Repository } from './git';
 import { classifyHunks, type Range } from './hunks';
 
 /** File contents by blob id. */
@@ -26,33 +28,55 @@ export async function listChanges(
   tree: string,
   blobs: Blobs,
 ): Promise<Change[]> {
+  const [files, ranges] = await Promise.all([
+    listFiles(repo, baseTree, tree),
+    rangesByBlobs(repo, baseTree, tree),
+  ]);
+  const unread = unique(
+    files.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], newBlob ?? []].flat()),
+  ).filter((id) => !blobs.has(id));
+  const contents = await readObjects(repo, unread);
+  for (const [index, id] of unread.entries()) {
+    const content = contents[index];
+    if (!content) throw new RunError(`${repo.root} lacks the object ${id}. Check it with "git fsck".`);
+    blobs.set(id, content);
+  }
+  const textOf = (blob = ''): string => blobs.get(blob)?.toString() ?? '';
+
+  const changes: Change[] = [];
+  for (const { ids, ...file } of files) {
+    // A binary file, a rename or a change of mode has no hunk, but must still be listed.
+    const found = ranges.get(ids) ?? [];
+    const whole = found.length > 0 ? found : [{ oldStart: 0, oldCount: 0, newStart: 0, newCount: 0 }];
+    changes.push({
+      ...file,
+      hunks: await classifyHunks(file.path, whole, textOf(file.oldBlob), textOf(file.newBlob)),
+    });
+  }
+  return changes;
+}
+
+/** `ids` is as on the file's "index" line in a diff. */
+type ChangedFile = Omit<Change, 'hunks'> & { ids: string };
+
+async function listFiles(repo: Repository, baseTree: string, tree: string): Promise<ChangedFile[]> {
   const fields = (await repo.store.text(['diff-tree', '-r', '-z', '--find-renames', baseTree, tree])).split(
     '\0',
   );
-  const ranges = await rangesByBlobs(repo, baseTree, tree);
-  const read = async (blob: string | undefined): Promise<string> => {
-    if (!blob) return '';
-    const content = blobs.get(blob) ?? (await repo.store.bytes(['cat-file', 'blob', blob]));
-    blobs.set(blob, content);
-    return content.toString();
-  };
-
-  const changes: Change[] = [];
+  const blobOf = (mode: string, id: string): string | undefined => (/^:?1[02]/.test(mode) ? id : undefined);
+  const files: ChangedFile[] = [];
   for (let at = 0; at < fields.length - 1;) {
-    const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = (fields[at++] ?? '')
-      .slice(1)
-      .split(' ');
+    const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = (fields[at++] ?? '').split(' ');
     const oldPath = fields[at++] ?? '';
-    const newPath = status.startsWith('R') ? (fields[at++] ?? '') : oldPath;
-    const isFile = (mode: string): boolean => /^1[02]/.test(mode);
-    const [oldBlob, newBlob] = [isFile(oldMode) ? oldId : undefined, isFile(newMode) ? newId : undefined];
-    // A binary file, a rename or a change of mode has no hunk, but must still be listed.
-    const found = ranges.get(`${oldId}..${newId}`) ?? [];
-    const whole = found.length > 0 ? found : [{ oldStart: 0, oldCount: 0, newStart: 0, newCount: 0 }];
-    const hunks = await classifyHunks(newPath, whole, await read(oldBlob), await read(newBlob));
-    changes.push({ path: newPath, oldPath, oldBlob, newBlob, hunks });
+    files.push({
+      path: status.startsWith('R') ? (fields[at++] ?? '') : oldPath,
+      oldPath,
+      oldBlob: blobOf(oldMode, oldId),
+      newBlob: blobOf(newMode, newId),
+      ids: `${oldId}..${newId}`,
+    });
   }
-  return changes;
+  return files;
 }
 
 async function rangesByBlobs(
@@ -66,13 +90,14 @@ async function rangesByBlobs(
   for (const match of diff.matchAll(/^index (\S+)|^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)) {
     const [, blobs, oldStart, oldCount = 1, newStart, newCount = 1] = match;
     if (blobs) ranges.set(blobs, (current = []));
-    else
+    else {
       current.push({
         oldStart: Number(oldStart),
         oldCount: Number(oldCount),
         newStart: Number(newStart),
         newCount: Number(newCount),
       });
+    }
   }
   return ranges;
 }

@@ -13,8 +13,9 @@ export async function restoreTree(repo: Repository, [base]: Plan['sides'], side:
     );
   }
   const tree = side.diff ? await applyDiff(repo, base.tree, side.name, Buffer.from(side.diff)) : base.tree;
-  if (tree !== side.tree)
+  if (tree !== side.tree) {
     throw new RunError(`The diff of "${side.name}" gives tree ${tree}, not ${side.tree}. Start a new run.`);
+  }
 }
 
 /** Makes `folder` hold exactly `tree`. Files that are already right are not touched, so builds stay incremental. */

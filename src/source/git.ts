@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { InputError, RunError } from '../model/errors';
 import { listFolder, remove } from '../system/files';
-import { processIdentity } from '../system/processes';
+import { processIdentity } from '../system/procfs';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -83,14 +83,18 @@ async function makeStoreFolder(): Promise<string> {
   return mkdtemp(path.join(tmpdir(), `${prefix}${process.pid}-`));
 }
 
-/** A file of a tree, or nothing if the tree has no such file. */
-export async function readTreeFile(
-  repo: Repository,
-  tree: string,
-  file: string,
-): Promise<string | undefined> {
-  const { ok, stdout } = await repo.store.attempt(['cat-file', 'blob', `${tree}:${file}`]);
-  return ok ? stdout : undefined;
+/** The content of each object, by id or as TREE:PATH. Nothing for one that does not exist. */
+export async function readObjects(repo: Repository, names: string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const output = await repo.store.bytes(['cat-file', '--batch=%(objectsize)'], { input: names.join('\n') });
+  let at = 0;
+  return names.map(() => {
+    const start = output.indexOf('\n', at) + 1;
+    // In place of a size, git says "NAME missing".
+    const size = Number(output.toString('latin1', at, start));
+    at = Number.isNaN(size) ? start : start + size + 1;
+    return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
+  });
 }
 
 export function gitIn(cwd: string, env: GitOptions['env'] = {}): Git {
@@ -104,8 +108,9 @@ export function gitIn(cwd: string, env: GitOptions['env'] = {}): Git {
       maxBuffer: 1 << 30,
       reject: false,
     });
-    if (result.code === 'ENOENT')
+    if (result.code === 'ENOENT') {
       throw new RunError('git is missing. "patchbench doctor" says how to install it.');
+    }
     return [!result.failed, Buffer.from(result.stdout), Buffer.from(result.stderr).toString()];
   }
   const asText = (bytes: Buffer): string => bytes.toString().replace(/\n$/, '');

@@ -7,6 +7,9 @@ export type Range = Omit<Hunk, 'functions' | 'kind'>;
 const NOT_IN_THE_SERVER =
   /^(?!src\/|contrib\/|meson|config\/)|^src\/(test|tutorial|tools\/pgindent)\/|\/(expected|sql|specs|t|po)\/|(^|\/)(README[^/]*|Makefile|\.[^/]*)$|\.(md|sgml|orig|rej|patch|diff)$/;
 
+const MACRO_OR_PRAGMA = /^# *(define|undef|pragma)/;
+const DIRECTIVE = /^#(?! *include)/;
+
 /** Says of each hunk which functions it is in, and whether coverage can tell if it mattered. */
 export async function classifyHunks(
   file: string,
@@ -27,7 +30,10 @@ export async function classifyHunks(
     const joined = (lines: CodeLine[]): string => lines.map(({ code }) => code).join(' ');
 
     if (joined(removed) === joined(added)) return { ...hunk('inert'), functions: [] };
-    if (added.some(({ code }) => /^# *(undef|pragma)/.test(code))) return hunk('opaque');
+    // A new macro may switch on old code, or take the place of a function.
+    if (added.some((line) => (line.function ? MACRO_OR_PRAGMA : DIRECTIVE).test(line.code))) {
+      return hunk('opaque');
+    }
     if (removed.some((line) => !line.function && !isDeclaration(line.code))) return hunk('opaque');
     if (functions.length > 0) {
       // A function in a header is compiled into other files, and a new one matters only through its callers.

@@ -60,8 +60,9 @@ export async function defaultBase(git: Git, rev: string): Promise<{ base: Commit
     for (const candidate of names) if (await findCommit(git, candidate)) known.push(candidate);
     if (known.length === 0) continue;
     const { ok, stdout } = await git.attempt(['merge-base', tip.commit, ...known]);
-    if (ok)
+    if (ok) {
       return { base: await requireCommit(git, stdout), reason: `the merge base with ${known.join(' or ')}` };
+    }
   }
   if (rev === 'HEAD' && (name === 'HEAD' || (await listCommits(git, ['-2', tip.commit])).length === 1)) {
     return { base: tip, reason: 'HEAD, for want of a merge base with an upstream or master' };

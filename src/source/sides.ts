@@ -61,8 +61,9 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
 
 async function draftRequest(repo: Repository, request: Request): Promise<Drafts> {
   const { patches = [], extraSides = [], rev } = request;
-  if (patches.length > 0 && rev)
+  if (patches.length > 0 && rev) {
     throw new InputError('Give patches or --rev, not both. --base names what patches apply to.');
+  }
   const series = patches.length > 0 ? await readSeries(patches) : undefined;
   const extras = await Promise.all(
     extraSides.map(async (side) => ({

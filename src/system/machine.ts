@@ -1,6 +1,6 @@
 import os from 'node:os';
 import type { Machine } from '../model/run';
-import { readKernelFile } from './processes';
+import { readKernelFile } from './procfs';
 
 export function describeMachine(): Machine {
   return {

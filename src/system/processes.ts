@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { RunError } from '../model/errors';
 import type { Account } from './account';
@@ -73,35 +72,4 @@ export function signalProcess(pid: number | undefined, signal: NodeJS.Signals): 
 
 export function lastLines(text: string, count: number): string {
   return text.trimEnd().split('\n').slice(-count).join('\n');
-}
-
-/** A file under /proc or /sys, where things come and go. */
-export function readKernelFile(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8').trim();
-  } catch {
-    return undefined;
-  }
-}
-
-/** The fields of /proc/PID/stat from the third on, so field N of proc(5) is at N - 3. */
-export function statFields(pid: number): string[] | undefined {
-  const stat = readKernelFile(`/proc/${pid}/stat`);
-  return stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
-}
-
-/** Names a live process in a way that survives the reuse of its id, and a reboot. */
-export function processIdentity(pid: number): string | undefined {
-  const fields = statFields(pid);
-  if (!fields || fields[0] === 'Z') return undefined;
-  return `${pid} ${fields[19]} ${readKernelFile('/proc/sys/kernel/random/boot_id')}`;
-}
-
-export function isAlive(identity: string): boolean {
-  return processIdentity(parseInt(identity)) === identity;
-}
-
-export function childrenOf(pid: number): number[] {
-  const children = readKernelFile(`/proc/${pid}/task/${pid}/children`);
-  return children ? children.split(' ').map(Number) : [];
 }

@@ -66,11 +66,13 @@ export async function installCommand(names: readonly string[]): Promise<string> 
 }
 
 export async function requireTools(...purposes: Purpose[]): Promise<void> {
-  if (process.platform !== 'linux')
+  if (process.platform !== 'linux') {
     throw new RunError('Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.');
+  }
   const missing: string[] = [];
-  for (const { name, purpose } of TOOLS)
+  for (const { name, purpose } of TOOLS) {
     if (purposes.includes(purpose) && !(await hasTool(name))) missing.push(name);
+  }
   if (missing.length === 0) return;
   throw new RunError(`Missing: ${missing.join(', ')}. Install with: ${await installCommand(missing)}`);
 }

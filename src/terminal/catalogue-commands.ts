@@ -18,11 +18,11 @@ export function addCatalogueCommands(program: Command): void {
       const catalogue = await loadCatalogue(await findRepositoryRoot(repo).catch(() => undefined));
       const workloads = wanted ? [await chooseWorkload(catalogue, wanted)] : catalogue.workloads;
       if (!wanted) catalogue.problems.forEach((problem) => say(`patchbench: ${problem}`));
-      if (format === 'json')
+      if (format === 'json') {
         printJson(
           workloads.map(({ name, title, kind, reaches, path }) => ({ name, title, kind, reaches, path })),
         );
-      else if (wanted) print(workloads[0]?.text ?? '');
+      } else if (wanted) print(workloads[0]?.text ?? '');
       else printTable(workloads.map(({ name, kind, title }) => [name, kind, title]));
     });
 
@@ -39,7 +39,7 @@ export function addCatalogueCommands(program: Command): void {
         workloads: workloadsReaching(catalogue, [site.function]).map(({ name }) => name),
       }));
       if (format === 'json') printJson(callers);
-      else
+      else {
         printTable(
           callers.map((site) => [
             `${site.file}:${site.line}`,
@@ -47,5 +47,6 @@ export function addCatalogueCommands(program: Command): void {
             site.workloads.join(',') || '-',
           ]),
         );
+      }
     });
 }

@@ -67,11 +67,13 @@ async function showPlan(home: Home, plan: Plan, format: Format): Promise<void> {
     requireWorkloads(plan);
     return printJson(recipeOf(plan));
   }
-  if (plan.workloads.length === 0)
+  if (plan.workloads.length === 0) {
     plan.notes.push('No workload is known to reach this change. Name one with --workload.');
+  }
   const description = await describePlan(home, plan);
-  if (format !== 'json')
+  if (format !== 'json') {
     return print([description, ...plan.cases.map((benchCase) => `  ${fullCaseLabel(benchCase)}`)].join('\n'));
+  }
   say(description);
   printJson({
     formatVersion: FORMAT_VERSION,

@@ -50,8 +50,9 @@ export async function finishRun({ run, error }: Conducted, options: OutputOption
     return;
   }
   for (const { message } of analyse(run).failures) say(`patchbench: ${message}`);
-  if (run.samples.length > 0)
+  if (run.samples.length > 0) {
     say(`The run failed, with ${plural(run.samples.length, 'sample')} saved. ${resume}`);
+  }
   process.exitCode = EXIT.failed;
   if (error instanceof Error) throw error;
 }

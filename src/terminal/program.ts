@@ -19,8 +19,9 @@ export async function runProgram(argv: string[]): Promise<void> {
     .description('Is this PostgreSQL patch faster, and can I believe the number?')
     .version(packageVersion())
     .exitOverride();
-  for (const add of [addMeasureCommands, addStoredCommands, addCatalogueCommands, addMachineCommands])
+  for (const add of [addMeasureCommands, addStoredCommands, addCatalogueCommands, addMachineCommands]) {
     add(program);
+  }
   try {
     await program.parseAsync(argv);
   } catch (error) {

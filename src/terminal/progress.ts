@@ -33,11 +33,12 @@ export function printJson(value: unknown): void {
 
 export function printTable(rows: string[][]): void {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
-  for (const row of rows)
+  for (const row of rows) {
     print(
       row
         .map((cell, column) => cell.replace(/\p{Cc}/gu, ' ').padEnd(widths[column] ?? 0))
         .join('  ')
         .trimEnd(),
     );
+  }
 }

@@ -78,8 +78,9 @@ export function sideSetting(text: string, earlier: Record<string, string> = {}):
 /** NAME=PATH, NAME=rev:REV or NAME=set:SETTING=VALUE. Options with one name add up to one side. */
 export function extraSide(text: string, earlier: ExtraSide[] = []): ExtraSide[] {
   const [, name, kind, value] = /^([^=]+)=(?:(rev|set):)?(.+)$/s.exec(text) ?? [];
-  if (!name || !value)
+  if (!name || !value) {
     throw new InvalidArgumentError('Write NAME=PATCH, NAME=rev:REV or NAME=set:SETTING=VALUE.');
+  }
   const side = earlier.find((each) => each.name === name) ?? { name, patches: [], settings: {} };
   if (kind === 'rev') side.rev = value;
   else if (kind === 'set') side.settings = sideSetting(value, side.settings);

@@ -68,7 +68,7 @@ function nameOf(file: string): string {
 async function findWorkloadFiles(repoRoot: string): Promise<string[]> {
   const marker = '--[[:space:]]*@(measure|pgbench)';
   const args = ['grep', '--untracked', '--no-color', '-lziE', '-e', marker, '--', ':(icase)*.sql'];
-  const { stdout } = await execa('git', args, { cwd: repoRoot, reject: false });
+  const { stdout } = await execa('git', args, { cwd: repoRoot, env: { LC_ALL: 'C' }, reject: false });
   return (stdout || '')
     .split('\0')
     .filter(Boolean)

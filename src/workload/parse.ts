@@ -74,10 +74,12 @@ export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   };
   for (const marker of headers) within(marker, () => applyHeader(workload, marker));
   if (pgbench) {
-    if (sections.has('measure'))
+    if (sections.has('measure')) {
       throw fail(pgbench.marker.line, '@pgbench takes the place of @measure. Remove one.');
-    if (workload.repeat)
+    }
+    if (workload.repeat) {
       throw fail(pgbench.marker.line, '@repeat does not apply to @pgbench. Raise transactions= instead.');
+    }
     workload.pgbench = within(pgbench.marker, () => readPgbench(pgbench));
   } else if (workload.measure.length === 0) {
     throw fail(
@@ -103,8 +105,9 @@ function splitSections(
   let current: Section | undefined;
   for (const piece of pieces) {
     if (piece.kind !== 'marker') {
-      if (!current)
+      if (!current) {
         throw fail(piece.line, 'this SQL is in no section. Put "-- @setup" or "-- @measure" above it.');
+      }
       current.pieces.push(piece);
     } else if (HEADERS.includes(piece.name)) {
       headers.push(piece);
@@ -150,22 +153,25 @@ function readPgbench({ marker, pieces, text }: Section): Pgbench {
   for (const option of marker.argument.toLowerCase().split(/\s+/).filter(Boolean)) {
     const [name, value = ''] = option.split('=');
     if (name === 'transactions') pgbench.transactions = wholeNumber(value, name);
-    else if (name === 'builtin' && /^(tpcb-like|simple-update|select-only)$/.test(value))
+    else if (name === 'builtin' && /^(tpcb-like|simple-update|select-only)$/.test(value)) {
       pgbench.builtin = value;
-    else if (name === 'protocol' && /^(simple|extended|prepared)$/.test(value)) pgbench.protocol = value;
-    else
+    } else if (name === 'protocol' && /^(simple|extended|prepared)$/.test(value)) pgbench.protocol = value;
+    else {
       throw new Error(
         `"${option}" is not known. @pgbench takes transactions=N, builtin=NAME and protocol=MODE.`,
       );
+    }
   }
-  if (!pgbench.builtin === !pgbench.script)
+  if (!pgbench.builtin === !pgbench.script) {
     throw new Error('@pgbench needs either builtin=NAME or a script below it.');
+  }
   return pgbench;
 }
 
 function wholeNumber(text: string, what: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text))
+  if (!/^[1-9]\d{0,8}$/.test(text)) {
     throw new Error(`${what} takes a whole number above zero, not "${text}".`);
+  }
   return Number(text);
 }
 

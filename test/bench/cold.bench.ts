@@ -18,8 +18,9 @@ async function byHand(cli) {
     '3',
   ]);
   const phases = {};
-  for (const [, name, seconds] of stdout.matchAll(/^phase (\S+) (\S+)/gm))
+  for (const [, name, seconds] of stdout.matchAll(/^phase (\S+) (\S+)/gm)) {
     phases[name] = (phases[name] ?? 0) + Number(seconds);
+  }
   return { phases, seconds: durationMs / 1000 };
 }
 

@@ -24,8 +24,9 @@ export async function timedRun(cli, args, options) {
   };
   const NAMES = { Building: 'build', Loading: 'load', Preparing: 'provision', Checking: 'reach' };
   child.stderr.on('data', (chunk) => {
-    for (const line of String(chunk).split('\n'))
+    for (const line of String(chunk).split('\n')) {
       enter(line.includes(', pair ') ? 'between samples' : (NAMES[line.split(' ')[0]] ?? phase));
+    }
   });
   const { stdout, stderr, exitCode } = await child;
   enter('');

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, watch, wri
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execaSync } from 'execa';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
-import { childrenOf, readKernelFile } from '../../src/system/processes';
+import { childrenOf, readKernelFile } from '../../src/system/procfs';
 import { expectNothingLeft, inPgstatindex, leftovers, patchbenchIn, said, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { fingerprint } from '../support/git';

@@ -128,16 +128,18 @@ describe('the helper, through a sudo rule of its own', () => {
       'ok',
       ...later.map(() => 'error'),
     ]);
-    for (const args of [[], ['create'], ['session', '/mnt']])
+    for (const args of [[], ['create'], ['session', '/mnt']]) {
       expect((await user.run('sudo', ['-n', helper, ...args])).stderr).toContain('usage:');
+    }
     expect(existsSync(marker)).toBe(false);
   });
 
   test("ignores the caller's environment", async () => {
     const folder = makeFolder();
     const script = `#!/bin/sh\ntouch ${folder}/marker\n`;
-    for (const name of ['env.sh', 'mount', 'stat'])
+    for (const name of ['env.sh', 'mount', 'stat']) {
       writeFileSync(`${folder}/${name}`, script, { mode: 0o755 });
+    }
     const env = {
       PATH: folder,
       BASH_ENV: `${folder}/env.sh`,

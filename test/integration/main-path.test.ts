@@ -41,12 +41,13 @@ test('the example patch is found faster on the delayed disk, within four pairs',
   expect(comparison.measuredReadLatencyMs).toBeGreaterThanOrEqual(2);
   expect(comparison.base.reads / comparison.patch.reads).toBeGreaterThan(10);
   // The kernel counts the device's reads, independently of the server.
-  for (const side of [comparison.base, comparison.patch])
+  for (const side of [comparison.base, comparison.patch]) {
     expect(side).toMatchObject({
       readBytes: comparison.base.readBytes,
       deviceReadBytes: side.readBytes,
       walRecords: 0,
     });
+  }
   expect(comparison.hunks.map(({ state }) => state)).toEqual([
     'no-code',
     'reached',

@@ -13,8 +13,9 @@ const makeFolder = temporaryFolders();
 /** An sshd of our own on loopback. Gives the ssh command that logs in to it. */
 async function startSshd() {
   const folder = makeFolder();
-  for (const key of ['host', 'user'])
+  for (const key of ['host', 'user']) {
     await execa('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', `${folder}/${key}`]);
+  }
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();

@@ -52,6 +52,8 @@ test.each([
   ['a comment', 'src/a.c', 9, 1, ['\t/* why not */'], 'inert'],
   ['a new include', 'src/a.c', 2, 0, ['#include "b.h"'], 'inert'],
   ["a macro's value", 'src/a.c', 2, 1, ['#define LIMIT 20'], 'opaque'],
+  ['a new macro, which may switch on old code', 'src/a.h', 2, 0, ['#define LOCK_DEBUG'], 'opaque'],
+  ['a new #if around old code', 'src/a.c', 6, 0, ['#if 0'], 'opaque'],
   ['a new row of a table', 'src/a.c', 5, 0, ['\t2,'], 'opaque'],
   ['an inline function', 'src/a.h', 10, 1, ['\treturn 0;'], 'opaque'],
   ['a new prototype', 'src/a.h', 2, 0, ['extern void other(void);'], 'inert'],

@@ -173,8 +173,9 @@ test('a folder gives its newest version by number, and says what it left out', a
     'nocfbot): nocfbot.v10',
     '.txt file): v10-0004',
     '(no diff): photo.png',
-  ])
+  ]) {
     expect(notes.join()).toContain(part);
+  }
 });
 
 test.concurrent.each([

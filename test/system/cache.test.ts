@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { findEntry, makeEntry, trimCache } from '../../src/system/cache';
 import { findHome } from '../../src/system/paths';
-import { makeScratch, sweepScratch } from '../../src/system/scratch';
 import { temporaryFolders, writeFiles } from '../support/folders';
 
 const makeFolder = temporaryFolders();
@@ -36,11 +35,4 @@ test('the cap evicts the least recently used, but not what is in use, and never 
   await trimCache(home, 3.5e5, [`${home.cache}/data/in-use`]);
   expect(readdirSync(`${home.cache}/data`).sort()).toEqual(['in-use', 'new', 'used-again']);
   expect(existsSync(`${home.runs}/mine/run.json`)).toBe(true);
-});
-
-test('a sweep removes our abandoned folders, and not one that only looks like them', async () => {
-  const [home, parent] = [findHome(makeFolder()), makeFolder({ 'patchbench-0123456789/file': '' })];
-  await makeScratch(home, parent);
-  await sweepScratch(home);
-  expect(readdirSync(parent)).toEqual(['patchbench-0123456789']);
 });

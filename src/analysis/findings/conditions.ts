@@ -101,8 +101,9 @@ export const conditionChecks: Checks = {
   },
 
   'too-few-samples'({ pairs, verdict, final, speedup: { low }, tested, hunks }) {
-    if (!final || (pairs > 1 && (verdict !== 'inconclusive' || isNotReached(tested, hunks))))
+    if (!final || (pairs > 1 && (verdict !== 'inconclusive' || isNotReached(tested, hunks)))) {
       return undefined;
+    }
     const addPairs = nextLook(Math.ceil(pairs * 1.5)) - pairs;
     const cause =
       low === null

@@ -15,8 +15,9 @@ export const explanationChecks: Checks = {
       verdict === 'slower' ||
       waitMs === undefined ||
       waitMs > baseMs * 0.03
-    )
+    ) {
       return undefined;
+    }
     const isSlowDisk = directIo && readDelayMs > 0;
     return {
       message: `The base waited ${formatMs(waitMs)} for reads in ${formatMs(baseMs)}, so quicker reading cannot show here; try ${isSlowDisk ? 'a workload that reads more than it computes' : 'direct I/O on a delayed disk'}.`,
@@ -42,8 +43,9 @@ export const explanationChecks: Checks = {
   'at-ceiling'(evidence) {
     const { baseMs, patchMs, estimate, verdict, pairs, writeDelayMs, patch } = evidence;
     const [before = 0, after = 0] = [readWaitOf(evidence.base), readWaitOf(patch)];
-    if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs)
+    if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs) {
       return undefined;
+    }
     if (after > patchMs * 0.15) return undefined;
     // A patch that also saves CPU has passed the base's own ceiling, and has only its own wait left to lose.
     const ofBase = baseMs / (baseMs - before);
@@ -81,8 +83,9 @@ export const explanationChecks: Checks = {
       !readsSingleBlocks ||
       latencyMs === null ||
       ioTimeMs / reads > latencyMs / 4
-    )
+    ) {
       return undefined;
+    }
     return {
       message: `The base's ${formatNumber(reads)} reads took ${formatMs(ioTimeMs / reads)} each on a disk that needs ${formatMs(latencyMs)}, so the kernel is already reading ahead for it; try direct I/O or a sparser pattern.`,
       next: { label: 'Run with direct I/O', conditions: { directIo: [true] } },
@@ -97,8 +100,9 @@ export const explanationChecks: Checks = {
     if (
       Math.abs(after - before) * repeats < (pairs > 1 ? 30 : 5000) ||
       Math.abs(after - before) < before * 0.05
-    )
+    ) {
       return undefined;
+    }
     const { low, high } = ratioInterval(
       samples.base.map((sample, index) => (cpuOf(sample) || 1) / (cpuOf(samples.patch[index]) || 1)),
       1 - confidence,
@@ -122,8 +126,9 @@ export const explanationChecks: Checks = {
       change > 0.05 ||
       !isCpuBound ||
       tested.changes.length === 0
-    )
+    ) {
       return undefined;
+    }
     const kept = (evidence.plan.conditions.mesonOptions ?? []).filter(
       (option) => !option.startsWith('-Dc_args='),
     );

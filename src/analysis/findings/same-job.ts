@@ -68,8 +68,9 @@ export const sameJobChecks: Checks = {
   },
 
   'order-differs'({ samples, side }) {
-    if (agreement(samples, 'orderDigest') !== 'different' || agreement(samples, 'resultDigest') !== 'same')
+    if (agreement(samples, 'orderDigest') !== 'different' || agreement(samples, 'resultDigest') !== 'same') {
       return undefined;
+    }
     return {
       message: `"${side}" gave the same rows as the base in another order despite an ORDER BY, which is right only if they tie; order by a unique key to find out.`,
     };

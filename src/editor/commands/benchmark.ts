@@ -6,10 +6,10 @@ import { readRecipe } from '../../run/exchange';
 import { packageFile } from '../../system/paths';
 import { workloadTemplate } from '../../workload/template';
 import { checkouts, confirmSaved, pickCheckout } from '../checkouts';
+import type { Commands } from '../entry-points';
 import { completeRequest } from '../questions';
 import type { Runner } from '../runner';
 import { configuredConditions } from '../settings';
-import type { Commands } from '../entry-points';
 
 const LAST_REQUEST = 'lastRequest';
 
@@ -63,10 +63,11 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
     },
     rerunLast() {
       const request = memory.get<Request>(LAST_REQUEST);
-      if (!request)
+      if (!request) {
         throw new InputError(
           'Nothing has been run in this workspace yet. Start with "Benchmark This Patch".',
         );
+      }
       return start(vscode.Uri.file(request.repo), request, false);
     },
     async newWorkload(near?: vscode.Uri, functionName = 'my_function') {
@@ -76,8 +77,9 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
         scheme: 'untitled',
       });
       const editor = await vscode.window.showTextDocument(uri);
-      if (!editor.document.getText())
+      if (!editor.document.getText()) {
         await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), workloadTemplate(functionName)));
+      }
     },
   };
 }

@@ -3,9 +3,9 @@ import { diskState } from '../../disk/disk';
 import { clean } from '../../run/clean';
 import { diagnose, formatDiagnosis } from '../../run/doctor';
 import { runCommand } from '../../system/processes';
+import type { Commands } from '../entry-points';
 import { editorHost } from '../host';
 import { log } from '../log';
-import type { Commands } from '../entry-points';
 
 export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(): Promise<void> {
@@ -24,17 +24,19 @@ export function machineCommands(onDiskChange: () => Promise<void>): Commands {
     async diskStatus() {
       const { present, mountPoint } = await diskState();
       await onDiskChange();
-      if (!present)
+      if (!present) {
         return void vscode.window.showInformationMessage(
           'No delayed disk is up. Each run makes its own, and takes it down.',
         );
+      }
       if (
         await vscode.window.showInformationMessage(
           `The delayed disk is ${mountPoint ? `up, at ${mountPoint}` : 'half up'}.`,
           'Take It Down',
         )
-      )
+      ) {
         await takeDown();
+      }
     },
     async doctor() {
       const diagnosis = await diagnose();

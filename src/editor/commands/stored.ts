@@ -2,18 +2,18 @@ import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import { plural } from '../../model/format';
 import type { Result } from '../../model/result';
-import { compareRuns } from '../../report/compare-runs';
 import { importRun, readRunFile } from '../../run/exchange';
 import { deleteRun } from '../../run/store';
 import { checkouts, requireTrust } from '../checkouts';
-import { showDiff, showReport } from '../diff';
+import { showDiff } from '../diff';
+import type { Commands } from '../entry-points';
 import type { Library } from '../library';
 import type { Panel, Selection } from '../panel';
 import { cancel, exportRun, rerun, resume } from '../run-actions';
 import type { Runner } from '../runner';
 import { describeRun } from '../runs-view';
 import { configuredHome } from '../settings';
-import type { Commands } from '../entry-points';
+import { storedUri } from '../stored-files';
 
 /** From the Runs view. From the palette there is none, and the user is asked. */
 type Target = { runId: string } | undefined;
@@ -24,10 +24,11 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
     const items = (await library.list()).flatMap((each) =>
       'run' in each && each.id !== except ? { ...describeRun(each.run), detail: each.id } : [],
     );
-    if (items.length === 0)
+    if (items.length === 0) {
       throw new InputError(
         `There is no ${except ? 'other ' : ''}run yet. Start one with "Benchmark This Patch".`,
       );
+    }
     return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.detail;
   }
   const withRun =
@@ -55,11 +56,9 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
       const second =
         first &&
         (selected?.find((each) => each?.runId !== first)?.runId ?? (await pickRun('Compare it with', first)));
-      if (second)
-        await showReport(
-          'Two runs compared',
-          compareRuns(await library.read(first), await library.read(second)),
-        );
+      if (!second) return;
+      const uri = storedUri('Two runs compared.md', { kind: 'comparison', runId: first, otherId: second });
+      await vscode.commands.executeCommand('markdown.showPreview', uri);
     },
     async importRun() {
       requireTrust();
@@ -88,8 +87,9 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
       if (
         ids.length === 0 ||
         !(await vscode.window.showWarningMessage(question, { modal: true, detail: ids.join('\n') }, 'Delete'))
-      )
+      ) {
         return;
+      }
       for (const id of ids) await deleteRun(configuredHome(), id);
       await library.refresh();
     },

@@ -14,8 +14,9 @@ export async function readSeries(sources: readonly string[]): Promise<Series> {
     parts.push(isFolder ? await readFolder(source) : await readNamedFile(source));
   }
   const patches = parts.flatMap((part) => part.patches);
-  if (patches.length === 0)
+  if (patches.length === 0) {
     throw new InputError(`${sources.join(', ')} is only a cover letter. Name the patches too.`);
+  }
   return {
     patches,
     baseCommit: parts.find((part) => part.baseCommit)?.baseCommit,

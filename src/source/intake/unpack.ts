@@ -30,8 +30,9 @@ export async function unpack(outer: Document): Promise<Document[]> {
   const leaves: Document[] = [];
   let leftBytes = MAX_INPUT_BYTES;
   async function visit(document: Document, depth: number): Promise<void> {
-    if (depth > MAX_DEPTH)
+    if (depth > MAX_DEPTH) {
       throw new InputError(`${outer.name} has archives nested too deeply. Unpack it yourself.`);
+    }
     const inner = await openLayer(document, Math.max(leftBytes, 1));
     if (!inner) {
       leftBytes -= document.bytes.length;
@@ -64,8 +65,9 @@ async function openLayer({ name, bytes }: Document, limitBytes: number): Promise
   const program = DECOMPRESSORS.find(([pattern]) => pattern.test(magic))?.[1];
   if (program) return [{ name: innerName, bytes: await decompress(program, { name, bytes }, limitBytes) }];
   if (/^504b(0304|0506)/.test(magic)) return openZip(bytes, limitBytes);
-  if (bytes.toString('latin1', 257, 262) === 'ustar' && bytes.subarray(0, 512).includes(0))
+  if (bytes.toString('latin1', 257, 262) === 'ustar' && bytes.subarray(0, 512).includes(0)) {
     return openTar(bytes);
+  }
   return splitMail({ name, bytes });
 }
 
@@ -77,8 +79,9 @@ async function decompress(program: string, { name, bytes }: Document, limitBytes
     stripFinalNewline: false,
     reject: false,
   });
-  if (hasCode(result, 'ENOENT'))
+  if (hasCode(result, 'ENOENT')) {
     throw new InputError(`${name} needs ${program} to be read. Install it, or unpack the file.`);
+  }
   if (result.isMaxBuffer) throw new RangeError('too large');
   if (result.failed) throw new Error(`${program} cannot read it`);
   return Buffer.from(result.stdout);
@@ -104,8 +107,9 @@ async function openTar(bytes: Buffer): Promise<Document[]> {
   for await (const entry of archive) {
     const chunks: Buffer[] = [];
     for await (const chunk of entry) chunks.push(chunk as Buffer);
-    if (entry.header.type === 'file')
+    if (entry.header.type === 'file') {
       documents.push({ name: entry.header.name, bytes: Buffer.concat(chunks) });
+    }
   }
   return documents;
 }

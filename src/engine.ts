@@ -1,0 +1,3 @@
+import { serveEngine } from './run/apart/serve';
+
+serveEngine();

@@ -1,0 +1,58 @@
+import { InputError } from '../model/errors';
+import type { Settings } from '../model/plan';
+import { runCommand } from '../system/processes';
+import { commandAt, PORT, programOf, type Site } from './site';
+
+/** Every report lists these. */
+const FIXED_SETTINGS: Settings = {
+  autovacuum: 'off',
+  track_io_timing: 'on',
+  track_wal_io_timing: 'on',
+  restart_after_crash: 'off',
+};
+
+export function serverArgv(site: Site, settings: Settings): string[] {
+  const all = {
+    ...FIXED_SETTINGS,
+    ...settings,
+    listen_addresses: '',
+    port: PORT,
+    unix_socket_directories: site.socketFolder,
+  };
+  return [
+    programOf(site, 'postgres'),
+    ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
+  ];
+}
+
+/** Asks the server, without starting it, whether it takes these settings. */
+export async function checkSettings(
+  site: Site,
+  settings: Settings,
+  sideName: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const argv = [
+    ...serverArgv(site, settings),
+    '--config-file=/dev/null',
+    '-D',
+    site.socketFolder,
+    '-C',
+    'port',
+  ];
+  const { ok, output } = await runCommand(commandAt(site, argv, site.account), {
+    signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
+  });
+  const complaint = output
+    .replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '')
+    .trim()
+    .replaceAll('\n', '. ');
+  // Any other trouble is reported, with its log, when the server is started.
+  if (ok || !output.includes('FATAL')) return;
+  const remedy = complaint.includes('io_uring')
+    ? 'io_uring needs liburing at build time; see "patchbench doctor".'
+    : 'For a setting that only the patch has, use --patch-set.';
+  throw new InputError(
+    `"${sideName}" does not take its settings: ${complaint.replace(/\.$/, '')}. ${remedy}`,
+  );
+}

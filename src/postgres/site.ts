@@ -1,0 +1,46 @@
+import path from 'node:path';
+import type { Account } from '../system/account';
+import { confined, type Command } from '../system/processes';
+
+export const PORT = 5432;
+export const SUPERUSER = 'postgres';
+export const DATABASE = 'bench';
+
+/** An installed PostgreSQL, and who runs it where. */
+export interface Site {
+  install: string;
+  socketFolder: string;
+  account?: Account;
+}
+
+/** A command of the installation, in an environment that the user's PG variables do not reach. */
+export function commandAt(site: Site, argv: string[], account?: Account): Command {
+  const cleared = Object.keys(process.env).filter((name) => /^(PG|PSQL|LC_|LANG)/.test(name));
+  return {
+    argv: confined(argv, 'TERM', account),
+    cwd: site.socketFolder,
+    env: {
+      ...Object.fromEntries(cleared.map((name) => [name, undefined])),
+      ...environmentFor(site),
+      PGHOST: site.socketFolder,
+      PGPORT: String(PORT),
+      PGUSER: SUPERUSER,
+      PGDATABASE: DATABASE,
+      PGCLIENTENCODING: 'UTF8',
+    },
+  };
+}
+
+export function programOf(site: Site, name: string): string {
+  return path.join(site.install, 'bin', name);
+}
+
+export function environmentFor({ install }: Site): Record<string, string> {
+  const libraries = [path.join(install, 'lib'), process.env.LD_LIBRARY_PATH].filter(Boolean);
+  return {
+    PATH: `${path.join(install, 'bin')}:${process.env.PATH}`,
+    LD_LIBRARY_PATH: libraries.join(':'),
+    LC_ALL: 'C',
+    TZ: 'UTC',
+  };
+}
