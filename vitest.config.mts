@@ -39,7 +39,13 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'e2e', include: ['test/e2e/*.test.ts'], ...onRealMachine, sequence: { groupOrder: 3 } },
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/*.test.ts'],
+          ...onRealMachine,
+          globalSetup: [onRealMachine.globalSetup, 'test/support/package-extension.ts'],
+          sequence: { groupOrder: 3 },
+        },
       },
     ],
   },

@@ -36,6 +36,7 @@ let shown: Result | undefined;
 
 function draw(): void {
   if (!shown) return;
+
   const view: View = { result: shown, select, send: editor && ((message) => editor.postMessage(message)) };
   const chosen =
     shown.comparisons.find(({ caseId, side }) => caseId === state.caseId && side === state.side) ??
@@ -60,6 +61,14 @@ function draw(): void {
   }
   if (focused && document.hasFocus()) document.getElementById(focused)?.focus({ preventScroll: true });
   window.scrollTo(0, pageTop);
+  // A timer set in a frame's callback runs once that frame is painted.
+  if (document.hidden) tellDrawn();
+  else requestAnimationFrame(() => setTimeout(tellDrawn));
+}
+
+function tellDrawn(): void {
+  performance.mark('drawn');
+  editor?.postMessage({ type: 'drawn' });
 }
 
 function comparisonParts(view: View, chosen: Comparison): Child[] {

@@ -6,7 +6,7 @@ import { METRIC_NAMES, type Sample } from '../model/sample';
 export function summarise(samples: readonly Sample[]): SideSummary {
   const summary: SideSummary = {};
   for (const name of METRIC_NAMES) {
-    const values = samples.flatMap((sample) => sample[name] ?? []);
+    const values = samples.map((sample) => sample[name]).filter((value) => value !== undefined);
     if (values.length > 0) {
       summary[name] = name === 'elapsedMs' || name === 'tps' ? geometricMean(values) : mean(values);
     }

@@ -60,7 +60,7 @@ export async function createDelayedDisk(
 export async function measureDisk(disk: Disk, folder: string, delays: Delays): Promise<DiskFacts> {
   await disk.setDelays(delays);
   let latency = await probeLatency(folder);
-  // A burst of other work, such as the editor opening the page, passes. A disk that is off stays off.
+  // A burst of other work passes. A disk that is off stays off.
   for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && missOf(latency, delays); tries++) {
     await sleep(400);
     latency = await probeLatency(folder);

@@ -19,7 +19,7 @@ import { buildTaskProvider } from './task-provider';
 /** Everything that needs the engine. It is a bundle of its own, kept out of activation. */
 export function createApp(context: vscode.ExtensionContext): App {
   const library = openLibrary();
-  const runner = createRunner(library);
+  const runner = createRunner(library, (): Promise<void> => panel.settled());
   const marks = markReach(library);
   const panel = createPanel(library, (result, message) => handlePageAction(runner, marks, result, message));
   const statusBar = createStatusBar(library, runner);

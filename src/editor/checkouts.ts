@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { InputError } from '../model/errors';
+import type { Request } from '../model/request';
 
 /** The workspace's folders that are PostgreSQL trees. */
 export function checkouts(): vscode.WorkspaceFolder[] {
@@ -40,11 +41,16 @@ export function requireTrust(): void {
   );
 }
 
-/** The working tree is measured as it is on disk. False if the user backs out. */
-export async function confirmSaved(folder: vscode.WorkspaceFolder): Promise<boolean> {
-  const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && checkoutOf(uri)?.index === folder.index,
-  );
+/** The working tree, patches and workloads are read from disk. False if the user backs out. */
+export async function confirmSaved(
+  folder: vscode.WorkspaceFolder,
+  request: Partial<Request>,
+): Promise<boolean> {
+  const readsWorkingTree = !request.patches && !request.recipe && !request.rev;
+  const named = [...(request.patches ?? []), ...(request.workloads ?? [])];
+  const isRead = (uri: vscode.Uri): boolean =>
+    named.includes(uri.fsPath) || (readsWorkingTree && checkoutOf(uri)?.index === folder.index);
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && isRead(uri));
   if (unsaved.length === 0) return true;
   const detail = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join('\n');
   const choice = await vscode.window.showWarningMessage(

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { pageMessageSchema, type HostMessage, type PageMessage } from '../model/messages';
+import type { PageMessage } from '../model/messages';
 import type { Result } from '../model/result';
-import { pageHtml } from '../report/html';
+import { forPage, type PageAssets } from '../report/html';
 import { readPageAssets } from '../run/render';
 import { showDiff } from './diff';
 import { PANEL_TYPE } from './entry-points';
 import type { Library } from './library';
-import { guarded } from './log';
+import { loadPage, type PageView } from './page-view';
 
 export interface Selection {
   caseId: string;
@@ -19,80 +19,93 @@ export interface Panel
   /** Opens the run's diff, with the page beside it. */
   show(id: string, selection?: Selection): Promise<void>;
   showProgress(id: string, text: string): void;
+  /** When it has opened and drawn all that it knows of. */
+  settled(): Promise<void>;
 }
 
 export function createPanel(
   library: Library,
   onAction: (result: Result, message: PageMessage) => Promise<void>,
 ): Panel {
-  let panel: vscode.WebviewPanel | undefined;
+  let page: PageView | undefined;
   let result: Result | undefined;
   let pending: Selection | undefined;
-  let isReady = false;
 
-  const post = (message: HostMessage): void => void (isReady && panel?.webview.postMessage(message));
+  // One job at a time, so that an older reading cannot overtake a newer.
+  let jobs: Promise<unknown> = Promise.resolve();
+  function inTurn(job: () => Promise<void>): Promise<void> {
+    const done = jobs.then(job);
+    jobs = done.catch(() => undefined);
+    return done;
+  }
+
   function update(): void {
-    if (!result || !isReady) return;
-    post({ type: 'result', result });
-    if (pending) post({ type: 'select', caseId: pending.caseId, side: pending.side });
+    if (!result || !page?.post({ type: 'result', result: forPage(result) })) return;
+    if (pending) page.post({ type: 'select', caseId: pending.caseId, side: pending.side });
     pending = undefined;
   }
 
-  async function adopt(adopted: vscode.WebviewPanel): Promise<void> {
-    panel = adopted;
-    isReady = false;
-    adopted.onDidDispose(() => (panel = panel === adopted ? undefined : panel));
-    // A hidden page is thrown away, and says "ready" again when it is back.
-    adopted.onDidChangeViewState(() => (isReady &&= adopted.visible));
-    adopted.webview.onDidReceiveMessage(
-      guarded(async (received: unknown) => {
-        const message = pageMessageSchema.parse(received);
-        if (message.type !== 'ready') return result && onAction(result, message);
-        isReady = true;
-        update();
-      }),
+  function adopt(panel: vscode.WebviewPanel, assets: PageAssets): void {
+    page = loadPage(panel, assets, (message) =>
+      message.type === 'ready' ? update() : result && onAction(result, message),
     );
-    adopted.webview.options = { enableScripts: true, localResourceRoots: [] };
-    adopted.webview.html = pageHtml(await readPageAssets());
+    panel.onDidDispose(() => (page = result = undefined));
+  }
+
+  async function placeBeside(): Promise<void> {
+    const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
+    // With nothing open, VS Code would put the page in the first column, which is the diff's.
+    const [first, second] = vscode.window.tabGroups.all;
+    if (!second && first?.tabs.length === 0) {
+      await vscode.commands.executeCommand('vscode.setEditorLayout', { orientation: 0, groups: [{}, {}] });
+    }
+    if (page) return page.panel.reveal(place.viewColumn, true);
+    const assets = await readPageAssets();
+    adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', place), assets);
+  }
+
+  async function show(id: string, selection?: Selection): Promise<void> {
+    // A new page takes the longest, so it loads while the run is read.
+    await placeBeside();
+    const shown = await library.read(id).catch((error: unknown) => {
+      if (!result) page?.panel.dispose();
+      throw error;
+    });
+    [result, pending] = [shown, selection];
+    update();
+    // The verdict first: one thread draws both the page and the diff.
+    await page?.drawn();
+    const { sides } = shown.plan;
+    const side = sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side);
+    await showDiff(id, side ?? sides.at(-1) ?? sides[0]);
+    await library.refresh();
   }
 
   async function reread(id: string): Promise<void> {
-    if (!panel || id !== result?.id) return;
-    const fresh = await library.read(id).catch(() => undefined);
-    if (id !== result?.id) return;
-    if (!fresh) return void panel?.dispose();
-    result = fresh;
-    update();
+    if (!page || id !== result?.id) return;
+    result = await library.read(id).catch(() => undefined);
+    if (result) update();
+    else page?.panel.dispose();
   }
-  // One at a time, so that an older reading cannot overtake a newer.
-  let rereading = Promise.resolve();
-  const watcher = library.onDidChange((id) => (rereading = rereading.then(() => reread(id))));
 
+  async function restore(panel: vscode.WebviewPanel, id = ''): Promise<void> {
+    const restored = page ? undefined : await library.read(id).catch(() => undefined);
+    if (!restored) return void panel.dispose();
+    result = restored;
+    adopt(panel, await readPageAssets());
+    await library.refresh();
+  }
+
+  const watcher = library.onDidChange((id) => inTurn(() => reread(id)));
   return {
-    async show(id, selection) {
-      const shown = await library.read(id);
-      [result, pending] = [shown, selection];
-      update();
-      const { sides } = shown.plan;
-      const side = sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side);
-      // The diff comes first: with nothing open, there is no second column to put the page in.
-      await showDiff(id, side ?? sides.at(-1) ?? sides[0]);
-      const place = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
-      if (panel) panel.reveal(place.viewColumn, true);
-      else await adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Patchbench', place));
-      await (rereading = rereading.then(() => (shown.status === 'running' ? reread(id) : undefined)));
+    show: (id, selection) => inTurn(() => show(id, selection)),
+    showProgress: (id, text) => void (id === result?.id && page?.post({ type: 'progress', text })),
+    async settled() {
       await library.refresh();
+      await jobs;
+      await page?.drawn();
     },
-    showProgress: (id, text) => (id === result?.id ? post({ type: 'progress', text }) : undefined),
-    async deserializeWebviewPanel(restored, state) {
-      const restoredResult = panel
-        ? undefined
-        : await library.read(state?.runId ?? '').catch(() => undefined);
-      if (!restoredResult) return void restored.dispose();
-      result = restoredResult;
-      await adopt(restored);
-      await library.refresh();
-    },
+    deserializeWebviewPanel: (panel, state) => inTurn(() => restore(panel, state?.runId)),
     dispose: () => void watcher.dispose(),
   };
 }

@@ -38,7 +38,8 @@ interface LiveRun {
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
 
-export function createRunner(library: Library): Runner {
+/** `settle` resolves when the window has shown what has been saved. */
+export function createRunner(library: Library, settle: Host['settle']): Runner {
   const began = new vscode.EventEmitter<string>();
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Map<LiveRun, Promise<unknown>>();
@@ -59,7 +60,7 @@ export function createRunner(library: Library): Runner {
   async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
     const run: LiveRun = { controller: new AbortController() };
     const done = withRunProgress(summary, run.controller, (showPhase) =>
-      conductApart(errand, hostFor(folder, run, showPhase)),
+      conductApart(errand, { ...hostFor(folder, run, showPhase), settle }),
     );
     live.set(run, done);
     try {

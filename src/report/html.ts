@@ -5,11 +5,28 @@ export interface PageAssets {
   style: string;
 }
 
+/** Without the metrics of single samples that the page does not show, which are most of a long run. */
+export function forPage(result: Result): Result {
+  const samples = result.samples.map(
+    ({ caseId, side, pair, startedAt, repeats, elapsedMs, reads, ioTimeMs }) => ({
+      caseId,
+      side,
+      pair,
+      startedAt,
+      repeats,
+      elapsedMs,
+      reads,
+      ioTimeMs,
+    }),
+  );
+  return { ...result, samples };
+}
+
 /** The result page with its script, style and data inside. The editor's panel gets its data by message. */
 export function pageHtml({ script, style }: PageAssets, result?: Result): string {
   const nonce = crypto.randomUUID();
   const data = result
-    ? `<script type="application/json" id="result">${JSON.stringify(result).replaceAll('<', '\\u003c')}</script>`
+    ? `<script type="application/json" id="result">${JSON.stringify(forPage(result)).replaceAll('<', '\\u003c')}</script>`
     : '';
   return `<!doctype html>
 <html lang="en">

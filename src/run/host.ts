@@ -10,6 +10,8 @@ export interface Host extends RootAccess {
   cacheCapBytes: number;
   emit: (event: RunEvent) => void;
   runStep: (step: BuildStep) => Promise<Outcome>;
+  /** Awaited before anything is timed, by a front end that takes a while to show what it was told. */
+  settle?: () => Promise<void>;
 }
 
 export const DEFAULT_CACHE_GB = 20;

@@ -97,7 +97,8 @@ export async function measureCase(
   await journal.save({ type: 'case-done', caseId, seconds: spentSeconds });
 }
 
-async function calibrate({ dataDisk, journal }: Track, { benchCase }: Heat): Promise<void> {
+async function calibrate({ dataDisk, journal, host }: Track, { benchCase }: Heat): Promise<void> {
+  await host.settle?.();
   const disk = await measureDisk(dataDisk.disk, dataDisk.folder, benchCase);
   const [thenMs, nowMs] = [
     lastFact(journal.run, 'disk', { caseId: benchCase.id })?.disk.readLatencyMs,

@@ -45,6 +45,7 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
     });
     const logLength = server.log().length;
 
+    await track.host.settle?.();
     await disk.setDelays(benchCase);
     const startedAt = new Date().toISOString();
     const kernelBefore = kernelCounters();

@@ -6,6 +6,7 @@ import { findHome } from '../../src/system/paths';
 import { patchbenchIn } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { CLI, POSTGRES } from '../support/places';
+import { withSampleCount } from '../support/runs';
 import { figure } from './figures';
 import { holdDisk } from './held-disk';
 
@@ -92,12 +93,7 @@ test("the engine's memory", async () => {
     { most: 200 },
   );
 
-  const run = await cli.json(['show']);
-  const samples = Array.from({ length: 5000 }, (_, index) => ({
-    ...run.samples[index % 2],
-    pair: index >> 1,
-  }));
-  await storeRun(findHome(cli.home), { ...run, id: 'many', samples });
+  await storeRun(findHome(cli.home), { ...withSampleCount(await cli.json(['show']), 5000), id: 'many' });
   figure('adding to a run of 5,000 samples', await peakMb('resume', 'many', '--add-pairs', '1'), 'MB', {
     most: 200,
   });

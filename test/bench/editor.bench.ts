@@ -1,39 +1,50 @@
 import { statSync } from 'node:fs';
 import { execa } from 'execa';
-import { onTestFinished, test, vi } from 'vitest';
-import { storeRun } from '../../src/run/store';
+import { afterAll, beforeAll, test, vi } from 'vitest';
+import { percentile } from '../../src/model/collections';
+import { importRun } from '../../src/run/exchange';
 import { findHome } from '../../src/system/paths';
-import { patchbenchIn } from '../support/cli';
-import { cloneWithPatch, openEditor, packageExtension } from '../support/editor';
+import { patchbenchIn, QUICK } from '../support/cli';
+import { cloneWithPatch, openEditor } from '../support/editor';
 import { temporaryFolders } from '../support/folders';
-import { makeRun, pairsAround } from '../support/runs';
+import { example, VSIX } from '../support/places';
+import { withSampleCount } from '../support/runs';
 import { figure } from './figures';
 
 const makeFolder = temporaryFolders();
+const [cli, home] = [patchbenchIn(makeFolder()), makeFolder()];
+const TRIES = 5;
+let editor, page;
 
-test('the editor', async () => {
-  const vsix = await packageExtension(makeFolder());
-  figure('size of the .vsix', statSync(vsix).size / 1e6, 'MB', { most: 3 });
-  const [cli, home] = [patchbenchIn(makeFolder()), makeFolder()];
-  const editor = await openEditor({
-    vsix,
-    home,
-    open: cloneWithPatch(makeFolder()),
-    env: cli.env,
-    options: ['--disable-workspace-trust', '--log', 'debug'],
-  });
-  onTestFinished(editor.close);
-  const { page, panel } = editor;
-  // On two cores, the browser's own start-up would otherwise be in every figure.
-  await page.waitForTimeout(10_000);
+beforeAll(async () => {
+  const options = ['--disable-workspace-trust', '--log', 'debug'];
+  editor = await openEditor({ home, open: cloneWithPatch(makeFolder()), env: cli.env, options });
+  ({ page } = editor);
+});
+afterAll(() => editor?.close());
 
-  await editor.command('Developer: Show Running Extensions');
-  const activation = await page
-    .locator('.runtime-extensions-editor .extension', { hasText: 'Patchbench' })
-    .locator('.activation-time')
-    .innerText();
-  figure('activation, by VS Code', Number(/(\d+)ms/.exec(activation)[1]), 'ms', { most: 100 });
+/** Prints every try, and holds their median to the target. */
+async function medianOf(name, most, measure) {
+  const times = [];
+  for (let index = 0; index < TRIES; index++) times.push(Math.round(await measure(index)));
+  figure(`${name}, the median of ${times.join(', ')}`, percentile(times, 0.5), 'ms', { most });
+}
 
+test('the package', () => figure('size of the .vsix', statSync(VSIX).size / 1e6, 'MB', { most: 3 }));
+
+test('activation', () =>
+  medianOf('activation, by VS Code', 100, async () => {
+    await editor.reload();
+    // On two cores, the browser's own start-up would otherwise be in the figures that follow.
+    await page.waitForTimeout(8000);
+    await editor.command('Developer: Show Running Extensions');
+    const row = page.locator('.runtime-extensions-editor .extension', { hasText: 'Patchbench' });
+    const time = await row.locator('.activation-time').innerText();
+    await editor.command('View: Close All Editors');
+    return Number(/(\d+)ms/.exec(time)[1]);
+  }));
+
+test('the first lens', async () => {
   await editor.openFile('src/backend/access/heap/heapam.c', 1221);
   await editor.lens('Benchmark').waitFor();
   const logged = await vi.waitUntil(
@@ -42,34 +53,31 @@ test('the editor', async () => {
     { timeout: 20_000 },
   );
   figure('first lenses of heapam.c', Number(/took (\d+)/.exec(logged)[1]), 'ms', { most: 300 });
+});
 
-  const sample = (elapsedMs) => ({
-    elapsedMs,
-    reads: 2745,
-    readBytes: 22e6,
-    ioTimeMs: 90,
-    backendCpuMs: 9,
-    backendReadMs: 90,
-    userCpuMs: 5,
-    systemCpuMs: 5,
-    readsBy: { 'client backend/bulkread': 2745 },
-    resultDigest: 'a'.repeat(20),
-  });
-  const run = makeRun({ pairs: () => pairsAround(sample(200), sample(100), 2500) });
-  for (const id of ['first', 'second']) await storeRun(findHome(cli.home), { ...run, id });
-  await editor.command('View: Close All Editors');
-  for (const [id, when] of [
-    ['first', 'in a new panel'],
-    ['second', 'in the open panel'],
-  ]) {
+test('opening a run of 5,000 samples', async () => {
+  const run = withSampleCount(await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']), 5000);
+  const ids = ['first', 'second'];
+  for (const id of ids) await importRun(findHome(cli.home), { ...run, id });
+
+  async function open(id) {
     await editor.command('Patchbench: Open a Run');
     await editor.rows.first().waitFor();
     await page.keyboard.type(id);
     await page.waitForTimeout(2000);
     const start = Date.now();
     await page.keyboard.press('Enter');
-    const drawn = panel.locator('main', { hasText: `Run ${id}` }).locator('canvas[width]');
-    await vi.waitUntil(() => drawn.count().catch(() => 0), { timeout: 20_000, interval: 30 });
-    figure(`opening a run of 5,000 samples ${when}`, Date.now() - start, 'ms', { most: 1000 });
+    // Looking for the result while it is drawn would take one of two cores, so the page tells when that was.
+    await page.waitForTimeout(3000);
+    await editor.expectText(editor.panel.locator('#status'), `Run ${id}, complete, 5000 samples`);
+    const drawnAt = await editor.panel
+      .locator('body')
+      .evaluate(() => performance.timeOrigin + performance.getEntriesByName('drawn').at(-1).startTime);
+    return drawnAt - start;
   }
+  await medianOf('in a new panel', 1000, async (index) => {
+    await editor.command('View: Close All Editors');
+    return open(ids[index % 2]);
+  });
+  await medianOf('in the open panel', 1000, (index) => open(ids[(TRIES + index) % 2]));
 });

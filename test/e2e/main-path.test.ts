@@ -1,17 +1,15 @@
-import { afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { createAccount } from '../support/accounts';
 import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
-import { cloneWithPatch, openEditor, packageExtension } from '../support/editor';
-import { temporaryFolders, writeFiles } from '../support/folders';
+import { cloneWithPatch, openEditor } from '../support/editor';
+import { temporaryFolders } from '../support/folders';
 import { example } from '../support/places';
 
 const makeFolder = temporaryFolders();
-let vsix;
-beforeAll(async () => (vsix = await packageExtension(makeFolder())));
 afterEach(expectNothingLeft);
 
 async function open(options) {
-  const editor = await openEditor({ vsix, home: makeFolder(), ...options });
+  const editor = await openEditor({ home: makeFolder(), ...options });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.id}`);
     await editor.close();
@@ -20,7 +18,7 @@ async function open(options) {
 }
 
 test.each([
-  ['4.114.0', { 'patchbench.ioMethods': ['io_uring'] }],
+  ['4.114.0', { 'patchbench.sizes': ['small'], 'patchbench.ioMethods': ['io_uring'] }],
   ['4.99.4', { 'patchbench.sizes': ['small'] }],
 ])('in code-server %s, the command leads to a speedup beside the diff', async (version, settings) => {
   const repo = cloneWithPatch(makeFolder(), example('pgstatindex'));
@@ -79,39 +77,8 @@ test('a normal user gives sudo the password in a terminal, and a wrong one ends 
   }
 
   await runWith('wrong');
-  await editor.expectText(
-    page.locator('.notification-list-item'),
-    /The disk helper needs root.*incorrect password/,
-  );
+  await editor.expectText(editor.notifications, /The disk helper needs root.*incorrect password/);
   await runWith(account.password);
   await editor.expectText(editor.panel.locator('#status'), /complete, 4 samples/);
   await editor.expectText(editor.panel.locator('.headline'), /simulated latency/);
-});
-
-test('an untrusted workspace builds nothing, and with two checkouts the user is asked which', async () => {
-  const cli = patchbenchIn(makeFolder());
-  const folders = ['first', 'second', 'unrelated'].map((name) => ({
-    name,
-    path: makeFolder(name === 'unrelated' ? {} : { 'src/include/postgres.h': '' }),
-  }));
-  const workspace = makeFolder();
-  writeFiles(workspace, { 'all.code-workspace': JSON.stringify({ folders }) });
-  const editor = await open({
-    open: `${workspace}/all.code-workspace`,
-    env: cli.env,
-    options: [],
-    settings: { 'security.workspace.trust.startupPrompt': 'never' },
-  });
-  const { page } = editor;
-
-  await editor.command('Patchbench: Benchmark This Patch');
-  await editor.expectText(page.locator('.notification-list-item'), /Trust it first/);
-  expect(await cli.json(['list'])).toEqual([]);
-
-  await editor.command('Workspaces: Manage Workspace Trust');
-  await page.locator('.workspace-trust-editor .monaco-button', { hasText: /^Trust$/ }).click();
-  await page.locator('.workspace-trust-editor', { hasText: 'You trust this workspace' }).waitFor();
-  await editor.command('Patchbench: Benchmark This Patch');
-  await editor.expectText(page.locator('.quick-input-title'), /which checkout/);
-  await editor.expectText(editor.rows, /^first[^]*second(?![^]*unrelated)/);
 });

@@ -1,11 +1,11 @@
 /** One window, used as a reviewer would. The tests go on from each other. */
 import { randomInt } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test, vi } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { clippedElements } from '../support/browser';
 import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
-import { cloneWithPatch, openEditor, packageExtension } from '../support/editor';
+import { cloneWithPatch, openEditor } from '../support/editor';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { example } from '../support/places';
 import { makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
@@ -19,7 +19,6 @@ beforeAll(async () => {
   repo = cloneWithPatch(makeFolder(), example('bloom_vacuum'));
   const settings = { 'patchbench.sizes': ['20000'], 'patchbench.reps': 1 };
   editor = await openEditor({
-    vsix: await packageExtension(makeFolder()),
     home: makeFolder(),
     open: repo,
     env: cli.env,
@@ -91,15 +90,15 @@ test('a hunk leads to its line in the diff, which has its count on hover', async
 
 test('the page and the diff survive a reload of the window', async () => {
   const speedup = await panel.locator('.speedup').innerText();
-  await Promise.all([page.waitForEvent('load'), editor.command('Developer: Reload Window')]);
+  await editor.reload();
   await editor.expectText(panel.locator('.speedup'), speedup);
   await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
 });
 
 test('a call typed into an unsaved buffer gets a lens, and the result becomes stale', async () => {
-  await editor.openFile(SOURCE, 46);
+  await editor.openFile(SOURCE, 55);
   await editor.lens(/reads\s\d+→\d+$/).waitFor();
-  await page.keyboard.insertText('read_stream_begin_relation(0);');
+  await page.keyboard.insertText('*/ read_stream_begin_relation(0); /*');
   await expect
     .poll(() => page.locator('.codelens-decoration a', { hasText: '(stale)' }).count(), { timeout: 20_000 })
     .toBeGreaterThanOrEqual(2);
@@ -123,7 +122,7 @@ test('a compiler error comes from a task, and shows in Problems against the user
   const name = `nonesuch${randomInt(1e6)}`;
   writeFiles(repo, { [SOURCE]: original.replace('initBloomState(&state, index);', `${name}++;`) });
   await editor.command('Patchbench: Rerun Last Benchmark');
-  await editor.expectText(page.locator('.notification-list-item'), /"patch" does not build/);
+  await editor.expectText(editor.notifications, /"patch" does not build/);
   await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /ninja:\sbuild\sstopped/);
   await editor.command('View: Focus Problems');
   await page.locator('.markers-panel .monaco-list-row', { hasText: name }).first().click();
@@ -140,6 +139,17 @@ test('a compiler error comes from a task, and shows in Problems against the user
   await editor.command('View: Toggle Panel Visibility');
 });
 
+test("a workload file's lens runs it as it is in the buffer, if the user saves it", async () => {
+  const file = `${makeFolder({ 'mine.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\n' })}/mine.sql`;
+  await editor.openFile(file, 4);
+  await page.keyboard.insertText('SELECT pg_sleep(0.1);');
+  await editor.lens('with this workload').click();
+  await page.getByRole('button', { name: 'Save and Benchmark' }).click();
+  await editor.expectText(panel.locator('.headline .case'), 'mine');
+  await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
+  expect((await cli.json(['show'])).comparisons[0].base.elapsedMs).toBeGreaterThan(100);
+});
+
 test('a run started in a terminal appears in the Runs view', async () => {
   await editor.command('Focus on Runs View');
   await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
@@ -148,6 +158,19 @@ test('a run started in a terminal appears in the Runs view', async () => {
     /Read the index through a stream/,
     20_000,
   );
+});
+
+test('a run is deleted from the Runs view', async () => {
+  const [{ id }] = await cli.json(['list']);
+  await page
+    .locator('.sidebar .monaco-list-row', { hasText: 'inconclusive: Read the index' })
+    .click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Delete a Run' }).click({ delay: 200 });
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await page
+    .locator('.sidebar .monaco-list-row', { hasText: 'Read the index' })
+    .waitFor({ state: 'detached' });
+  expect(existsSync(`${cli.home}/runs/${id}`)).toBe(false);
 });
 
 test('markup in an imported run shows as text, and its conditions can be compared', async () => {

@@ -5,7 +5,7 @@ import { expect, vi } from 'vitest';
 import { launchBrowser, screenshotPath } from './browser';
 import { writeFiles } from './folders';
 import { git } from './git';
-import { CCACHE_DIR, DEV_CACHE, POSTGRES, ROOT } from './places';
+import { CCACHE_DIR, DEV_CACHE, POSTGRES, VSIX } from './places';
 
 // Only what it takes to run unattended and offline. The editor's own behaviour is at its defaults.
 const SETTINGS = {
@@ -17,11 +17,7 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
-export async function packageExtension(folder) {
-  const vsix = path.join(folder, 'patchbench.vsix');
-  await execa('scripts/package.sh', ['--out', vsix], { cwd: ROOT });
-  return vsix;
-}
+const TIMEOUT_MS = Number(process.env.E2E_TIMEOUT_MS ?? 120_000);
 
 export function cloneWithPatch(folder, patch) {
   const repo = path.join(folder, 'postgresql');
@@ -33,7 +29,6 @@ export function cloneWithPatch(folder, patch) {
 /** code-server with the extension installed, and a browser on it. `home` is a folder of its own. */
 export async function openEditor({
   version = '4.114.0',
-  vsix,
   home,
   open,
   env = {},
@@ -65,7 +60,7 @@ export async function openEditor({
         detached: true,
       },
     );
-  await codeServer(['--install-extension', vsix]);
+  await codeServer(['--install-extension', VSIX]);
   const server = codeServer([
     '--bind-addr',
     '127.0.0.1:0',
@@ -86,7 +81,7 @@ export async function openEditor({
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(TIMEOUT_MS);
   await page.goto(
     `${url}?${open.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(open)}`,
   );
@@ -105,18 +100,19 @@ export async function openEditor({
       },
       { timeout: 60_000 },
     );
+  const command = (title) => pick(`>${title}`, title);
   const panel = page.frameLocator('iframe.webview.ready').frameLocator('iframe#active-frame');
   return {
     page,
     panel,
     rows,
-    command: (title) => pick(`>${title}`, title),
+    notifications: page.locator('.notification-list-item'),
+    command,
+    reload: () => Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]),
     async openFile(file, line) {
       await pick(`${file}:${line}`, path.basename(file));
-      await page
-        .locator('.tab.active', { hasText: path.basename(file) })
-        .first()
-        .waitFor();
+      await page.locator(`.monaco-editor.focused[data-uri$="/${path.basename(file)}"]`).waitFor();
+      await page.locator('.statusbar', { hasText: `Ln ${line},` }).waitFor();
     },
     /** Takes the defaults of the three questions. */
     async acceptDefaults() {
@@ -126,7 +122,7 @@ export async function openEditor({
         await page.keyboard.press('Enter');
       }
     },
-    expectText: (locator, pattern, timeout = Number(process.env.E2E_TIMEOUT_MS ?? 120_000)) =>
+    expectText: (locator, pattern, timeout = TIMEOUT_MS) =>
       expect
         .poll(
           () =>
@@ -134,7 +130,7 @@ export async function openEditor({
               (texts) => texts.join('\n'),
               () => '',
             ),
-          { timeout, interval: 500 },
+          { timeout, interval: 200 },
         )
         .toMatch(pattern),
     lens: (text) => page.locator('.codelens-decoration a', { hasText: text }).first(),

@@ -156,3 +156,12 @@ export function makeLargeRun(pairCount = 6) {
   };
   return makeRun({ cases, pairs });
 }
+
+/** A real run of one pair, made long by repeating that pair. */
+export function withSampleCount(run, count) {
+  const samples = Array.from({ length: count }, (_, index) => ({
+    ...run.samples[index % 2],
+    pair: index >> 1,
+  }));
+  return { ...run, samples };
+}

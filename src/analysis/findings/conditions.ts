@@ -101,9 +101,7 @@ export const conditionChecks: Checks = {
   },
 
   'too-few-samples'({ pairs, verdict, final, speedup: { low }, tested, hunks }) {
-    if (!final || (pairs > 1 && (verdict !== 'inconclusive' || isNotReached(tested, hunks)))) {
-      return undefined;
-    }
+    if (!final || isNotReached(tested, hunks) || (pairs > 1 && verdict !== 'inconclusive')) return undefined;
     const addPairs = nextLook(Math.ceil(pairs * 1.5)) - pairs;
     const cause =
       low === null

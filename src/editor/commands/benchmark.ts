@@ -17,8 +17,7 @@ const LAST_REQUEST = 'lastRequest';
 export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Commands {
   async function start(near: vscode.Uri | undefined, given: Partial<Request>, asks: boolean): Promise<void> {
     const folder = await pickCheckout(near);
-    const readsWorkingTree = !given.patches && !given.recipe && !given.rev;
-    if (!folder || (readsWorkingTree && !(await confirmSaved(folder)))) return;
+    if (!folder || !(await confirmSaved(folder, given))) return;
     const draft: Request = {
       repo: folder.uri.fsPath,
       conditions: given.recipe ? {} : configuredConditions(folder.uri),

@@ -33,6 +33,7 @@ export async function conductApart(errand: Errand, host: Host): Promise<Conducte
   const front: FrontEnd = {
     emit: host.emit,
     runStep: host.runStep,
+    settle: () => host.settle?.(),
     async launchAsRoot(argv, explanation) {
       root = await host.launchAsRoot(argv, explanation);
       root.output.pipe(channel).pipe(root.input.on('error', () => undefined));

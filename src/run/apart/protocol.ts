@@ -11,6 +11,7 @@ export interface Engine {
 }
 
 export interface FrontEnd extends Pick<Host, 'emit' | 'runStep'> {
+  settle(): Promise<void> | undefined;
   /** Joins the root process to `HELPER_FD`. A run starts at most one. */
   launchAsRoot(argv: string[], explanation: string): Promise<void>;
   rootEnded(): Promise<string> | undefined;

@@ -15,6 +15,7 @@ export function serveEngine(): void {
         signal: controller.signal,
         emit: (event) => void front.emit(event).catch(ignore),
         runStep: (step) => front.runStep(step),
+        settle: async () => front.settle(),
         async launchAsRoot(argv, explanation) {
           await front.launchAsRoot(argv, explanation);
           const channel = new Socket({ fd: HELPER_FD, allowHalfOpen: true });

@@ -1,0 +1,93 @@
+/** The ways to a run, as far as they go without one. One window: the tests go on from each other. */
+import { existsSync, readFileSync } from 'node:fs';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from 'vitest';
+import { patchbenchIn } from '../support/cli';
+import { cloneWithPatch, openEditor } from '../support/editor';
+import { temporaryFolders } from '../support/folders';
+import { example } from '../support/places';
+
+const makeFolder = temporaryFolders();
+const cli = patchbenchIn(makeFolder(), { sharesCache: false });
+let editor, page, repo;
+
+beforeAll(async () => {
+  repo = cloneWithPatch(makeFolder());
+  const folders = [
+    { name: 'downloads', path: makeFolder({ 'mine.patch': readFileSync(example('pgstatindex')) }) },
+    { name: 'first', path: repo },
+    { name: 'second', path: makeFolder({ 'src/include/postgres.h': '' }) },
+  ];
+  editor = await openEditor({
+    home: makeFolder(),
+    open: `${makeFolder({ 'all.code-workspace': JSON.stringify({ folders }) })}/all.code-workspace`,
+    env: cli.env,
+    options: [],
+    settings: { 'security.workspace.trust.startupPrompt': 'never', 'patchbench.codeLens.loopHints': true },
+  });
+  ({ page } = editor);
+});
+beforeEach(({ task }) => onTestFailed(() => editor.screenshot(`failed-${task.id}`)));
+afterAll(() => editor?.close());
+
+async function expectFirstQuestion() {
+  await editor.expectText(page.locator('.quick-input-title'), /which checkout/);
+  await editor.expectText(editor.rows, /^first[^]*second(?![^]*downloads)/);
+  await page.keyboard.press('Enter');
+  await editor.expectText(editor.rows, /PostgreSQL 18\.6\s*1 file changed/);
+  await page.keyboard.press('Escape');
+}
+
+test('an untrusted workspace builds nothing', async () => {
+  await editor.command('Patchbench: Benchmark This Patch');
+  await editor.expectText(editor.notifications, /Trust it first/);
+  expect(await cli.json(['list'])).toEqual([]);
+
+  await editor.command('Workspaces: Manage Workspace Trust');
+  await page.locator('.workspace-trust-editor .monaco-button', { hasText: /^Trust$/ }).click();
+  await page.locator('.workspace-trust-editor', { hasText: 'You trust this workspace' }).waitFor();
+});
+
+test('the walkthrough checks the machine', async () => {
+  await editor.command('Welcome: Open Walkthrough');
+  await editor.rows.filter({ hasText: 'Get Started with Patchbench' }).click();
+  await editor.expectText(
+    page.locator('.getting-started-step'),
+    /Check this machine[^]*Run the example[^]*your own patch/,
+  );
+  await page.locator('.getting-started-step .monaco-button', { hasText: 'Check Set-up' }).click();
+  await editor.expectText(editor.notifications, /this machine has all that is needed|Patchbench lacks/);
+  await editor.screenshot('walkthrough');
+  await editor.command('Notifications: Clear All Notifications');
+});
+
+test('a patch file has an Explorer entry and a title button, which ask for the checkout and the base', async () => {
+  const file = page.locator('.explorer-folders-view .monaco-list-row', { hasText: 'mine.patch' });
+  await file.click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Benchmark Patch Files' }).click({ delay: 200 });
+  await expectFirstQuestion();
+
+  await file.click();
+  await page.locator('.editor-actions').getByRole('button', { name: 'Benchmark Patch Files' }).click();
+  await expectFirstQuestion();
+});
+
+test('a loop over ReadBufferExtended gets a hint', async () => {
+  await editor.openFile('contrib/pgstattuple/pgstatindex.c', 285);
+  await editor.expectText(
+    page.locator('.codelens-decoration'),
+    /could\sbecome\sa\sread\sstream\.\sBenchmark\spgstatindex/,
+  );
+});
+
+test('a caller without a workload offers a template, which once saved is its workload', async () => {
+  const saved = `${repo}/autoprewarm_database_main.sql`;
+  await editor.openFile('contrib/pg_prewarm/autoprewarm.c', 631);
+  await editor.lens('Create a workload').click();
+  await editor.expectText(page.locator('.view-lines'), /@reaches\sautoprewarm_database_main/);
+  expect(existsSync(saved)).toBe(false);
+
+  await editor.command('File: Save');
+  await editor.lens('with this workload').waitFor();
+  await editor.openFile('contrib/pg_prewarm/autoprewarm.c', 631);
+  await editor.expectText(page.locator('.codelens-decoration'), /Benchmark\sautoprewarm_database_main/);
+});
