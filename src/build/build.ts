@@ -1,9 +1,10 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
 import { RunError } from '../model/errors';
 import { buildFactsSchema, type BuildFacts } from '../model/run';
 import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
-import { hashFiles, hashOf, requireSpace } from '../system/files';
+import { hashFiles, hashOf, readCached, requireSpace, writeDurably } from '../system/files';
 import { installArtifacts, serverBinaries } from './install';
 import { compile, type Builder, type Job } from './workshop';
 
@@ -16,9 +17,7 @@ const BUILD_SPACE_BYTES = 2 ** 30;
 export async function ensureBuild(builder: Builder, tree: string, job: Job): Promise<Build> {
   const key = hashOf(tree, job.configuration.key);
   const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
-  if (cached && (await hashBinaries(cached.folder).catch(() => '')) === cached.value.binariesHash) {
-    return cached;
-  }
+  if (cached && (await isIntact(cached).catch(() => false))) return cached;
 
   await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
   const { artifacts, compiled } = await compile(builder, job);
@@ -33,6 +32,17 @@ export async function ensureBuild(builder: Builder, tree: string, job: Job): Pro
       binariesHash: await hashBinaries(folder),
     };
   });
+}
+
+/** The hash takes a while, so it is taken again only if the kernel says that a file was touched since. */
+async function isIntact({ folder, value }: Build): Promise<boolean> {
+  const statuses = await Promise.all((await serverBinaries(folder)).map((file) => stat(file)));
+  const stamp = hashOf(statuses.map(({ ino, size, ctimeMs }) => [ino, size, ctimeMs]));
+  const stampFile = path.join(folder, 'checked.json');
+  if ((await readCached(stampFile, z.string())) === stamp) return true;
+  if ((await hashBinaries(folder)) !== value.binariesHash) return false;
+  await writeDurably(stampFile, JSON.stringify(stamp));
+  return true;
 }
 
 async function hashBinaries(folder: string): Promise<string> {

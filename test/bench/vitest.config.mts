@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     cache: false,
     include: ['test/bench/*.bench.ts'],
-    globalSetup: ['test/support/build-base.ts', 'test/support/package-extension.ts'],
+    globalSetup: 'test/support/prepare.ts',
     fileParallelism: false,
     disableConsoleIntercept: true,
     testTimeout: 3_600_000,

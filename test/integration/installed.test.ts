@@ -16,27 +16,41 @@ const prefix = makeFolder();
 const program = `${prefix}/bin/patchbench`;
 const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstatindex.patch --size 20000 --reps 2 --no-reach`;
 const helper = await installedHelper();
-let user;
+let user, fromGit;
+
+const npmInstall = (args, cwd) =>
+  execa('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], { cwd });
+
+/** Gives the project that it was installed in. */
+async function installFromGit() {
+  const [origin, project] = [makeFolder(), makeFolder({ 'package.json': '{}' })];
+  const copy =
+    'git -c safe.directory="*" ls-files -co --exclude-standard -z | tar c --null --ignore-failed-read -T - | tar x --no-same-owner -C "$0"';
+  await execa('sh', ['-c', copy, origin], { cwd: ROOT });
+  git(origin, 'init', '--quiet');
+  commit(origin, 'All', {});
+  await npmInstall([`git+file://${origin}`], project);
+  return project;
+}
 
 beforeAll(async () => {
+  // It takes a minute, which the other tests fill.
+  fromGit = installFromGit();
+  fromGit.catch(() => undefined);
   const { stdout } = await execa(
     'npm',
     ['pack', '--ignore-scripts', '--silent', '--pack-destination', prefix],
     { cwd: ROOT },
   );
-  await execa('npm', [
-    'install',
-    '--global',
-    '--prefer-offline',
-    '--prefix',
-    prefix,
-    path.join(prefix, stdout.split('\n').at(-1)),
-  ]);
+  await npmInstall(['--global', '--prefix', prefix, path.join(prefix, stdout.split('\n').at(-1))]);
   const { facts } = await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
   user = createAccount(makeFolder());
   user.furnish(facts.filter(({ type }) => type === 'build').map(({ build }) => build.key));
 });
-afterAll(() => user?.remove());
+afterAll(async () => {
+  user?.remove();
+  await Promise.allSettled([fromGit]);
+});
 afterEach(expectNothingLeft);
 
 /** Runs a command in a terminal, and types `password` at each prompt. */
@@ -205,21 +219,8 @@ describe('the helper, through a sudo rule of its own', () => {
 });
 
 test('installed from a git URL, it does the job', async () => {
-  const [origin, project] = [makeFolder(), makeFolder({ 'package.json': '{}' })];
-  execaSync(
-    'sh',
-    [
-      '-c',
-      'git -c safe.directory="*" ls-files -co --exclude-standard -z | tar c --null --ignore-failed-read -T - | tar x --no-same-owner -C "$0"',
-      origin,
-    ],
-    { cwd: ROOT },
-  );
-  git(origin, 'init', '--quiet');
-  commit(origin, 'All', {});
-  await execa('npm', ['install', '--prefer-offline', `git+file://${origin}`], { cwd: project });
   const { stdout } = await execa(
-    `${project}/node_modules/.bin/patchbench`,
+    `${await fromGit}/node_modules/.bin/patchbench`,
     ['run', example('pgstatindex'), '--size', '20000', '--reps', '1', '--format', 'json'],
     { cwd: POSTGRES, env: cli.env },
   );

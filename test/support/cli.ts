@@ -14,7 +14,15 @@ export function patchbenchIn(folder, { sharesCache = true } = {}) {
     mkdirSync(path.join(SHARED_HOME, 'cache'), { recursive: true });
     symlinkSync(path.join(SHARED_HOME, 'cache'), path.join(folder, 'cache'));
   }
-  const env = { PATCHBENCH_HOME: folder, CCACHE_DIR, WORKROOT: undefined, SIZES: undefined, REPS: undefined };
+  const env = {
+    PATCHBENCH_HOME: folder,
+    CCACHE_DIR,
+    WORKROOT: undefined,
+    SIZES: undefined,
+    REPS: undefined,
+    // Node reads these at every start, and the command line has no use for them.
+    NODE_EXTRA_CA_CERTS: undefined,
+  };
   const start = (args, options = {}) =>
     execa(process.execPath, [CLI, ...args], {
       cwd: POSTGRES,

@@ -1,0 +1,31 @@
+import { execa } from 'execa';
+import { CCACHE_DIR, CLI, example, POSTGRES, ROOT, SHARED_HOME, VSIX } from './places';
+
+/** The one long build, and the .vsix, made before any test's clock starts. Every project that needs them asks. */
+export default async function prepare() {
+  // Packaging writes dist/ anew, so it cannot go on beside a run.
+  await (globalThis.patchbenchPrepared ??= execa('scripts/package.sh', ['--out', VSIX], { cwd: ROOT }).then(
+    buildBase,
+  ));
+}
+
+async function buildBase() {
+  const run = [
+    'run',
+    example('pgstatindex'),
+    '--repo',
+    POSTGRES,
+    '--disk',
+    'local',
+    '--size',
+    '20000',
+    '--reps',
+    '1',
+  ];
+  const env = { PATCHBENCH_HOME: SHARED_HOME, CCACHE_DIR };
+  const { stdout } = await execa('node', [CLI, ...run, '--no-reach', '--format', 'json'], {
+    env,
+    stderr: 'inherit',
+  });
+  await execa('node', [CLI, 'delete', JSON.parse(stdout).id], { env });
+}
