@@ -20,15 +20,15 @@ die() {
 
 # Asks first, where there is a terminal to ask on.
 as_root() {
-	local answer
+	local answer shown=${*@Q}
 	if ((EUID == 0)); then
 		"$@"
 	elif [[ -t 0 ]]; then
-		read -rp "Run this with sudo? $* [y/N] " answer
+		read -rp "Run this with sudo? $shown [y/N] " answer
 		[[ $answer == [yY]* ]] || die "Stopped. Run that command yourself, then try again."
 		sudo -- "$@"
 	else
-		sudo --non-interactive -- "$@" || die "This needs root, and there is no terminal to ask on: $*"
+		sudo --non-interactive -- "$@" || die "This needs root, and there is no terminal to ask on: $shown"
 	fi
 }
 

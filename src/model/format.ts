@@ -36,6 +36,10 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+export function formatList(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}
+
 export function formatSettings(settings: Record<string, string>): string[] {
   return Object.entries(settings).map(([name, value]) => `${name}=${value}`);
 }

@@ -11,11 +11,10 @@ export function readCpuUsage(postmaster: number, backend: number): Counters {
   const [, user = 0, nice = 0, , , , , , steal = 0] = (readKernelFile('/proc/stat') ?? '')
     .split(/\s+/, 9)
     .map(Number);
-  const backendNs = parseInt(readKernelFile(`/proc/${backend}/schedstat`) ?? '');
   return {
     userCpuMs,
     systemCpuMs,
-    backendCpuMs: backendNs > 0 ? backendNs / 1e6 : sum(cpuOf(backend)),
+    backendCpuMs: scheduledMs(backend) || sum(cpuOf(backend)),
     // System time is left out: the kernel threads that serve our own I/O cannot be told from others.
     foreignCpuMs: (user + nice + steal) * MS_PER_TICK - userCpuMs - cpuOf(process.pid)[0],
   };
@@ -41,6 +40,15 @@ function serverCpu(postmaster: number): [number, number] {
 /** User and system time, with that of children that have ended. */
 function cpuOf(pid: number): [number, number] {
   const [user = 0, system = 0, childUser = 0, childSystem = 0] =
-    statFields(pid)?.slice(11, 15).map(Number) ?? [];
-  return [(user + childUser) * MS_PER_TICK, (system + childSystem) * MS_PER_TICK];
+    statFields(pid)
+      ?.slice(11, 15)
+      .map((ticks) => Number(ticks) * MS_PER_TICK) ?? [];
+  // Both are rounded down to a tick, which in a young process is most of its time. What that loses is known.
+  const lostMs = Math.max(0, scheduledMs(pid) - user - system);
+  return [user + childUser + lostMs / 2, system + childSystem + lostMs / 2];
+}
+
+/** To the nanosecond, for the main thread. Zero on a kernel that keeps no such count. */
+function scheduledMs(pid: number): number {
+  return parseInt(readKernelFile(`/proc/${pid}/schedstat`) ?? '0') / 1e6;
 }

@@ -63,6 +63,15 @@ export async function planRun(request: Request): Promise<Planned> {
   if (disk === 'local' && conditions.readaheadKb !== undefined) {
     throw new InputError('--readahead can be set only on a delayed disk. Add --disk fuse, or leave it out.');
   }
+  if (
+    conditions.disk === 'local' &&
+    !workRoot &&
+    matrix.some((each) => each.readDelayMs + each.writeDelayMs > 0)
+  ) {
+    notes.push(
+      'The local disk adds no delay, so the delays asked for are only compared with its own latency.',
+    );
+  }
   const { shard } = request;
   const plan: Plan = {
     repo: repo.root,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { InputError } from '../model/errors';
+import { formatList } from '../model/format';
 import type { GitOptions, Repository } from './git';
 
 const APPLY = ['apply', '--cached', '--whitespace=nowarn'];
@@ -54,7 +55,7 @@ function explainRejection(name: string, diff: string, stderr: string): string {
   });
   const cause =
     hunks.length > 0
-      ? `${hunks.join(' and ')} does not match`
+      ? `${formatList(hunks)} ${hunks.length > 1 ? 'do' : 'does'} not match`
       : stderr
           .trim()
           .replace(/^error: /gm, '')

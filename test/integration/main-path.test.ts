@@ -48,6 +48,10 @@ test('the example patch is found faster on the delayed disk, within four pairs',
       walRecords: 0,
     });
   }
+  // The patch takes less CPU than one of the kernel's ticks.
+  expect(comparison.patch.userCpuMs + comparison.patch.systemCpuMs).toBeGreaterThan(
+    0.9 * comparison.patch.backendCpuMs,
+  );
   expect(comparison.hunks.map(({ state }) => state)).toEqual([
     'no-code',
     'reached',

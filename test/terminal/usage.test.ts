@@ -47,6 +47,13 @@ test('a dry run chooses workloads by the changed functions, forms the matrix, an
   expect(existsSync(`${cli.home}/cache`)).toBe(false);
 });
 
+test('a delay on the local disk is said not to be added', async () => {
+  const { notes } = await cli.json(['run', '--dry-run', '--disk', 'local', '--read-delay', '2'], {
+    cwd: repo,
+  });
+  expect(notes.join()).toContain('The local disk adds no delay');
+});
+
 test.each([
   [['run', '--size', 'huge'], /"huge" is not small, medium, large/],
   [['run', '--workload', 'nonesuch'], /no workload "nonesuch"/],

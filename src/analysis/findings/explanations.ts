@@ -96,7 +96,7 @@ export const explanationChecks: Checks = {
     const { base, patch, estimate, verdict, samples, repeats, pairs, confidence } = evidence;
     if (verdict !== 'no-change' && Math.abs(Math.log(estimate)) > 0.03) return undefined;
     const [before, after] = [cpuOf(base), cpuOf(patch)];
-    // CPU comes in ticks of 10 ms. One pair has no interval, so its difference must be a large one.
+    // A worker's CPU comes in ticks of 10 ms. One pair has no interval, so its difference must be a large one.
     if (
       Math.abs(after - before) * repeats < (pairs > 1 ? 30 : 5000) ||
       Math.abs(after - before) < before * 0.05

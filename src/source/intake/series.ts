@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { groupBy } from '../../model/collections';
 import { InputError } from '../../model/errors';
+import { formatList } from '../../model/format';
 import type { Patch } from './patch-text';
 
 export interface Series {
@@ -91,7 +92,7 @@ function placeOf(patch: Patch): Member {
 
 function checkOrder(source: string, taken: Member[]): void {
   const remedy = 'or name the files one by one, in order';
-  const names = (members: Member[]): string => members.map(({ patch }) => patch.name).join(' and ');
+  const names = (members: Member[]): string => formatList(members.map(({ patch }) => patch.name));
   const pad = (number: number): string => String(number).padStart(4, '0');
   for (const [number, twins] of groupBy(taken, (member) => member.number)) {
     if (twins.length < 2) continue;
