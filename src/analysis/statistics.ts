@@ -4,7 +4,7 @@ import type { Speedup, Verdict } from '../model/result';
 import { isLook, LAST_LOOK, shareAt } from './looks';
 
 /** The chance of any wrong interval in a whole run. */
-export const RUN_ALPHA = 0.05;
+const RUN_ALPHA = 0.05;
 
 export interface Design {
   comparisons: number;

@@ -10,7 +10,7 @@ import { exists, hashFiles } from '../system/files';
 import { packageFile } from '../system/paths';
 import { lastLines } from '../system/processes';
 
-export const INSTALL_ROOT = '/usr/local/libexec/patchbench';
+const INSTALL_ROOT = '/usr/local/libexec/patchbench';
 export const STATE_ROOT = '/var/lib/patchbench';
 const FILES = ['patchbench-helper', 'delay-server.c'];
 

@@ -73,7 +73,7 @@ async function callerLenses(
     findReadSites(text),
   ]);
 
-  const lenses = [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
+  return [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
     const range = new vscode.Range(site.line - 1, 0, site.line - 1, 0);
     const workloads = workloadsReaching(catalogue, [site.function]);
     const names = workloads.map(({ name }) => name);
@@ -92,7 +92,6 @@ async function callerLenses(
           };
     return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
   });
-  return lenses;
 }
 
 async function workloadLenses(document: vscode.TextDocument, library: Library): Promise<vscode.CodeLens[]> {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { currentFailures } from '../model/facts';
 import type { Request } from '../model/request';
@@ -37,9 +38,11 @@ interface LiveRun {
 
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
+// A window whose connection has dropped shows nothing, and must not hold up the run.
+const LONGEST_SETTLING_MS = 5000;
 
 /** `settle` resolves when the window has shown what has been saved. */
-export function createRunner(library: Library, settle: Host['settle']): Runner {
+export function createRunner(library: Library, settle: () => Promise<void>): Runner {
   const began = new vscode.EventEmitter<string>();
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Map<LiveRun, Promise<unknown>>();
@@ -60,7 +63,10 @@ export function createRunner(library: Library, settle: Host['settle']): Runner {
   async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
     const run: LiveRun = { controller: new AbortController() };
     const done = withRunProgress(summary, run.controller, (showPhase) =>
-      conductApart(errand, { ...hostFor(folder, run, showPhase), settle }),
+      conductApart(errand, {
+        ...hostFor(folder, run, showPhase),
+        settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
+      }),
     );
     live.set(run, done);
     try {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 const amount = z.number().nonnegative();
 
 /** Amounts for one execution of the measured step. One that was not measured is absent, never zero. */
-export const metricsSchema = z.object({
+const metricsSchema = z.object({
   elapsedMs: z.number().positive(),
   reads: amount.optional(),
   readBytes: amount.optional(),
@@ -34,7 +34,7 @@ export const metricsSchema = z.object({
 export type Metrics = z.infer<typeof metricsSchema>;
 export const METRIC_NAMES = metricsSchema.keyof().options;
 
-export const measurementSchema = metricsSchema.extend({
+const measurementSchema = metricsSchema.extend({
   startedAt: z.string(),
   /** Executions within the sample. */
   repeats: z.int().positive(),

@@ -2,7 +2,6 @@ import { formatMs, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { metricRows } from './metrics';
 import { describeNext } from './options';
-import { reachText } from './text';
 import {
   comparisonLabel,
   conditionsText,
@@ -10,11 +9,11 @@ import {
   intervalText,
   meanLines,
   needsLatencyCurve,
-  setupLines,
-  sideLines,
+  reachText,
   SIMULATION_CAVEAT,
   verdictLabel,
 } from './wording';
+import { setupLines, sideLines } from './setup';
 
 export function markdownReport(result: Result): string {
   const { plan, comparisons } = result;

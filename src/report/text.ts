@@ -1,4 +1,3 @@
-import { groupBy } from '../model/collections';
 import { formatMs, formatNumber, formatRatio } from '../model/format';
 import type { Comparison, Result, SideSummary } from '../model/result';
 import { BREAKDOWN_PARTS } from './metrics';
@@ -11,11 +10,11 @@ import {
   intervalText,
   meanLines,
   needsLatencyCurve,
-  setupLines,
-  sideLines,
+  reachText,
   SIMULATION_CAVEAT,
   verdictLabel,
 } from './wording';
+import { setupLines, sideLines } from './setup';
 
 const WIDTH = 72;
 
@@ -83,24 +82,6 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
       ...(next ? wrap(`Next: ${describeNext(next, result.id)}`, '    ', '      ') : []),
     ]),
   ];
-}
-
-export function reachText({ hunks }: Comparison): string | undefined {
-  const counted = hunks.filter(({ state }) => state === 'reached' || state === 'not-reached');
-  if (counted.length === 0) return undefined;
-  const missed = groupBy(
-    counted.filter(({ state }) => state === 'not-reached'),
-    ({ path }) => path.slice(path.lastIndexOf('/') + 1),
-  );
-  const places = [...missed].map(([file, list]) => `${file}:${list.map(({ line }) => line).join(',')}`);
-  const unknown = hunks.filter(({ state }) => state === 'unknown').length;
-  return [
-    `reached ${counted.filter(({ state }) => state === 'reached').length} of ${counted.length} hunks with code`,
-    ...(places.length > 0
-      ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`]
-      : []),
-    ...(unknown > 0 ? [`${unknown} more cannot be counted`] : []),
-  ].join('; ');
 }
 
 function curveBlock(result: Result, curve: Comparison[]): string[] {

@@ -1,8 +1,6 @@
 /** The phrases that every report and the result page share. */
-import { unique } from '../model/collections';
-import { DEFAULT_BAND_PERCENT } from '../model/constants';
-import { factsOf, comparisonCount } from '../model/facts';
-import { formatBytes, formatMs, formatPercent, formatRatio, formatSettings, plural } from '../model/format';
+import { groupBy, unique } from '../model/collections';
+import { formatMs, formatPercent, formatRatio, formatSettings, plural } from '../model/format';
 import type { Case, Plan } from '../model/plan';
 import type { Comparison, Result } from '../model/result';
 
@@ -101,59 +99,22 @@ export function comparisonLabel(plan: Plan, comparison: Comparison): string {
   return caseLabel(plan, comparison) + (plan.sides.length > 2 ? ` [${comparison.side}]` : '');
 }
 
-export function sideLines(plan: Plan): [string, string][] {
-  return plan.sides.map(({ name, commit, tree, subject, settings }) => [
-    name,
-    [
-      `${commit ? `commit ${commit.slice(0, 10)}` : `tree ${tree.slice(0, 10)}`} ${subject}`,
-      ...formatSettings(settings),
-    ].join('; '),
-  ]);
-}
-
-/** What a reader needs in order to judge or repeat the run. */
-export function setupLines(result: Result): [string, string][] {
-  const { plan } = result;
-  const distinct = (label: string, texts: string[]): [string, string][] =>
-    unique(texts).map((text) => [label, text]);
-  const servers = factsOf(result, 'server');
-  const machines = factsOf(result, 'machine').map(({ machine }) => machine);
-  const own = plan.sides.filter(({ ownData }) => ownData);
-  const settings = unique(servers.flatMap((server) => Object.keys(server.settings))).sort();
-  const valuesOf = (name: string): string =>
-    unique(servers.map((server) => server.settings[name] ?? 'default')).join('|');
-  const count = comparisonCount(plan);
+export function reachText({ hunks }: Comparison): string | undefined {
+  const counted = hunks.filter(({ state }) => state === 'reached' || state === 'not-reached');
+  if (counted.length === 0) return undefined;
+  const missed = groupBy(
+    counted.filter(({ state }) => state === 'not-reached'),
+    ({ path }) => path.slice(path.lastIndexOf('/') + 1),
+  );
+  const places = [...missed].map(([file, list]) => `${file}:${list.map(({ line }) => line).join(',')}`);
+  const unknown = hunks.filter(({ state }) => state === 'unknown').length;
   return [
-    ...distinct(
-      'Machine',
-      machines.map(
-        ({ host, cpu, cores, memoryBytes, kernel, governor }) =>
-          `${host}: ${cpu}, ${plural(cores, 'core')}, ${formatBytes(memoryBytes)}, ${kernel}${governor ? `, governor ${governor}` : ''}`,
-      ),
-    ),
-    ...distinct(
-      'Build',
-      factsOf(result, 'build').map(({ build }) => `${build.compiler}, ${build.mesonOptions.join(' ')}`),
-    ),
-    ...distinct(
-      'Server',
-      servers.length > 0
-        ? [
-            `PostgreSQL ${unique(servers.map(({ version }) => version)).join('|')}, ${settings.map((name) => `${name}=${valuesOf(name)}`).join(', ')}`,
-          ]
-        : [],
-    ),
-    [
-      'Data',
-      own.length === 0
-        ? 'every side starts from the same data, loaded by the base'
-        : `loaded apart with the same seed for ${own.map(({ name, ownData }) => `"${name}" (${ownData})`).join(', ')}`,
-    ],
-    [
-      'Method',
-      `pairs in alternating order, each sample on a fresh server with its catalogs cached; no-change means within ${plan.conditions.bandPercent ?? DEFAULT_BAND_PERCENT}%${count > 1 ? `; the ${count} intervals hold together` : ''}`,
-    ],
-  ];
+    `reached ${counted.filter(({ state }) => state === 'reached').length} of ${counted.length} hunks with code`,
+    ...(places.length > 0
+      ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`]
+      : []),
+    ...(unknown > 0 ? [`${unknown} more cannot be counted`] : []),
+  ].join('; ');
 }
 
 export function meanLines({ geometricMeans, plan }: Result): string[] {

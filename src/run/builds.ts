@@ -44,8 +44,9 @@ export async function buildSides(
     const earlier = lastFact(journal.run, 'build', { side: side.name })?.build;
     const now = recipeText(builder.toolchain.compiler, job.configuration.options);
     const then = earlier ? recipeText(earlier.compiler, earlier.mesonOptions) : now;
-    if (then !== now)
+    if (then !== now) {
       throw cannotResume(`"${side.name}" was built with ${then}, and would now be built with ${now}`);
+    }
     try {
       const build = await ensureBuild(builder, side.tree, job);
       if (earlier && earlier.binariesHash !== build.value.binariesHash && journal.run.samples.length > 0) {

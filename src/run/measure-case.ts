@@ -1,18 +1,19 @@
 import { nextLook } from '../analysis/looks';
 import { balancedOrder, needsAnotherPair, pairsOf, pairTarget } from '../analysis/stopping';
 import type { Builder } from '../build/workshop';
-import { measureDisk, NO_DELAY } from '../disk/disk';
-import { hasCode, messageOf } from '../model/errors';
+import { measureDisk } from '../disk/disk';
 import { lastFact } from '../model/facts';
 import { formatMs } from '../model/format';
 import { isOnTarget } from '../model/latency';
 import { describeMachine } from '../system/machine';
+import { attempt } from './attempt';
 import { cannotResume } from './builds';
 import type { Entrant, Heat } from './entrants';
 import { rememberTiming } from './estimate';
-import { profileSide } from './profile';
-import { measureReach } from './reach';
-import { takeSample, type Taken } from './sample';
+import { takeFirstSample } from './first-sample';
+import { addProfile } from './profile';
+import { checkReach } from './reach';
+import { takeSample } from './sample';
 import type { Track } from './trial';
 
 export interface Schedule {
@@ -22,10 +23,6 @@ export interface Schedule {
   laterSeconds: number;
   position: string;
 }
-
-const SHORTEST_SAMPLE_MS = 50;
-const REPEATED_SAMPLE_MS = 250;
-const READ_ONLY = /^(select|with|table|values|set|execute|copy (.* )?to stdout) /;
 
 /** Takes pairs until each side is decided, has failed, or is out of time. */
 export async function measureCase(
@@ -120,70 +117,4 @@ async function sampleAndSave(track: Track, heat: Heat, entrant: Entrant, pair: n
     : takeFirstSample(track, heat, entrant));
   if (!lastFact(journal.run, 'server', where)) await journal.save({ type: 'server', ...where, ...server });
   await journal.save({ type: 'sample', ...where, pair, ...measurement });
-}
-
-/** Also finds how often to repeat a short statement, which is sound only if the first time changes nothing. */
-async function takeFirstSample(track: Track, heat: Heat, entrant: Entrant): Promise<Taken> {
-  const { workload, benchCase } = heat;
-  const canRepeat =
-    benchCase.cache === 'warm' &&
-    !workload.pgbench &&
-    workload.measure.every(({ outline }) => READ_ONLY.test(outline));
-  let taken = await takeSample(track, heat, entrant, 1);
-  if (!canRepeat || (taken.measurement.walRecords ?? 0) > 0) return taken;
-  while (taken.measurement.elapsedMs * taken.measurement.repeats < SHORTEST_SAMPLE_MS) {
-    taken = await takeSample(
-      track,
-      heat,
-      entrant,
-      Math.ceil(REPEATED_SAMPLE_MS / taken.measurement.elapsedMs),
-    );
-  }
-  return taken;
-}
-
-async function checkReach(track: Track, builder: Builder, heat: Heat, entrant: Entrant): Promise<void> {
-  const { journal } = track;
-  const where = { caseId: heat.benchCase.id, side: entrant.side.name };
-  if (journal.run.plan.conditions.reach === false || lastFact(journal.run, 'reach', where)) return;
-  const problem = await attempt(track, async () => {
-    const files = await measureReach(track, builder, heat, entrant);
-    if (files) await journal.save({ type: 'reach', ...where, files });
-  });
-  if (problem) {
-    await journal.save({
-      type: 'note',
-      message: `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}`,
-    });
-  }
-}
-
-async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<void> {
-  const { journal } = track;
-  const where = { caseId: heat.benchCase.id, side: entrant.side.name };
-  if (lastFact(journal.run, 'profile', where)) return;
-  const problem = await attempt(track, async () =>
-    journal.save({ type: 'profile', ...where, stacks: await profileSide(track, heat, entrant) }),
-  );
-  if (problem) {
-    await journal.save({
-      type: 'note',
-      message: `There is no profile of "${where.side}" on ${heat.workload.name}: ${problem}`,
-    });
-  }
-}
-
-/** Gives the message if `work` fails in a way that leaves the run able to go on. */
-async function attempt({ host, dataDisk }: Track, work: () => Promise<void>): Promise<string | undefined> {
-  try {
-    await work();
-    return undefined;
-  } catch (error) {
-    host.signal.throwIfAborted();
-    // This throws if the disk itself is what failed, which is no fault of the side's.
-    await dataDisk.disk.setDelays(NO_DELAY);
-    return hasCode(error, 'ENOSPC')
-      ? `the disk is full (${messageOf(error)}). Free some space, then resume the run.`
-      : messageOf(error);
-  }
 }

@@ -89,7 +89,7 @@ export async function planRun(request: Request): Promise<Planned> {
   return { plan, blobs };
 }
 
-export function changedFunctions(sides: Plan['sides']): string[] {
+function changedFunctions(sides: Plan['sides']): string[] {
   return unique(
     sides.flatMap(({ changes }) =>
       changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions)),

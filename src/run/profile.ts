@@ -1,11 +1,26 @@
 import path from 'node:path';
 import { NO_DELAY } from '../disk/disk';
+import { lastFact } from '../model/facts';
 import { recordStacks } from '../postgres/perf';
+import { attempt } from './attempt';
 import type { Entrant, Heat } from './entrants';
 import { withTrial, type Track } from './trial';
 
+/** Saves the side's profile, or why there is none. */
+export async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<void> {
+  const { journal } = track;
+  const where = { caseId: heat.benchCase.id, side: entrant.side.name };
+  if (lastFact(journal.run, 'profile', where)) return;
+  const problem = await attempt(track, async () =>
+    journal.save({ type: 'profile', ...where, stacks: await profileSide(track, heat, entrant) }),
+  );
+  if (!problem) return;
+  const message = `There is no profile of "${where.side}" on ${heat.workload.name}: ${problem}`;
+  await journal.save({ type: 'note', message });
+}
+
 /** One more execution under perf, on the build and conditions that were timed. It is not a sample. */
-export function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record<string, number>> {
+function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record<string, number>> {
   const { benchCase, workload } = heat;
   const { disk } = track.dataDisk;
   track.host.emit({

@@ -3,18 +3,39 @@ import * as z from 'zod';
 import { ensureCoverageBuild, readCoverage } from '../build/coverage';
 import type { Builder } from '../build/workshop';
 import { RunError } from '../model/errors';
+import { lastFact } from '../model/facts';
 import type { Change } from '../model/plan';
 import { fileCoverageSchema, type FileCoverage } from '../model/run';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove } from '../system/files';
 import { hasTool, installCommand } from '../system/tools';
+import { attempt } from './attempt';
 import type { Entrant, Heat } from './entrants';
 import { withTrial, type Track } from './trial';
 
 const coverageSchema = z.record(z.string(), fileCoverageSchema);
 
+/** Saves which changed lines the workload runs, or why that is not known. */
+export async function checkReach(
+  track: Track,
+  builder: Builder,
+  heat: Heat,
+  entrant: Entrant,
+): Promise<void> {
+  const { journal } = track;
+  const where = { caseId: heat.benchCase.id, side: entrant.side.name };
+  if (journal.run.plan.conditions.reach === false || lastFact(journal.run, 'reach', where)) return;
+  const problem = await attempt(track, async () => {
+    const files = await measureReach(track, builder, heat, entrant);
+    if (files) await journal.save({ type: 'reach', ...where, files });
+  });
+  if (!problem) return;
+  const message = `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}`;
+  await journal.save({ type: 'note', message });
+}
+
 /** Runs the workload once, untimed and undelayed, on a build in which the changed files count their lines. */
-export async function measureReach(
+async function measureReach(
   track: Track,
   builder: Builder,
   heat: Heat,

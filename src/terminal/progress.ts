@@ -17,7 +17,7 @@ export function showStatus(text: string, orSay: boolean): void {
   hasStatusLine = true;
 }
 
-export function clearStatus(): void {
+function clearStatus(): void {
   if (hasStatusLine) process.stderr.write('\r\x1b[K');
   hasStatusLine = false;
 }

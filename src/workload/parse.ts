@@ -37,6 +37,8 @@ interface Section {
 
 const SECTIONS = ['setup', 'before', 'measure', 'pgbench', 'check'];
 const HEADERS = ['title', 'reaches', 'kind', 'set', 'repeat'];
+const BUILTINS = ['tpcb-like', 'simple-update', 'select-only'];
+const PROTOCOLS = ['simple', 'extended', 'prepared'];
 
 export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   const fileName = file.path ?? `${file.name}.sql`;
@@ -153,9 +155,8 @@ function readPgbench({ marker, pieces, text }: Section): Pgbench {
   for (const option of marker.argument.toLowerCase().split(/\s+/).filter(Boolean)) {
     const [name, value = ''] = option.split('=');
     if (name === 'transactions') pgbench.transactions = wholeNumber(value, name);
-    else if (name === 'builtin' && /^(tpcb-like|simple-update|select-only)$/.test(value)) {
-      pgbench.builtin = value;
-    } else if (name === 'protocol' && /^(simple|extended|prepared)$/.test(value)) pgbench.protocol = value;
+    else if (name === 'builtin' && BUILTINS.includes(value)) pgbench.builtin = value;
+    else if (name === 'protocol' && PROTOCOLS.includes(value)) pgbench.protocol = value;
     else {
       throw new Error(
         `"${option}" is not known. @pgbench takes transactions=N, builtin=NAME and protocol=MODE.`,
