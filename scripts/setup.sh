@@ -97,7 +97,7 @@ for part; do
 		fetch_postgres
 		;;
 	test)
-		install_packages sudo fio linux-perf time chromium fonts-dejavu-core qemu-system-x86 busybox-static cpio kmod xz-utils openssh-server openssh-client parallel
+		install_packages sudo pkexec dbus-daemon dbus-system-bus-common fio linux-perf time chromium fonts-dejavu-core qemu-system-x86 busybox-static cpio kmod xz-utils openssh-server openssh-client parallel
 		fetch_kernel
 		install_code_server 4.114.0
 		install_code_server 4.99.4

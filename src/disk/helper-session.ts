@@ -12,6 +12,7 @@ import { lastLines } from '../system/processes';
 
 const INSTALL_ROOT = '/usr/local/libexec/patchbench';
 export const STATE_ROOT = '/var/lib/patchbench';
+export const PKEXEC = ['pkexec', '--disable-internal-agent'];
 const FILES = ['patchbench-helper', 'delay-server.c'];
 
 export interface RootProcess {

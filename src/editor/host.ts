@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
-import { spawnAsRoot, type RootProcess } from '../disk/helper-session';
+import { PKEXEC, spawnAsRoot, type RootProcess } from '../disk/helper-session';
 import { DEFAULT_CACHE_GB, type Host } from '../run/host';
 import { isRoot } from '../system/account';
 import { remove } from '../system/files';
@@ -25,7 +25,7 @@ export function editorHost(signal: AbortSignal, runStep: Host['runStep'], emit: 
       if (isRoot()) return spawnAsRoot([], argv);
       if (setting('elevation') !== 'pkexec') return sudoInTerminal(argv, explanation);
       void vscode.window.showInformationMessage(`Patchbench: ${explanation}`);
-      return spawnAsRoot(['pkexec', '--disable-internal-agent'], argv);
+      return spawnAsRoot(PKEXEC, argv);
     },
   };
 }

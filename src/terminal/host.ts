@@ -1,12 +1,10 @@
-import { openSync, closeSync } from 'node:fs';
-import { spawnAsRoot } from '../disk/helper-session';
 import { InputError } from '../model/errors';
 import { formatDuration } from '../model/format';
 import { DEFAULT_CACHE_GB, type Host } from '../run/host';
 import { isRoot } from '../system/account';
 import { findHome } from '../system/paths';
 import { runCommand } from '../system/processes';
-import { isOnPath } from '../system/tools';
+import { elevate } from './elevation';
 import { say, showStatus } from './progress';
 
 export const EXIT = { failed: 1, usage: 2, tripped: 3, interrupted: 130 };
@@ -47,22 +45,12 @@ export function terminalHost(): Host {
       };
       return runCommand(step, { signal, onOutput });
     },
-    async launchAsRoot(argv, explanation) {
+    launchAsRoot(argv, explanation) {
       // Root is not asked for anything, and needs telling only when something is installed.
       if (!isRoot() || explanation.includes('installs')) say(explanation);
-      return spawnAsRoot(await chooseElevator(), argv);
+      return elevate(argv);
     },
   };
-}
-
-async function chooseElevator(): Promise<string[]> {
-  if (!(await isOnPath('sudo')) && (await isOnPath('pkexec'))) return ['pkexec'];
-  try {
-    closeSync(openSync('/dev/tty', 'r'));
-    return ['sudo', '--'];
-  } catch {
-    return ['sudo', process.env.SUDO_ASKPASS ? '--askpass' : '--non-interactive', '--'];
-  }
 }
 
 function cacheCapGb(): number {

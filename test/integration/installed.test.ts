@@ -1,4 +1,4 @@
-/** Patchbench as a user has it: installed from a package, and run without root, through real sudo. */
+/** Patchbench as a user has it: installed from a package, and run without root, through real sudo and polkit. */
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
@@ -9,12 +9,14 @@ import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { commit, git } from '../support/git';
 import { example, POSTGRES, ROOT } from '../support/places';
+import { startPolkit } from '../support/polkit';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
 const prefix = makeFolder();
 const program = `${prefix}/bin/patchbench`;
 const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstatindex.patch --size 20000 --reps 2 --no-reach`;
+const PROMPT = /password for|Password: /;
 const helper = await installedHelper();
 let user, fromGit;
 
@@ -53,14 +55,15 @@ afterAll(async () => {
 });
 afterEach(expectNothingLeft);
 
-/** Runs a command in a terminal, and types `password` at each prompt. */
-async function inTerminal(command, password) {
-  const child = user.run('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
+/** Runs a command in a terminal, and types `keys` at each prompt. */
+async function inTerminal(command, keys, run = user.run) {
+  const child = run('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
     cwd: user.repo,
   });
-  child.stdout.on('data', (chunk) => /password for/.test(chunk) && child.stdin.write(`${password}\n`));
+  // polkit discards what is typed before it has turned the echo off, which it does after the prompt.
+  child.stdout.on('data', (chunk) => PROMPT.test(chunk) && setTimeout(() => child.stdin.write(keys), 300));
   const { exitCode, stdout } = await child;
-  return { exitCode, screen: stdout, prompts: stdout.split('password for').length - 1 };
+  return { exitCode, screen: stdout, prompts: stdout.split(PROMPT).length - 1 };
 }
 
 test('a user without sudo can measure on the local disk, and is never given it unasked', async () => {
@@ -78,7 +81,7 @@ test('a user without sudo can measure on the local disk, and is never given it u
 
 test('a wrong password ends in one message', async () => {
   user.allow(`${user.name} ALL=(root) ALL`);
-  const { exitCode, screen, prompts } = await inTerminal(RUN, 'wrong');
+  const { exitCode, screen, prompts } = await inTerminal(RUN, 'wrong\n');
   expect([exitCode, prompts]).toEqual([1, 1]);
   expect(screen.split('patchbench: ').slice(1)).toEqual([
     expect.stringMatching(/^The disk helper needs root.*incorrect password/),
@@ -89,7 +92,7 @@ test('the first run shows what root will run, installs the helper and measures, 
   expect((await cli.start(['disk', 'uninstall'])).exitCode).toBe(0);
   expect(existsSync('/usr/local/libexec/patchbench')).toBe(false);
   user.allow(`${user.name} ALL=(root) ALL`);
-  const { exitCode, screen, prompts } = await inTerminal(RUN, user.password);
+  const { exitCode, screen, prompts } = await inTerminal(RUN, `${user.password}\n`);
   expect([exitCode, prompts], screen).toEqual([0, 1]);
   expect(screen).toMatch(/installs a root-owned copy[^]*sha256sum[^]*password for[^]*simulated latency/);
   const installed = readdirSync(path.dirname(helper)).map((name) => [
@@ -101,6 +104,37 @@ test('the first run shows what root will run, installs the helper and measures, 
     ['delay-server.c', 0, 0],
     ['patchbench-helper', 0, 0],
   ]);
+});
+
+describe('on a machine without sudo', () => {
+  let polkit, command;
+  beforeAll(async () => {
+    polkit = await startPolkit(user);
+    const bin = makeFolder();
+    for (const name of readdirSync('/usr/bin')) {
+      if (name !== 'sudo') symlinkSync(`/usr/bin/${name}`, `${bin}/${name}`);
+    }
+    command = `PATH=${bin} ${process.execPath} ${RUN}`;
+  });
+  afterAll(() => polkit?.stop());
+
+  test('a refusal by polkit ends in one message', async () => {
+    const { exitCode, screen, prompts } = await inTerminal(command, 'wrong\n', polkit.run);
+    expect([exitCode, prompts], screen).toEqual([1, 1]);
+    expect(screen).toMatch(/patchbench: The disk helper needs root.*Not authorized/);
+  });
+
+  test("Ctrl+C at polkit's prompt ends the run, and gives the terminal back", async () => {
+    const { screen } = await inTerminal(`trap : INT; ${command}; stty -a`, '\x03', polkit.run);
+    expect(screen).toMatch(/Interrupted, with 0 samples[^]* echo /);
+  });
+
+  test('polkit asks once, to install the helper and measure', async () => {
+    await cli.start(['disk', 'uninstall']);
+    const { exitCode, screen, prompts } = await inTerminal(command, `${user.password}\n`, polkit.run);
+    expect([exitCode, prompts], screen).toEqual([0, 1]);
+    expect(screen).toMatch(/installs a root-owned copy[^]*AUTHENTICATING[^]*simulated latency/);
+  });
 });
 
 describe('the helper, through a sudo rule of its own', () => {

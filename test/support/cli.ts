@@ -69,7 +69,7 @@ export function inPgstatindex(code) {
   return ['contrib/pgstattuple/pgstatindex.c', '\t/* -- init counters -- */\n', `\t${code}\n$&`];
 }
 
-const OURS = String.raw`/patchbench-[0-9a-f]{10}|^/usr/local/libexec/patchbench/|^/bin/bash -p /usr/local/libexec/patchbench/|^ninja -C build`;
+const OURS = String.raw`/patchbench-[0-9a-f]{10}|^/usr/local/libexec/patchbench/|^/bin/bash -p /usr/local/libexec/patchbench/|^ninja -C build|^pkttyagent --process=`;
 
 export function leftovers() {
   const lines = (command) =>
