@@ -63,11 +63,7 @@ export async function planRun(request: Request): Promise<Planned> {
   if (disk === 'local' && conditions.readaheadKb !== undefined) {
     throw new InputError('--readahead can be set only on a delayed disk. Add --disk fuse, or leave it out.');
   }
-  if (
-    conditions.disk === 'local' &&
-    !workRoot &&
-    matrix.some((each) => each.readDelayMs + each.writeDelayMs > 0)
-  ) {
+  if (conditions.disk === 'local' && !workRoot && matrix.some(hasDelay)) {
     notes.push(
       'The local disk adds no delay, so the delays asked for are only compared with its own latency.',
     );
@@ -113,7 +109,11 @@ function chooseDisk({ disk = 'auto' }: Conditions, matrix: Case[]): DiskChoice {
   if (disk === 'dm-delay' && !delays.every(Number.isInteger)) {
     throw new InputError('dm-delay takes whole milliseconds only. Round the delays, or use --disk fuse.');
   }
-  return disk === 'auto' && delays.every((delayMs) => delayMs === 0) ? 'local' : disk;
+  return disk === 'auto' && !matrix.some(hasDelay) ? 'local' : disk;
+}
+
+function hasDelay({ readDelayMs, writeDelayMs }: Case): boolean {
+  return readDelayMs > 0 || writeDelayMs > 0;
 }
 
 async function chooseWorkloads(

@@ -1,7 +1,8 @@
 import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { createAccount } from '../support/accounts';
-import { expectNothingLeft, patchbenchIn, QUICK } from '../support/cli';
+import { expectNothingLeft, patchbenchIn } from '../support/cli';
 import { cloneWithPatch, openEditor } from '../support/editor';
+import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { example } from '../support/places';
 

@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from 'vitest';
-import { expectNothingLeft, inPgstatindex, patchbenchIn, QUICK, writePatch } from '../support/cli';
+import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
+import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { example } from '../support/places';
 

@@ -52,7 +52,7 @@ async function expectResumable(cli, status, leastSamples) {
   expect(after.samples.slice(0, before.samples.length)).toEqual(before.samples);
   expect(
     [...readdirSync('/tmp'), ...readdirSync(`${cli.home}/cache/work`)].filter((name) =>
-      /^patchbench-([0-9a-f]{10}$|git-)/.test(name),
+      name.startsWith('patchbench-'),
     ),
   ).toEqual([]);
 }

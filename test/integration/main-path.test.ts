@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, afterEach, expect, test } from 'vitest';
-import { expectNothingLeft, patchbenchIn, QUICK, said } from '../support/cli';
+import { expectNothingLeft, patchbenchIn, said } from '../support/cli';
+import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { fingerprint, git } from '../support/git';
 import { example, POSTGRES } from '../support/places';

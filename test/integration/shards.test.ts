@@ -4,7 +4,8 @@ import { createServer } from 'node:net';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { formatCommand } from '../../src/model/format';
-import { expectNothingLeft, patchbenchIn, QUICK, said } from '../support/cli';
+import { expectNothingLeft, patchbenchIn, said } from '../support/cli';
+import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { CLI, example, POSTGRES } from '../support/places';
 

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { afterEach, expect, test } from 'vitest';
 import { loadCatalogue } from '../../src/workload/catalogue';
-import { expectNothingLeft, patchbenchIn, QUICK, writePatch } from '../support/cli';
+import { expectNothingLeft, patchbenchIn, writePatch } from '../support/cli';
+import { QUICK, SMALL } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { git } from '../support/git';
 import { POSTGRES, ROOT } from '../support/places';
@@ -41,10 +42,7 @@ test(
       writePatch(folder, 'touch.patch', edits),
       '--workload',
       list.join(),
-      '--disk',
-      'local',
-      '--size',
-      '20000',
+      ...SMALL,
       '--reps',
       '1',
     ]);
@@ -66,16 +64,7 @@ test(
 
 test('the example patches are reached, and change no result', async () => {
   const patches = readdirSync(`${ROOT}/examples`).map((name) => `${ROOT}/examples/${name}`);
-  const { comparisons } = await cli.json([
-    'run',
-    ...patches,
-    '--disk',
-    'local',
-    '--size',
-    '20000',
-    '--reps',
-    '1',
-  ]);
+  const { comparisons } = await cli.json(['run', ...patches, ...SMALL, '--reps', '1']);
   expect(comparisons.map(({ workload }) => workload).sort()).toEqual([
     'bloom_scan',
     'bloom_vacuum',

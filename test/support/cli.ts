@@ -5,9 +5,6 @@ import { expect, vi } from 'vitest';
 import { writeFiles } from './folders';
 import { CCACHE_DIR, CLI, POSTGRES, SHARED_HOME } from './places';
 
-/** Enough to see that something works, with no delay and no root. */
-export const QUICK = ['--disk', 'local', '--size', '20000', '--no-reach'];
-
 /** The command line, with runs of its own in `folder` and the builds that all tests share. */
 export function patchbenchIn(folder, { sharesCache = true } = {}) {
   if (sharesCache) {

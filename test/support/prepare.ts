@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { QUICK } from './flags';
 import { CCACHE_DIR, CLI, example, POSTGRES, ROOT, SHARED_HOME, VSIX } from './places';
 
 /** The one long build, and the .vsix, made before any test's clock starts. Every project that needs them asks. */
@@ -10,20 +11,9 @@ export default async function prepare() {
 }
 
 async function buildBase() {
-  const run = [
-    'run',
-    example('pgstatindex'),
-    '--repo',
-    POSTGRES,
-    '--disk',
-    'local',
-    '--size',
-    '20000',
-    '--reps',
-    '1',
-  ];
+  const run = ['run', example('pgstatindex'), '--repo', POSTGRES, ...QUICK, '--reps', '1'];
   const env = { PATCHBENCH_HOME: SHARED_HOME, CCACHE_DIR };
-  const { stdout } = await execa('node', [CLI, ...run, '--no-reach', '--format', 'json'], {
+  const { stdout } = await execa('node', [CLI, ...run, '--format', 'json'], {
     env,
     stderr: 'inherit',
   });
