@@ -9,6 +9,7 @@ import {
   intervalText,
   isSimulated,
   needsLatencyCurve,
+  reachText,
   verdictLabel,
 } from '../src/report/wording';
 import { button, h, section, type Child } from './dom';
@@ -33,6 +34,7 @@ export function headline({ result, send }: View, comparison: Comparison): HTMLEl
       ),
     ),
     h('p', { class: 'interval' }, intervalText(comparison)),
+    h('p', { class: 'reach' }, reachText(comparison)),
     h('p', { class: 'muted' }, conditionsText(comparison)),
     h('p', { class: 'muted' }, diskText(comparison)),
     standsAlone &&

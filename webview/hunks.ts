@@ -29,7 +29,8 @@ export function hunks(
   return section('Did the workload reach the patch?', ...files);
 }
 
-function stateText({ state, counts }: HunkReach): string {
+function stateText({ state, counts, absent }: HunkReach): string {
+  if (absent) return '✗ not in this build';
   const most = Math.max(0, ...Object.values(counts));
   if (state === 'reached') {
     return most === 0

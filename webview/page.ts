@@ -107,7 +107,7 @@ function waitingParts(view: View): Child[] {
     failures(view),
     toolbar(view, undefined),
     samples(view, caseId, side.name),
-    hunks(view, { hunks: reachOf(result, caseId, side), caseId, side: side.name }),
+    hunks(view, { ...reachOf(result, caseId, side), caseId, side: side.name }),
   ];
 }
 

@@ -1,18 +1,20 @@
 import { geometricMean, groupBy, unique } from '../model/collections';
 import { BASE } from '../model/constants';
-import { currentFailures, factsOf, isCaseDone, lastFact } from '../model/facts';
+import { currentFailures, factsOf, lastFact } from '../model/facts';
 import type { Case, Side } from '../model/plan';
-import type { Comparison, Finding, Result } from '../model/result';
+import type { Comparison, Finding, Reach, Result, Verdict } from '../model/result';
 import type { Run } from '../model/run';
 import type { Sample } from '../model/sample';
 import { conditionChecks } from './findings/conditions';
 import type { Evidence } from './findings/evidence';
 import { explanationChecks } from './findings/explanations';
 import { sameJobChecks } from './findings/same-job';
-import { designOf, pairUp, resultsDiffer } from './pairs';
+import { designOf, pairUp } from './pairs';
 import { profileShifts } from './profile';
-import { isNotReached, reachOf } from './reach';
+import { reachOf } from './reach';
+import { compareResults, type Results } from './results';
 import { judge } from './statistics';
+import { endingOf } from './stopping';
 import { summarise } from './summary';
 
 export function analyse(run: Run): Result {
@@ -32,7 +34,7 @@ export function analyse(run: Run): Result {
     comparisons,
     geometricMeans: others.flatMap(({ name: side }) => {
       const estimates = comparisons
-        .filter((each) => each.side === side && each.verdict !== 'invalid')
+        .filter((each) => each.side === side && each.verdict !== 'invalid' && each.reach !== 'not-reached')
         .flatMap(({ speedup }) => speedup.estimate ?? []);
       return estimates.length > 0
         ? [{ side, speedup: geometricMean(estimates), comparisons: estimates.length }]
@@ -59,8 +61,10 @@ function compare(
 ): Comparison | undefined {
   const samples = pairUp(caseSamples, side.name);
   if (samples.ratios.length === 0) return undefined;
-  const judgement = judge(samples.ratios, designOf(run.plan));
-  const hunks = reachOf(run, caseId, side);
+  const { isFinal, isPlanned } = endingOf(run, caseId, side, samples.ratios.length);
+  const judgement = judge(samples.ratios, designOf(run.plan), isPlanned);
+  const reach = reachOf(run, caseId, side);
+  const results = compareResults(run, caseId, side.name, samples);
   const disk = lastFact(run, 'disk', { caseId });
   const [baseProfile, patchProfile] = [BASE, side.name].map(
     (name) => lastFact(run, 'profile', { caseId, side: name })?.stacks,
@@ -70,23 +74,19 @@ function compare(
     caseId,
     side: side.name,
     ...judgement,
-    // Whatever difference a patch that never ran shows, it is not the patch's.
-    verdict: resultsDiffer(samples)
-      ? 'invalid'
-      : isNotReached(side, hunks)
-        ? 'inconclusive'
-        : judgement.verdict,
+    verdict: qualify(judgement.verdict, reach.reach, results),
     pairs: samples.ratios.length,
-    final: run.status !== 'running' || isCaseDone(run, caseId),
+    final: isFinal,
     disk: disk?.disk.backend,
     readaheadKb: disk?.disk.readaheadKb,
     host: disk?.host,
     measuredReadLatencyMs: disk?.disk.readLatencyMs ?? null,
     measuredWriteLatencyMs: disk?.disk.writeLatencyMs ?? null,
     repeats: samples.base[0]?.repeats ?? 1,
+    warmUp: samples.base[0]?.warmUp,
     base: summarise(samples.base),
     patch: summarise(samples.patch),
-    hunks,
+    ...reach,
     profileShifts: baseProfile && patchProfile && profileShifts(baseProfile, patchProfile),
   };
   const evidence: Evidence = {
@@ -94,6 +94,8 @@ function compare(
     plan: run.plan,
     tested: side,
     samples,
+    results,
+    isInMemory: disk?.disk.isInMemory,
     estimate: judgement.speedup.estimate ?? 1,
     baseMs: comparison.base.elapsedMs ?? 0,
     patchMs: comparison.patch.elapsedMs ?? 0,
@@ -104,9 +106,15 @@ function compare(
   return { ...comparison, findings: findingsOf(evidence) };
 }
 
+/** A patch gets no credit for code that did not run, or for results that are in doubt. A loss always stands. */
+function qualify(timing: Verdict, reach: Reach, { difference }: Results): Verdict {
+  if (difference?.isProven) return 'invalid';
+  return timing !== 'slower' && (difference || reach === 'not-reached') ? 'inconclusive' : timing;
+}
+
 function findingsOf(evidence: Evidence): Finding[] {
   // There is no use in explaining a number that is not the patch's.
-  const isMoot = evidence.verdict === 'invalid' || isNotReached(evidence.tested, evidence.hunks);
+  const isMoot = evidence.verdict === 'invalid' || evidence.reach === 'not-reached';
   return Object.entries({
     ...sameJobChecks,
     ...conditionChecks,

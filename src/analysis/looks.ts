@@ -23,3 +23,11 @@ export function nextLook(pairs: number): number {
 export function shareAt(pairs: number): number {
   return LOOKS.find(([look]) => look >= pairs)?.[1] ?? 0.02;
 }
+
+/**
+ * For a number of pairs that someone may have chosen after seeing them, as by cancelling. These shares add up
+ * to a fifth, so stopping at the most flattering moment adds at most that to the error rate.
+ */
+export function unplannedShareAt(pairs: number): number {
+  return 0.2 / Math.max(1, pairs * (pairs - 1));
+}

@@ -13,12 +13,12 @@ export interface Pairs {
 
 /** From the samples of one case. A sample whose partner was never taken is left out. */
 export function pairUp(samples: readonly Sample[], side: string): Pairs {
-  const bases = new Map(
-    samples.filter((sample) => sample.side === BASE).map((sample) => [sample.pair, sample]),
-  );
+  const byPair = (name: string): Map<number, Sample> =>
+    new Map(samples.filter((sample) => sample.side === name).map((sample) => [sample.pair, sample]));
+  const bases = byPair(BASE);
   const pairs: Pairs = { base: [], patch: [], ratios: [] };
-  for (const sample of samples) {
-    const base = sample.side === side ? bases.get(sample.pair) : undefined;
+  for (const [pair, sample] of byPair(side)) {
+    const base = bases.get(pair);
     if (!base) continue;
     pairs.base.push(base);
     pairs.patch.push(sample);
@@ -35,16 +35,14 @@ export function designOf(plan: Plan): Design {
   };
 }
 
+type Field = 'resultDigest' | 'checkDigest' | 'orderDigest' | 'planShape';
+
 /** `unstable` if the base does not even agree with itself, so that nothing can be concluded. */
 export function agreement(
-  { base, patch }: Pairs,
-  field: 'resultDigest' | 'checkDigest' | 'orderDigest' | 'planShape',
+  { base, patch }: Record<'base' | 'patch', Pick<Sample, Field>[]>,
+  field: Field,
 ): 'same' | 'different' | 'unstable' {
   const expected = unique(base.map((sample) => sample[field]));
   if (expected.length > 1) return 'unstable';
   return patch.every((sample) => sample[field] === expected[0]) ? 'same' : 'different';
-}
-
-export function resultsDiffer(pairs: Pairs): boolean {
-  return agreement(pairs, 'resultDigest') === 'different' || agreement(pairs, 'checkDigest') === 'different';
 }

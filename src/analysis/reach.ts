@@ -1,44 +1,78 @@
 import { lastFact } from '../model/facts';
+import { plural } from '../model/format';
 import type { Hunk, Side } from '../model/plan';
-import type { HunkReach } from '../model/result';
+import type { Comparison, HunkReach } from '../model/result';
 import type { FileCoverage, Run } from '../model/run';
 
-export function reachOf(run: Run, caseId: string, side: Side): HunkReach[] {
-  const coverage = lastFact(run, 'reach', { caseId, side: side.name })?.files;
-  return side.changes.flatMap(({ path, hunks }) =>
-    hunks.map((hunk) => {
-      const file = coverage?.[path];
-      const isChanged = (line: number): boolean =>
-        line >= hunk.newStart && line < hunk.newStart + hunk.newCount;
-      const counts = Object.fromEntries(
-        Object.entries(file?.lines ?? {}).filter(([line]) => isChanged(Number(line))),
-      );
-      const state = stateOf(hunk, file, Object.values(counts));
+/** `reached` and `not-reached` each need proof. All else is `unknown`. */
+export function reachOf(
+  run: Run,
+  caseId: string,
+  side: Side,
+): Pick<Comparison, 'reach' | 'reachDoubt' | 'hunks'> {
+  const fact = lastFact(run, 'reach', { caseId, side: side.name });
+  const absentHunks = lastFact(run, 'build', { side: side.name })?.absent ?? [];
+  const hunks = side.changes.flatMap(({ path, hunks: inFile }) =>
+    inFile.map((hunk): HunkReach => {
+      const file = fact?.files[path];
+      const absent = absentHunks.find((each) => each.path === path && each.newStart === hunk.newStart);
       return {
         path,
         line: Math.max(1, hunk.newStart),
         lineCount: hunk.newCount,
         functions: hunk.functions,
-        state,
-        counts,
+        state: absent ? 'not-reached' : stateOf(hunk, file),
+        counts: countsIn(file?.lines, hunk.newStart, hunk.newCount),
+        absent: absent && { reason: absent.reason, option: absent.option },
       };
     }),
   );
+  if (hasRun(fact?.files ?? {})) return { reach: 'reached', hunks };
+
+  const count = (state: HunkReach['state']): number => hunks.filter((hunk) => hunk.state === state).length;
+  const mayHaveLoaded = side.ownData && hunks.some(({ state, absent }) => state === 'not-reached' && !absent);
+  const reachDoubt = [
+    hunks.length === 0 && 'no code differs from the base',
+    count('unknown') > 0 && run.plan.conditions.reach === false && 'the check was turned off',
+    count('unknown') > 0 && `${plural(count('unknown'), 'hunk')} not counted`,
+    count('reached') > 0 && 'a changed function ran, but the changed lines have no counts',
+    Object.keys(side.settings).length > 0 && 'no changed line ran, but the side has settings of its own',
+    mayHaveLoaded && !fact?.hasSameData && 'no changed line ran, but the side loaded other data',
+  ].find((doubt) => typeof doubt === 'string' && doubt !== '');
+  return reachDoubt ? { reach: 'unknown', reachDoubt, hunks } : { reach: 'not-reached', hunks };
 }
 
-/** True only if we know that nothing the side changes can have affected the workload. */
-export function isNotReached(side: Side, hunks: readonly HunkReach[]): boolean {
-  if (hunks.length === 0 || Object.keys(side.settings).length > 0 || side.ownData) return false;
-  return hunks.every(({ state }) => state === 'not-reached' || state === 'no-code');
+/** Whether a new line ran, or the patch kept an old one from running. */
+export function hasRun(files: Record<string, FileCoverage>): boolean {
+  return Object.values(files).some(
+    ({ lines, base }) => anyRan(lines) || anyRan(base?.lines ?? {}) || (base?.diverted.length ?? 0) > 0,
+  );
 }
 
-function stateOf(hunk: Hunk, file: FileCoverage | undefined, counts: number[]): HunkReach['state'] {
+export function countsIn(
+  lines: Record<string, number> = {},
+  start: number,
+  count: number,
+): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(lines).filter(([line]) => Number(line) >= start && Number(line) < start + count),
+  );
+}
+
+function stateOf(hunk: Hunk, file: FileCoverage | undefined): HunkReach['state'] {
   if (hunk.kind === 'inert') return 'no-code';
-  if (counts.some((count) => count > 0)) return 'reached';
+  const added = countsIn(file?.lines, hunk.newStart, hunk.newCount);
+  const removed = countsIn(file?.base?.lines, hunk.oldStart, hunk.oldCount);
+  if (anyRan(added) || anyRan(removed)) return 'reached';
   if (hunk.kind === 'opaque' || !file) return 'unknown';
-  // Lines that were removed, or that have no count of their own, ran if their function did.
-  const calls = hunk.functions.flatMap((name) => file.functions[name] ?? []);
-  if (counts.length > 0 && hunk.oldCount <= hunk.newCount) return 'not-reached';
-  if (calls.length === 0) return counts.length > 0 ? 'not-reached' : 'no-code';
-  return calls.some((count) => count > 0) ? 'reached' : 'not-reached';
+  if (hunk.functions.some((name) => file.base?.diverted.includes(name))) return 'reached';
+  if (!hunk.functions.some((name) => (file.functions[name] ?? 0) > 0)) return 'not-reached';
+  // Declarations, and lines that were removed, have no counts of their own.
+  if (Object.keys({ ...added, ...removed }).length === 0) return 'reached';
+  // A line that never runs may be the very work that the patch skips, which only the base's counts can tell.
+  return file.base || anyRan(file.lines) ? 'not-reached' : 'unknown';
+}
+
+function anyRan(counts: Record<string, number>): boolean {
+  return Object.values(counts).some((count) => count > 0);
 }

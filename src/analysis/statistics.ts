@@ -1,7 +1,7 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, sum } from '../model/collections';
 import type { Speedup, Verdict } from '../model/result';
-import { isLook, LAST_LOOK, shareAt } from './looks';
+import { isLook, LAST_LOOK, shareAt, unplannedShareAt } from './looks';
 
 /** The chance of any wrong interval in a whole run. */
 const RUN_ALPHA = 0.05;
@@ -20,9 +20,11 @@ export interface Judgement {
 }
 
 /** `ratios` are base time over the side's time, one for each pair. */
-export function judge(ratios: readonly number[], design: Design): Judgement {
-  const isSingleLook = design.fixedPairs !== undefined && ratios.length <= design.fixedPairs;
-  const share = isSingleLook ? 1 : shareAt(ratios.length);
+export function judge(ratios: readonly number[], design: Design, isPlannedEnd = true): Judgement {
+  const pairs = ratios.length;
+  const { fixedPairs = 0 } = design;
+  const share =
+    pairs === fixedPairs ? 1 : isPlannedEnd && pairs > fixedPairs ? shareAt(pairs) : unplannedShareAt(pairs);
   const alpha = (RUN_ALPHA * share) / design.comparisons;
   const speedup = ratioInterval(ratios, alpha);
   return { speedup, confidence: 1 - alpha, verdict: verdictOf(speedup, design.bandPercent) };

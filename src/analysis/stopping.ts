@@ -1,9 +1,11 @@
-import { lastFact } from '../model/facts';
+import { geometricMean } from '../model/collections';
+import { factsOf, isCaseDone, lastFact } from '../model/facts';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
-import { FIRST_LOOK } from './looks';
-import { designOf, pairUp, resultsDiffer } from './pairs';
-import { isNotReached, reachOf } from './reach';
+import { isLook } from './looks';
+import { designOf, pairUp } from './pairs';
+import { reachOf } from './reach';
+import { compareResults } from './results';
 import { isDecided } from './statistics';
 
 export function pairsOf(run: Run, caseId: string, side: string): ReturnType<typeof pairUp> {
@@ -13,20 +15,36 @@ export function pairsOf(run: Run, caseId: string, side: string): ReturnType<type
   );
 }
 
-/** The number of pairs asked for, unless sampling goes on until decided. */
+/** The number of pairs that must be reached, whatever they show. Adding pairs can only raise it. */
 export function pairTarget(run: Run, caseId: string): number | undefined {
-  return lastFact(run, 'extend', { caseId })?.pairs ?? run.plan.conditions.reps;
+  const since = run.facts.findLastIndex((fact) => fact.type === 'case-done' && fact.caseId === caseId);
+  const added = factsOf({ facts: run.facts.slice(since + 1) }, 'extend', { caseId });
+  return Math.max(run.plan.conditions.reps ?? 0, ...added.map(({ pairs }) => pairs)) || undefined;
 }
 
 export function needsAnotherPair(run: Run, caseId: string, side: Side): boolean {
   const pairs = pairsOf(run, caseId, side.name);
   const count = pairs.ratios.length;
-  const target = pairTarget(run, caseId);
-  if (target !== undefined) return count < target;
-  // Two pairs show that the base agrees with itself.
-  if (count >= 2 && resultsDiffer(pairs)) return false;
-  if (count >= FIRST_LOOK && isNotReached(side, reachOf(run, caseId, side))) return false;
-  return !isDecided(pairs.ratios, designOf(run.plan));
+  if (count < (pairTarget(run, caseId) ?? 1)) return true;
+  if (run.plan.conditions.reps || lastFact(run, 'case-done', { caseId })) return false;
+  if (compareResults(run, caseId, side.name, pairs).difference?.isProven) return false;
+  const design = designOf(run.plan);
+  // Of code that did not run, only a loss is worth more samples.
+  const hintsAtLoss = geometricMean(pairs.ratios) < 1 / (1 + design.bandPercent / 100);
+  if (isLook(count) && !hintsAtLoss && reachOf(run, caseId, side).reach === 'not-reached') return false;
+  return !isDecided(pairs.ratios, design);
+}
+
+/** Whether no more pairs are due, and whether their number owes nothing to someone's having seen them. */
+export function endingOf(
+  run: Run,
+  caseId: string,
+  side: Side,
+  pairs: number,
+): { isFinal: boolean; isPlanned: boolean } {
+  const isFinal =
+    run.status === 'complete' || isCaseDone(run, caseId) || !needsAnotherPair(run, caseId, side);
+  return { isFinal, isPlanned: isFinal && (isLook(pairs) || !lastFact(run, 'extend', { caseId })) };
 }
 
 /** ABC, CBA, ABC and so on, which cancels steady drift and any cost of going first. */

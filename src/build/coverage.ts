@@ -2,9 +2,8 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
-import type { FileCoverage } from '../model/run';
 import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
-import { exists, hashOf } from '../system/files';
+import { exists, hashOf, remove } from '../system/files';
 import { requireSuccess } from '../system/processes';
 import { installArtifacts } from './install';
 import { compile, SOURCE_PREFIX, type Builder, type Job } from './workshop';
@@ -27,7 +26,7 @@ export async function ensureCoverageBuild(
   const cached = await findEntry(builder.home, 'coverage', key, objectsSchema);
   if (cached) return cached;
 
-  const { artifacts, compiled } = await compile(builder, { ...job, instrument: files });
+  const { artifacts, compiled } = await compile(builder, { ...job, instrument: files, isIncidental: true });
   return makeEntry(builder.home, 'coverage', key, async (folder) => {
     await installArtifacts(artifacts, folder);
     await mkdir(path.join(folder, 'notes'));
@@ -47,22 +46,32 @@ const reportSchema = z.object({
   files: z.array(
     z.object({
       file: z.string(),
-      lines: z.array(z.object({ line_number: z.int(), count: z.number() })),
+      lines: z.array(
+        z.object({ line_number: z.int(), count: z.number(), function_name: z.string().optional() }),
+      ),
       functions: z.array(z.object({ name: z.string(), execution_count: z.number() })),
     }),
   ),
 });
 
-/** The counts that a server left under its GCOV_PREFIX, by source file. */
-export async function readCoverage(
+export interface FileCounts {
+  /** Executions by line number. */
+  lines: Record<string, number>;
+  /** Calls by function name. */
+  functions: Record<string, number>;
+  functionOfLine: Record<string, string | undefined>;
+}
+
+/** The counts that a server wrote under its GCOV_PREFIX, by source file. They are then removed. */
+export async function takeCounts(
   builder: Builder,
   build: CoverageBuild,
   prefix: string,
-): Promise<Record<string, FileCoverage>> {
+): Promise<Record<string, FileCounts>> {
   const gcov = /gcc(-\d+)?$/.test(builder.toolchain.cc)
     ? builder.toolchain.cc.replace(/gcc(?=(-\d+)?$)/, 'gcov')
     : 'gcov';
-  const coverage: Record<string, FileCoverage> = {};
+  const coverage: Record<string, FileCounts> = {};
   for (const [index, { file, stem }] of build.value.entries()) {
     const target = path.join(prefix, stem);
     await mkdir(path.dirname(target), { recursive: true });
@@ -73,13 +82,22 @@ export async function readCoverage(
       cwd: prefix,
     });
     const report = reportSchema.parse(JSON.parse(/^\{.*\}/m.exec(output)?.[0] ?? 'null'));
-    const { lines, functions } = (coverage[file] ??= { lines: {}, functions: {} });
+    const { lines, functions, functionOfLine } = (coverage[file] ??= {
+      lines: {},
+      functions: {},
+      functionOfLine: {},
+    });
     for (const source of report.files.filter((each) => each.file === SOURCE_PREFIX + file)) {
-      for (const { line_number: line, count } of source.lines) lines[line] = (lines[line] ?? 0) + count;
+      for (const { line_number: line, count, function_name: name } of source.lines) {
+        // A function that was entered before the counting began can come out below zero.
+        lines[line] = (lines[line] ?? 0) + Math.max(0, count);
+        functionOfLine[line] = name;
+      }
       for (const { name, execution_count: count } of source.functions) {
-        functions[name] = (functions[name] ?? 0) + count;
+        functions[name] = (functions[name] ?? 0) + Math.max(0, count);
       }
     }
   }
+  await remove(prefix);
   return coverage;
 }

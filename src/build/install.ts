@@ -10,9 +10,9 @@ export interface Artifact {
   target?: string;
 }
 
-// The server with all its modules, and the clients that we run. The other programs are never built.
+// The server with all its modules and the JIT's bitcode, and the clients that we run. The other programs are never built.
 const NEEDED =
-  /^(bin\/(postgres|initdb|psql|pgbench)|lib\/(?!libecpg|libpgtypes)[^/]+\.so(\.[\d.]+)?|share\/(?!doc|man).+)$/;
+  /^(bin\/(postgres|initdb|psql|pgbench)|lib\/(?!libecpg|libpgtypes)[^/]+\.so(\.[\d.]+)?|lib\/.+\.bc|share\/(?!doc|man).+)$/;
 
 export async function listArtifacts(buildFolder: string): Promise<Artifact[]> {
   const text = await readFile(path.join(buildFolder, 'meson-info', 'intro-installed.json'), 'utf8');

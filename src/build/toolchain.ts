@@ -31,7 +31,8 @@ export async function prepareCompiler(
   workshop: string,
 ): Promise<Command['env']> {
   const bin = path.join(workshop, 'bin');
-  await copyFile(packageFile('src/build', WRAPPER), path.join(bin, WRAPPER));
+  for (const name of [WRAPPER, 'flush-counts.h'])
+    await copyFile(packageFile('src/build', name), path.join(bin, name));
   await chmod(path.join(bin, WRAPPER), 0o755);
   return {
     PATH: `${bin}:${process.env.PATH}`,

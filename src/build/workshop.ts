@@ -35,12 +35,21 @@ export interface Job {
   checkOut(folder: string): Promise<void>;
   /** Files to compile for coverage. */
   instrument?: string[];
+  /** Not the build that the user is waiting to see. */
+  isIncidental?: boolean;
 }
 
 export interface CompiledFile {
   file: string;
   object: string;
   flags: string;
+  preprocessorFlags: string[];
+}
+
+export interface Compiled {
+  buildFolder: string;
+  artifacts: Artifact[];
+  compiled: CompiledFile[];
 }
 
 const stateSchema = z.object({
@@ -56,10 +65,7 @@ type State = z.infer<typeof stateSchema>;
  * Builds a tree in the one source and build folder that all sides share, so that each is an incremental
  * build of the last and all are compiled with the same paths. What it returns holds until the next call.
  */
-export async function compile(
-  builder: Builder,
-  job: Job,
-): Promise<{ artifacts: Artifact[]; compiled: CompiledFile[] }> {
+export async function compile(builder: Builder, job: Job): Promise<Compiled> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
   const place = path.join(builder.home.cache, 'workshop');
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
@@ -78,7 +84,7 @@ export async function compile(
     const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
       title,
-      isIncidental: instrument.length > 0 || verb === 'Check',
+      isIncidental: job.isIncidental || verb === 'Check',
       argv: confined(argv, 'TERM'),
       cwd: workshop,
       env: { ...env, ...more },
@@ -121,7 +127,7 @@ export async function compile(
     PATCHBENCH_COVER: instrument.length > 0 ? coverList : '',
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
-  return { artifacts, compiled: await listCompiled(build) };
+  return { buildFolder: build, artifacts, compiled: await listCompiled(build) };
 }
 
 async function listCompiled(build: string): Promise<CompiledFile[]> {
@@ -137,6 +143,7 @@ async function listCompiled(build: string): Promise<CompiledFile[]> {
         .split(' ')
         .filter((word) => /^-(?![IWMco]|fdiagnostics)/.test(word))
         .join(' '),
+      preprocessorFlags: command.split(' ').filter((word) => /^-([IDUOm]|std=|isystem.|pthread)/.test(word)),
     }));
 }
 

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { statfsSync, statSync } from 'node:fs';
 import { readKernelFile } from '../system/procfs';
 
 /** The folder under /sys of the block device that holds `folder`. There is none for tmpfs, btrfs or NFS. */
@@ -7,6 +7,12 @@ export function deviceOf(folder: string): string {
   const major = (dev >> 8n) & 0xfffn;
   const minor = (dev & 0xffn) | ((dev >> 12n) & 0xffffff00n);
   return `/sys/dev/block/${major}:${minor}`;
+}
+
+const [TMPFS, RAMFS] = [0x01021994, 0x858458f6];
+
+export function isInMemory(folder: string): boolean {
+  return [TMPFS, RAMFS].includes(statfsSync(folder).type);
 }
 
 export function readaheadKb(device: string): number | undefined {

@@ -7,7 +7,7 @@ import { isOnTarget } from '../model/latency';
 import type { DiskFacts } from '../model/run';
 import { exists } from '../system/files';
 import { readKernelFile } from '../system/procfs';
-import { deviceOf, readaheadKb } from './device';
+import { deviceOf, isInMemory, readaheadKb } from './device';
 import { DiskError, STATE_ROOT, type HelperSession } from './helper-session';
 import { probeLatency, type Latency } from './probe';
 
@@ -72,7 +72,12 @@ export async function measureDisk(disk: Disk, folder: string, delays: Delays): P
       `The ${disk.backend} disk does not delay reads by ${formatMs(delays.readDelayMs)}. Try another --disk.`,
     );
   }
-  return { backend: disk.backend, ...latency, readaheadKb: readaheadKb(deviceOf(folder)) };
+  return {
+    backend: disk.backend,
+    ...latency,
+    readaheadKb: readaheadKb(deviceOf(folder)),
+    isInMemory: isInMemory(folder) || undefined,
+  };
 }
 
 /** What the helper has made for this user, as far as can be seen without root. */

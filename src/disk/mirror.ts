@@ -4,10 +4,8 @@ import {
   ftruncateSync,
   futimesSync,
   lchownSync,
-  lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readlinkSync,
   readSync,
   rmSync,
@@ -18,6 +16,7 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { RunError } from '../model/errors';
 import type { Account } from '../system/account';
+import { survey } from '../system/files';
 
 export interface Mirror {
   folder: string;
@@ -37,14 +36,14 @@ const CHUNK_BYTES = 4 * 2 ** 20;
 
 /** Its calls are synchronous, because a cluster is over a thousand small files and the thread pool triples their cost. */
 export function mirrorOf(template: string, folder: string, owner?: Account): Mirror {
-  const wanted = survey(template);
+  const wanted = itemsOf(template);
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const own = (target: string): void => owner && lchownSync(target, owner.uid, owner.gid);
 
   async function restore(signal: AbortSignal): Promise<void> {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     own(folder);
-    const present = survey(folder);
+    const present = itemsOf(folder);
     for (const [name, item] of present) {
       if (wanted.get(name)?.kind === item.kind && item.kind !== 'link') continue;
       rmSync(path.join(folder, name), { recursive: true, force: true });
@@ -90,14 +89,11 @@ function openFile(file: string, flags: number): Disposable & { fd: number } {
   return { fd, [Symbol.dispose]: () => closeSync(fd) };
 }
 
-/** Everything under a folder, parents first, without following links. */
-function survey(root: string, under = '', items = new Map<string, Item>()): Map<string, Item> {
-  for (const entry of readdirSync(path.join(root, under))) {
-    const name = path.join(under, entry);
-    const status = lstatSync(path.join(root, name));
-    const kind = status.isDirectory() ? 'folder' : status.isFile() ? 'file' : 'link';
-    items.set(name, { kind, size: status.size, isPristine: status.mtimeMs === PRISTINE_SECONDS * 1000 });
-    if (kind === 'folder') survey(root, name, items);
-  }
-  return items;
+function itemsOf(folder: string): Map<string, Item> {
+  return new Map(
+    [...survey(folder)].map(([name, status]) => {
+      const kind = status.isDirectory() ? 'folder' : status.isFile() ? 'file' : 'link';
+      return [name, { kind, size: status.size, isPristine: status.mtimeMs === PRISTINE_SECONDS * 1000 }];
+    }),
+  );
 }

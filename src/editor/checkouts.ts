@@ -46,7 +46,7 @@ export async function confirmSaved(
   folder: vscode.WorkspaceFolder,
   request: Partial<Request>,
 ): Promise<boolean> {
-  const readsWorkingTree = !request.patches && !request.recipe && !request.rev;
+  const readsWorkingTree = !request.patches && !request.example && !request.recipe && !request.rev;
   const named = [...(request.patches ?? []), ...(request.workloads ?? [])];
   const isRead = (uri: vscode.Uri): boolean =>
     named.includes(uri.fsPath) || (readsWorkingTree && checkoutOf(uri)?.index === folder.index);

@@ -33,6 +33,7 @@ export interface Runner {
 interface LiveRun {
   /** Known once something is saved. */
   id?: string;
+  resumes?: string;
   controller: AbortController;
 }
 
@@ -61,7 +62,10 @@ export function createRunner(library: Library, settle: () => Promise<void>): Run
   }
 
   async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
-    const run: LiveRun = { controller: new AbortController() };
+    const resumes = 'resume' in errand ? errand.resume : undefined;
+    // The second click of a double click.
+    if (resumes && [...live.keys()].some((other) => (other.id ?? other.resumes) === resumes)) return;
+    const run: LiveRun = { resumes, controller: new AbortController() };
     const done = withRunProgress(summary, run.controller, (showPhase) =>
       conductApart(errand, {
         ...hostFor(folder, run, showPhase),
@@ -110,12 +114,13 @@ export function createRunner(library: Library, settle: () => Promise<void>): Run
   };
 }
 
-function tellOutcome({ run, error }: Conducted): void {
+function tellOutcome({ run, error, isCancelled }: Conducted): void {
   const failure = error ?? currentFailures(run)[0]?.message;
   if (failure !== undefined) showError(failure);
-  else if (run.status === 'interrupted') {
+  else if (isCancelled) {
+    const state = run.status === 'complete' ? 'is still complete' : 'can be resumed';
     void vscode.window.showInformationMessage(
-      'Patchbench: the run was cancelled. Its samples are kept, and it can be resumed.',
+      `Patchbench: the run was cancelled. Its samples are kept, and it ${state}.`,
     );
   }
 }

@@ -69,5 +69,5 @@ export function watchTrees(): TreeWatch {
 
 async function snapshot(root: string): Promise<string> {
   await using repo = await openRepository(root);
-  return await snapshotWorkingTree(repo);
+  return (await snapshotWorkingTree(repo)).tree;
 }

@@ -7,6 +7,8 @@ export interface Request {
   repo: string;
   /** With no patches, revision, further sides or recipe, the working tree is measured. */
   patches?: string[];
+  /** In place of patches, whichever of our examples fits the base. */
+  example?: boolean;
   rev?: string;
   base?: string;
   eachCommit?: boolean;

@@ -1,9 +1,12 @@
 import type { Conditions } from './conditions';
 import type { Case } from './plan';
 import type { DiskFacts, Run } from './run';
-import type { Metrics } from './sample';
+import type { Metrics, Sample } from './sample';
 
 export type Verdict = 'faster' | 'slower' | 'no-change' | 'inconclusive' | 'invalid';
+
+/** Whether the measured step ran the side's changed code. */
+export type Reach = 'reached' | 'not-reached' | 'unknown';
 
 /** Base time over the side's time. One pair gives no interval, and none gives no estimate. */
 export interface Speedup {
@@ -50,6 +53,8 @@ export interface HunkReach {
   state: 'reached' | 'not-reached' | 'no-code' | 'unknown';
   /** Executions of each changed executable line. */
   counts: Record<string, number>;
+  /** Why its code is not in this build, if it is not, and the meson option that would bring it in. */
+  absent?: { reason: string; option?: string };
 }
 
 export interface ProfileShift {
@@ -62,7 +67,7 @@ export interface Comparison extends Omit<Case, 'id'> {
   caseId: string;
   side: string;
   pairs: number;
-  /** False while samples are still to come. */
+  /** False while samples are still to come, also in a run that was interrupted. */
   final: boolean;
   verdict: Verdict;
   speedup: Speedup;
@@ -74,8 +79,12 @@ export interface Comparison extends Omit<Case, 'id'> {
   measuredReadLatencyMs: number | null;
   measuredWriteLatencyMs: number | null;
   repeats: number;
+  warmUp?: Sample['warmUp'];
   base: SideSummary;
   patch: SideSummary;
+  reach: Reach;
+  /** What keeps the reach from being known. */
+  reachDoubt?: string;
   hunks: HunkReach[];
   profileShifts?: ProfileShift[];
   findings: Finding[];
@@ -86,7 +95,7 @@ export interface Result extends Run {
   sides: { name: string; tree: string; commit?: string; subject: string }[];
   /** Worst first. */
   comparisons: Comparison[];
-  /** By side, over the comparisons that are valid. */
+  /** By side, over the comparisons that are valid and not known to have missed its code. */
   geometricMeans: { side: string; speedup: number; comparisons: number }[];
   failures: { workload: string; side: string; message: string }[];
   notes: string[];

@@ -29,23 +29,57 @@ const diskFactsSchema = z.object({
   readLatencyMs: z.number().optional(),
   writeLatencyMs: z.number().optional(),
   readaheadKb: z.number().optional(),
+  /** As tmpfs is, so that nothing on it can be cold. */
+  isInMemory: z.boolean().optional(),
 });
 export type DiskFacts = z.infer<typeof diskFactsSchema>;
 
 const onSide = { caseId: z.string(), side: z.string() };
 const counts = z.record(z.string(), z.number());
-export const fileCoverageSchema = z.object({
+const fileCoverageSchema = z.object({
   /** Executions by line number, for the executable lines of the hunks. */
   lines: counts,
   /** Calls by function name, for the functions that the hunks are in. */
   functions: counts,
+  /** Measured only where no new line ran in a function that did. */
+  base: z
+    .object({
+      /** As above, for the lines that the hunks remove. */
+      lines: counts,
+      /** The functions in which other lines ran than in the base. */
+      diverted: z.array(z.string()),
+    })
+    .optional(),
 });
 export type FileCoverage = z.infer<typeof fileCoverageSchema>;
+
+export const reachFactsSchema = z.object({
+  files: z.record(z.string(), fileCoverageSchema),
+  /** Whether a side that loaded its own data came out with the base's. Measured only if none of its lines ran. */
+  hasSameData: z.boolean().optional(),
+});
+export type ReachFacts = z.infer<typeof reachFactsSchema>;
+
+/** A hunk whose code is not in the server that was built. */
+export const absentHunkSchema = z.object({
+  path: z.string(),
+  newStart: z.int(),
+  reason: z.string(),
+  /** The meson option that would bring it in. */
+  option: z.string().optional(),
+});
+export type AbsentHunk = z.infer<typeof absentHunkSchema>;
 
 /** All that a run learns besides its samples. Of two facts about one thing, the later holds. */
 export const factSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('machine'), machine: machineSchema, patchbench: z.string() }),
-  z.object({ type: z.literal('build'), side: z.string(), host: z.string(), build: buildFactsSchema }),
+  z.object({
+    type: z.literal('build'),
+    side: z.string(),
+    host: z.string(),
+    build: buildFactsSchema,
+    absent: z.array(absentHunkSchema).optional(),
+  }),
   z.object({ type: z.literal('disk'), caseId: z.string(), host: z.string(), disk: diskFactsSchema }),
   z.object({
     type: z.literal('server'),
@@ -54,7 +88,14 @@ export const factSchema = z.discriminatedUnion('type', [
     assertions: z.boolean(),
     settings: z.record(z.string(), z.string()),
   }),
-  z.object({ type: z.literal('reach'), ...onSide, files: z.record(z.string(), fileCoverageSchema) }),
+  z.object({ type: z.literal('reach'), ...onSide, ...reachFactsSchema.shape }),
+  /** The results of an untimed execution, made to tell results that differ from results that vary. */
+  z.object({
+    type: z.literal('recheck'),
+    ...onSide,
+    resultDigest: z.string().optional(),
+    checkDigest: z.string().optional(),
+  }),
   /** Stacks are folded: frames from the root joined by semicolons, with milliseconds of CPU. */
   z.object({ type: z.literal('profile'), ...onSide, stacks: counts }),
   z.object({ type: z.literal('failure'), ...onSide, message: z.string() }),

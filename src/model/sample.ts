@@ -38,6 +38,8 @@ const measurementSchema = metricsSchema.extend({
   startedAt: z.string(),
   /** Executions within the sample. */
   repeats: z.int().positive(),
+  /** What the measured session did with the statements, untimed, to fill its own caches. */
+  warmUp: z.enum(['executed', 'planned']).optional(),
   /** Keyed by "backend type/context". */
   readsBy: z.record(z.string(), amount).optional(),
   vacuum: z.record(z.string(), amount).optional(),

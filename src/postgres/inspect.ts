@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
+import type { Settings } from '../model/plan';
 import { readKernelFile } from '../system/procfs';
 import { queryRow, type Connection } from './connection';
 import type { Server } from './server';
@@ -12,7 +13,6 @@ const factsSchema = z.object({
   version: z.string(),
   assertions: z.boolean(),
   modules: z.string(),
-  settings: z.record(z.string(), z.string()),
 });
 export type ServerFacts = Omit<z.infer<typeof factsSchema>, 'modules'>;
 
@@ -29,6 +29,27 @@ export async function inspectServer(server: Server, monitor: Connection): Promis
   throw new RunError(
     `the server that answered is ${program} with modules from ${modules}, not the build in ${server.install}`,
   );
+}
+
+export async function settingsOf({ client }: Connection): Promise<Settings> {
+  const { rows } = await client.query<[string, string]>({ text: readSql('settings'), rowMode: 'array' });
+  return Object.fromEntries(rows);
+}
+
+const OVERRIDES: Record<string, string> = { session: 'SET', database: 'ALTER DATABASE' };
+
+/** The results will be labelled with these settings, so they must be the ones in force. */
+export async function requireSettings(session: Connection, settings: Settings): Promise<void> {
+  const { rows } = await session.client.query<Record<'name' | 'source' | 'actual' | 'labelled', string>>(
+    readSql('overridden'),
+    [settings],
+  );
+  const row = rows.find(({ actual, labelled }) => actual !== labelled);
+  if (row) {
+    throw new RunError(
+      `the workload's ${OVERRIDES[row.source] ?? 'ALTER ROLE'} makes ${row.name} ${row.actual}, so the ${row.name}=${row.labelled} that was asked for would have no effect. Remove one of the two.`,
+    );
+  }
 }
 
 /** The server takes any name with a dot in it, in case a module defines it later. */

@@ -1,9 +1,12 @@
 import path from 'node:path';
 import { RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
+import type { SessionState, Setup } from '../model/setup';
 import { listFolder, remove } from '../system/files';
+import { packageFile } from '../system/paths';
 import { lastLines, runCommand } from '../system/processes';
 import { withServer } from './server';
+import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
 import { commandAt, DATABASE, programOf, SUPERUSER, type Site } from './site';
 import { readSql } from './sql';
 
@@ -11,7 +14,7 @@ export interface LoadJob {
   dataFolder: string;
   checksums: boolean;
   settings: Settings;
-  setup: string;
+  setup: Setup;
   rows: number;
   /** How errors name the setup's file. */
   fileName: string;
@@ -25,7 +28,7 @@ export const SET_SEED = 'SET seed = 0.5';
 const LOAD_SETTINGS: Settings = { fsync: 'off' };
 
 /** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
-export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {
+export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<SessionState> {
   await initdb(site, job, signal);
   const options = {
     ...site,
@@ -33,7 +36,7 @@ export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal)
     settings: { ...job.settings, ...LOAD_SETTINGS },
     stopCleanly: true,
   };
-  const redoFile = await withServer(options, signal, async () => {
+  const { session, redoFile } = await withServer(options, signal, async () => {
     const psql = async (args: string[], input?: string): Promise<string> => {
       const argv = [
         programOf(site, 'psql'),
@@ -45,20 +48,14 @@ export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal)
         ...args,
       ];
       const command = commandAt(site, argv);
-      const { ok, output } = await runCommand({ ...command, cwd: job.cwd ?? command.cwd }, { signal, input });
-      if (ok) return output.trim();
-      const errors = output.slice(Math.max(0, output.search(/^psql:.*(error|fatal|panic):/im)));
-      throw new RunError(
-        errors
-          .replaceAll('psql:<stdin>', () => job.fileName)
-          .split('\n')
-          .slice(0, 4)
-          .join('\n')
-          .trim(),
-      );
+      const env = { ...command.env, PSQLRC: packageFile('src/postgres/sql/psqlrc.sql') };
+      const outcome = await runCommand({ ...command, env, cwd: job.cwd ?? command.cwd }, { signal, input });
+      if (outcome.ok) return outcome.output.trim();
+      throw explainPsqlFailure(outcome, job.fileName);
     };
     await psql(['-d', 'postgres', '-c', `CREATE DATABASE ${DATABASE} STRATEGY file_copy`]);
-    await psql(['-o', '/dev/null', '-c', SET_SEED, '-f', '-'], job.setup);
+    const output = await psql(['-o', '/dev/null', '-c', SET_SEED, '-f', '-'], setupScript(job.setup));
+    const state = readSessionState(output, job.setup, job.rows, job.fileName);
     for (const database of [DATABASE, 'postgres']) {
       await psql(['-d', database, '-f', '-'], readSql('after-setup'));
     }
@@ -68,9 +65,11 @@ export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal)
       );
     }
     // A new segment leaves every side the same room in it, and the shutdown checkpoint lands there.
-    return psql(['-d', 'postgres', '-c', 'CHECKPOINT', '-c', 'SELECT pg_walfile_name(pg_switch_wal() - 1)']);
+    const switchWal = ['-c', 'CHECKPOINT', '-c', 'SELECT pg_walfile_name(pg_switch_wal() - 1)'];
+    return { session: state, redoFile: await psql(['-d', 'postgres', ...switchWal]) };
   });
   await trimWal(job.dataFolder, redoFile);
+  return session;
 }
 
 async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {

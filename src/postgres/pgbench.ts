@@ -17,11 +17,19 @@ export interface PgbenchJob {
   script?: string;
   clients: number;
   rows: number;
+  variables: Record<string, string>;
   /** For the script and the transaction logs. */
   folder: string;
 }
 
 const LOG_PREFIX = 'pgbench-log';
+
+// --random-seed is for pgbench's own random(). The server's needs a statement, with another seed for each client.
+const SEED_ONCE = String.raw`\if :patchbench_seeded = 0
+SELECT pg_catalog.setseed(1.0 / (:client_id + 2));
+\set patchbench_seeded 1
+\endif
+`;
 
 /** Runs the same transactions on every side, so that elapsed times compare. Connecting is not timed. */
 export async function runPgbench(
@@ -31,7 +39,7 @@ export async function runPgbench(
 ): Promise<Pick<Metrics, 'elapsedMs' | 'tps'>> {
   const script = path.join(job.folder, 'pgbench.sql');
   await Promise.all((await logFiles(job.folder)).map(remove));
-  await writeFile(script, job.script ?? '');
+  await writeFile(script, `${SEED_ONCE}${job.script}`);
   const argv = [
     programOf(site, 'pgbench'),
     '--no-vacuum',
@@ -40,7 +48,9 @@ export async function runPgbench(
     `--client=${job.clients}`,
     `--jobs=${Math.min(job.clients, Math.ceil(availableParallelism() / 2))}`,
     `--transactions=${job.transactions}`,
-    `--define=rows=${job.rows}`,
+    ...Object.entries({ ...job.variables, patchbench_seeded: 0 }).map(
+      ([name, value]) => `--define=${name}=${value}`,
+    ),
     '--log',
     `--log-prefix=${path.join(job.folder, LOG_PREFIX)}`,
     ...(job.builtin

@@ -1,6 +1,6 @@
 import { InputError } from '../model/errors';
 import type { Settings } from '../model/plan';
-import { runCommand } from '../system/processes';
+import { runCommand, type Outcome } from '../system/processes';
 import { commandAt, PORT, programOf, type Site } from './site';
 
 /** Every report lists these. */
@@ -25,30 +25,39 @@ export function serverArgv(site: Site, settings: Settings): string[] {
   ];
 }
 
-/** Asks the server, without starting it, whether it takes these settings. */
-export async function checkSettings(
+/**
+ * Asks the server, without starting it, whether it takes these settings. Gives them with what else it needs:
+ * a pool of I/O workers that grows on demand would do so while each fresh server is timed, so it starts full.
+ */
+export async function completeSettings(
   site: Site,
   settings: Settings,
   sideName: string,
   signal: AbortSignal,
-): Promise<void> {
-  const argv = [
-    ...serverArgv(site, settings),
-    '--config-file=/dev/null',
-    '-D',
-    site.socketFolder,
-    '-C',
-    'port',
-  ];
-  const { ok, output } = await runCommand(commandAt(site, argv, site.account), {
-    signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
-  });
+): Promise<Settings> {
+  const ask = (name: string): Promise<Outcome> => {
+    const argv = [
+      ...serverArgv(site, settings),
+      '--config-file=/dev/null',
+      '-D',
+      site.socketFolder,
+      '-C',
+      name,
+    ];
+    return runCommand(commandAt(site, argv, site.account), {
+      signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
+    });
+  };
+  const [{ ok, output }, pool] = await Promise.all([ask('port'), ask('io_max_workers')]);
   const complaint = output
     .replace(/^.*?(FATAL|HINT|DETAIL): +/gm, '')
     .trim()
     .replaceAll('\n', '. ');
   // Any other trouble is reported, with its log, when the server is started.
-  if (ok || !output.includes('FATAL')) return;
+  if (ok || !output.includes('FATAL')) {
+    const most = pool.ok && settings.io_method === 'worker' && /^\d+$/m.exec(pool.output)?.[0];
+    return most ? { io_min_workers: most, ...settings } : settings;
+  }
   const remedy = complaint.includes('io_uring')
     ? 'io_uring needs liburing at build time; see "patchbench doctor".'
     : 'For a setting that only the patch has, use --patch-set.';

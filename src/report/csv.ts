@@ -39,6 +39,8 @@ const COLUMNS: Column[] = [
       (comparison) => comparison[side][name],
     ]),
   ),
+  // Last, because a script may count the columns.
+  ['reach', ({ reach }) => reach],
 ];
 
 /** A row for each comparison. Text that a spreadsheet would take for a formula is escaped. */

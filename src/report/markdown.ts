@@ -51,7 +51,7 @@ function section(result: Result, comparison: Comparison): string[] {
   ]);
   return [
     `## ${escape(comparisonLabel(result.plan, comparison))}`,
-    `${escape([conditionsText(comparison), diskText(comparison), reachText(comparison)].filter(Boolean).join('; '))}.`,
+    `${escape([conditionsText(comparison), diskText(comparison), reachText(comparison)].join('; '))}.`,
     bullets(
       comparison.findings.map(({ code, message, next }) => [
         code,

@@ -6,9 +6,8 @@ import type { Comparison, Result } from '../model/result';
 
 type Conditions = Omit<Case, 'id'>;
 
-export function verdictLabel({ verdict, findings }: Comparison): string {
-  const isNotReached = verdict === 'inconclusive' && findings.some(({ code }) => code === 'not-reached');
-  return isNotReached ? 'not-reached' : verdict;
+export function verdictLabel({ verdict, reach }: Comparison): string {
+  return verdict === 'inconclusive' && reach === 'not-reached' ? reach : verdict;
 }
 
 /** The interval, and for an undecided comparison the loss that it leaves open. */
@@ -31,7 +30,7 @@ export function conditionsText(comparison: Comparison): string {
     /^\d/.test(size) ? `${rows} rows` : `${size} (${rows} rows)`,
     ioMethod,
     directIo ? 'direct I/O' : 'buffered I/O',
-    `${cache} cache`,
+    `${cache} cache${comparison.warmUp === 'planned' ? ' (planned once before, not executed)' : ''}`,
     `checksums ${checksums ? 'on' : 'off'}`,
     ...(clients ? [plural(clients, 'client')] : []),
     ...formatSettings(settings),
@@ -99,9 +98,10 @@ export function comparisonLabel(plan: Plan, comparison: Comparison): string {
   return caseLabel(plan, comparison) + (plan.sides.length > 2 ? ` [${comparison.side}]` : '');
 }
 
-export function reachText({ hunks }: Comparison): string | undefined {
+export function reachText({ reach, reachDoubt, hunks }: Comparison): string {
+  if (reach === 'unknown') return `reach: unknown (${reachDoubt})`;
   const counted = hunks.filter(({ state }) => state === 'reached' || state === 'not-reached');
-  if (counted.length === 0) return undefined;
+  if (counted.length === 0) return 'reach: not-reached (no code of the server is changed)';
   const missed = groupBy(
     counted.filter(({ state }) => state === 'not-reached'),
     ({ path }) => path.slice(path.lastIndexOf('/') + 1),
@@ -109,7 +109,7 @@ export function reachText({ hunks }: Comparison): string | undefined {
   const places = [...missed].map(([file, list]) => `${file}:${list.map(({ line }) => line).join(',')}`);
   const unknown = hunks.filter(({ state }) => state === 'unknown').length;
   return [
-    `reached ${counted.filter(({ state }) => state === 'reached').length} of ${counted.length} hunks with code`,
+    `reach: ${reach === 'reached' ? reach : `${reach},`} ${counted.filter(({ state }) => state === 'reached').length} of ${counted.length} hunks with code`,
     ...(places.length > 0
       ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`]
       : []),

@@ -6,11 +6,13 @@ import { BASE } from '../model/constants';
 import { InputError, RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import type { Plan, Side } from '../model/plan';
+import type { AbsentHunk } from '../model/run';
 import { checkOutTree, restoreTree } from '../source/checkout';
 import { openRepository, type Repository } from '../source/git';
 import { readTraits, type Traits } from '../source/traits';
 import { describeMachine } from '../system/machine';
 import { requireTools } from '../system/tools';
+import { findAbsentHunks } from './absent-code';
 import type { Host } from './host';
 import { newRun, type Journal } from './store';
 import { takeMachine } from './take-machine';
@@ -18,6 +20,7 @@ import { takeMachine } from './take-machine';
 export interface BuiltSide extends Side {
   build: Build;
   job: Job;
+  absent: AbsentHunk[];
   hasIoMethod: boolean;
 }
 
@@ -54,8 +57,9 @@ export async function buildSides(
           `the build of "${side.name}" has left the cache, and building it again gave other binaries`,
         );
       }
-      await journal.save({ type: 'build', side: side.name, host: machine, build: build.value });
-      sides.push({ ...side, build, job, hasIoMethod: traits.defaultIoMethod !== undefined });
+      const absent = await findAbsentHunks(repo, builder, { ...side, build, job });
+      await journal.save({ type: 'build', side: side.name, host: machine, build: build.value, absent });
+      sides.push({ ...side, build, job, absent, hasIoMethod: traits.defaultIoMethod !== undefined });
     } catch (error) {
       if (!(error instanceof RunError) || side.name === BASE || plan.sides.length === 2) throw error;
       await journal.save({ type: 'failure', caseId: '', side: side.name, message: error.message });

@@ -17,7 +17,7 @@ import { processIdentity } from '../system/procfs';
 import { requireTools } from '../system/tools';
 import { buildSides, cannotResume } from './builds';
 import { sweep } from './clean';
-import { prepareHeats } from './entrants';
+import { prepareHeats, reloadIfOverwritten, type Heat } from './entrants';
 import { estimateSampling } from './estimate';
 import type { Host } from './host';
 import { measureCase } from './measure-case';
@@ -31,6 +31,7 @@ import { takeMachine } from './take-machine';
 export interface Conducted {
   run: Run;
   error?: unknown;
+  isCancelled?: boolean;
 }
 
 export interface MorePairs {
@@ -56,34 +57,37 @@ export async function resumeRun(id: string, host: Host, more: MorePairs[] = []):
   if (run.status === 'complete' && more.length === 0) return { run };
   for (const { machine } of factsOf(run, 'machine')) requireSameMachine(machine);
   await requireMachine(run.plan);
-  for (const { caseId, count } of more) {
-    const taken = Math.max(
-      ...run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length),
-    );
-    await journal.save({ type: 'extend', caseId, pairs: taken + count });
-  }
-  return await conduct(journal, host);
+  return await conduct(journal, host, more);
 }
 
-async function conduct(journal: Journal, host: Host): Promise<Conducted> {
+async function conduct(journal: Journal, host: Host, more: MorePairs[] = []): Promise<Conducted> {
+  const { run } = journal;
+  const wasComplete = run.status === 'complete';
   const now = (): string => new Date().toISOString();
   await journal.save({ type: 'start', at: now(), process: processIdentity(process.pid) ?? '' });
   let error: unknown;
   try {
+    for (const { caseId, count } of more) {
+      const taken = run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length);
+      await journal.save({ type: 'extend', caseId, pairs: Math.max(...taken) + count });
+    }
     await measureAll(journal, host);
   } catch (caught) {
     error = host.signal.aborted ? undefined : caught;
   }
-  const hasFailed = error !== undefined || currentFailures(journal.run).length > 0;
-  const isUnfinished = journal.run.plan.cases.some(({ id }) => !isCaseDone(journal.run, id));
-  const status = host.signal.aborted && isUnfinished ? 'interrupted' : hasFailed ? 'failed' : 'complete';
-  await journal.save({
-    type: 'end',
-    at: now(),
-    status,
-    message: error === undefined ? undefined : messageOf(error),
-  });
-  return { run: journal.run, error };
+  const unfinished = run.plan.cases.filter(({ id }) => !isCaseDone(run, id));
+  const isCancelled = host.signal.aborted && unfinished.length > 0;
+  const hasSideFailed = currentFailures(run).length > 0;
+  if (wasComplete && !hasSideFailed) {
+    // An addition that was refused or cancelled is withdrawn. The pairs that it took are kept.
+    for (const { id } of unfinished) await journal.save({ type: 'case-done', caseId: id, seconds: 0 });
+    await journal.save({ type: 'end', at: now(), status: 'complete' });
+  } else {
+    const status = isCancelled ? 'interrupted' : hasSideFailed || error !== undefined ? 'failed' : 'complete';
+    const message = error === undefined ? undefined : messageOf(error);
+    await journal.save({ type: 'end', at: now(), status, message });
+  }
+  return { run, error, isCancelled };
 }
 
 async function measureAll(journal: Journal, host: Host): Promise<void> {
@@ -115,10 +119,12 @@ async function measureAll(journal: Journal, host: Host): Promise<void> {
   await trimCache(host.home, host.cacheCapBytes, inUse);
   if (heats.length === 0) return;
 
+  requireSameMeaning(run, heats);
   await using dataDisk = await provisionDisk(heats, helper, premises, journal, host);
   const track = { host, journal, premises, dataDisk, pageCache: await pageCacheTool(host.home) };
   for (const [index, heat] of heats.entries()) {
     const later = heats.slice(index + 1).map(({ benchCase }) => benchCase);
+    await reloadIfOverwritten(heat, heats);
     await measureCase(track, builder, heat, {
       budgetSeconds: budgetSeconds(run, later.length + 1),
       laterSeconds: later.length > 0 ? (await estimateSampling(host.home, plan, later)).leastSeconds : 0,
@@ -137,6 +143,20 @@ function budgetSeconds(run: Run, casesLeft: number): number {
 async function requireMachine(plan: Plan): Promise<void> {
   await requireTools('build', ...(plan.disk === 'local' ? [] : (['delayed disk'] as const)));
   if (plan.conditions.profile) await requirePerf();
+}
+
+/** Release 0.1 measured without what @setup had SET or prepared. */
+function requireSameMeaning(run: Run, heats: Heat[]): void {
+  if (!factsOf(run, 'machine').some(({ patchbench }) => patchbench.startsWith('0.1.'))) return;
+  const changed = heats.find(
+    ({ benchCase, base }) =>
+      base.template.session.statements.length > 0 &&
+      run.samples.some(({ caseId }) => caseId === benchCase.id),
+  );
+  if (changed)
+    throw cannotResume(
+      `${changed.workload.name} was measured without the SETs of its @setup, which now apply`,
+    );
 }
 
 function requireSameMachine(then: Machine): void {

@@ -2,7 +2,7 @@ import { DEFAULT_TIMEOUT_SECONDS, BASE } from '../model/constants';
 import { messageOf, RunError } from '../model/errors';
 import { formatDuration } from '../model/format';
 import type { Case, Plan, Settings } from '../model/plan';
-import { checkSettings } from '../postgres/settings';
+import { completeSettings } from '../postgres/settings';
 import type { Site } from '../postgres/site';
 import { hashOf } from '../system/files';
 import { parseWorkload, type Workload } from '../workload/parse';
@@ -18,6 +18,8 @@ export interface Entrant {
   site: Site;
   settings: Settings;
   template: Template;
+  /** Runs the workload's setup on this side's build. */
+  load(isSecond?: boolean): Promise<Template>;
 }
 
 export interface Heat {
@@ -35,40 +37,46 @@ export async function prepareHeats(
   journal: Journal,
   host: Host,
 ): Promise<Heat[]> {
-  const { plan, id: runId } = journal.run;
+  const { plan } = journal.run;
   const contenders = [];
   for (const side of sides) {
     const site = await premises.siteFor(side.build.folder);
-    contenders.push({ side, site });
-    const distinct = new Map(
-      cases.map((benchCase) => settingsFor(benchCase, side)).map((settings) => [hashOf(settings), settings]),
-    );
-    for (const settings of distinct.values()) await checkSettings(site, settings, side.name, host.signal);
+    const completed = new Map<string, Settings>();
+    contenders.push({ side, site, completed });
+    for (const settings of cases.map((benchCase) => settingsFor(benchCase, side))) {
+      const key = hashOf(settings);
+      if (!completed.has(key))
+        completed.set(key, await completeSettings(site, settings, side.name, host.signal));
+    }
   }
 
   const workloads = plan.workloads.map(parseWorkload);
   const failedLoads = new Set<string>();
+  const loaded = new Map<string, Template>();
   const heats: Heat[] = [];
   for (const benchCase of cases) {
     const workload = workloads.find(({ name }) => name === benchCase.workload);
     if (!workload) throw new RunError(`The run's file has no workload ${benchCase.workload}.`);
     const entrants: Entrant[] = [];
-    for (const { side, site } of contenders) {
-      const load = hashOf(side.name, workload.name, benchCase.rows, benchCase.checksums);
-      try {
-        const shared = side.ownData ? undefined : entrants[0]?.template;
-        const loadOwn = (signal: AbortSignal): Promise<Template> =>
-          ensureTemplate({ runId, loader: side, site, workload, benchCase, signal }, premises, host);
+    for (const { side, site, completed } of contenders) {
+      const key = hashOf(side.name, workload.name, benchCase.rows, benchCase.checksums);
+      const load = (isSecond?: boolean): Promise<Template> => {
+        const work = (signal: AbortSignal): Promise<Template> =>
+          ensureTemplate({ isSecond, loader: side, site, workload, benchCase, signal }, premises, host);
         // The base's load is trusted to end. A patched one may hang.
-        if (!failedLoads.has(load)) {
+        return side.name === BASE ? work(host.signal) : withinTimeout(plan, host.signal, work);
+      };
+      try {
+        if (!failedLoads.has(key)) {
           const template =
-            shared ??
-            (await (side.name === BASE ? loadOwn(host.signal) : withinTimeout(plan, host.signal, loadOwn)));
-          entrants.push({ side, site, settings: settingsFor(benchCase, side), template });
+            (side.ownData ? undefined : entrants[0]?.template) ?? loaded.get(key) ?? (await load());
+          loaded.set(key, template);
+          const settings = completed.get(hashOf(settingsFor(benchCase, side))) ?? {};
+          entrants.push({ side, site, settings, template, load });
         }
       } catch (error) {
         host.signal.throwIfAborted();
-        failedLoads.add(load);
+        failedLoads.add(key);
         const message = `"${side.name}" could not load ${workload.name}: ${messageOf(error)}`;
         await journal.save({ type: 'failure', caseId: benchCase.id, side: side.name, message });
       }
@@ -78,6 +86,16 @@ export async function prepareHeats(
     if (base && others.length > 0) heats.push({ benchCase, workload, base, others });
   }
   return heats;
+}
+
+/** Setups that use outside files may have overwritten each other's, so each runs again when its turn comes. */
+export async function reloadIfOverwritten(heat: Heat, heats: Heat[]): Promise<void> {
+  const outside = heats.filter(({ workload }) => workload.setup.usesOutside);
+  const last = outside.at(outside.indexOf(heat) - 1);
+  if (!outside.includes(heat) || last?.base.template === heat.base.template) return;
+  for (const entrant of [heat.base, ...heat.others.filter(({ side }) => side.ownData)]) {
+    Object.assign(entrant.template, await entrant.load());
+  }
 }
 
 export async function withinTimeout<T>(

@@ -8,6 +8,8 @@ export interface MatrixDefaults {
   ioMethod: Case['ioMethod'];
   /** Whether the disk is one that we can delay. */
   canDelay: boolean;
+  /** For I/O workloads. */
+  directIo(ioMethod: Case['ioMethod']): boolean[];
 }
 
 const MAX_CASES = 10_000;
@@ -24,14 +26,16 @@ export function expandMatrix(
       size: conditions.sizes ?? ['medium'],
       checksums: conditions.checksums ?? [true],
       ioMethod: conditions.ioMethods ?? [defaults.ioMethod],
-      directIo: conditions.directIo ?? [isIo],
+      directIo: conditions.directIo ?? (isIo ? [true, false] : [false]),
       cache: conditions.caches ?? [isIo ? ('cold' as const) : ('warm' as const)],
       readDelayMs: conditions.readDelaysMs ?? [isIo && defaults.canDelay ? 2 : 0],
       writeDelayMs: conditions.writeDelaysMs ?? [0],
       clients: workload.pgbench ? (conditions.clients ?? [1]) : [undefined],
       settings: combine<Settings>(conditions.settings ?? {}),
     });
-    return axes.map((values) => ({
+    const isWanted = ({ ioMethod, directIo }: (typeof axes)[number]): boolean =>
+      !isIo || conditions.directIo !== undefined || defaults.directIo(ioMethod).includes(directIo);
+    return axes.filter(isWanted).map((values) => ({
       workload: workload.name,
       rows: rowsOf(values.size),
       ...values,

@@ -10,9 +10,10 @@ import { attempt } from './attempt';
 import { cannotResume } from './builds';
 import type { Entrant, Heat } from './entrants';
 import { rememberTiming } from './estimate';
-import { takeFirstSample } from './first-sample';
+import { executionOf, takeFirstSample } from './first-sample';
 import { addProfile } from './profile';
 import { checkReach } from './reach';
+import { recheckResults } from './recheck';
 import { takeSample } from './sample';
 import type { Track } from './trial';
 
@@ -41,47 +42,44 @@ export async function measureCase(
   const failed = new Set<Entrant>();
   const target = pairTarget(run, caseId);
   const reached = new Set<Entrant>();
+  async function failOn(entrant: Entrant, work: () => Promise<void>): Promise<void> {
+    const problem = await attempt(track, work);
+    if (problem === undefined) return;
+    failed.add(entrant);
+    const message = `"${entrant.side.name}" failed on ${workload.name}: ${problem}`;
+    await journal.save({ type: 'failure', caseId, side: entrant.side.name, message });
+  }
   let [spentSeconds, pairSeconds, sampleCount] = [0, 0, 0];
   for (;;) {
     const open = heat.others.filter(
       (entrant) => !failed.has(entrant) && needsAnotherPair(run, caseId, entrant.side),
     );
     if (open.length === 0 || failed.has(base)) break;
-    if (target === undefined && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds) {
-      break;
-    }
-
     const done = Math.min(...open.map(({ side }) => pairsOf(run, caseId, side.name).ratios.length));
+    const isOwed = done < (target ?? 0);
+    if (!isOwed && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds) break;
+
     // A pair that an interruption split is never completed: its halves would be from different times.
     const pair = (run.samples.findLast((sample) => sample.caseId === caseId)?.pair ?? -1) + 1;
     const start = performance.now();
     for (const entrant of balancedOrder([base, ...open], done)) {
       if (failed.has(base) || open.every((each) => failed.has(each))) break;
-      const message = `${schedule.position}${workload.name}: ${entrant.side.name}, pair ${done + 1}${target ? ` of ${target}` : ''}`;
+      const message = `${schedule.position}${workload.name}: ${entrant.side.name}, pair ${done + 1}${isOwed ? ` of ${target}` : ''}`;
       const remainingSeconds = pairSeconds
-        ? ((target ?? nextLook(done)) - done) * pairSeconds + schedule.laterSeconds
+        ? ((target && isOwed ? target : nextLook(done)) - done) * pairSeconds + schedule.laterSeconds
         : undefined;
       host.emit({ type: 'phase', phase: 'sample', message, remainingSeconds });
-      const problem = await attempt(track, () => sampleAndSave(track, heat, entrant, pair));
-      if (problem === undefined) continue;
-      failed.add(entrant);
-      await journal.save({
-        type: 'failure',
-        caseId,
-        side: entrant.side.name,
-        message: `"${entrant.side.name}" failed on ${workload.name}: ${problem}`,
-      });
+      await failOn(entrant, () => sampleAndSave(track, heat, entrant, pair));
     }
     pairSeconds = (performance.now() - start) / 1000;
     spentSeconds += pairSeconds;
     sampleCount += open.length + 1;
 
-    // After the first pair, so that a first figure comes early and a useless workload is not sampled for long.
-    for (const entrant of open.filter(
-      (each) => !failed.has(base) && !failed.has(each) && !reached.has(each),
-    )) {
+    for (const entrant of open.filter((each) => !failed.has(base) && !failed.has(each))) {
+      await failOn(entrant, () => recheckResults(track, heat, entrant));
+      // After the first pair, so that a first figure comes early and a useless workload is not sampled for long.
+      if (!reached.has(entrant)) await checkReach(track, builder, heat, entrant);
       reached.add(entrant);
-      await checkReach(track, builder, heat, entrant);
     }
   }
 
@@ -110,10 +108,9 @@ async function calibrate({ dataDisk, journal, host }: Track, { benchCase }: Heat
 async function sampleAndSave(track: Track, heat: Heat, entrant: Entrant, pair: number): Promise<void> {
   const { journal } = track;
   const where = { caseId: heat.benchCase.id, side: entrant.side.name };
-  const repeats =
-    journal.run.samples.find(({ caseId }) => caseId === where.caseId)?.repeats ?? heat.workload.repeat;
-  const { measurement, server } = await (repeats
-    ? takeSample(track, heat, entrant, repeats)
+  const execution = executionOf(journal.run, where.caseId);
+  const { measurement, server } = await (execution
+    ? takeSample(track, heat, entrant, execution)
     : takeFirstSample(track, heat, entrant));
   if (!lastFact(journal.run, 'server', where)) await journal.save({ type: 'server', ...where, ...server });
   await journal.save({ type: 'sample', ...where, pair, ...measurement });

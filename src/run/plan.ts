@@ -10,8 +10,10 @@ import {
 } from '../model/conditions';
 import { describeIssues, InputError } from '../model/errors';
 import type { Case, Plan } from '../model/plan';
+import { adviceOf } from '../model/prefetching';
 import type { Request } from '../model/request';
 import type { Blobs } from '../source/changes';
+import { chooseExample } from '../source/example';
 import { openRepository } from '../source/git';
 import { resolveSides } from '../source/sides';
 import { readTraits } from '../source/traits';
@@ -23,6 +25,7 @@ import {
   type Catalogue,
 } from '../workload/catalogue';
 import { parseWorkload, type Workload } from '../workload/parse';
+import { chooseFeatures } from './absent-code';
 import { expandMatrix } from './matrix';
 
 export interface Planned {
@@ -32,6 +35,7 @@ export interface Planned {
 
 /** Looks everything up, and builds nothing. The plan has no cases if no workload is known to fit. */
 export async function planRun(request: Request): Promise<Planned> {
+  if (request.example) return planExample(request);
   const conditions = checkConditions(
     overrideConditions(request.recipe?.conditions ?? {}, request.conditions),
   );
@@ -54,10 +58,31 @@ export async function planRun(request: Request): Promise<Planned> {
     notes.push(`${name} in the environment is not used. Give flags with --meson-option -Dc_args=FLAGS.`);
   }
 
+  const traits = await readTraits(repo, sides[0].tree);
+  // A recipe has the options that its run was built with.
+  if (!request.recipe) {
+    const features = await chooseFeatures(sides, blobs, traits.meson.options, conditions.mesonOptions ?? []);
+    if (features.options.length > 0)
+      conditions.mesonOptions = [...(conditions.mesonOptions ?? []), ...features.options];
+    notes.push(...features.notes);
+  }
+
   const matrix = expandMatrix(workloads, conditions, {
-    ioMethod: (await readTraits(repo, sides[0].tree)).defaultIoMethod ?? 'sync',
+    ioMethod: traits.defaultIoMethod ?? 'sync',
+    directIo(ioMethod) {
+      const advice = sides.map((side) => adviceOf(side, ioMethod));
+      return advice.includes('own') ? [false] : advice.includes('stream') ? [true, false] : [true];
+    },
     canDelay: conditions.disk !== 'local' && !workRoot,
   });
+  const isIo = (benchCase: Case): boolean =>
+    workloads.some(({ name, kind }) => name === benchCase.workload && kind === 'io');
+  if (!conditions.directIo && matrix.some((benchCase) => isIo(benchCase) && !benchCase.directIo)) {
+    notes.push(
+      'Buffered I/O is measured, because direct I/O turns off the prefetching that the patch has to do with.',
+    );
+  }
+  for (const workload of workloads) requireSettingsInForce(workload, matrix, sides);
   // Decided on the whole matrix, so that all shards use the same kind of disk.
   const disk = workRoot ? 'local' : chooseDisk(conditions, matrix);
   if (disk === 'local' && conditions.readaheadKb !== undefined) {
@@ -83,6 +108,41 @@ export async function planRun(request: Request): Promise<Planned> {
     notes,
   };
   return { plan, blobs };
+}
+
+/** The first of our patches that fits the base, or else a setting that every version has. */
+async function planExample(request: Request): Promise<Planned> {
+  if (request.patches?.length || request.rev || request.recipe) {
+    throw new InputError('The example is a patch of its own. Leave out the patches, --rev and --recipe.');
+  }
+  const plain = { ...request, example: false };
+  await using repo = await openRepository(request.repo);
+  const patch = await chooseExample(repo, request.base);
+  if (patch) return await planRun({ ...plain, patches: [patch] });
+  const planned = await planRun({
+    ...plain,
+    workloads: request.workloads ?? ['bitmap_scan'],
+    extraSides: [{ name: 'deeper', patches: [], settings: { effective_io_concurrency: '64' } }],
+    conditions: overrideConditions({ directIo: [false] }, request.conditions),
+  });
+  planned.plan.notes.push(
+    'No example patch fits this tree, so the example is a setting: deeper prefetching.',
+  );
+  return planned;
+}
+
+/** A SET in the workload would win over the setting that a case or side is labelled with. */
+function requireSettingsInForce(workload: Workload, matrix: Case[], sides: Plan['sides']): void {
+  const labels = [...matrix.filter((each) => each.workload === workload.name), ...sides].map(
+    ({ settings }) => settings,
+  );
+  for (const { name, value, line } of workload.assignments) {
+    const label = labels.find((settings) => (settings[name] ?? value).toLowerCase() !== value.toLowerCase());
+    if (!label) continue;
+    throw new InputError(
+      `${workload.fileName}:${line}: this sets ${name} to ${value}, so the ${name}=${label[name]} that was asked for would have no effect. Remove one of the two.`,
+    );
+  }
 }
 
 function changedFunctions(sides: Plan['sides']): string[] {

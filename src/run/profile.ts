@@ -30,12 +30,13 @@ function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record
   });
   const {
     repeats = 1,
+    warmUp,
     userCpuMs = 0,
     systemCpuMs = 0,
   } = track.journal.run.samples.findLast(
     ({ caseId, side }) => caseId === benchCase.id && side === entrant.side.name,
   ) ?? {};
-  return withTrial(track, heat, entrant, async (trial) => {
+  return withTrial(track, heat, entrant, { repeats, warmUp }, async (trial) => {
     await trial.setCacheState();
     return recordStacks(
       trial.server.pid,
@@ -43,7 +44,7 @@ function profileSide(track: Track, heat: Heat, entrant: Entrant): Promise<Record
       (userCpuMs + systemCpuMs) * repeats,
       async () => {
         await disk.setDelays(benchCase);
-        await trial.execute(repeats);
+        await trial.execute();
         await disk.setDelays(NO_DELAY);
       },
     );

@@ -1,19 +1,25 @@
 import path from 'node:path';
-import * as z from 'zod';
-import { ensureCoverageBuild, readCoverage } from '../build/coverage';
+import { countsIn, hasRun } from '../analysis/reach';
+import { ensureCoverageBuild, takeCounts, type FileCounts } from '../build/coverage';
 import type { Builder } from '../build/workshop';
 import { RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import type { Change } from '../model/plan';
-import { fileCoverageSchema, type FileCoverage } from '../model/run';
+import { reachFactsSchema, type FileCoverage, type ReachFacts } from '../model/run';
+import { flushLineCounts } from '../postgres/line-counts';
+import { haveSameRelations } from '../postgres/relation-files';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove } from '../system/files';
 import { hasTool, installCommand } from '../system/tools';
 import { attempt } from './attempt';
 import type { Entrant, Heat } from './entrants';
+import { executionOf } from './first-sample';
 import { withTrial, type Track } from './trial';
 
-const coverageSchema = z.record(z.string(), fileCoverageSchema);
+type Counts = Record<string, FileCounts>;
+
+// pgbench does not time its connecting, so what a script that sends nothing runs is taken off.
+const IDLE_PGBENCH = { transactions: 1, protocol: 'simple', script: '' };
 
 /** Saves which changed lines the workload runs, or why that is not known. */
 export async function checkReach(
@@ -26,39 +32,43 @@ export async function checkReach(
   const where = { caseId: heat.benchCase.id, side: entrant.side.name };
   if (journal.run.plan.conditions.reach === false || lastFact(journal.run, 'reach', where)) return;
   const problem = await attempt(track, async () => {
-    const files = await measureReach(track, builder, heat, entrant);
-    if (files) await journal.save({ type: 'reach', ...where, files });
+    const facts = await findReach(track, builder, heat, entrant);
+    if (facts) await journal.save({ type: 'reach', ...where, ...facts });
   });
   if (!problem) return;
   const message = `Whether ${heat.workload.name} reaches "${where.side}" is not known: ${problem}`;
   await journal.save({ type: 'note', message });
 }
 
-/** Runs the workload once, untimed and undelayed, on a build in which the changed files count their lines. */
-async function measureReach(
+async function findReach(
   track: Track,
   builder: Builder,
   heat: Heat,
   entrant: Entrant,
-): Promise<Record<string, FileCoverage> | undefined> {
+): Promise<ReachFacts | undefined> {
   const { side, settings, template } = entrant;
+  const { benchCase, workload, base } = heat;
   const changes = side.changes.filter(
     ({ path, newBlob, hunks }) =>
-      path.endsWith('.c') && newBlob && hunks.some(({ kind }) => kind !== 'inert'),
+      path.endsWith('.c') &&
+      newBlob &&
+      hunks.some(
+        ({ kind, newStart }) =>
+          kind !== 'inert' && !side.absent.some((each) => each.path === path && each.newStart === newStart),
+      ),
   );
   if (changes.length === 0) return undefined;
-  const { cache, clients } = heat.benchCase;
   const key = hashOf(
-    side.build.value.key,
+    [side, base.side].map(({ build }) => build.value.key),
     changes,
     path.basename(template.entry),
-    heat.workload.text,
+    workload.text,
     settings,
-    cache,
-    clients,
+    benchCase.cache,
+    benchCase.clients,
   );
-  const cached = await findEntry(builder.home, 'reach', key, coverageSchema);
-  if (cached) return cached.value;
+  const cached = await findEntry(builder.home, 'reach', key, reachFactsSchema);
+  if (cached && !workload.setup.usesOutside) return cached.value;
 
   if (!(await hasTool('gcov'))) {
     throw new RunError(`gcov is missing; install it with: ${await installCommand(['gcov'])}`);
@@ -66,42 +76,92 @@ async function measureReach(
   track.host.emit({
     type: 'phase',
     phase: 'reach',
-    message: `Checking that ${heat.workload.name} reaches ${side.name}`,
+    message: `Checking that ${workload.name} reaches ${side.name}`,
   });
-  const build = await ensureCoverageBuild(
+  const counts = await countLines(
+    track,
     builder,
-    side.tree,
-    side.job,
+    heat,
+    entrant,
     changes.map((change) => change.path),
   );
-  const prefix = path.join(track.premises.workFolder, 'coverage');
-  await remove(prefix);
-  const instrumented = {
-    ...entrant,
-    site: await track.premises.siteFor(build.folder),
-    countsLines: { gcovPrefix: prefix },
-  };
-  await withTrial(track, heat, instrumented, async (trial) => {
-    await trial.setCacheState();
-    await (await trial.execute(1)).readOutput();
-  });
-  const coverage = await readCoverage(builder, build, prefix);
-  const files = Object.fromEntries(
-    changes.flatMap((change) => {
-      const file = coverage[change.path];
-      return file ? [[change.path, withinHunks(file, change)]] : [];
-    }),
-  );
-  return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve(files))).value;
+  let files = withinHunks(changes, counts);
+  if (
+    !hasRun(files) &&
+    Object.values(files).some(({ functions }) => Object.values(functions).some(Boolean))
+  ) {
+    const oldPaths = changes.filter(({ oldBlob }) => oldBlob).map(({ oldPath }) => oldPath);
+    files = withinHunks(changes, counts, await countLines(track, builder, heat, base, oldPaths));
+  }
+  const hasSameData =
+    side.ownData && !hasRun(files)
+      ? await haveSameRelations(base.template.folder, template.folder)
+      : undefined;
+  return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve({ files, hasSameData }))).value;
 }
 
-function withinHunks({ lines, functions }: FileCoverage, { hunks }: Change): FileCoverage {
-  const isChanged = (line: number): boolean =>
-    hunks.some(({ newStart, newCount }) => line >= newStart && line < newStart + newCount);
-  return {
-    lines: Object.fromEntries(Object.entries(lines).filter(([line]) => isChanged(Number(line)))),
-    functions: Object.fromEntries(
-      Object.entries(functions).filter(([name]) => hunks.some((hunk) => hunk.functions.includes(name))),
-    ),
+/** For one execution of the measured step alone, untimed and undelayed, on a build in which `files` count their lines. */
+async function countLines(
+  track: Track,
+  builder: Builder,
+  heat: Heat,
+  entrant: Entrant,
+  files: string[],
+): Promise<Counts> {
+  const build = await ensureCoverageBuild(builder, entrant.side.tree, entrant.side.job, files);
+  const prefix = path.join(track.premises.workFolder, 'coverage');
+  const counting = {
+    ...entrant,
+    site: await track.premises.siteFor(build.folder),
+    env: { GCOV_PREFIX: prefix },
   };
+  const execution = executionOf(track.journal.run, heat.benchCase.id) ?? { repeats: 1 };
+  return withTrial(track, heat, counting, execution, async (trial) => {
+    async function countDuring(work: () => Promise<unknown>): Promise<Counts> {
+      await flushLineCounts(trial.server);
+      await remove(prefix);
+      await work();
+      await flushLineCounts(trial.server);
+      return takeCounts(builder, build, prefix);
+    }
+    const idle = heat.workload.pgbench ? await countDuring(() => trial.execute(IDLE_PGBENCH)) : {};
+    await trial.setCacheState();
+    const counts = await countDuring(async () => (await trial.execute()).readOutput());
+    for (const [file, inFile] of Object.entries(counts)) {
+      for (const kind of ['lines', 'functions'] as const) {
+        for (const [name, count] of Object.entries(inFile[kind])) {
+          inFile[kind][name] = Math.ceil(
+            Math.max(0, count - (idle[file]?.[kind][name] ?? 0)) / execution.repeats,
+          );
+        }
+      }
+    }
+    return counts;
+  });
+}
+
+function withinHunks(changes: Change[], counts: Counts, baseCounts?: Counts): Record<string, FileCoverage> {
+  const files: Record<string, FileCoverage> = {};
+  for (const { path, oldPath, hunks } of changes) {
+    const [after, before] = [counts[path], baseCounts?.[oldPath]];
+    if (!after) continue;
+    const names = Object.keys(after.functions).filter((name) =>
+      hunks.some((hunk) => hunk.functions.includes(name)),
+    );
+    const linesRun = ({ lines, functionOfLine }: FileCounts, name: string): number =>
+      Object.keys(lines).filter((line) => lines[line] && functionOfLine[line] === name).length;
+    files[path] = {
+      lines: Object.fromEntries(
+        hunks.flatMap((hunk) => Object.entries(countsIn(after.lines, hunk.newStart, hunk.newCount))),
+      ),
+      functions: Object.fromEntries(names.map((name) => [name, after.functions[name] ?? 0])),
+      base: before && {
+        lines: Object.fromEntries(
+          hunks.flatMap((hunk) => Object.entries(countsIn(before.lines, hunk.oldStart, hunk.oldCount))),
+        ),
+        diverted: names.filter((name) => linesRun(before, name) !== linesRun(after, name)),
+      },
+    };
+  }
+  return files;
 }

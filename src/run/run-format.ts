@@ -1,10 +1,13 @@
 import type * as z from 'zod';
 import { describeIssues, InputError, messageOf } from '../model/errors';
+import { plural } from '../model/format';
 import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
 import { sampleSchema } from '../model/sample';
 import { isAlive } from '../system/procfs';
 
 export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
+
+const RECORD_TYPES = ['sample', ...factSchema.options.map(({ shape }) => shape.type.value)];
 
 /** Parses a JSON file of ours that carries a version, or says why it cannot be used. */
 export function parseVersioned<T>(
@@ -42,18 +45,18 @@ export function parseRun(header: string, journal: Buffer, folder: string): { run
     samples: [],
   };
   let soundBytes = 0;
+  const damaged: number[] = [];
   for (let number = 1, end; (end = journal.indexOf('\n', soundBytes)) >= 0; number++) {
     const line = journal.toString('utf8', soundBytes, end);
-    // A power cut can leave zeros where the start of the last record should be.
-    if (end === journal.length - 1 && line.includes('\0')) break;
-    try {
-      if (line.trim()) addEntry(run, parseEntry(line));
-    } catch {
-      throw new InputError(
-        `Line ${number} of ${folder}/journal.jsonl is damaged. It was left as it is; remove that line to open the rest.`,
-      );
-    }
     soundBytes = end + 1;
+    if (!line.trim() || addRecord(run, line, folder)) continue;
+    damaged.push(number);
+    // Two writers at once, or a power cut, leave whole records among zeros and the stumps of others.
+    for (const piece of line.split(/\0+|(?=\{"type":")/)) addRecord(run, piece, folder);
+  }
+  if (damaged.length > 0) {
+    const message = `The journal is damaged in ${plural(damaged.length, 'line')}, from line ${damaged[0]}. Every whole record is used; samples may have been lost.`;
+    run.facts.push({ type: 'note', message });
   }
   run.status = statusOf(run);
   // While the run is live, its last record may just be on its way.
@@ -74,7 +77,18 @@ export function statusOf(run: Run): Status {
   return last && isAlive(last.process) ? 'running' : 'interrupted';
 }
 
-function parseEntry(line: string): Entry {
-  const json = JSON.parse(line) as Entry;
-  return json.type === 'sample' ? json : factSchema.parse(json);
+/** False if the text is no whole record. */
+function addRecord(run: Run, text: string, folder: string): boolean {
+  let type: unknown;
+  try {
+    const json = JSON.parse(text) as Entry;
+    ({ type } = json);
+    addEntry(run, json.type === 'sample' ? json : factSchema.parse(json));
+    return true;
+  } catch {
+    if (typeof type !== 'string' || RECORD_TYPES.includes(type)) return false;
+    throw new InputError(
+      `${folder}/journal.jsonl has a record of type "${type}", which may be from a newer Patchbench. Upgrade to open it. It was left as it is.`,
+    );
+  }
 }

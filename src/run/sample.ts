@@ -1,30 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deviceOf, readDeviceCounters } from '../disk/device';
 import { NO_DELAY } from '../disk/disk';
+import { messageOf, RunError } from '../model/errors';
+import type { Settings } from '../model/plan';
 import type { Measurement } from '../model/sample';
 import { connect, type Connection } from '../postgres/connection';
 import { flushCounters, readCounters, READS_BY, type Counters } from '../postgres/counters';
-import { inspectServer, planShapeOf, requireKnownSettings, type ServerFacts } from '../postgres/inspect';
+import {
+  inspectServer,
+  requireKnownSettings,
+  requireSettings,
+  settingsOf,
+  type ServerFacts,
+} from '../postgres/inspect';
 import { readLatencies } from '../postgres/pgbench';
+import { DATABASE } from '../postgres/site';
 import type { Transcript } from '../postgres/transcript';
 import { peakMemoryBytes, readCpuUsage } from '../postgres/usage';
 import { readVacuumReport } from '../postgres/vacuum-report';
 import { hashOf } from '../system/files';
-import { sqlOf } from '../workload/parse';
+import { isExplain, sqlOf } from '../workload/statements';
 import type { Entrant, Heat } from './entrants';
-import { withTrial, type Track, type Trial } from './trial';
+import { withTrial, type Execution, type Track, type Trial } from './trial';
 
 export interface Taken {
   measurement: Measurement;
-  server: ServerFacts;
+  server: ServerFacts & { settings: Settings };
 }
 
-const EXPLAINABLE = /^(select|with|table|values|insert|update|delete|merge|execute) /;
-
-export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: number): Promise<Taken> {
+export function takeSample(track: Track, heat: Heat, entrant: Entrant, execution: Execution): Promise<Taken> {
+  const { repeats } = execution;
   const { benchCase, workload } = heat;
   const { disk, folder } = track.dataDisk;
-  return withTrial(track, heat, entrant, async (trial) => {
+  return withTrial(track, heat, entrant, execution, async (trial) => {
     const { server, session } = trial;
     // In another database, so that our own queries warm none of the workload's catalogs.
     await using monitor = await connect(server, 'postgres');
@@ -49,7 +57,7 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
     await disk.setDelays(benchCase);
     const startedAt = new Date().toISOString();
     const kernelBefore = kernelCounters();
-    const executed = await trial.execute(repeats);
+    const executed = await trial.execute();
     const kernelAfter = kernelCounters();
     await disk.setDelays(NO_DELAY);
 
@@ -60,9 +68,14 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
       { ...(await settledCounters()), ...kernelAfter },
       repeats,
     );
+    const peakMemory = peakMemoryBytes(server.pid);
+    // What @before has SET does not reach pgbench's sessions.
+    await using likePgbench = workload.pgbench && (await connect(server, DATABASE));
+    const settings = await settingsOf(likePgbench ?? session);
+    await requireSettings(likePgbench ?? session, entrant.settings);
     const measurement: Measurement = {
       startedAt,
-      repeats,
+      ...execution,
       elapsedMs: executed.elapsedMs / repeats,
       ...used,
       ...(workload.pgbench
@@ -71,35 +84,59 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, repeats: 
             ...(await readLatencies(track.premises.workFolder)),
             ...perClient(used, benchCase.clients ?? 1),
           }
-        : { peakMemoryBytes: peakMemoryBytes(server.pid) }),
+        : { peakMemoryBytes: peakMemory }),
       checkpoints,
       cachedBlocks,
       ...(await describeOutcome(trial, heat, await executed.readOutput())),
     };
     await requireKnownSettings(session, Object.keys(entrant.settings));
-    return { measurement, server: facts };
+    const isFirst = !track.journal.run.samples.some(({ caseId }) => caseId === benchCase.id);
+    // A patch may find a way to do less, so only the base must prove anything.
+    if (isFirst && entrant === heat.base) await requireProof(session, heat, measurement);
+    return { measurement, server: { ...facts, settings } };
   });
+}
+
+async function requireProof(
+  { client }: Connection,
+  { workload, base }: Heat,
+  used: Measurement,
+): Promise<void> {
+  const blocks = String(Math.round((used.hits ?? 0) + (used.readBytes ?? 0) / 8192));
+  for (const statement of workload.proof) {
+    const place = `${workload.fileName}:${statement.line}`;
+    const { rows, fields } = await client
+      .query<Record<string, unknown>>(sqlOf(statement, { ...base.template.session.variables, blocks }))
+      .catch((error: unknown) => Promise.reject(new RunError(`${place}: ${messageOf(error)}`)));
+    const claim = fields.find(({ name }) => rows.length === 0 || rows.some((row) => row[name] !== true));
+    if (claim) {
+      throw new RunError(
+        `${place}: the workload does not do its job on this server, so it was not measured. It is not true that ${claim.name} (it visited ${blocks} blocks).`,
+      );
+    }
+  }
 }
 
 /** What the job gave, in a form that can be compared between sides. */
 async function describeOutcome(
   trial: Trial,
-  { workload, benchCase }: Heat,
+  { workload }: Heat,
   output: Transcript,
 ): Promise<Partial<Measurement>> {
-  const shapes = [];
-  for (const statement of workload.measure.filter(({ outline }) => EXPLAINABLE.test(outline))) {
-    shapes.push(await planShapeOf(trial.session, sqlOf(statement, benchCase.rows)));
-  }
+  const planShape = await trial.planShapes();
+  const compared = workload.measure.flatMap((statement, index) => {
+    const digest = output.digests[index];
+    return digest && !isExplain(statement)
+      ? { ...digest, isOrdered: statement.outline.includes(' order by ') }
+      : [];
+  });
   const check = await trial.runUntimed(workload.check);
-  const ordered = output.digests.filter((_, index) =>
-    workload.measure[index]?.outline.includes(' order by '),
-  );
+  const ordered = compared.filter(({ isOrdered }) => isOrdered);
   return {
-    resultDigest: hashOf(output.digests.map(({ rows }) => rows)),
+    resultDigest: hashOf(compared.map(({ rows }) => rows)),
     orderDigest: ordered.length > 0 ? hashOf(ordered.map(({ order }) => order)) : undefined,
     checkDigest: hashOf(check.digests.map(({ rows }) => rows)),
-    planShape: shapes.filter(Boolean).join('; ') || undefined,
+    planShape,
     vacuum: readVacuumReport(output.notices),
   };
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, open, readFile, rename } from 'node:fs/promises';
+import { constants, mkdir, open, readFile, rename, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode, InputError, messageOf } from '../model/errors';
 import type { Plan } from '../model/plan';
 import { FORMAT_VERSION, type Entry, type Run } from '../model/run';
 import type { Blobs } from '../source/changes';
+import { tryLockFile } from '../system/file-lock';
 import { exists, listFolder, remove, syncFolder, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
 import { addEntry, parseRun, statusOf, TORN_NOTE } from './run-format';
@@ -58,11 +59,42 @@ export async function readRun(home: Home, id: string): Promise<Run> {
 }
 
 export async function openJournal(home: Home, id: string, onSave: () => void): Promise<Journal> {
-  const { run, soundBytes } = await load(home, id);
-  if (run.status === 'running') {
-    throw new InputError(`Run ${id} is still going on, in another window or terminal.`);
+  const handle = await lockJournal(home, id);
+  try {
+    return await journalOn(handle, await load(home, id), onSave);
+  } catch (error) {
+    await handle.close();
+    throw error;
   }
-  const handle = await open(path.join(home.runs, id, 'journal.jsonl'), 'a');
+}
+
+/** What is read after this is what the last writer left, and nobody else adds to it. */
+async function lockJournal(home: Home, id: string): Promise<FileHandle> {
+  const file = path.join(home.runs, id, 'journal.jsonl');
+  const handle = await open(file, constants.O_WRONLY | constants.O_APPEND).catch((error: unknown) => {
+    throw new InputError(`Run ${id} cannot be written to: ${messageOf(error)}. It was left as it is.`);
+  });
+  let isOurs = false;
+  try {
+    isOurs = await tryLockFile(handle);
+  } finally {
+    if (!isOurs) await handle.close();
+  }
+  if (isOurs) return handle;
+  throw stillGoingOn(id);
+}
+
+function stillGoingOn(id: string): InputError {
+  return new InputError(`Run ${id} is still going on, in another window or terminal. Stop it first.`);
+}
+
+async function journalOn(
+  handle: FileHandle,
+  { run, soundBytes }: ReturnType<typeof parseRun>,
+  onSave: () => void,
+): Promise<Journal> {
+  // An earlier release writes without the lock.
+  if (run.status === 'running') throw stillGoingOn(run.id);
   let length = soundBytes;
   async function append(entry: Entry): Promise<void> {
     const line = Buffer.from(`${JSON.stringify(entry)}\n`);
@@ -121,9 +153,10 @@ export async function findRunId(home: Home, wanted: string): Promise<string> {
 
 export async function deleteRun(home: Home, id: string): Promise<void> {
   const listing = await readListing(home, id);
-  if ('run' in listing && listing.run.status === 'running') {
-    throw new InputError(`Run ${id} is still going on. Stop it first.`);
-  }
+  if ('run' in listing && listing.run.status === 'running') throw stillGoingOn(id);
+  // Runs are written only on Linux, though they can be read anywhere.
+  const mayHaveWriter = 'run' in listing && process.platform === 'linux';
+  await using _lock = mayHaveWriter ? await lockJournal(home, id) : undefined;
   await remove(path.join(home.runs, id));
 }
 

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import * as z from 'zod';
 import type { Case } from '../model/plan';
+import { sessionStateSchema, type SessionState } from '../model/setup';
 import { loadCluster } from '../postgres/load';
 import type { Site } from '../postgres/site';
 import { readSql } from '../postgres/sql';
 import { findEntry, makeEntry } from '../system/cache';
-import { folderBytes, hashOf, remove, requireSpace } from '../system/files';
+import { hashOf, remove, requireSpace } from '../system/files';
 import { packageVersion } from '../system/paths';
 import { requireSuccess } from '../system/processes';
 import type { Workload } from '../workload/parse';
@@ -18,10 +18,12 @@ export interface Template {
   entry: string;
   folder: string;
   bytes: number;
+  session: SessionState;
 }
 
 export interface TemplateJob {
-  runId: string;
+  /** A second load of the same, to see whether the setup gives the same data each time. */
+  isSecond?: boolean;
   loader: BuiltSide;
   site: Site;
   workload: Workload;
@@ -35,19 +37,21 @@ const BYTES_PER_ROW = 150;
 export async function ensureTemplate(job: TemplateJob, premises: Premises, host: Host): Promise<Template> {
   const { loader, workload, benchCase } = job;
   const { rows, checksums } = benchCase;
+  const { setup } = workload;
   const settings = { ...workload.settings, ...loader.settings };
   const key = hashOf(
     packageVersion(),
     readSql('after-setup'),
     loader.build.value.key,
-    workload.setup.trim(),
+    { ...setup, script: setup.script.trim(), shellLines: undefined },
     settings,
     rows,
     checksums,
-    workload.readsFiles && job.runId,
+    job.isSecond,
+    setup.usesOutside && workload.name,
   );
   const entry =
-    (await findEntry(host.home, 'data', key, z.number())) ??
+    (setup.usesOutside ? undefined : await findEntry(host.home, 'data', key, sessionStateSchema)) ??
     (await makeEntry(host.home, 'data', key, async (folder) => {
       host.emit({
         type: 'phase',
@@ -56,25 +60,30 @@ export async function ensureTemplate(job: TemplateJob, premises: Premises, host:
       });
       await requireSpace(
         premises.workFolder,
-        2 ** 27 + (workload.setup.includes('rows') ? rows * BYTES_PER_ROW : 0),
+        2 ** 27 + (setup.script.includes('rows') ? rows * BYTES_PER_ROW : 0),
         `loading ${workload.name}`,
       );
       const dataFolder = path.join(premises.workFolder, 'load');
-      const cwd = workload.readsFiles && workload.path ? path.dirname(workload.path) : undefined;
+      const cwd = setup.usesOutside && workload.path ? path.dirname(workload.path) : undefined;
       try {
-        await loadCluster(
+        const session = await loadCluster(
           job.site,
-          { dataFolder, checksums, settings, rows, cwd, setup: workload.setup, fileName: workload.fileName },
+          { dataFolder, checksums, settings, rows, cwd, setup, fileName: workload.fileName },
           job.signal,
         );
         await requireSuccess(
           { argv: ['mv', dataFolder, path.join(folder, 'cluster')] },
           { signal: host.signal },
         );
+        return session;
       } finally {
         await remove(dataFolder);
       }
-      return folderBytes(folder);
     }));
-  return { entry: entry.folder, folder: path.join(entry.folder, 'cluster'), bytes: entry.value };
+  return {
+    entry: entry.folder,
+    folder: path.join(entry.folder, 'cluster'),
+    bytes: entry.bytes,
+    session: entry.value,
+  };
 }

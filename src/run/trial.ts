@@ -1,8 +1,10 @@
 import path from 'node:path';
 import type { PageCache } from '../disk/page-cache';
 import { RunError } from '../model/errors';
+import type { Measurement } from '../model/sample';
 import { evictWorkload, prewarm } from '../postgres/buffers';
 import { connect, type Connection } from '../postgres/connection';
+import { planShapeOf } from '../postgres/inspect';
 import { SET_SEED } from '../postgres/load';
 import { runPgbench } from '../postgres/pgbench';
 import { withServer, type Server } from '../postgres/server';
@@ -10,7 +12,8 @@ import { DATABASE } from '../postgres/site';
 import { readTranscript, type Transcript } from '../postgres/transcript';
 import { exchange } from '../postgres/wire';
 import type { Statement } from '../workload/lexer';
-import { sqlOf } from '../workload/parse';
+import type { Pgbench } from '../workload/parse';
+import { plannedSqlOf, sqlOf } from '../workload/statements';
 import { withinTimeout, type Entrant, type Heat } from './entrants';
 import type { Host } from './host';
 import type { Premises } from './premises';
@@ -33,9 +36,14 @@ export interface Trial {
   /** To be called last before the measured step. Gives the blocks that could not be evicted. */
   setCacheState(): Promise<number | undefined>;
   /** The measured step. Its output is read only when asked for, so that this can wait until the clock has stopped. */
-  execute(repeats: number): Promise<{ elapsedMs: number; tps?: number; readOutput(): Promise<Transcript> }>;
+  execute(pgbench?: Pgbench): Promise<{ elapsedMs: number; tps?: number; readOutput(): Promise<Transcript> }>;
   runUntimed(statements: Statement[]): Promise<Transcript>;
+  /** Of the measured statements. */
+  planShapes(): Promise<string | undefined>;
 }
+
+/** How each sample of a case goes about the measured step. */
+export type Execution = Pick<Measurement, 'repeats' | 'warmUp'>;
 
 const NO_OUTPUT: Transcript = { digests: [], notices: [] };
 
@@ -43,32 +51,31 @@ const NO_OUTPUT: Transcript = { digests: [], notices: [] };
 export async function withTrial<T>(
   { host, journal, premises, dataDisk, pageCache }: Track,
   { benchCase, workload, base }: Heat,
-  entrant: Entrant & { countsLines?: { gcovPrefix: string } },
+  entrant: Entrant & { env?: Record<string, string> },
+  { repeats, warmUp }: Execution,
   work: (trial: Trial) => Promise<T>,
 ): Promise<T> {
   const cluster = dataDisk.clusterFor(entrant.template);
   await cluster.restore(host.signal);
-  const { site, settings, countsLines } = entrant;
-  // Counts are written as each process exits, so such a server must shut down properly.
-  const counting = countsLines && { env: { GCOV_PREFIX: countsLines.gcovPrefix }, stopCleanly: true };
-  const options = { ...site, dataFolder: cluster.folder, settings, ...counting };
+  const { site, settings, env } = entrant;
+  const { variables, statements: carried } = entrant.template.session;
+  const options = { ...site, dataFolder: cluster.folder, settings, env };
 
   return withinTimeout(journal.run.plan, host.signal, (signal) =>
     withServer(options, signal, async (server) => {
       // A server in use has its catalogs cached, and reading them would dilute every ratio.
-      if (benchCase.cache === 'warm') await prewarm(server, 'everything');
-      else if (!entrant.countsLines) await prewarm(server, 'catalogs');
+      await prewarm(server, benchCase.cache === 'warm' ? 'everything' : 'catalogs');
       await using session = await connect(server, DATABASE);
 
-      async function send(statements: Statement[], repeats: number): ReturnType<Trial['execute']> {
+      async function send(statements: Statement[], times: number): ReturnType<Trial['execute']> {
         const wire = statements.map((statement) => ({
-          sql: sqlOf(statement, benchCase.rows),
+          sql: sqlOf(statement, variables),
           copyData: statement.copyData,
         }));
         const { elapsedMs, transcript, failedIndex, inTransaction } = await exchange(
           session.socket,
           wire,
-          repeats,
+          times,
           path.join(premises.workFolder, 'result'),
         );
         if (failedIndex !== undefined) {
@@ -90,13 +97,24 @@ export async function withTrial<T>(
       }
       const runUntimed = async (statements: Statement[]): Promise<Transcript> =>
         statements.length > 0 ? (await send(statements, 1)).readOutput() : NO_OUTPUT;
+      async function planShapes(): Promise<string | undefined> {
+        const shapes = [];
+        for (const sql of workload.measure.flatMap((statement) => plannedSqlOf(statement, variables) ?? [])) {
+          shapes.push(await planShapeOf(session, sql));
+        }
+        return shapes.filter(Boolean).join('; ') || undefined;
+      }
 
       await session.client.query(SET_SEED);
+      for (const sql of carried) await session.client.query(sql);
       await runUntimed(workload.before);
+      if (warmUp === 'executed') await runUntimed(workload.measure);
+      if (warmUp === 'planned') await planShapes();
       return await work({
         server,
         session,
         runUntimed,
+        planShapes,
         async setCacheState() {
           // Shared buffers are as empty as a restart left them, unless @before did more than set things.
           const mayHaveRead = workload.before.some(({ outline }) => !/^(set|reset|load) /.test(outline));
@@ -108,12 +126,13 @@ export async function withTrial<T>(
           );
           return cachedBlocks;
         },
-        async execute(repeats) {
-          if (!workload.pgbench) return send(workload.measure, repeats);
+        async execute(pgbench = workload.pgbench) {
+          if (!pgbench) return send(workload.measure, repeats);
           const job = {
-            ...workload.pgbench,
+            ...pgbench,
             clients: benchCase.clients ?? 1,
             rows: benchCase.rows,
+            variables,
             folder: premises.workFolder,
           };
           // The base's pgbench drives every side.

@@ -9,11 +9,15 @@ const APPLY = ['apply', '--cached', '--whitespace=nowarn'];
 export async function applyDiff(repo: Repository, tree: string, name: string, diff: Buffer): Promise<string> {
   const options = { env: { GIT_INDEX_FILE: path.join(repo.storeFolder, 'patch-index') }, input: diff };
   await repo.store.text(['read-tree', tree], { env: options.env });
-  const strip = `-p${await prefixDepth(repo, options)}`;
+  const apply = [...APPLY, `-p${await prefixDepth(repo, options)}`];
+  if (lacksContext(diff.toString('latin1'))) {
+    await requireSameFiles(repo, tree, name, diff.toString('latin1'));
+    apply.push('--unidiff-zero');
+  }
 
-  const applied = await repo.store.attempt([...APPLY, strip], options);
+  const applied = await repo.store.attempt(apply, options);
   if (!applied.ok) {
-    if ((await repo.store.attempt([...APPLY, strip, '--reverse', '--check'], options)).ok) {
+    if ((await repo.store.attempt([...apply, '--reverse', '--check'], options)).ok) {
       throw new InputError(
         `${name} is already applied to the base. Name a commit from before it with --base.`,
       );
@@ -23,6 +27,27 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
   const result = await repo.store.text(['write-tree'], { env: options.env });
   if (result === tree) throw new InputError(`${name} is empty: it changes nothing.`);
   return result;
+}
+
+/** As `diff -U0` makes it. Git takes a hunk with no lines around it to be at the end of its file. */
+function lacksContext(diff: string): boolean {
+  return (
+    /^@@ -[1-9]\d*,0 |^@@ -\S+ \+[1-9]\d*,0 /m.test(diff) ||
+    (/^@@ -(?!0,0 |1[, ])/m.test(diff) && !/^@@ .*\n([-+\\].*\n)*( |\r?\n[ +@-])/m.test(diff))
+  );
+}
+
+/** Nothing shows where the hunks belong but their numbers, which hold only for the very file that was compared. */
+async function requireSameFiles(repo: Repository, tree: string, name: string, diff: string): Promise<void> {
+  const blobs = await repo.store.text(['ls-tree', '-r', tree]);
+  for (const section of diff.split(/^(?=diff )/m).filter((each) => /^@@ -[1-9]/m.test(each))) {
+    const blob = /^index ([0-9a-f]{7,})\.\./m.exec(section)?.[1];
+    if (blob && blobs.includes(` blob ${blob}`)) continue;
+    const file = /^\+\+\+ (\S+)/m.exec(section)?.[1]?.replace(/^b\//, '');
+    throw new InputError(
+      `${name} has no context lines, and does not show that it was made from the base's ${file}, so its lines could land anywhere. Make it again without -U0, or name its base with --base.`,
+    );
+  }
 }
 
 /** How many leading folders to strip: the count under which the diff's paths best fit the tree. */

@@ -8,16 +8,15 @@ const VERSION_MACROS: Record<string, string> = {
   PG_PAGE_LAYOUT_VERSION: 'the page format',
 };
 
-// Patches are posted without a version bump, which is the committer's job, so the files must tell.
-const FORMAT_FILES: [RegExp, string][] = [
-  [/^src\/include\/catalog\/pg_\w+\.(h|dat)$|^src\/backend\/catalog\/.*\.sql$/, 'the system catalogs'],
-  [/^contrib\/[^/]+\/[^/]+\.(sql|control)$/, "an extension's script"],
-  [/^src\/include\/access\/(\w+xlog|xlogrecord)\.h$/, 'WAL records'],
-  [
-    /^src\/include\/(storage\/(bufpage|itemid|checksum_impl)|access\/(htup_details|itup))\.h$/,
-    'the page format',
-  ],
-  [/^src\/bin\/initdb\/initdb\.c$|^src\/include\/pg_config_manual\.h$/, 'how a cluster is made'],
+/** The code that has no say in how data is stored. Whatever is not listed here is taken to have one. */
+const STORES_NOTHING = [
+  /^src\/(backend|include)\/(optimizer|jit|regex|libpq)\//,
+  /^src\/(backend|include)\/executor\/(?!nodeModifyTable|exec(Indexing|Partition|Replication|Tuples)|tuptable)/,
+  /^src\/include\/nodes\/(path|plan|exec)nodes\.h$/,
+  /^src\/backend\/(storage\/(aio|ipc|lmgr)|utils\/(mmgr|resowner))\//,
+  /^src\/backend\/(commands\/explain\w*|utils\/adt\/\w*selfuncs)\.c$/,
+  /^src\/(bin\/(?!initdb)|(include\/)?fe_utils\/|interfaces\/|tools\/)/,
+  /^contrib\/(amcheck|auto_explain|pageinspect|pgstattuple|pg_(buffercache|prewarm|stat_statements|walinspect))\/\w+\.[ch]$/,
 ];
 
 /** Why a side with these changes cannot be trusted to run on the base's data, if it cannot. */
@@ -32,9 +31,13 @@ export function dataFormatChange(changes: readonly Change[], blobs: Blobs): stri
       if (before !== after) return `it changes ${what}`;
     }
   }
-  for (const change of changes.filter(({ hunks }) => hunks.some(({ kind }) => kind !== 'inert'))) {
-    const what = FORMAT_FILES.find(([pattern]) => pattern.test(change.path))?.[1];
-    if (what) return `it may change ${what} (${change.path})`;
-  }
-  return undefined;
+  // Patches are posted without a version bump, which is the committer's job, so the files must tell.
+  const path = changes.find(
+    (change) =>
+      change.hunks.some(({ kind }) => kind !== 'inert') &&
+      !STORES_NOTHING.some((code) => code.test(change.path)),
+  )?.path;
+  return (
+    path && `it may change ${path.includes('/catalog/') ? 'the system catalogs' : 'what is stored'} (${path})`
+  );
 }

@@ -34,8 +34,13 @@ export async function draftRequest(repo: Repository, request: Request): Promise<
   const { base, reason } = await chooseBase(repo, request, allSeries);
 
   const drafts: Draft[] = [];
-  if (series || rev || request.patchSettings || extraSides.length === 0) {
-    const steps = series ? await applySeries(repo, base, series) : await historySteps(repo, base, request);
+  const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
+  if (!request.noise && (series || rev || request.patchSettings || extraSides.length === 0)) {
+    const workingTree = series || rev ? undefined : await snapshotWorkingTree(repo);
+    notes.push(...(workingTree?.notes ?? []));
+    const steps = series
+      ? await applySeries(repo, base, series)
+      : await historySteps(repo, base, rev, workingTree?.tree);
     const settings = request.patchSettings ?? {};
     if (request.eachCommit) {
       // A setting that the series adds may not exist before its last commit.
@@ -50,7 +55,6 @@ export async function draftRequest(repo: Repository, request: Request): Promise<
     } else drafts.push(draftOf('patch', settings, base, steps));
   }
   for (const extra of extras) drafts.push(await draftExtra(repo, base, extra.side, extra.series));
-  const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
   return { base, drafts, notes };
 }
 
@@ -107,7 +111,12 @@ async function applySeries(repo: Repository, base: Step, series: Series): Promis
 }
 
 /** The commits from the base to the revision or to the working tree, which is the last step if it differs. */
-async function historySteps(repo: Repository, base: Commit, { rev }: Request): Promise<Step[]> {
+async function historySteps(
+  repo: Repository,
+  base: Commit,
+  rev?: string,
+  workingTree?: string,
+): Promise<Step[]> {
   const tip = await requireCommit(repo.user, rev ?? 'HEAD');
   const last = isCfbotMerge(tip, rev ?? '') ? tip.parents[1] : tip.commit;
   const steps: Step[] = await listCommits(repo.user, [
@@ -116,7 +125,7 @@ async function historySteps(repo: Repository, base: Commit, { rev }: Request): P
     `${base.commit}..${last}`,
   ]);
   if (steps.at(-1)?.tree !== tip.tree && (steps.length > 0 || tip.tree !== base.tree)) steps.push(tip);
-  const tree = rev ? tip.tree : await snapshotWorkingTree(repo);
-  if (tree !== tip.tree) steps.push({ tree, subject: 'Uncommitted changes' });
+  if (workingTree && workingTree !== tip.tree)
+    steps.push({ tree: workingTree, subject: 'Uncommitted changes' });
   return steps.length > 0 ? steps : [tip];
 }

@@ -9,6 +9,10 @@ const NOT_IN_THE_SERVER =
 
 const MACRO_OR_PRAGMA = /^# *(define|undef|pragma)/;
 const DIRECTIVE = /^#(?! *include)/;
+const INCLUDE = /^# *include/;
+// It begins with a type and a name. A macro that stands alone, such as DECLARE_INDEX(), may do anything.
+const DECLARATION = /^(\w+[ *]+\w|(PG_FUNCTION_INFO_V1|StaticAssertDecl)\()/;
+const ATTRIBUTE = /inline\b|attribute|\bpg_(noreturn|nodiscard)\b/;
 
 /** Says of each hunk which functions it is in, and whether coverage can tell if it mattered. */
 export async function classifyHunks(
@@ -34,7 +38,9 @@ export async function classifyHunks(
     if (added.some((line) => (line.function ? MACRO_OR_PRAGMA : DIRECTIVE).test(line.code))) {
       return hunk('opaque');
     }
-    if (removed.some((line) => !line.function && !isDeclaration(line.code))) return hunk('opaque');
+    // A prototype carries attributes, such as inline, that change the code of its function and of its callers.
+    if (removed.some((line) => !line.function && !INCLUDE.test(line.code))) return hunk('opaque');
+    if (!isMereDeclarations(added.filter((line) => !line.function))) return hunk('opaque');
     if (functions.length > 0) {
       // A function in a header is compiled into other files, and a new one matters only through its callers.
       return hunk(
@@ -73,8 +79,20 @@ function codeIn({ lines, functions }: Version, start: number, count: number): Co
     .filter(({ code }) => code !== '');
 }
 
-function isDeclaration(code: string): boolean {
-  return /^# *include|^(extern|static) [^=]*\(.*[,;]$/.test(code);
+/** Whether all of these lines only name new things, which matter through the code that uses them. */
+function isMereDeclarations(lines: CodeLine[]): boolean {
+  const code = lines
+    .map((line) => line.code)
+    .filter((line) => !INCLUDE.test(line))
+    .join(' ');
+  const statements = code
+    .replace(LITERAL_OR_COMMENT, '0')
+    .replace(/\{[^]*?\}(?=[\w\s*]*;)/g, '{}')
+    .split(';');
+  return (
+    statements.pop()?.trim() === '' &&
+    statements.every((each) => DECLARATION.test(each.trim()) && !ATTRIBUTE.test(each))
+  );
 }
 
 /** False within a struct or an initializer, where an added line changes what existing code does. */

@@ -54,27 +54,37 @@ export async function defaultBase(git: Git, rev: string): Promise<{ base: Commit
   const upstream = await shortName(git, `${name ?? rev}@{upstream}`);
   // An upstream of the same name is the author's own pushed copy, which holds the patch.
   const isOwnCopy = upstream?.endsWith(`/${name}`) && !/^(master|main|REL_\w+)$/.test(name ?? '');
-  const choices = [upstream && !isOwnCopy ? [upstream] : [], ...['master', 'main'].map(withRemotes)];
-  for (const names of choices) {
-    const known: string[] = [];
-    for (const candidate of names) if (await findCommit(git, candidate)) known.push(candidate);
-    if (known.length === 0) continue;
-    const { ok, stdout } = await git.attempt(['merge-base', tip.commit, ...known]);
-    if (ok) {
-      return { base: await requireCommit(git, stdout), reason: `the merge base with ${known.join(' or ')}` };
-    }
+  for (const lines of [upstream && !isOwnCopy ? [upstream] : [], await listMainLines(git)]) {
+    if (lines.length === 0) continue;
+    // Given several, git finds the one that `tip` left last.
+    const { ok, stdout } = await git.attempt(['merge-base', tip.commit, ...lines]);
+    if (!ok) continue;
+    const [nearest] = lines.length > 1 ? await listMainLines(git, `--contains=${stdout}`) : lines;
+    const reason = `the merge base with ${nearest?.replace(/^refs\/\w+\//, '')}`;
+    return { base: await requireCommit(git, stdout), reason };
   }
   if (rev === 'HEAD' && (name === 'HEAD' || (await listCommits(git, ['-2', tip.commit])).length === 1)) {
     return { base: tip, reason: 'HEAD, for want of a merge base with an upstream or master' };
   }
   throw new InputError(
-    `${name ?? rev} has no merge base with an upstream or master here; a shallow clone may lack it. ` +
+    `${name ?? rev} has no merge base with an upstream, master or a release here; a shallow clone may lack it. ` +
       'Name the base with --base.',
   );
 }
 
-function withRemotes(branch: string): string[] {
-  return [branch, `origin/${branch}`, `upstream/${branch}`];
+/** The branches that patches are written for, then the release tags. */
+async function listMainLines(git: Git, ...filter: string[]): Promise<string[]> {
+  const list = async (patterns: string[]): Promise<string[]> =>
+    (await git.text(['for-each-ref', '--format=%(refname)', ...filter, ...patterns]))
+      .split('\n')
+      .filter(Boolean);
+  const onAll = (branch: string): string[] =>
+    ['heads', 'remotes/origin', 'remotes/upstream'].map((place) => `refs/${place}/${branch}`);
+  const master = await list(onAll('master'));
+  return [
+    ...(master.length > 0 ? master : await list(onAll('main'))),
+    ...(await list(['refs/heads/REL*_STABLE', 'refs/remotes/*/REL*_STABLE', 'refs/tags/REL_[0-9]*'])),
+  ];
 }
 
 async function shortName(git: Git, rev: string): Promise<string | undefined> {

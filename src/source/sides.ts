@@ -41,7 +41,9 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
       ownData,
     });
     if (changes.length === 0 && Object.keys(settings).length === 0) {
-      notes.push(`"${name}" is the same as the base, so this shows only the machine's noise.`);
+      notes.push(
+        `"${name}" is the same as the base, so this shows only the machine's noise.${request.noise ? '' : ' To measure commits, name an older base.'}`,
+      );
     }
   }
   return { sides, blobs, notes };

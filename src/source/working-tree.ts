@@ -1,11 +1,19 @@
-import { copyFile, stat, utimes } from 'node:fs/promises';
+import { copyFile, readFile, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../model/errors';
+import { abridge } from '../model/format';
 import { exists } from '../system/files';
 import type { Repository } from './git';
 
-/** The tree that `git add -A` would stage, made in a copy of the index. */
-export async function snapshotWorkingTree(repo: Repository): Promise<string> {
+// What a build or the tree's own tests read.
+const SOURCE =
+  /\.([chyl]|cpp|dat|p[lm]|control|in)$|\/(meson\.build|Makefile)$|--[\d.]+\.sql$|\/(catalog|sql|expected|specs)\/[^/]+\.(sql|out|spec)$/;
+// What marks a cluster, an installation or a build folder.
+const GENERATED_FOLDER = /^(.+\/)(PG_VERSION|bin\/postgres|build\.ninja|config\.status)$/;
+const WORKLOAD_MARKER = /^\s*--\s*@(measure|pgbench)/im;
+
+/** The tracked files as they are on disk, with the new source files. It is made in a copy of the index. */
+export async function snapshotWorkingTree(repo: Repository): Promise<{ tree: string; notes: string[] }> {
   const original = path.resolve(repo.root, await repo.user.text(['rev-parse', '--git-path', 'index']));
   const copy = path.join(repo.storeFolder, 'working-index');
   if (await exists(original)) {
@@ -41,6 +49,31 @@ export async function snapshotWorkingTree(repo: Repository): Promise<string> {
   for (const [flag, files] of Object.entries(flagged)) {
     if (files.length > 0) await git(['update-index', flag, '-z', '--stdin'], files.join('\0'));
   }
-  await git(['add', '--all']);
-  return git(['write-tree']);
+  await git(['add', '--update']);
+  const listUntracked = async (...options: string[]): Promise<string[]> =>
+    (await git(['ls-files', '-z', '--others', '--exclude-standard', ...options])).split('\0').filter(Boolean);
+  const taken = await sourcesAmong(await listUntracked('--', 'src', 'contrib', 'config'), repo.root);
+  if (taken.length > 0) await git(['update-index', '--add', '-z', '--stdin'], taken.join('\0'));
+  const leftOut = await listUntracked('--directory', '--no-empty-directory');
+  return {
+    tree: await git(['write-tree']),
+    notes: [
+      ...(taken.length > 0 ? [`Untracked, and taken as part of the patch: ${abridge(taken)}.`] : []),
+      ...(leftOut.length > 0
+        ? [`Untracked, and left out ("git add -N" takes a file in): ${abridge(leftOut)}.`]
+        : []),
+    ],
+  };
+}
+
+async function sourcesAmong(files: string[], root: string): Promise<string[]> {
+  const generated = files.flatMap((file) => GENERATED_FOLDER.exec(file)?.[1] ?? []);
+  const sources: string[] = [];
+  for (const file of files.filter((each) => SOURCE.test(each))) {
+    if (generated.some((folder) => file.startsWith(folder))) continue;
+    const isWorkload =
+      file.endsWith('.sql') && WORKLOAD_MARKER.test(await readFile(path.join(root, file), 'latin1'));
+    if (!isWorkload) sources.push(file);
+  }
+  return sources;
 }

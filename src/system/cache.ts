@@ -1,7 +1,8 @@
 import { mkdir, rename, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { folderBytes, listFolder, readCached, remove, writeDurably } from './files';
+import { sum } from '../model/collections';
+import { hashFiles, hashOf, listFolder, readCached, remove, survey, writeDurably } from './files';
 import type { Home } from './paths';
 import { requireSuccess } from './processes';
 
@@ -11,9 +12,19 @@ const MANIFEST = 'entry.json';
 
 export interface CacheEntry<T> {
   folder: string;
+  bytes: number;
   value: T;
 }
 
+const manifestSchema = z.object({
+  bytes: z.number(),
+  /** Of the files' names, sizes and times of change: quick to check, but lost when the cache is copied. */
+  stamp: z.string(),
+  /** Of their names and contents. */
+  hash: z.string(),
+});
+
+/** Nothing for an entry that is not there, or whose files are no longer those that were put in it. */
 export async function findEntry<T>(
   home: Home,
   shelf: Shelf,
@@ -21,10 +32,29 @@ export async function findEntry<T>(
   schema: z.ZodType<T>,
 ): Promise<CacheEntry<T> | undefined> {
   const folder = path.join(home.cache, shelf, key);
-  const manifest = await readCached(path.join(folder, MANIFEST), z.object({ value: schema }));
+  const manifest = await readCached(path.join(folder, MANIFEST), manifestSchema.extend({ value: schema }));
   if (!manifest) return undefined;
+  const { stamp, hashContent } = takeStock(folder);
+  if (stamp !== manifest.stamp) {
+    if ((await hashContent().catch(() => '')) !== manifest.hash) return undefined;
+    await writeDurably(path.join(folder, MANIFEST), JSON.stringify({ ...manifest, stamp }));
+  }
   await utimes(folder, new Date(), new Date());
-  return { folder, value: manifest.value };
+  return { folder, bytes: manifest.bytes, value: manifest.value };
+}
+
+function takeStock(folder: string): { bytes: number; stamp: string; hashContent: () => Promise<string> } {
+  const items = [...survey(folder)].filter(([name]) => name !== MANIFEST);
+  const files = items.filter(([, status]) => status.isFile());
+  const listing = hashOf(items.map(([name, status]) => [name, status.isFile() && status.size]));
+  return {
+    bytes: sum(items.map(([, { blocks }]) => blocks * 512)),
+    stamp: hashOf(
+      listing,
+      files.map(([, { ino, ctimeMs }]) => [ino, ctimeMs]),
+    ),
+    hashContent: async () => hashOf(listing, await hashFiles(files.map(([name]) => path.join(folder, name)))),
+  };
 }
 
 /** The entry gets its name only when all of it is on disk, so a half-made one is never found. */
@@ -41,12 +71,11 @@ export async function makeEntry<T>(
   try {
     const value = await fill(partial);
     await requireSuccess({ argv: ['sync', '--file-system', partial] });
-    await writeDurably(
-      path.join(partial, MANIFEST),
-      JSON.stringify({ bytes: await folderBytes(partial), value }),
-    );
+    const { bytes, stamp, hashContent } = takeStock(partial);
+    const manifest = { bytes, stamp, hash: await hashContent(), value };
+    await writeDurably(path.join(partial, MANIFEST), JSON.stringify(manifest));
     await rename(partial, folder);
-    return { folder, value };
+    return { folder, bytes, value };
   } finally {
     await remove(partial);
   }

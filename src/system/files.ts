@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { access, lstat, open, readdir, readFile, rename, rm, statfs } from 'node:fs/promises';
+import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats } from 'node:fs';
+import { access, open, readdir, readFile, rename, rm, statfs } from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type * as z from 'zod';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { formatBytes } from '../model/format';
@@ -82,18 +83,34 @@ export function hashOf(...values: unknown[]): string {
 
 export async function hashFiles(files: readonly string[]): Promise<string> {
   const hash = createHash('sha256');
-  for (const file of files) {
-    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) {
-      hash.update(chunk as Buffer);
-    }
-  }
+  for (const file of files) for await (const chunk of readChunks(file)) hash.update(chunk);
   return hash.digest('hex');
 }
 
-export async function folderBytes(folder: string): Promise<number> {
-  const names = await readdir(folder, { recursive: true });
-  const entries = await Promise.all(names.map((name) => lstat(path.join(folder, name))));
-  return entries.reduce((total, entry) => total + entry.blocks * 512, 0);
+/** Each chunk is a megabyte, but for the last, and holds only until the next. */
+export async function* readChunks(file: string): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafeSlow(2 ** 20);
+  // Most of a cluster's files are tiny, and the thread pool would triple their cost.
+  const fd = openSync(file, 'r');
+  try {
+    for (let length; (length = readSync(fd, buffer)) > 0;) {
+      yield buffer.subarray(0, length);
+      if (length === buffer.length) await setImmediate();
+    }
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Everything under a folder, by relative name and parents first, without following links. */
+export function survey(root: string, under = '', items = new Map<string, Stats>()): Map<string, Stats> {
+  for (const entry of readdirSync(path.join(root, under)).sort()) {
+    const name = path.join(under, entry);
+    const status = lstatSync(path.join(root, name));
+    items.set(name, status);
+    if (status.isDirectory()) survey(root, name, items);
+  }
+  return items;
 }
 
 export async function requireSpace(folder: string, neededBytes: number, purpose: string): Promise<void> {

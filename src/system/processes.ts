@@ -62,7 +62,7 @@ export async function requireSuccess(command: Command, options?: RunOptions): Pr
 }
 
 /** Signals a process that we started, which may be gone by now. */
-export function signalProcess(pid: number | undefined, signal: NodeJS.Signals): void {
+export function signalProcess(pid: number | undefined, signal: NodeJS.Signals | number): void {
   try {
     if (pid) process.kill(pid, signal);
   } catch {

@@ -31,6 +31,7 @@ export const TOOLS: Tool[] = [
   tool('perl', 'build', 'builds PostgreSQL'),
   tool('pkg-config', 'build', 'finds libraries', 'pkg-config', 'pkgconf-pkg-config'),
   tool('setpriv', 'build', 'confines builds and servers', 'util-linux'),
+  tool('flock', 'build', 'keeps a run to one writer', 'util-linux'),
   tool('losetup', 'delayed disk', 'attaches the image', 'mount', 'util-linux'),
   tool('mkfs.ext4', 'delayed disk', 'formats the image', 'e2fsprogs'),
   { ...tool('fuse3', 'optional', 'the FUSE delayed disk', 'libfuse3-dev', 'fuse3-devel'), isLibrary: true },

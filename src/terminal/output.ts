@@ -37,22 +37,39 @@ export async function printRun(run: Run, { format, failOn }: OutputOptions): Pro
   process.exitCode = EXIT.tripped;
 }
 
-/** Prints what was measured, says once what went wrong, and sets the exit status. */
-export async function finishRun({ run, error }: Conducted, options: OutputOptions): Promise<void> {
-  const isEmptyText = options.format === 'text' && run.samples.length === 0 && run.status !== 'complete';
-  if (!isEmptyText && !(error instanceof InputError)) await printRun(run, options);
-  if (run.status === 'complete') return;
-
-  const resume = `"patchbench resume ${run.id}" goes on from there.`;
-  if (run.status === 'interrupted') {
-    say(`Interrupted, with ${plural(run.samples.length, 'sample')} saved. ${resume}`);
-    process.exitCode = EXIT.interrupted;
-    return;
-  }
-  for (const { message } of analyse(run).failures) say(`patchbench: ${message}`);
-  if (run.samples.length > 0) {
-    say(`The run failed, with ${plural(run.samples.length, 'sample')} saved. ${resume}`);
-  }
+/** For a gate or a merge: what was not measured might have been slower. */
+export function requireWhole(run: Run): void {
+  const { cases, matrixSize, shard } = run.plan;
+  const missing = shard ? 0 : matrixSize - cases.length;
+  if (run.status === 'complete' && missing === 0) return;
+  const cause =
+    missing > 0
+      ? `lacks ${missing} of its ${matrixSize} cases. Merge all of its shards.`
+      : `${run.status === 'failed' ? 'has failed' : `is ${run.status}`}, so not all of it was measured.`;
+  say(`patchbench: run ${run.id} ${cause}`);
   process.exitCode = EXIT.failed;
+}
+
+/** Prints what was measured, says once what went wrong, and sets the exit status. */
+export async function finishRun(
+  { run, error, isCancelled }: Conducted,
+  options: OutputOptions,
+): Promise<void> {
+  const isComplete = run.status === 'complete';
+  const isEmptyText = options.format === 'text' && run.samples.length === 0 && !isComplete;
+  if (!isEmptyText && !(error instanceof InputError)) await printRun(run, options);
+
+  const saved = `with ${plural(run.samples.length, 'sample')} saved`;
+  const resume = `"patchbench resume ${run.id}" goes on from there.`;
+  if (isCancelled) {
+    say(`Interrupted, ${saved}. ${isComplete ? 'The run is still complete.' : resume}`);
+    process.exitCode = EXIT.interrupted;
+  } else if (isComplete) {
+    requireWhole(run);
+  } else {
+    for (const { message } of analyse(run).failures) say(`patchbench: ${message}`);
+    if (run.samples.length > 0) say(`The run failed, ${saved}. ${resume}`);
+    process.exitCode = EXIT.failed;
+  }
   if (error instanceof Error) throw error;
 }

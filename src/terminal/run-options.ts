@@ -11,6 +11,7 @@ export interface RunOptions extends Pick<Conditions, 'disk' | 'reps' | 'clients'
   repo: string;
   base?: string;
   rev?: string;
+  example?: boolean;
   eachCommit?: boolean;
   noise?: boolean;
   side?: ExtraSide[];
@@ -43,6 +44,7 @@ export function addRunOptions(command: Command): Command {
     .option('--repo <DIR>', 'the PostgreSQL checkout', '.')
     .option('--base <REV>', 'default: HEAD for patch files, else the merge base with upstream or master')
     .option('--rev <REV>', 'measure this revision rather than the working tree')
+    .option('--example', 'measure an example patch that fits the base')
     .option('--each-commit', 'make a side of each commit or patch of the series')
     .option('--patch-set <NAME=VALUE>', 'a setting for the patch side alone', values.sideSetting)
     .option(
@@ -76,7 +78,7 @@ export function addRunOptions(command: Command): Command {
       "worker, io_uring or sync; default: the server's",
       listOf(oneOf(ioMethod.options)),
     )
-    .option('--direct-io', 'the default for I/O workloads')
+    .option('--direct-io', 'the default for I/O workloads, unless the patch prefetches by advice')
     .option('--buffered', 'the default for CPU workloads; with --direct-io, both')
     .option(
       '--read-delay <LIST>',
@@ -158,6 +160,7 @@ export async function requestFrom(
   const request: Request = {
     repo: options.repo,
     patches,
+    example: options.example,
     rev: options.rev,
     base: options.base,
     eachCommit: options.eachCommit,

@@ -7,7 +7,7 @@ import { importRun, readRunFile, readRunOrFile } from '../run/exchange';
 import { mergeRuns } from '../run/merge';
 import { deleteRun, findRunId, listRuns, type Listing } from '../run/store';
 import { findHome } from '../system/paths';
-import { failOnOption, formatOption, printRun, type OutputOptions } from './output';
+import { failOnOption, formatOption, printRun, requireWhole, type OutputOptions } from './output';
 import { print, printJson, printTable, say } from './progress';
 
 export function addStoredCommands(program: Command): void {
@@ -46,6 +46,7 @@ export function addStoredCommands(program: Command): void {
       const run = await readRunOrFile(home, id);
       await printRun(run, options);
       if (options.format === 'text' && run.status === 'failed') say(analyse(run).error ?? 'The run failed.');
+      if (options.failOn) requireWhole(run);
     });
 
   program
@@ -57,6 +58,7 @@ export function addStoredCommands(program: Command): void {
     .action(async (files: string[], options: OutputOptions) => {
       const merged = mergeRuns(await Promise.all(files.map((file) => readRunOrFile(home, file))));
       await printRun(await importRun(home, merged), options);
+      requireWhole(merged);
     });
 
   program

@@ -2,13 +2,13 @@ import { InputError } from '../model/errors';
 
 export type Piece =
   | { kind: 'marker'; line: number; name: string; argument: string }
-  | { kind: 'meta'; line: number; text: string }
+  | { kind: 'meta'; line: number; text: string; endsStatement: boolean }
   | Statement;
 
 export interface Statement {
   kind: 'statement';
   line: number;
-  /** Cut at each use of :rows, so that the size can be put in between. */
+  /** Text and references to variables, such as :rows or :'name', by turns. */
   parts: string[];
   /** In lower case, without literals, comments and what stands in parentheses. */
   outline: string;
@@ -21,7 +21,7 @@ const TOKEN = new RegExp(
     String.raw`\s+|--.*|/\*|\\.*|::`,
     String.raw`[eE]'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"`,
     String.raw`(\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$)[^]*?\1`,
-    String.raw`:rows(?![\p{L}\p{N}_])|:'rows'`,
+    String.raw`:[\p{L}_][\p{L}\p{N}_]*|:'[\p{L}\p{N}_]+'|:"[\p{L}\p{N}_]+"`,
     String.raw`\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$|[\p{L}\p{N}_][\p{L}\p{N}_$]*|[^]`,
   ].join('|'),
   'uy',
@@ -57,7 +57,7 @@ export function lex(text: string, fileName: string): Piece[] {
       pieces.push({ kind: 'marker', line, name: (marker[1] ?? '').toLowerCase(), argument: marker[2] ?? '' });
       [open, depth, atomicDepth] = [undefined, 0, 0];
     } else if (token.startsWith('\\')) {
-      pieces.push({ kind: 'meta', line, text: token });
+      pieces.push({ kind: 'meta', line, text: token, endsStatement: open !== undefined });
       [open, depth] = [undefined, 0];
       if (/^\\copy\b.*\bfrom\s+stdin\b/i.test(token)) token += copyBlock(text, at + token.length).whole;
     } else if (/^(\s|--|\/\*)/.test(token)) {
@@ -71,8 +71,7 @@ export function lex(text: string, fileName: string): Piece[] {
       open = undefined;
     } else {
       if (!open) pieces.push((open = { kind: 'statement', line, parts: [''], outline: '' }));
-      if (token === ':rows') open.parts.push('');
-      else if (token === ":'rows'") open.parts.push(`${open.parts.pop()}'`, "'");
+      if (/^:[^:]/.test(token)) open.parts.push(token, '');
       else append(token);
       depth = Math.max(0, depth + Number(token === '(') - Number(token === ')'));
       if (depth === 0 && /^\w+$/.test(token)) {

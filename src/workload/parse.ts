@@ -1,7 +1,11 @@
+import { unique } from '../model/collections';
 import { parseAssignment } from '../model/conditions';
 import { InputError, messageOf } from '../model/errors';
 import type { Settings, WorkloadFile } from '../model/plan';
+import type { Setup } from '../model/setup';
 import { lex, type Piece, type Statement } from './lexer';
+import { readSetup } from './setup';
+import { assignmentIn, isDisplayOnly, readStatements } from './statements';
 
 export interface Pgbench {
   /** For each client. */
@@ -18,24 +22,25 @@ export interface Workload extends WorkloadFile {
   kind: 'io' | 'cpu';
   settings: Settings;
   repeat?: number;
-  /** For psql, with empty lines in front so that its line numbers are the file's. */
-  setup: string;
-  /** The setup reads other files, so its result cannot be cached by its text. */
-  readsFiles: boolean;
+  setup: Setup;
   before: Statement[];
   measure: Statement[];
   check: Statement[];
+  proof: Statement[];
+  /** The SETs that take effect while it is measured, whatever the server was started with. */
+  assignments: { name: string; value: string; line: number }[];
   pgbench?: Pgbench;
 }
 
 type Marker = Extract<Piece, { kind: 'marker' }>;
+type Command = Extract<Piece, { kind: 'meta' }>;
 interface Section {
   marker: Marker;
   pieces: Piece[];
   text: string;
 }
 
-const SECTIONS = ['setup', 'before', 'measure', 'pgbench', 'check'];
+const SECTIONS = ['setup', 'before', 'measure', 'pgbench', 'proof', 'check'];
 const HEADERS = ['title', 'reaches', 'kind', 'set', 'repeat'];
 const BUILTINS = ['tpcb-like', 'simple-update', 'select-only'];
 const PROTOCOLS = ['simple', 'extended', 'prepared'];
@@ -45,14 +50,14 @@ export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   const text = file.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const fail = (line: number, problem: string): InputError =>
     new InputError(`${fileName}:${line}: ${problem}`);
-  const { headers, sections } = splitSections(text, lex(text, fileName), fail);
+  const { headers, preamble, sections } = splitSections(text, lex(text, fileName), fail);
 
-  const statementsOf = (name: string): Statement[] =>
-    (sections.get(name)?.pieces ?? []).map((piece) => {
-      if (piece.kind === 'statement') return piece;
-      throw fail(piece.line, `psql's backslash commands work only in @setup. Write plain SQL in @${name}.`);
-    });
+  const statementsOf = (name: string): Statement[] => readStatements(sections.get(name)?.pieces ?? [], fail);
   const [setup, pgbench] = [sections.get('setup'), sections.get('pgbench')];
+  const script = Array<string>(setup?.marker.line ?? 0).fill('');
+  for (const { line, text: command } of preamble) script[line - 1] = command;
+  const later = [...sections].flatMap(([name, { pieces }]) => (name === 'setup' ? [] : pieces));
+  const [before, measure] = [statementsOf('before'), statementsOf('measure')];
   const workload: Workload = {
     ...file,
     text,
@@ -61,11 +66,17 @@ export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
     reaches: [],
     kind: 'io',
     settings: {},
-    setup: setup ? '\n'.repeat(setup.marker.line) + setup.text : '',
-    readsFiles: (setup?.pieces ?? []).some(readsFiles),
-    before: statementsOf('before'),
-    measure: statementsOf('measure'),
+    setup: readSetup(
+      [...script, setup?.text ?? ''].join('\n'),
+      [...preamble, ...(setup?.pieces ?? [])],
+      later,
+      fail,
+    ),
+    before,
+    measure,
     check: statementsOf('check'),
+    proof: statementsOf('proof'),
+    assignments: pgbench ? assignmentsOf([], pgbench.pieces) : assignmentsOf(before, measure),
   };
   const within = <T>(marker: Marker, read: () => T): T => {
     try {
@@ -89,28 +100,45 @@ export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
       'nothing to time. Put a statement under a "-- @measure" line.',
     );
   }
+  // One statement under \watch is timed as psql shows it: by the execution.
+  if (measure.length > 1 && unique(measure).length === 1) {
+    workload.repeat = (workload.repeat ?? 1) * measure.length;
+    workload.measure = measure.slice(0, 1);
+  }
   return workload;
 }
 
-export function sqlOf(statement: Statement, rows: number): string {
-  return statement.parts.join(String(rows)).trimEnd();
+function assignmentsOf(before: Statement[], timed: Piece[]): Workload['assignments'] {
+  const read = (pieces: Piece[]): { name: string; value?: string; line: number }[] =>
+    pieces.flatMap((piece) => {
+      const assignment = piece.kind === 'statement' && assignmentIn(piece);
+      return assignment ? { ...assignment, line: piece.line } : [];
+    });
+  const lasting = new Map(
+    read(before.filter(({ outline }) => !outline.startsWith('set local '))).map((each) => [each.name, each]),
+  );
+  return [...(lasting.has('all') ? [] : lasting.values()), ...read(timed)].flatMap(({ value, ...rest }) =>
+    value === undefined ? [] : { ...rest, value },
+  );
 }
 
 function splitSections(
   text: string,
   pieces: Piece[],
   fail: (line: number, problem: string) => InputError,
-): { headers: Marker[]; sections: Map<string, Section> } {
+): { headers: Marker[]; preamble: Command[]; sections: Map<string, Section> } {
   const lines = text.split('\n');
   const headers: Marker[] = [];
+  // psql's commands above the first section are the start of @setup.
+  const preamble: Command[] = [];
   const sections = new Map<string, Section>();
   let current: Section | undefined;
   for (const piece of pieces) {
     if (piece.kind !== 'marker') {
-      if (!current) {
+      if (current) current.pieces.push(piece);
+      else if (piece.kind === 'statement') {
         throw fail(piece.line, 'this SQL is in no section. Put "-- @setup" or "-- @measure" above it.');
-      }
-      current.pieces.push(piece);
+      } else if (!isDisplayOnly(piece)) preamble.push(piece);
     } else if (HEADERS.includes(piece.name)) {
       headers.push(piece);
     } else if (!SECTIONS.includes(piece.name)) {
@@ -128,7 +156,7 @@ function splitSections(
       );
     }
   }
-  return { headers, sections };
+  return { headers, preamble, sections };
 }
 
 function applyHeader(workload: Workload, { name, argument }: Marker): void {
@@ -174,9 +202,4 @@ function wholeNumber(text: string, what: string): number {
     throw new Error(`${what} takes a whole number above zero, not "${text}".`);
   }
   return Number(text);
-}
-
-function readsFiles(piece: Piece): boolean {
-  if (piece.kind === 'meta') return /^\\(i|ir|include\w*|copy|!|lo_import|getenv)(\s|$)|`/.test(piece.text);
-  return piece.kind === 'statement' && /^copy .*from (?!stdin)/.test(piece.outline);
 }

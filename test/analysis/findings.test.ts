@@ -92,14 +92,19 @@ test.each([
     'results-unstable',
     level().map((pair, index) => pair.map((sample) => ({ ...sample, resultDigest: String(index) }))),
   ],
-  ['unequal-work', level().map(([base, patch], index) => [{ ...base, readBytes: 1e7 * (1 + index) }, patch])],
+  ['unequal-work', level().map(([base, patch], index) => [{ ...base, readBytes: 1e7 * (1 + index), deviceReadBytes: 1e7 }, patch])],
   ['cache-not-cold', level({ readBytes: 1e8, deviceReadBytes: 0 })],
+  ['cache-not-cold', level({ readBytes: 1e8, deviceReadBytes: 1e8 }, { readBytes: 1e8, deviceReadBytes: 0 })],
   ['cache-not-cold', level({ cachedBlocks: 50 })],
+  ['cache-not-cold', level({ readBytes: 1e8 }), { disk: { isInMemory: true } }],
+  ['cold-unchecked', level({ readBytes: 1e8 })],
+  ['prefetch-off', level(), { sides: [makeSide('patch', { diff: '+\tPrefetchBuffer(rel, MAIN_FORKNUM, n);' })] }],
+  ['prefetch-off', level(), { sides: [makeSide('patch', { diff: '+read_stream_end(s);' })], benchCase: { ioMethod: 'sync' } }],
   ['delay-off-target', level(), { disk: { backend: 'dm-delay', readLatencyMs: 3.9 } }],
   ['delay-off-target', level(), { disk: { backend: 'workroot', writeLatencyMs: 2.1 } }],
   [
     'readahead-hides-gain',
-    level({ reads: 17000, readBytes: 17000 * 8192, ioTimeMs: 100 }),
+    level({ reads: 17000, readBytes: 17000 * 8192, deviceReadBytes: 17000 * 8192, ioTimeMs: 100 }),
     { benchCase: { directIo: false } },
   ],
   ['cpu-changed', level({ userCpuMs: 400 }, { userCpuMs: 250 })],
@@ -123,12 +128,26 @@ test.each([
 describe('different results', () => {
   test.each(['resultDigest', 'checkDigest'])('in %s make the verdict invalid, however fast', (field) => {
     const run = makeRun({
-      pairs: () => pairsAround({ elapsedMs: 1000, [field]: 'a' }, { elapsedMs: 10, [field]: 'b' }, 2),
+      pairs: () => pairsAround({ elapsedMs: 1000, [field]: 'a' }, { elapsedMs: 10, [field]: 'b' }, 4),
     });
     const { comparisons, geometricMeans } = analyse(run);
     expect(comparisons).toMatchObject([{ verdict: 'invalid', findings: [{ code: 'results-differ' }] }]);
     expect(geometricMeans).toEqual([]);
     expect(needsAnotherPair(run, 'c1', run.plan.sides[1])).toBe(false);
+  });
+
+  test('that may be chance are neither invalid nor a gain, until untimed executions settle it', () => {
+    const pairs = pairsAround({ elapsedMs: 1000, resultDigest: 'a' }, { elapsedMs: 10, resultDigest: 'b' }, 2);
+    const after = (base) => {
+      const facts = [...[...base].map((digest) => ['base', digest]), ...[...base].map(() => ['patch', 'b'])].map(
+        ([side, resultDigest]) => ({ type: 'recheck', caseId: 'c1', side, resultDigest }),
+      );
+      const { verdict, codes } = compare(pairs, { facts });
+      return [verdict, ...codes];
+    };
+    expect(after('')).toEqual(['inconclusive', 'results-differ']);
+    expect(after('aa')).toEqual(['invalid', 'results-differ']);
+    expect(after('ab')).toEqual(['faster', 'results-unstable']);
   });
 });
 
@@ -136,13 +155,45 @@ describe('reach', () => {
   const unreached = { facts: [reach({ 10: 0, 11: 0 }, { scan: 0 })], plan: { reachingWorkloads: ['other'] } };
 
   test('a patch that never ran is not called unchanged, and a workload that would reach it is named', () => {
-    const { verdict, finding } = compare(level(), unreached);
-    expect(verdict).toBe('inconclusive');
+    const { verdict, reach, finding } = compare(level(), unreached);
+    expect([verdict, reach]).toEqual(['inconclusive', 'not-reached']);
     expect(finding('not-reached').next.workloads).toEqual(['other']);
   });
 
+  test('it gets no credit for a gain, in the verdict or in the mean, but a loss stands', () => {
+    const run = (patchMs) => makeRun({ pairs: () => level({}, { elapsedMs: patchMs }), ...unreached });
+    expect(analyse(run(500))).toMatchObject({ comparisons: [{ verdict: 'inconclusive' }], geometricMeans: [] });
+    expect(analyse(run(2000)).comparisons).toMatchObject([{ verdict: 'slower', reach: 'not-reached' }]);
+  });
+
+  test('sampling goes on while a loss is possible', () => {
+    const goesOn = (times) => {
+      const run = makeRun({ pairs: () => times.map((elapsedMs) => [{ elapsedMs: 100 }, { elapsedMs }]), ...unreached });
+      return needsAnotherPair(run, 'c1', run.plan.sides[1]);
+    };
+    expect([goesOn([110, 250, 130, 300]), goesOn([90, 110, 80, 120])]).toEqual([true, false]);
+  });
+
   test.each([
-    ['a line ran', { facts: [reach({ 10: 0, 11: 3 }, { scan: 1 })] }],
+    ['reached', 'a line ran', { lines: { 10: 0, 11: 3 }, functions: { scan: 1 } }],
+    ['reached', 'the line that it replaces ran', { base: { lines: { 10: 9 }, diverted: [] } }],
+    ['reached', 'other lines ran than in the base', { base: { lines: {}, diverted: ['scan'] } }],
+    ['not-reached', 'its function ran as in the base', { base: { lines: { 10: 0 }, diverted: [] } }],
+    ['unknown', "its function ran, and the base's counts are missing", {}],
+  ])('is %s when %s', (expected, _, file) => {
+    const files = { 'src/scan.c': { lines: { 10: 0, 11: 0 }, functions: { scan: 5 }, ...file } };
+    expect(compare(level(), { facts: [{ ...reach(), files }] }).reach).toBe(expected);
+  });
+
+  test.each([
+    [true, 'not-reached'],
+    [false, 'unknown'],
+  ])('of a side whose own data is the same (%s) is %s', (hasSameData, expected) => {
+    const facts = [{ ...unreached.facts[0], hasSameData }];
+    expect(compare(level(), { facts, sides: [makeSide('patch', { ownData: 'why' })] }).reach).toBe(expected);
+  });
+
+  test.each([
     ['there are no counts', {}],
     [
       'the side has a setting of its own',
@@ -166,8 +217,8 @@ describe('reach', () => {
         sides: [makeSide('patch', { changes: [{ path: 'src/scan.c', hunks: [{ ...HUNK, newCount: 0 }] }] })],
       },
     ],
-  ])('is not denied when %s', (_, options) => {
-    expect(compare(level(), options)).toMatchObject({ verdict: 'no-change', codes: [] });
+  ])('is unknown when %s', (_, options) => {
+    expect(compare(level(), options)).toMatchObject({ verdict: 'no-change', reach: 'unknown', codes: [] });
   });
 });
 
@@ -183,4 +234,25 @@ test('a sample without its partner counts for nothing', () => {
   const [{ pairs, base, patch, speedup }] = analyse(run).comparisons;
   expect(pairs).toBe(4);
   expect(base.elapsedMs / patch.elapsedMs).toBeCloseTo(speedup.estimate, 10);
+});
+
+describe('a run that is cancelled', () => {
+  const cancelled = (count, options) => {
+    const run = makeRun({ pairs: () => pairsAround({ elapsedMs: 200 }, { elapsedMs: 100 }, count), ...options });
+    return { ...run, status: 'interrupted' };
+  };
+
+  test('does not show the plain interval of its --reps as final', () => {
+    const [{ final, confidence }] = analyse(cancelled(3, { conditions: { reps: 10 } })).comparisons;
+    expect(final).toBe(false);
+    expect(confidence).toBeGreaterThan(0.998);
+  });
+
+  test.each([
+    ['--reps', { reps: 10 }],
+    ['sampling until decided', {}],
+  ])('and then added to still owes what %s asks', (_, conditions) => {
+    const run = cancelled(3, { conditions, facts: [{ type: 'extend', caseId: 'c1', pairs: 3 }] });
+    expect(needsAnotherPair(run, 'c1', run.plan.sides[1])).toBe(true);
+  });
 });

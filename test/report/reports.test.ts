@@ -44,6 +44,7 @@ describe('the text for mail', () => {
     expect(/(\w+)_medium base=/.exec(text)[1]).toBe('early_limit');
     for (const part of [
       '6 pairs',
+      'reach: unknown (1 hunk not counted)',
       'io_uring, direct I/O, cold cache',
       'simulated latency (fuse): reads 2.1 ms (2 asked)',
       'over 48 cases',

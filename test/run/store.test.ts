@@ -8,7 +8,7 @@ import { recipeOf } from '../../src/model/recipe';
 import { readRecipe, readRunFile } from '../../src/run/exchange';
 import { mergeRuns } from '../../src/run/merge';
 import { parseRun, TORN_NOTE } from '../../src/run/run-format';
-import { openJournal, readRun, storeRun } from '../../src/run/store';
+import { deleteRun, openJournal, readRun, storeRun } from '../../src/run/store';
 import { findHome } from '../../src/system/paths';
 import { temporaryFolders } from '../support/folders';
 import { ROOT } from '../support/places';
@@ -57,6 +57,30 @@ test('any damaged byte gives a run that can be analysed, or a message', async ()
   fc.assert(property, { seed: 6, numRuns: 300 });
 });
 
+test('a journal that two writers have damaged opens with every record that is whole', async () => {
+  const { home, journal } = await stored();
+  const lines = readFileSync(journal, 'utf8').split('\n');
+  lines[1] = lines[0].slice(0, 30) + lines[1];
+  lines[2] = '\0'.repeat(40) + lines[2];
+  lines[3] = lines[3].slice(20);
+  writeFileSync(journal, lines.join('\n'));
+  const run = await readRun(home, RUN.id);
+  expect(run.samples).toEqual(RUN.samples.toSpliced(3, 1));
+  expect(analyse(run).notes).toEqual([expect.stringContaining('damaged in 3 lines, from line 2')]);
+});
+
+test('of two writers at once, one is refused, and nothing that the other saves is lost', async () => {
+  const { home } = await stored();
+  for (let pair = 4; pair < 24; pair++) {
+    const attempts = await Promise.allSettled([1, 2].map(() => openJournal(home, RUN.id, () => undefined)));
+    expect(attempts.flatMap(({ reason }) => reason?.message ?? [])).toEqual([expect.stringContaining('still going on')]);
+    await using open = attempts.find(({ value }) => value).value;
+    await expect(deleteRun(home, RUN.id)).rejects.toThrow('still going on');
+    await open.save({ type: 'sample', ...RUN.samples[0], pair });
+  }
+  expect((await readRun(home, RUN.id)).samples).toHaveLength(28);
+});
+
 test('writing goes on after a torn record', async () => {
   const { home, journal } = await stored();
   writeFileSync(journal, '{"type":"sam', { flag: 'a' });
@@ -74,8 +98,8 @@ test.each([
     (text) => text.replace('"formatVersion": 1', '"formatVersion": 2'),
     /formatVersion 2, from a newer Patchbench/,
   ],
-  ['journal', (text) => text.replace('"pair":1', '"pair":'), /Line 3 of .* is damaged/],
-])('a %s that is newer or damaged is refused and left alone', async (which, spoil, message) => {
+  ['journal', (text) => `${text}{"type":"novelty"}\n`, /type "novelty", which may be from a newer Patchbench/],
+])('a %s that is newer is refused and left alone', async (which, spoil, message) => {
   const files = await stored();
   const spoilt = spoil(readFileSync(files[which], 'utf8'));
   writeFileSync(files[which], spoilt);

@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { findReadSites } from '../../src/source/c-outline';
+import { conditionsOver, findDroppedHunks } from '../../src/source/conditionals';
 import { classifyHunks } from '../../src/source/hunks';
 
 test('only real calls count as read-stream callers', async () => {
@@ -43,6 +45,7 @@ const FILE = [
   '\t/* why */',
   '\treturn LIMIT;',
   '}',
+  'static inline int other(void);',
   '',
 ];
 
@@ -57,6 +60,10 @@ test.each([
   ['a new row of a table', 'src/a.c', 5, 0, ['\t2,'], 'opaque'],
   ['an inline function', 'src/a.h', 10, 1, ['\treturn 0;'], 'opaque'],
   ['a new prototype', 'src/a.h', 2, 0, ['extern void other(void);'], 'inert'],
+  ['a new type', 'src/a.h', 2, 0, ['typedef struct A', '{', '\tint a;', '} A;', 'static int n = 0;'], 'inert'],
+  ["a prototype's attribute", 'src/a.c', 12, 1, ['static pg_noinline int other(void);'], 'opaque'],
+  ['a new attribute of an old function', 'src/a.c', 2, 0, ['pg_noinline int scan(void);'], 'opaque'],
+  ['a new catalog index', 'src/a.h', 2, 0, ['DECLARE_INDEX(a_index, 9, AId, a, btree(n int4_ops));'], 'opaque'],
   ['a grammar', 'src/gram.y', 10, 1, ['x'], 'opaque'],
   ['a test', 'src/test/regress/a.c', 10, 1, ['x'], 'inert'],
 ])('a change to %s', async (_, file, line, oldCount, added, kind) => {
@@ -74,4 +81,22 @@ test.each([
   );
   expect(hunk.kind).toBe(kind);
   if (kind === 'body') expect(hunk.functions).toEqual(['scan']);
+});
+
+const GUARDED = ['#ifndef A_H', '#define A_H', '#if defined(ON) && \\', '\t!defined(OFF)', 'a;', '#else /* why */', 'b;', '#endif', 'c;', '#endif'];
+
+test.each([
+  ['a line in an arm that is kept', 5, 1, ['x;'], undefined],
+  ['a line in an arm that is dropped', 7, 1, ['x;'], 'the #else of #if defined(ON) && !defined(OFF)'],
+  ['a removal there', 7, 1, [], 'the #else of #if defined(ON) && !defined(OFF)'],
+  ['a new block for another machine', 9, 0, ['#ifdef OFF', 'x;', '#endif'], '#ifdef OFF'],
+  ['a new arm', 6, 0, ['#elif OFF', 'x;'], '#elif OFF'],
+  ['a new arm that takes old code with it', 5, 0, ['#elif OFF', 'x;'], undefined],
+  ['a block and a line outside it', 9, 0, ['#ifdef OFF', 'x;', '#endif', 'y;'], undefined],
+])('the preprocessor decides whether %s is in the build', async (_, line, oldCount, added, condition) => {
+  const hunk = { oldStart: line, oldCount, newStart: line, newCount: added.length };
+  const texts = [GUARDED, GUARDED.toSpliced(line - 1, oldCount, ...added)].map((lines) => lines.join('\n'));
+  const preprocess = async (input) => execFileSync('cc', ['-DON', '-E', '-dM', '-xc', '-'], { input }).toString();
+  expect(await findDroppedHunks([hunk], ...texts, preprocess)).toEqual(condition ? [{ hunk, condition }] : []);
+  expect(conditionsOver([hunk], ...texts)).not.toContain('#ifndef A_H');
 });

@@ -41,6 +41,12 @@ const [ONE, TWO] = ['series~', 'series'].map(
 );
 const SERIES = { 'v2-0001-one.patch': ONE, 'v2-0002-two.patch': TWO };
 const WHOLE = `${git(repo, 'diff', '--no-renames', 'master', 'series')}\n`;
+const NO_CONTEXT = `${git(repo, 'diff', '-U0', 'master', 'series')}\n`;
+const WITH_EMPTY = {
+  '0001-one.patch': ONE,
+  '0002-nothing.patch': `From ${'1'.repeat(40)} Mon Sep 17 00:00:00 2001\nSubject: [PATCH 2/3] Nothing\n\n-- \n2.39.5\n\n`,
+  '0003-two.patch': TWO,
+};
 const trees = makeFolder();
 sh(
   `mkdir old new; git -C '${repo}' archive master | tar x -C old; git -C '${repo}' archive series | tar x -C new`,
@@ -89,6 +95,14 @@ describe('every form gives the same tree', () => {
     ],
     ['files named one by one, whatever their numbers', { '0007-one.txt': ONE, '0007-two': TWO }],
     ['a glob with a cover letter', { '0000-cover.patch': 'Subject: [PATCH 0/2] Cover\n\nText\n', ...SERIES }],
+    ['a version in a subject', { '0001-Use-UUID-v7-keys.patch': ONE, '0002-two.patch': TWO }, ['.']],
+    ['a subject that ends in one', { '0001-Use-v7.patch': ONE.replace(/^Subject: .*/m, 'Subject: [PATCH] Use v7'), '0002-two.patch': TWO }, ['.']],
+    ['versions added by hand', { '0001-one-v1.patch': TWO, '0001-one-v2.patch': ONE, '0002-two-v2.patch': TWO }, ['.']],
+    ['short numbers', { '1_one.patch': ONE, '02-two.patch': TWO }, ['.']],
+    ['a folder with an empty commit', WITH_EMPTY, ['.']],
+    ['a glob with an empty commit', WITH_EMPTY],
+    ['a cover letter with an interdiff', { m: `${git(repo, 'format-patch', '--stdout', '--cover-letter', '--interdiff=series~', 'master..series')}\n` }],
+    ['git diff without context', { p: NO_CONTEXT }],
     ['git diff', { p: WHOLE }],
     ['git diff without prefixes', { p: `${git(repo, 'diff', '--no-prefix', 'master', 'series')}\n` }],
     [
@@ -191,6 +205,8 @@ test.concurrent.each([
     ['.'],
     /0002 is missing between v2-0001-one.patch and v2-0003-two.patch/,
   ],
+  ['a patch that lost its diff', { ...WITH_EMPTY, '0002-nothing.patch': ONE.slice(0, 150) }, ['.'], /0002 is missing/],
+  ['no context, against another file', { p: NO_CONTEXT.replace(/^index [0-9a-f]{3}/m, 'index fff') }, undefined, /no context lines.*src\/a.txt/],
   ['no first patch', { '0002-two.patch': TWO }, ['.'], /0001 is missing before 0002-two.patch/],
   [
     'a damaged part of the newest version',

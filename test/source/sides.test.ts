@@ -32,13 +32,41 @@ test('the working tree is taken as it is, and left as it is', async () => {
   writeFiles(repo, { staged: 's\n' });
   git(repo, 'add', 'staged');
   git(repo, 'update-index', '--assume-unchanged', 'a');
-  writeFiles(repo, { a: 'hidden edit\n', b: null, 'sub/new': 'n\n', 'ignored.o': '' });
+  writeFiles(repo, { a: 'hidden edit\n', b: null, 'src/new.c': 'n\n', 'ignored.o': '' });
   const before = fingerprint(repo);
 
-  const sides = await resolve(path.join(repo, 'sub'), { eachCommit: true });
+  const sides = await resolve(path.join(repo, 'src'), { eachCommit: true });
   expect(subjects(sides)).toEqual(['Base', 'One', 'Two', 'Uncommitted changes']);
-  expect(changed(sides)).toEqual(['a', 'b', 'one', 'staged', 'sub/new', 'two']);
+  expect(changed(sides)).toEqual(['a', 'b', 'one', 'src/new.c', 'staged', 'two']);
   expect(fingerprint(repo)).toBe(before);
+});
+
+test('untracked clusters, installations, notes and workloads are no part of the patch, and are named', async () => {
+  const repo = initRepository(makeFolder(), { 'src/a.c': '', 'contrib/x/x.c': '' });
+  const sources = ['contrib/x/sql/new.sql', 'contrib/x/x--1.1.sql', 'src/include/new.h'];
+  const others = ['data/PG_VERSION', 'inst/include/c.h', 'src/inst/bin/postgres', 'src/inst/include/c.h', 'notes.txt', 'src/a.c.orig'];
+  writeFiles(repo, Object.fromEntries([...sources, ...others].map((file) => [file, 'x\n'])));
+  writeFiles(repo, { 'contrib/x/sql/bench.sql': '-- @measure\nSELECT 1;\n' });
+  await using repository = await openRepository(repo);
+  const { sides, notes } = await resolveSides(repository, { repo, conditions: {} });
+  expect(changed(sides)).toEqual(sources);
+  expect(notes.at(-1)).toMatch(/left out .*: contrib.x.sql.bench.sql, data., inst., notes.txt, src.a.c.orig, src.inst.\.$/);
+});
+
+test('a branch off a stable branch, or a release, is not compared with where that left master', async () => {
+  const origin = branched();
+  git(origin, 'branch', '--move', 'topic', 'REL_17_STABLE');
+  git(origin, 'tag', 'REL_17_1', 'HEAD~');
+  const repo = path.join(makeFolder(), 'clone');
+  git('/', 'clone', '--quiet', '--branch=master', origin, repo);
+  git(repo, 'switch', '--quiet', '--no-track', '--create', 'fix', 'origin/REL_17_STABLE');
+  commit(repo, 'Fix', { fix: 'x\n' });
+  expect(subjects(await resolve(repo))).toEqual(['Two', 'Fix']);
+
+  git(repo, 'switch', '--quiet', '--detach', 'REL_17_1');
+  git(repo, 'remote', 'remove', 'origin');
+  writeFiles(repo, { a: 'edited\n' });
+  expect(subjects(await resolve(repo))).toEqual(['One', 'Uncommitted changes']);
 });
 
 test("the author's own pushed branch is not taken for the base", async () => {
@@ -99,6 +127,15 @@ test.each([
     /page format/,
   ],
   ['src/include/catalog/pg_proc.dat', '[]\n', '[{}]\n', /system catalogs/],
+  ...[
+    ['src/include/access/nbtree.h', 'BTREE_VERSION'],
+    ['src/include/access/nbtree.h', 'BTREE_DEFAULT_FILLFACTOR'],
+    ['src/include/access/ginblock.h', 'GIN_CURRENT_VERSION'],
+    ['src/include/access/visibilitymapdefs.h', 'BITS_PER_HEAPBLOCK'],
+    ['src/include/access/heaptoast.h', 'TOAST_TUPLES_PER_PAGE'],
+    ['src/backend/never/heard_of.c', 'ANYTHING'],
+  ].map(([file, macro]) => [file, `#define ${macro} 4\n`, `#define ${macro} 5\n`, /what is stored/]),
+  ['src/backend/optimizer/path/costsize.c', '#define A 4\n', '#define A 5\n', /^undefined$/],
   ['src/include/storage/bufpage.h', '/* a */\n', '/* b */\n', /^undefined$/],
 ])('a change to %s decides whether the side loads its own data', async (file, before, after, reason) => {
   const repo = initRepository(makeFolder(), { [file]: before });

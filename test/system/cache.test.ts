@@ -20,6 +20,19 @@ test('a half-made entry is not found, and is removed', async () => {
   expect(readdirSync(`${home.cache}/builds`)).toEqual([]);
 });
 
+test.each([
+  ['truncated', { 'data/table': 'ro' }, false],
+  ['overwritten', { 'data/table': 'ROWS' }, false],
+  ['deleted', { 'data/table': null }, false],
+  ['added', { 'data/other': '' }, false],
+  ['written again as it was', { 'data/table': 'rows' }, true],
+])('an entry with a file that was %s is trusted only if it is whole', async (_, change, isTrusted) => {
+  const home = findHome(makeFolder());
+  const { folder } = await makeEntry(home, 'data', 'key', async (target) => writeFiles(target, { 'data/table': 'rows' }) ?? 1);
+  writeFiles(folder, change);
+  expect((await findEntry(home, 'data', 'key', z.number())) !== undefined).toBe(isTrusted);
+});
+
 test('the cap evicts the least recently used, but not what is in use, and never a run', async () => {
   const home = findHome(makeFolder({ 'runs/mine/run.json': '' }));
   for (const [age, key] of ['used-again', 'in-use', 'old', 'new'].entries()) {

@@ -122,3 +122,21 @@ test('--fail-on slower exits with 3 on a slower run, which list shows', async ()
     { id: run.id, status: 'complete', sampleCount: 8 },
   ]);
 });
+
+test('a gate or a merge does not pass on a run that failed, or that lacks a shard', async () => {
+  const run = makeRun({ pairs: () => pairsAround({ elapsedMs: 100 }, { elapsedMs: 100 }) });
+  const folder = makeFolder({
+    'failed.json': JSON.stringify({ ...run, status: 'failed' }),
+    'shard.json': JSON.stringify({ ...run, plan: { ...run.plan, matrixSize: 2, shard: { index: 1, count: 2 } } }),
+  });
+  const statusOf = async (...args) => (await cli.start(args, { cwd: folder })).exitCode;
+  expect(
+    await Promise.all([
+      statusOf('show', 'failed.json'),
+      statusOf('show', 'failed.json', '--fail-on', 'slower'),
+      statusOf('merge', 'failed.json'),
+      statusOf('show', 'shard.json', '--fail-on', 'slower'),
+      statusOf('merge', 'shard.json'),
+    ]),
+  ).toEqual([0, 1, 1, 0, 1]);
+});

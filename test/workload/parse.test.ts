@@ -2,14 +2,15 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/model/errors';
 import { chooseWorkload, loadCatalogue, loadWorkloadFile } from '../../src/workload/catalogue';
-import { parseWorkload, sqlOf } from '../../src/workload/parse';
+import { parseWorkload } from '../../src/workload/parse';
+import { plannedSqlOf, sqlOf } from '../../src/workload/statements';
 import { workloadTemplate } from '../../src/workload/template';
 import { temporaryFolders } from '../support/folders';
 import { initRepository } from '../support/git';
 
 const makeFolder = temporaryFolders();
 const parse = (text) => parseWorkload({ name: 'job', text });
-const measured = (sql) => parse(`-- @measure\n${sql}`).measure.map((statement) => sqlOf(statement, 42));
+const measured = (sql) => parse(`-- @measure\n${sql}`).measure.map((statement) => sqlOf(statement, { rows: '42' }));
 
 const CLEAN = `-- @title   Größe: 表
 -- @reaches heap_beginscan, other
@@ -41,8 +42,8 @@ test.each([
     settings: { work_mem: '64MB' },
     check: [{ line: 11 }],
   });
-  expect(workload.setup).toBe(`\n\n\n\n${CLEAN.split('\n').slice(4, 7).join('\n')}`);
-  expect(workload.measure.map((statement) => sqlOf(statement, 7))).toEqual(["SELECT f(), 'ü', 7"]);
+  expect(workload.setup.script).toBe(`\n\n\n\n${CLEAN.split('\n').slice(4, 7).join('\n')}`);
+  expect(workload.measure.map((statement) => sqlOf(statement, { rows: '7' }))).toEqual(["SELECT f(), 'ü', 7"]);
 });
 
 test.each([
@@ -64,6 +65,40 @@ test.each([
   expect(measured(sql)).toEqual(statements);
 });
 
+test('variables are filled in and quoted as psql does it', () => {
+  const [statement] = parse(`-- @measure\nSELECT :v, :'v', :"v", a[1:n], :constructor`).measure;
+  expect(sqlOf(statement, { v: String.raw`a'"\b` })).toBe(
+    String.raw`SELECT a'"\b,  E'a''"\\b', "a'""\b", a[1:n], :constructor`,
+  );
+});
+
+test("psql's commands for display are passed over, and \\watch repeats", () => {
+  const workload = parse('\\timing on\n\\set n 3\n-- @measure\n\\o /dev/null\nSELECT :n \\watch i=0 c=5\n\\o\n');
+  expect(workload).toMatchObject({ repeat: 5, measure: [{ line: 5 }], setup: { script: '\n\\set n 3\n' } });
+  expect(measured('SELECT 1 \\g out.txt\nSELECT 2;\n\\watch c=2')).toEqual(['SELECT 1', 'SELECT 2', 'SELECT 2', 'SELECT 2']);
+});
+
+test.each([
+  ['EXPLAIN (ANALYZE, BUFFERS) SELECT 1', 'SELECT 1'],
+  ['explain analyze verbose\nUPDATE t SET n = 1', 'UPDATE t SET n = 1'],
+  ['VACUUM t', undefined],
+])('the plan of %j is that of %j', (sql, planned) => {
+  expect(plannedSqlOf(parse(`-- @measure\n${sql}`).measure[0], {})?.trim()).toBe(planned);
+});
+
+test.each([
+  ["COPY (SELECT 1) TO '/tmp/x';", true],
+  ["CREATE TABLE t AS SELECT pg_read_file('/tmp/x');", true],
+  ["DO $$ BEGIN PERFORM lo_import('/tmp/x'); END $$;", true],
+  ["SELECT format('COPY t FROM %L', 'x') \\gexec", true],
+  ['SELECT 1 \\g /tmp/x', true],
+  ['\\set n `cat n`', true],
+  ["COPY t FROM stdin;\nfrom 'x'\n\\.\nSELECT 'a' || 'b' FROM t;", false],
+  ['CREATE TEMP TABLE staging AS SELECT 1;\nCREATE TABLE t AS TABLE staging;', false],
+])('a setup of %j uses what is outside its cluster: %s', (setup, usesOutside) => {
+  expect(parse(`-- @setup\n${setup}\n-- @measure\nTABLE t;`).setup.usesOutside).toBe(usesOutside);
+});
+
 test('keeps the data of a COPY apart', () => {
   const { measure } = parse("-- @measure\nCOPY t FROM stdin;\nit's\n;\n\\.\nSELECT 1;");
   expect(measure).toMatchObject([{ copyData: "it's\n;\n" }, { line: 6 }]);
@@ -76,7 +111,11 @@ test.each([
   ['-- @measure\nSELECT 1;\n-- @measure\nSELECT 2;', /^job.sql:3: a second @measure/],
   ["-- @measure\nSELECT 1;\nSELECT 'open;\n", /^job.sql:3: this ' quote is never closed/],
   ['-- @measure\nDO $x$ BEGIN END $y$;', /^job.sql:2: this \$x\$ quote/],
-  ['-- @measure\n\\timing\nSELECT 1;', /^job.sql:2: .*backslash/],
+  ['-- @measure\n\\i other.sql\nSELECT 1;', /^job.sql:2: .*backslash commands, \\i works only in @setup/],
+  ['-- @measure\nSELECT 1 \\watch 1', /^job.sql:2: \\watch needs a count/],
+  ['-- @setup\nSELECT 1 \\watch 1\n-- @measure\nSELECT 1', /^job.sql:2: \\watch needs a count/],
+  ['-- @measure\n\\o |wc\nSELECT 1', /^job.sql:2: .*backslash/],
+  ['-- @setup\nSELECT 1;\nCREATE TEMP TABLE t (n int);\n-- @measure\nSELECT n FROM t;', /^job.sql:3: the temporary t ends with @setup's session/],
   ['-- @repeat many\n-- @measure\nSELECT 1;', /^job.sql:1: @repeat takes a whole number/],
   ['-- @set io_method=sync\n-- @measure\nSELECT 1;', /^job.sql:1: .*--io-method/],
   ['-- @pgbench transactions=5', /^job.sql:1: .*builtin=NAME or a script/],
@@ -136,11 +175,11 @@ test('any text is either read or refused with a line number', () => {
   fc.assert(property, { seed: 2, numRuns: 500 });
 });
 
-test('every built-in workload has a title, functions it reaches and a check', async () => {
+test('every built-in workload has a title, functions it reaches, a check and a proof', async () => {
   const { workloads } = await loadCatalogue();
-  expect(workloads.length).toBe(25);
+  expect(workloads.length).toBe(28);
   expect(
-    workloads.filter(({ name, title, reaches, check }) => title === name || !reaches.length || !check.length),
+    workloads.filter(({ name, title, reaches, check, proof }) => title === name || !reaches.length || !check.length || !proof.length),
   ).toEqual([]);
 });
 

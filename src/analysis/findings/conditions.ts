@@ -1,10 +1,13 @@
 import { sum } from '../../model/collections';
 import { formatBytes, formatMs, formatPercent, plural } from '../../model/format';
 import { isOnTarget } from '../../model/latency';
+import { adviceOf } from '../../model/prefetching';
+import type { NextRun } from '../../model/result';
 import { FIRST_LOOK, nextLook } from '../looks';
-import { isNotReached } from '../reach';
 import { logDeviation } from '../statistics';
 import type { Checks } from './evidence';
+
+const ON_FUSE: NextRun = { label: 'Run on the FUSE disk', conditions: { disk: 'fuse' } };
 
 /** Was it measured under the conditions that the report states, and well enough? */
 export const conditionChecks: Checks = {
@@ -41,11 +44,11 @@ export const conditionChecks: Checks = {
         : 'quote the measured figure, or use the FUSE disk';
     return {
       message: `On this disk ${misses.join(', and ')}; ${remedy}.`,
-      next: disk === 'fuse' ? undefined : { label: 'Run on the FUSE disk', conditions: { disk: 'fuse' } },
+      next: disk === 'fuse' ? undefined : ON_FUSE,
     };
   },
 
-  'cache-not-cold'({ cache, samples, base, directIo }) {
+  'cache-not-cold'({ cache, samples, base, patch, side, directIo, isInMemory }) {
     if (cache !== 'cold') return undefined;
     const cachedBlocks = Math.max(
       ...[...samples.base, ...samples.patch].map((sample) => sample.cachedBlocks ?? 0),
@@ -55,11 +58,45 @@ export const conditionChecks: Checks = {
         message: `${plural(cachedBlocks, 'block')} of the workload stayed in shared buffers after @before, so the cache was not cold; move that work to @setup.`,
       };
     }
-    const { readBytes = 0, deviceReadBytes } = base;
-    if (readBytes < 2 ** 21 || (deviceReadBytes ?? Infinity) > readBytes / 10) return undefined;
+    if (isInMemory) {
+      return {
+        message: 'The data is on a file system in memory, so no read was cold; put it on a disk.',
+        next: ON_FUSE,
+      };
+    }
+    for (const [name, { readBytes = 0, deviceReadBytes = Infinity }] of [
+      ['The base', base],
+      [`"${side}"`, patch],
+    ] as const) {
+      if (readBytes < 2 ** 21 || deviceReadBytes > readBytes / 10) continue;
+      return {
+        message: `${name} read ${formatBytes(readBytes)}, but only ${formatBytes(deviceReadBytes)} came from the device, so a cache served the rest; use direct I/O on a delayed disk.`,
+        next: directIo ? undefined : { label: 'Run with direct I/O', conditions: { directIo: [true] } },
+      };
+    }
+    return undefined;
+  },
+
+  'cold-unchecked'({ cache, base, isInMemory }) {
+    if (cache !== 'cold' || isInMemory || !base.readBytes || base.deviceReadBytes !== undefined)
+      return undefined;
     return {
-      message: `The base read ${formatBytes(readBytes)}, but only ${formatBytes(deviceReadBytes ?? 0)} came from the device, so a cache served the rest; use direct I/O on a delayed disk.`,
-      next: directIo ? undefined : { label: 'Run with direct I/O', conditions: { directIo: [true] } },
+      message:
+        'The kernel counts no device reads for this file system, as for btrfs, ZFS and NFS, so a cache of its own may have served what is labelled cold; use a delayed disk, or ext4 or XFS.',
+      next: ON_FUSE,
+    };
+  },
+
+  'prefetch-off'({ tested, ioMethod, directIo, cache }) {
+    const advice = adviceOf(tested, ioMethod);
+    const isDirect = tested.settings.debug_io_direct?.includes('data') ?? directIo;
+    if (!advice || !isDirect || cache !== 'cold') return undefined;
+    return {
+      message:
+        advice === 'own'
+          ? 'Direct I/O turns off PrefetchBuffer() and all other advice to the kernel, which this patch has to do with, so that part of it cannot show here; use buffered I/O.'
+          : 'With synchronous direct I/O a read stream cannot read ahead, so only its combining of reads can show here; see buffered I/O too.',
+      next: { label: 'Run with buffered I/O', conditions: { directIo: [false] } },
     };
   },
 
@@ -100,8 +137,9 @@ export const conditionChecks: Checks = {
     };
   },
 
-  'too-few-samples'({ pairs, verdict, final, speedup: { low }, tested, hunks }) {
-    if (!final || isNotReached(tested, hunks) || (pairs > 1 && verdict !== 'inconclusive')) return undefined;
+  'too-few-samples'({ pairs, verdict, final, speedup: { low }, reach, results }) {
+    if (!final || reach === 'not-reached' || results.difference || (pairs > 1 && verdict !== 'inconclusive'))
+      return undefined;
     const addPairs = nextLook(Math.ceil(pairs * 1.5)) - pairs;
     const cause =
       low === null

@@ -1,12 +1,15 @@
 import type { Plan, Side } from '../../model/plan';
 import type { Comparison, Finding } from '../../model/result';
 import type { Pairs } from '../pairs';
+import type { Results } from '../results';
 
 /** All that a finding may look at. There is at least one pair. */
 export interface Evidence extends Omit<Comparison, 'findings'> {
   plan: Plan;
   tested: Side;
   samples: Pairs;
+  results: Results;
+  isInMemory?: boolean;
   estimate: number;
   baseMs: number;
   patchMs: number;

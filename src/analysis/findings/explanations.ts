@@ -1,4 +1,5 @@
 import { formatMs, formatNumber, formatPercent, formatRatio } from '../../model/format';
+import { adviceOf } from '../../model/prefetching';
 import type { NextRun, SideSummary } from '../../model/result';
 import { ratioInterval } from '../statistics';
 import type { Checks, Evidence } from './evidence';
@@ -75,6 +76,8 @@ export const explanationChecks: Checks = {
     cache,
     base: { reads = 0, readBytes = 0, ioTimeMs = 0 },
     measuredReadLatencyMs: latencyMs,
+    tested,
+    ioMethod,
   }) {
     const readsSingleBlocks = reads >= 200 && readBytes / reads < 16_384;
     if (
@@ -86,9 +89,10 @@ export const explanationChecks: Checks = {
     ) {
       return undefined;
     }
+    const needsBuffers = adviceOf(tested, ioMethod) === 'own';
     return {
-      message: `The base's ${formatNumber(reads)} reads took ${formatMs(ioTimeMs / reads)} each on a disk that needs ${formatMs(latencyMs)}, so the kernel is already reading ahead for it; try direct I/O or a sparser pattern.`,
-      next: { label: 'Run with direct I/O', conditions: { directIo: [true] } },
+      message: `The base's ${formatNumber(reads)} reads took ${formatMs(ioTimeMs / reads)} each on a disk that needs ${formatMs(latencyMs)}, so the kernel is already reading ahead for it; try ${needsBuffers ? '' : 'direct I/O or '}a sparser pattern.`,
+      next: needsBuffers ? undefined : { label: 'Run with direct I/O', conditions: { directIo: [true] } },
     };
   },
 

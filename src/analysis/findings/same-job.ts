@@ -1,32 +1,45 @@
 import { unique } from '../../model/collections';
 import { formatBytes, formatPercent, plural } from '../../model/format';
 import { agreement } from '../pairs';
-import { isNotReached } from '../reach';
 import type { Checks } from './evidence';
 
 const FIELDS = { resultDigest: "the measured statements' rows", checkDigest: 'the @check rows' } as const;
-const fields = Object.keys(FIELDS) as (keyof typeof FIELDS)[];
 
 /** Did both sides do the same job, and did it involve the patch? */
 export const sameJobChecks: Checks = {
-  'results-differ'({ samples, side, pairs, tested }) {
-    const field = fields.find((each) => agreement(samples, each) === 'different');
-    if (!field) return undefined;
-    const count = samples.patch.filter((sample) => sample[field] !== samples.base[0]?.[field]).length;
-    const doubt =
-      pairs < 2
-        ? ', or take a second pair to see if the base agrees with itself'
-        : tested.ownData
-          ? ', and see that @setup loads the same data each time'
-          : '';
+  'results-differ'({ results: { difference }, side }) {
+    if (!difference) return undefined;
+    const { digest, count, executions, isProven } = difference;
+    const seen = `In ${count} of ${plural(executions, 'execution')}, ${FIELDS[digest]} on "${side}" differ from the base's`;
+    return isProven
+      ? { message: `${seen}, so the times are of different jobs; run the workload in psql on both builds.` }
+      : {
+          message: `${seen}. That is too few to tell a wrong result from one that varies by chance, so no gain is credited.`,
+          next: { label: 'Add samples', addPairs: 4 },
+        };
+  },
+
+  'not-in-build'({ hunks, plan }) {
+    const absent = hunks.flatMap(({ absent }) => absent ?? []);
+    if (absent.length === 0) return undefined;
+    const options = unique(absent.flatMap(({ option }) => option ?? []));
+    const nameOf = (option: string): string | undefined => option.split('=')[0];
+    const kept = (plan.conditions.mesonOptions ?? []).filter(
+      (each) => !options.map(nameOf).includes(nameOf(each)),
+    );
+    const reasons = unique(absent.map(({ reason }) => reason));
     return {
-      message: `In ${count} of ${plural(pairs, 'pair')}, ${FIELDS[field]} on "${side}" differ from the base's, so the times are of different jobs; run the workload in psql on both builds${doubt}.`,
-      next: pairs < 2 ? { label: 'Add samples', addPairs: 2 } : undefined,
+      message: `The code of ${plural(absent.length, 'hunk')} is not in this build of the server: ${reasons.slice(0, 3).join('; ')}${reasons.length > 3 ? '; and more' : ''}.${options.length > 0 ? ` It needs ${options.join(' ')}.` : ''}`,
+      next:
+        options.length > 0
+          ? { label: 'Build with it', conditions: { mesonOptions: [...kept, ...options] } }
+          : undefined,
     };
   },
 
-  'not-reached'({ tested, hunks, workload, plan }) {
-    if (!isNotReached(tested, hunks)) return undefined;
+  'not-reached'({ reach, hunks: all, workload, plan, verdict }) {
+    if (reach !== 'not-reached') return undefined;
+    const hunks = all.filter(({ absent }) => !absent);
     const lines = hunks.flatMap(({ counts }) => Object.keys(counts)).length;
     const others = plan.reachingWorkloads.filter(
       (name) => name !== workload && !name.endsWith(`/${workload}.sql`),
@@ -34,17 +47,23 @@ export const sameJobChecks: Checks = {
     const functions = unique(hunks.flatMap((hunk) => hunk.functions));
     const cause =
       functions.length === 0
-        ? 'The patch changes no executable line of the server'
-        : `${workload} ran none of the patch's ${plural(lines, 'changed executable line')}`;
+        ? 'The patch changes no executable line of this server'
+        : `${workload} ran none of the patch's ${lines > 0 ? plural(lines, 'changed executable line') : 'changed code'}`;
     const remedy =
       others.length > 0
         ? `try ${others.join(', ')}`
         : functions.length > 0
           ? `write a workload that calls ${functions.slice(0, 3).join(' or ')}`
           : 'check that it is the patch you meant';
+    const meaning =
+      verdict === 'slower'
+        ? 'so the loss comes from something else, such as code layout or what they did before the measured step'
+        : 'so this says nothing about it';
+    const isAllAbsent = functions.length === 0 && hunks.length < all.length;
     return {
-      message: `${cause}, so this says nothing about it; ${remedy}.`,
-      next: others.length > 0 ? { label: 'Run what reaches it', workloads: others } : undefined,
+      message: `${cause}, ${meaning}${isAllAbsent ? '' : `; ${remedy}`}.`,
+      next:
+        others.length > 0 && !isAllAbsent ? { label: 'Run what reaches it', workloads: others } : undefined,
     };
   },
 
@@ -58,12 +77,11 @@ export const sameJobChecks: Checks = {
     };
   },
 
-  'results-unstable'({ samples, pairs }) {
-    const field = fields.find((each) => agreement(samples, each) === 'unstable');
-    if (!field) return undefined;
-    const count = unique(samples.base.map((sample) => sample[field])).length;
+  'results-unstable'({ results: { variation }, tested }) {
+    if (!variation) return undefined;
+    const { digest, versions, executions } = variation;
     return {
-      message: `In ${pairs} samples the base itself gave ${count} versions of ${FIELDS[field]}, so a wrong result would go unseen there; leave times and other changing values out of them.`,
+      message: `In ${executions} executions the base itself gave ${versions} versions of ${FIELDS[digest]}, so a wrong result would go unseen there; leave times and other changing values out of them${tested.ownData ? ', and out of @setup, which each side runs for itself' : ''}.`,
     };
   },
 

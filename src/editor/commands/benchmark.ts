@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import type { Request } from '../../model/request';
 import { readRecipe } from '../../run/exchange';
-import { packageFile } from '../../system/paths';
 import { workloadTemplate } from '../../workload/template';
 import { checkouts, confirmSaved, pickCheckout } from '../checkouts';
 import type { Commands } from '../entry-points';
@@ -53,7 +52,7 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
     },
     benchmarkPatchFile: benchmarkFiles,
     benchmarkWorkloads: (near: vscode.Uri, workloads: string[]) => start(near, { workloads }, false),
-    runExample: () => start(undefined, { patches: [packageFile('examples/pgstatindex.patch')] }, false),
+    runExample: () => start(undefined, { example: true }, false),
     async runRecipe(clicked?: vscode.Uri) {
       const file =
         clicked ??

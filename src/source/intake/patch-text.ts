@@ -11,9 +11,17 @@ export interface Patch {
   /** What stands in the subject's brackets, such as "PATCH v2 1/3". */
   tag?: string;
   baseCommit?: string;
+  isEmptyCommit?: boolean;
 }
 
 const DIFF_START = /^(diff --git .*|--- .*\r?\n\+\+\+ .*\r?\n@@ .*|\*\*\* .*\r?\n--- .*\r?\n\*{15}.*)$/m;
+
+export function isCoverLetter({ tag = '' }: Pick<Patch, 'tag'>): boolean {
+  return /\b0+\/\d+/.test(tag);
+}
+
+/** What `git format-patch` makes of a commit that changes nothing: unlike a file cut short, it has its signature. */
+const EMPTY_COMMIT = /^From [0-9a-f]{40} [^]*\n-- \n\d.*\s*$/;
 
 export function hasDiff(text: string): boolean {
   return DIFF_START.test(text);
@@ -37,11 +45,15 @@ export function readPatch({ name, bytes }: Document): Patch {
         .replace(/\n[ \t]+/g, ' '),
     );
   const diff = text.slice(preamble.length).replace(/\n?$/, '\n');
+  const tag = subject && /^\[([^\]]*)\]/.exec(subject)?.[1];
+  // The diff in a cover letter is against the series' last version.
+  const isInterdiff = isCoverLetter({ tag }) && /^Interdiff\b.*:$/m.test(preamble);
   return {
     name,
-    diff: start ? contextToUnified(diff, name) : undefined,
+    diff: start && !isInterdiff ? contextToUnified(diff, name) : undefined,
     subject: subject?.replace(/^\[[^\]]*\]\s*/, ''),
-    tag: subject && /^\[([^\]]*)\]/.exec(subject)?.[1],
+    tag,
+    isEmptyCommit: !start && !isCoverLetter({ tag }) && EMPTY_COMMIT.test(text),
     baseCommit: /^base-commit: *([0-9a-f]{7,40})\s*$/m.exec(text)?.[1],
   };
 }

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../../model/errors';
 import { listFolder, readUserFile } from '../../system/files';
-import { readPatch, type Patch } from './patch-text';
+import { isCoverLetter, readPatch, type Patch } from './patch-text';
 import { chooseSeries, type Series } from './series';
 import { MAX_INPUT_BYTES, tooLarge, unpack } from './unpack';
 
@@ -15,7 +15,9 @@ export async function readSeries(sources: readonly string[]): Promise<Series> {
   }
   const patches = parts.flatMap((part) => part.patches);
   if (patches.length === 0) {
-    throw new InputError(`${sources.join(', ')} is only a cover letter. Name the patches too.`);
+    throw new InputError(
+      `${sources.join(', ')} is only a cover letter or an empty commit. Name the patches too.`,
+    );
   }
   return {
     patches,
@@ -31,9 +33,8 @@ async function readNamedFile(file: string): Promise<Series> {
   if (!only || found.length > 1) return chooseSeries(name, found);
   if (only.diff) return { patches: [only], baseCommit: only.baseCommit, notes: [] };
   // A shell glob over a series brings its cover letter along.
-  if (/\b0+\/\d+/.test(only.tag ?? '')) {
-    return { patches: [], baseCommit: only.baseCommit, notes: [`Left out (cover letter): ${name}.`] };
-  }
+  const reason = isCoverLetter(only) ? 'cover letter' : only.isEmptyCommit && 'empty commit';
+  if (reason) return { patches: [], baseCommit: only.baseCommit, notes: [`Left out (${reason}): ${name}.`] };
   throw new InputError(
     `${name} is empty: it holds no diff. Check that it is the patch itself, saved in full.`,
   );

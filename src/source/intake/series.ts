@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { groupBy } from '../../model/collections';
 import { InputError } from '../../model/errors';
-import { formatList } from '../../model/format';
+import { abridge, formatList } from '../../model/format';
 import type { Patch } from './patch-text';
 
 export interface Series {
@@ -51,7 +51,9 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
   }
   checkOrder(source, taken);
 
-  const patches = taken.map(({ patch }) => patch);
+  // An empty commit holds its place in the order, and nothing else.
+  const patches = taken.map(({ patch }) => patch).filter(({ diff }) => diff);
+  for (const { patch } of taken) if (!patch.diff) leftOut.push({ name: patch.name, reason: 'empty commit' });
   const covers = found.filter((patch) => !patch.diff && placeOf(patch).version === newest);
   const total = Number(/\d+\/(\d+)/.exec(patches[0]?.tag ?? '')?.[1] ?? 0);
   return {
@@ -60,8 +62,8 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     notes: [
       `Took from ${source}: ${patches.map(({ name }) => name).join(', ')}.`,
       ...describeLeftOut(),
-      ...(total > patches.length
-        ? [`The subjects speak of ${total} patches, but ${patches.length} were taken.`]
+      ...(total > taken.length
+        ? [`The subjects speak of ${total} patches, but ${taken.length} were found.`]
         : []),
     ],
   };
@@ -69,7 +71,7 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
 
 function exclusionOf(patch: Patch): string | undefined {
   const name = path.basename(patch.name);
-  if (!patch.diff || name.startsWith('.')) return 'no diff';
+  if (!(patch.diff || patch.isEmptyCommit) || name.startsWith('.')) return 'no diff';
   if (/^nocfbot|\.nocfbot$/i.test(name)) return 'marked nocfbot';
   return /\.txt$/i.test(name) ? 'a .txt file' : undefined;
 }
@@ -78,14 +80,21 @@ function exclusionOf(patch: Patch): string | undefined {
 function placeOf(patch: Patch): Member {
   const name = path.basename(patch.name);
   const version = /(?:^|[-_. ])v(\d+(?:\.\d+)*[a-z]?)(?=[-_. ]|$)/i;
+  const inName = /^(?:v[\w.]+?[-_](?:\d{1,3}-)?)?(0\d{3})(?:[-_. ]|$)/i.exec(name);
   const number =
-    /^(?:v[\w.]+?[-_](?:\d{1,3}-)?)?(0\d{3})(?:[-_. ]|$)/i.exec(name) ?? /(\d+)\/\d+/.exec(patch.tag ?? '');
+    inName ?? /(\d+)\/\d+/.exec(patch.tag ?? '') ?? /^(?:v[\d.]+[-_])?(\d{1,3})[-_. ]/i.exec(name);
   const folder = path.basename(path.dirname(patch.name));
+  // What follows a patch's number is its subject, in which "UUID v7" is no version. One added at the end by hand is.
+  const subject = patch.subject?.replace(/[^\w.]+/g, '-').toLowerCase();
+  const inSubject = (word: string): boolean =>
+    subject?.includes(word.replace(/^[-_. ]/, '').toLowerCase()) ?? false;
+  const suffix = /[-_.]v[\d.]*\d(?=\.[a-z]|$)/i.exec(name)?.[0] ?? '';
+  const label = number?.input === name ? number[0] + (inSubject(suffix) ? '' : suffix) : name;
   // A subject's version does not count for a numbered file: authors mix mails of several rounds into one series.
   const tag = /^0\d{3}/.test(name) ? '' : (patch.tag ?? '');
   return {
     patch,
-    version: (version.exec(name) ?? version.exec(tag) ?? version.exec(folder))?.[1] ?? '1',
+    version: (version.exec(label) ?? version.exec(tag) ?? version.exec(folder))?.[1] ?? '1',
     number: number ? Number(number[1]) : undefined,
   };
 }
@@ -111,10 +120,4 @@ function checkOrder(source: string, taken: Member[]): void {
 
 function byNumber(a: string, b: string): number {
   return a.localeCompare(b, 'en', { numeric: true });
-}
-
-function abridge(names: string[]): string {
-  return names.length > 20
-    ? `${names.slice(0, 20).join(', ')} and ${names.length - 20} more`
-    : names.join(', ');
 }

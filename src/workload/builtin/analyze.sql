@@ -15,3 +15,6 @@ ANALYZE t;
 
 -- @check
 SELECT attname, null_frac, avg_width FROM pg_stats WHERE tablename = 't';
+
+-- @proof
+SELECT :blocks >= least(pg_relation_size('t') / 8192, 3000) AS "it visits every page of its sample";

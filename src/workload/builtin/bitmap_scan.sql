@@ -18,3 +18,8 @@ SELECT count(*), sum(id) FROM t WHERE key = 7;
 
 -- @check
 SELECT pg_relation_size('t');
+
+-- @proof
+SELECT idx_scan > 0 AS "it uses the index",
+       :blocks >= :rows / 500 AS "it visits a page for each row"
+FROM pg_stat_user_indexes WHERE indexrelname = 't_index';

@@ -15,3 +15,6 @@ SELECT count(*), sum(id) FROM t;
 
 -- @check
 SELECT pg_relation_size('t');
+
+-- @proof
+SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

@@ -18,3 +18,6 @@ FROM (SELECT format('base/%s/', oid) AS path
       FROM pg_database WHERE datname = 'duplicate') d,
      pg_ls_dir(path) file
 WHERE file ~ '^[0-9]';
+
+-- @proof
+SELECT :blocks >= :rows / 226 AS "it copies the table through shared buffers";

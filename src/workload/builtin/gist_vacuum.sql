@@ -18,3 +18,9 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
 SET enable_seqscan = off;
 SELECT count(*), sum(id) FROM t WHERE key <@ box '(0,0),(50,50)';
+
+-- @proof
+SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2
+         OR :rows < 10 AS "it goes through the table and the index",
+       n_dead_tup = 0 AND vacuum_count = 2 AS "it removes the deleted rows"
+FROM pg_stat_user_tables WHERE relname = 't';

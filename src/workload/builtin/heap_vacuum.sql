@@ -17,3 +17,8 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 
 -- @check
 SELECT count(*), sum(id) FROM t;
+
+-- @proof
+SELECT :blocks >= 2 * (:rows / 500) AS "it visits each page with a deleted row twice",
+       n_dead_tup = 0 AS "it removes the deleted rows"
+FROM pg_stat_user_tables WHERE relname = 't';

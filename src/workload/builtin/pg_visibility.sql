@@ -14,3 +14,6 @@ SELECT count(*) FROM pg_check_frozen('t');
 
 -- @check
 SELECT * FROM pg_visibility_map_summary('t');
+
+-- @proof
+SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

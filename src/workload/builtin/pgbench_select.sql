@@ -20,3 +20,7 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @check
 SELECT count(*), sum(abalance) FROM pgbench_accounts;
+
+-- @proof
+SELECT idx_scan >= 10000 AS "each transaction searches the index"
+FROM pg_stat_user_indexes WHERE indexrelname = 'pgbench_accounts_pkey';

@@ -21,3 +21,6 @@ VACUUM (FREEZE, ANALYZE);
 -- @check
 SELECT count(*), sum(delta) = (SELECT sum(abalance) FROM pgbench_accounts)
 FROM pgbench_history;
+
+-- @proof
+SELECT count(*) >= 1000 AS "each transaction commits" FROM pgbench_history;

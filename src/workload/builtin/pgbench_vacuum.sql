@@ -14,3 +14,7 @@ VACUUM (VERBOSE) pgbench_accounts;
 
 -- @check
 SELECT count(*), pg_relation_size('pgbench_accounts') FROM pgbench_accounts;
+
+-- @proof
+SELECT :blocks >= :rows / 61 AS "it visits every page of the table",
+       pg_relation_size('pgbench_accounts') = 0 AS "it empties the table";

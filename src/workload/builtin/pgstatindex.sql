@@ -12,3 +12,6 @@ SELECT * FROM pgstatindex('t_pkey');
 
 -- @check
 SELECT pg_relpages('t_pkey');
+
+-- @proof
+SELECT :blocks >= pg_relation_size('t_pkey') / 8192 AS "it visits every page of the index";

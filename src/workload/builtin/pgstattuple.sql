@@ -12,10 +12,14 @@ BEGIN;
 DELETE FROM t WHERE id % 500 = 0;
 ROLLBACK;
 -- A first read sets hint bits, which would otherwise be written while timed.
-SELECT count(*) FROM t;
+-- It is no query, because from version 19 one marks the pages all-visible again.
+SELECT FROM pgstattuple_approx('t');
 
 -- @measure
 SELECT * FROM pgstattuple_approx('t');
 
 -- @check
 SELECT pg_relpages('t');
+
+-- @proof
+SELECT :blocks >= :rows / 500 AS "it visits each page with a row that was touched";

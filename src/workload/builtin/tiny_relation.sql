@@ -14,3 +14,6 @@ FROM generate_series(1, :rows / 10) g;
 
 -- @check
 SELECT count(*), sum(id) FROM t;
+
+-- @proof
+SELECT :blocks >= :rows / 10 AS "it scans the table again for each row";

@@ -14,3 +14,6 @@ CREATE INDEX t_index ON t USING gin (tags);
 -- @check
 SET enable_seqscan = off;
 SELECT count(*), sum(id) FROM t WHERE tags @> '{7}';
+
+-- @proof
+SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";
