@@ -35,6 +35,6 @@ as_root() {
 # The tests and benchmarks mount disks and make an account, so they start again as root.
 become_root() {
 	((EUID == 0)) && return
-	as_root env "PATH=$PATH:/usr/sbin:/sbin" "CI=${CI:-}" "$@"
+	as_root env "PATH=$PATH:/usr/sbin:/sbin" "CI=${CI:-}" "PATCHBENCH_TEST_POSTGRES=${PATCHBENCH_TEST_POSTGRES:-}" "$@"
 	exit
 }

@@ -96,9 +96,10 @@ export async function withServer<T>(
   } catch (error) {
     // The postmaster needs a moment to log why a backend died.
     if (!signal.aborted) await Promise.race([ended, sleep(300)]);
+    const hasDied = hasEnded;
     await stopOnce();
     signal.throwIfAborted();
-    throw withLog(error, server.log(), child.signalCode);
+    throw withLog(error, server.log(), hasDied, child.signalCode);
   } finally {
     signal.removeEventListener('abort', onAbort);
     await stopOnce();
@@ -110,7 +111,7 @@ function isReady(dataFolder: string, pid: number): boolean {
   return lines?.[0] === String(pid) && lines[7]?.trim() === 'ready';
 }
 
-function withLog(error: unknown, log: string, killedBy: string | null): unknown {
+function withLog(error: unknown, log: string, hasDied: boolean, killedBy: string | null): unknown {
   if (error instanceof RunError && error.constructor !== RunError) return error;
   const relevant = log
     .split('\n')
@@ -119,6 +120,7 @@ function withLog(error: unknown, log: string, killedBy: string | null): unknown 
     )
     .filter((line) => !/postmaster has commanded|In a moment you should/.test(line))
     .map((line) => `  ${line.replace(/^\S+ \S+ \S+ \[\d+\] /, '').slice(0, 300)}`);
+  if (relevant.length === 0 && !hasDied) return error;
   const excerpt = relevant.length > 0 ? relevant.slice(-8).join('\n') : lastLines(log, 3);
   const cause = killedBy ? `the postmaster was killed by ${killedBy}` : messageOf(error);
   return new RunError(`${cause}\nServer log:\n${excerpt}`);

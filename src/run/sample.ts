@@ -43,6 +43,7 @@ export function takeSample(track: Track, heat: Heat, entrant: Entrant, execution
       return readCounters(monitor);
     };
     // The first reading does I/O of its own.
+    if (workload.pgbench) await awaitOtherClients(monitor);
     await settledCounters();
     const cachedBlocks = await trial.setCacheState();
     const before = await settledCounters();

@@ -92,14 +92,28 @@ test.each([
     'results-unstable',
     level().map((pair, index) => pair.map((sample) => ({ ...sample, resultDigest: String(index) }))),
   ],
-  ['unequal-work', level().map(([base, patch], index) => [{ ...base, readBytes: 1e7 * (1 + index), deviceReadBytes: 1e7 }, patch])],
+  [
+    'unequal-work',
+    level().map(([base, patch], index) => [
+      { ...base, readBytes: 1e7 * (1 + index), deviceReadBytes: 1e7 },
+      patch,
+    ]),
+  ],
   ['cache-not-cold', level({ readBytes: 1e8, deviceReadBytes: 0 })],
   ['cache-not-cold', level({ readBytes: 1e8, deviceReadBytes: 1e8 }, { readBytes: 1e8, deviceReadBytes: 0 })],
   ['cache-not-cold', level({ cachedBlocks: 50 })],
   ['cache-not-cold', level({ readBytes: 1e8 }), { disk: { isInMemory: true } }],
   ['cold-unchecked', level({ readBytes: 1e8 })],
-  ['prefetch-off', level(), { sides: [makeSide('patch', { diff: '+\tPrefetchBuffer(rel, MAIN_FORKNUM, n);' })] }],
-  ['prefetch-off', level(), { sides: [makeSide('patch', { diff: '+read_stream_end(s);' })], benchCase: { ioMethod: 'sync' } }],
+  [
+    'prefetch-off',
+    level(),
+    { sides: [makeSide('patch', { diff: '+\tPrefetchBuffer(rel, MAIN_FORKNUM, n);' })] },
+  ],
+  [
+    'prefetch-off',
+    level(),
+    { sides: [makeSide('patch', { diff: '+read_stream_end(s);' })], benchCase: { ioMethod: 'sync' } },
+  ],
   ['delay-off-target', level(), { disk: { backend: 'dm-delay', readLatencyMs: 3.9 } }],
   ['delay-off-target', level(), { disk: { backend: 'workroot', writeLatencyMs: 2.1 } }],
   [
@@ -137,11 +151,16 @@ describe('different results', () => {
   });
 
   test('that may be chance are neither invalid nor a gain, until untimed executions settle it', () => {
-    const pairs = pairsAround({ elapsedMs: 1000, resultDigest: 'a' }, { elapsedMs: 10, resultDigest: 'b' }, 2);
+    const pairs = pairsAround(
+      { elapsedMs: 1000, resultDigest: 'a' },
+      { elapsedMs: 10, resultDigest: 'b' },
+      2,
+    );
     const after = (base) => {
-      const facts = [...[...base].map((digest) => ['base', digest]), ...[...base].map(() => ['patch', 'b'])].map(
-        ([side, resultDigest]) => ({ type: 'recheck', caseId: 'c1', side, resultDigest }),
-      );
+      const facts = [
+        ...[...base].map((digest) => ['base', digest]),
+        ...[...base].map(() => ['patch', 'b']),
+      ].map(([side, resultDigest]) => ({ type: 'recheck', caseId: 'c1', side, resultDigest }));
       const { verdict, codes } = compare(pairs, { facts });
       return [verdict, ...codes];
     };
@@ -162,13 +181,19 @@ describe('reach', () => {
 
   test('it gets no credit for a gain, in the verdict or in the mean, but a loss stands', () => {
     const run = (patchMs) => makeRun({ pairs: () => level({}, { elapsedMs: patchMs }), ...unreached });
-    expect(analyse(run(500))).toMatchObject({ comparisons: [{ verdict: 'inconclusive' }], geometricMeans: [] });
+    expect(analyse(run(500))).toMatchObject({
+      comparisons: [{ verdict: 'inconclusive' }],
+      geometricMeans: [],
+    });
     expect(analyse(run(2000)).comparisons).toMatchObject([{ verdict: 'slower', reach: 'not-reached' }]);
   });
 
   test('sampling goes on while a loss is possible', () => {
     const goesOn = (times) => {
-      const run = makeRun({ pairs: () => times.map((elapsedMs) => [{ elapsedMs: 100 }, { elapsedMs }]), ...unreached });
+      const run = makeRun({
+        pairs: () => times.map((elapsedMs) => [{ elapsedMs: 100 }, { elapsedMs }]),
+        ...unreached,
+      });
       return needsAnotherPair(run, 'c1', run.plan.sides[1]);
     };
     expect([goesOn([110, 250, 130, 300]), goesOn([90, 110, 80, 120])]).toEqual([true, false]);
@@ -238,7 +263,10 @@ test('a sample without its partner counts for nothing', () => {
 
 describe('a run that is cancelled', () => {
   const cancelled = (count, options) => {
-    const run = makeRun({ pairs: () => pairsAround({ elapsedMs: 200 }, { elapsedMs: 100 }, count), ...options });
+    const run = makeRun({
+      pairs: () => pairsAround({ elapsedMs: 200 }, { elapsedMs: 100 }, count),
+      ...options,
+    });
     return { ...run, status: 'interrupted' };
   };
 

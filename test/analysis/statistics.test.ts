@@ -97,7 +97,8 @@ describe('the whole procedure, simulated', () => {
     const run = { ...makeRun({ pairs: () => [], conditions }), status: 'running' };
     const verdict = () => analyse(run).comparisons[0].verdict;
     for (let pair = 0; pair < MOST_PAIRS && needsAnotherPair(run, 'c1', run.plan.sides[1]); pair++) {
-      for (const side of ['base', 'patch']) run.samples.push({ caseId: 'c1', side, pair, repeats: 1, ...takeSample() });
+      for (const side of ['base', 'patch'])
+        run.samples.push({ caseId: 'c1', side, pair, repeats: 1, ...takeSample() });
       if (isCancelled(verdict)) return analyse({ ...run, status: 'interrupted' }).comparisons[0].verdict;
     }
     return verdict();
@@ -107,19 +108,31 @@ describe('the whole procedure, simulated', () => {
     const { normal } = seeded(20260303);
     const differs = (verdict) => ['faster', 'slower'].includes(verdict);
     const rate = share(600, () =>
-      differs(verdictOfRun(() => ({ elapsedMs: Math.exp(0.05 * normal()) }), { reps: 20 }, (soFar) => differs(soFar()))),
+      differs(
+        verdictOfRun(
+          () => ({ elapsedMs: Math.exp(0.05 * normal()) }),
+          { reps: 20 },
+          (soFar) => differs(soFar()),
+        ),
+      ),
     );
     console.log(`false differences when cancelled: ${rate}`);
     expect(rate).toBeLessThanOrEqual(0.07);
   });
 
-  test.each([0.5, 0.1])('a result that takes a second value %d of the time is invalid in at most 2%', (chance) => {
-    const { uniform, normal } = seeded(20260404);
-    const sample = () => ({ elapsedMs: Math.exp(0.01 * normal()), resultDigest: String(uniform() < chance) });
-    const rate = share(1000, () => verdictOfRun(sample, {}) === 'invalid');
-    console.log(`invalid by chance, ${chance}: ${rate}`);
-    expect(rate).toBeLessThanOrEqual(0.02);
-  });
+  test.each([0.5, 0.1])(
+    'a result that takes a second value %d of the time is invalid in at most 2%',
+    (chance) => {
+      const { uniform, normal } = seeded(20260404);
+      const sample = () => ({
+        elapsedMs: Math.exp(0.01 * normal()),
+        resultDigest: String(uniform() < chance),
+      });
+      const rate = share(1000, () => verdictOfRun(sample, {}) === 'invalid');
+      console.log(`invalid by chance, ${chance}: ${rate}`);
+      expect(rate).toBeLessThanOrEqual(0.02);
+    },
+  );
 
   const share = (runs, happens) => Array.from({ length: runs }, happens).filter(Boolean).length / runs;
   const settings = Object.keys(NOISES).flatMap((name) => [

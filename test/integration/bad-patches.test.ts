@@ -4,7 +4,7 @@ import { afterEach, expect, test } from 'vitest';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
-import { example } from '../support/places';
+import { PATCH, POSTGRES } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -12,6 +12,8 @@ const patchOf = (...edits) => writePatch(makeFolder(), 'bad.patch', edits);
 afterEach(expectNothingLeft);
 
 test('a patch that does not compile ends in one message, with the file and line', async () => {
+  const [file, place] = inPgstatindex('');
+  const line = readFileSync(`${POSTGRES}/${file}`, 'utf8').split(place)[0].split('\n').length;
   const { exitCode, stdout, stderr } = await cli.start([
     'run',
     patchOf(inPgstatindex('nonesuch++;')),
@@ -20,9 +22,7 @@ test('a patch that does not compile ends in one message, with the file and line'
   ]);
   expect({ exitCode, stdout }).toEqual({ exitCode: 1, stdout: '' });
   expect(stderr.split('patchbench: ').slice(1)).toEqual([
-    expect.stringMatching(
-      /^"patch" does not build:\ncontrib\/pgstattuple\/pgstatindex.c:264:\d+: error: 'nonesuch' undeclared/,
-    ),
+    expect.stringMatching(`^"patch" does not build:\n${file}:${line}:\\d+: error: 'nonesuch' undeclared`),
   ]);
 });
 
@@ -59,10 +59,9 @@ test('a side whose initdb fails is named, with the reason, and the other sides g
     'CREATE VIEW pg_roles',
     'CREATE VEIW pg_roles',
   ]);
-  const result = await cli.json(
-    ['run', patch, '--side', `sound=${example('pgstatindex')}`, ...QUICK, '--reps', '1'],
-    { exitCode: 1 },
-  );
+  const result = await cli.json(['run', patch, '--side', `sound=${PATCH}`, ...QUICK, '--reps', '1'], {
+    exitCode: 1,
+  });
   expect(result.failures).toMatchObject([
     { side: 'patch', message: expect.stringMatching(/initdb failed:[^]*syntax error at or near "VEIW"/) },
   ]);
@@ -89,12 +88,14 @@ test('a patch that changes the catalogs loads its own cluster, with the same ran
 });
 
 test('a new catalog version gets into every file that uses it, and out again', async () => {
-  const bump = ['src/include/catalog/catversion.h', '202506291', '209901011'];
+  const header = 'src/include/catalog/catversion.h';
+  const [original] = /\d{9}/.exec(readFileSync(`${POSTGRES}/${header}`, 'utf8'));
+  const bump = [header, original, '209901011'];
   // An edit of its own makes each a new build, in the folder that the other has just used.
   const fresh = () => inPgstatindex(`elog(DEBUG5, "${randomInt(1e9)}");`);
   for (const [version, edits] of [
     ['209901011', [bump, fresh()]],
-    ['202506291', [fresh()]],
+    [original, [fresh()]],
   ]) {
     const { facts, plan } = await cli.json([
       'run',
@@ -109,15 +110,14 @@ test('a new catalog version gets into every file that uses it, and out again', a
       `${cli.home}/cache/builds/${facts.findLast(({ type }) => type === 'build').build.key}/bin/postgres`,
       'latin1',
     );
-    expect([...new Set(server.match(/PG_18_\d{9}/g))]).toEqual([`PG_18_${version}`]);
+    expect([...new Set(server.match(/(?<=PG_\d\d_)\d{9}/g))]).toEqual([version]);
     expect(plan.sides[1].ownData).toBe(edits.length > 1 ? 'it changes the catalog version' : undefined);
   }
 });
 
 test('a setting with a dot that no module defines is not passed over', async () => {
-  const { failures } = await cli.json(
-    ['run', example('pgstatindex'), ...QUICK, '--patch-set', 'pgstattuple.prefetch=on'],
-    { exitCode: 1 },
-  );
+  const { failures } = await cli.json(['run', PATCH, ...QUICK, '--patch-set', 'pgstattuple.prefetch=on'], {
+    exitCode: 1,
+  });
   expect(failures[0].message).toContain('no loaded module defines pgstattuple.prefetch');
 });

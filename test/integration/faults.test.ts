@@ -5,9 +5,10 @@ import { execaSync } from 'execa';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { childrenOf, readKernelFile } from '../../src/system/procfs';
 import { expectNothingLeft, inPgstatindex, leftovers, patchbenchIn, said, writePatch } from '../support/cli';
+import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { fingerprint } from '../support/git';
-import { example, POSTGRES } from '../support/places';
+import { PATCH, POSTGRES } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const pristine = fingerprint(POSTGRES);
@@ -17,10 +18,13 @@ afterAll(() => expect(fingerprint(POSTGRES)).toBe(pristine));
 const SLOW_SAMPLES =
   '-- @setup\nCREATE TABLE t AS SELECT 1;\n-- @measure\nINSERT INTO t SELECT generate_series(1, 100000);\nSELECT pg_sleep(0.4);';
 
-function begin({ patch = example('pgstatindex'), workload = SLOW_SAMPLES, env } = {}) {
+function begin({ patch = PATCH, workload = SLOW_SAMPLES, env } = {}) {
   const cli = patchbenchIn(makeFolder());
   const file = `${makeFolder({ 'job.sql': workload })}/job.sql`;
-  return { cli, child: cli.start(['run', patch, '--workload', file, '--reps', '2', '--no-reach'], { env }) };
+  return {
+    cli,
+    child: cli.start(['run', patch, '--workload', file, '--reps', '2', '--no-reach', '--direct-io'], { env }),
+  };
 }
 
 const descendants = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendants(child)]);
@@ -183,6 +187,32 @@ test('resuming is refused when the machine or the compiler is another, and needs
   });
   await expectResumable(cli, 'failed', 2);
   expect((await cli.json(['resume', id, '--add-pairs', '1'])).comparisons[0].pairs).toBe(3);
+});
+
+test('of two resumes at once, one is refused, and no sample is lost', async () => {
+  const cli = patchbenchIn(makeFolder());
+  const { id } = await cli.json(['run', '--noise', '--workload', 'early_limit', ...QUICK, '--reps', '1']);
+  const ends = await Promise.all([1, 2].map(() => cli.start(['resume', id, '--add-pairs', '3'])));
+  expect(ends.map(({ exitCode }) => exitCode).sort()).toEqual([0, 2]);
+  expect(await cli.json(['show', id])).toMatchObject({ status: 'complete', comparisons: [{ pairs: 4 }] });
+});
+
+test('an addition that is refused or cancelled leaves a complete run complete', async () => {
+  const cli = patchbenchIn(makeFolder());
+  const { id } = await cli.json(['run', '--noise', '--workload', 'early_limit', ...QUICK, '--reps', '1']);
+  const add = (count, options) => cli.start(['resume', id, '--add-pairs', count], options);
+  expect((await add('500', { env: { CC: 'cc -O1' } })).exitCode).toBe(2);
+  expect(await cli.json(['show', id])).toMatchObject({ status: 'complete', comparisons: [{ pairs: 1 }] });
+
+  const child = add('500');
+  await said(child, /pair 3/);
+  child.kill('SIGINT');
+  expect(await child).toMatchObject({ exitCode: 130, stderr: expect.stringContaining('still complete') });
+  const { status, comparisons } = await cli.json(['show', id]);
+  expect(status).toBe('complete');
+  expect((await cli.json(['resume', id, '--add-pairs', '1'])).comparisons[0].pairs).toBe(
+    comparisons[0].pairs + 1,
+  );
 });
 
 test('too little free space is found before anything is measured', async () => {

@@ -9,14 +9,14 @@ import { expectNothingLeft, patchbenchIn } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { commit, git } from '../support/git';
-import { example, POSTGRES, ROOT } from '../support/places';
+import { PATCH, POSTGRES, ROOT } from '../support/places';
 import { startPolkit } from '../support/polkit';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
 const prefix = makeFolder();
 const program = `${prefix}/bin/patchbench`;
-const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstatindex.patch --size 20000 --reps 2 --no-reach`;
+const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstattuple_index.patch --size 20000 --reps 2 --no-reach`;
 const PROMPT = /password for|Password: /;
 const helper = await installedHelper();
 let user, fromGit;
@@ -46,7 +46,7 @@ beforeAll(async () => {
     { cwd: ROOT },
   );
   await npmInstall(['--global', '--prefix', prefix, path.join(prefix, stdout.split('\n').at(-1))]);
-  const { facts } = await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
+  const { facts } = await cli.json(['run', PATCH, ...QUICK, '--reps', '1']);
   user = createAccount(makeFolder());
   user.furnish(facts.filter(({ type }) => type === 'build').map(({ build }) => build.key));
 });
@@ -256,10 +256,10 @@ describe('the helper, through a sudo rule of its own', () => {
 test('installed from a git URL, it does the job', async () => {
   const { stdout } = await execa(
     `${await fromGit}/node_modules/.bin/patchbench`,
-    ['run', example('pgstatindex'), '--size', '20000', '--reps', '1', '--format', 'json'],
+    ['run', PATCH, '--size', '20000', '--reps', '1', '--format', 'json'],
     { cwd: POSTGRES, env: cli.env },
   );
   expect(JSON.parse(stdout).comparisons).toMatchObject([
-    { workload: 'pgstatindex', disk: expect.stringMatching(/fuse|dm-delay/) },
+    { workload: 'pgstattuple_index', disk: expect.stringMatching(/fuse|dm-delay/) },
   ]);
 });

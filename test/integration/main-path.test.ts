@@ -4,23 +4,17 @@ import { expectNothingLeft, patchbenchIn, said } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { fingerprint, git } from '../support/git';
-import { example, POSTGRES } from '../support/places';
+import { example, IS_PINNED, PATCH, POSTGRES } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
 const pristine = fingerprint(POSTGRES);
+const onPinned = test.runIf(IS_PINNED);
 afterEach(expectNothingLeft);
 afterAll(() => expect(fingerprint(POSTGRES)).toBe(pristine));
 
-test('the example patch is found faster on the delayed disk, within four pairs', async () => {
-  const result = await cli.json([
-    'run',
-    example('pgstatindex'),
-    '--size',
-    'small',
-    '--io-method',
-    'io_uring',
-  ]);
+onPinned('the example patch is found faster on the delayed disk, within four pairs', async () => {
+  const result = await cli.json(['run', '--example', '--size', 'small', '--io-method', 'io_uring']);
   expect(result).toMatchObject({
     formatVersion: 1,
     status: 'complete',
@@ -68,32 +62,40 @@ test('the example patch is found faster on the delayed disk, within four pairs',
   );
 });
 
-test('a working tree is measured against its base, even from a home that the server cannot reach', async () => {
-  const repo = `${makeFolder()}/mon dépôt`;
-  git('/', 'clone', '--quiet', '--shared', POSTGRES, repo);
-  git(repo, 'apply', example('bloom_vacuum'));
-  const before = fingerprint(repo);
-  const hidden = `${makeFolder()}/private`;
-  mkdirSync(hidden, 0o700);
-
-  const { comparisons, samples } = await patchbenchIn(hidden).json(
-    ['run', '--size', '20000', '--reps', '2'],
-    { cwd: repo },
-  );
-  expect(comparisons).toMatchObject([
-    {
-      workload: 'bloom_vacuum',
-      ioMethod: 'worker',
-      base: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
-      patch: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
-    },
-  ]);
-  // Each VACUUM had the same rows to remove, so the data was restored.
-  expect(new Set(samples.map(({ walRecords }) => walRecords)).size).toBe(1);
-  expect(fingerprint(repo)).toBe(before);
+test('the example gives a gain on any tree', async () => {
+  const { comparisons } = await cli.json(['run', '--example', '--size', '50000', '--direct-io']);
+  expect(comparisons).toMatchObject([{ verdict: 'faster', reach: 'reached' }]);
 });
 
-test("the thread's way of calling works, and an undelayed WORKROOT is reported", async () => {
+onPinned(
+  'a working tree is measured against its base, even from a home that the server cannot reach',
+  async () => {
+    const repo = `${makeFolder()}/mon dépôt`;
+    git('/', 'clone', '--quiet', '--shared', POSTGRES, repo);
+    git(repo, 'apply', example('bloom_vacuum'));
+    const before = fingerprint(repo);
+    const hidden = `${makeFolder()}/private`;
+    mkdirSync(hidden, 0o700);
+
+    const { comparisons, samples } = await patchbenchIn(hidden).json(
+      ['run', '--size', '20000', '--reps', '2'],
+      { cwd: repo },
+    );
+    expect(comparisons).toMatchObject([
+      {
+        workload: 'bloom_vacuum',
+        ioMethod: 'worker',
+        base: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
+        patch: { vacuum: { indexScans: 1, tuplesRemaining: 18000 } },
+      },
+    ]);
+    // Each VACUUM had the same rows to remove, so the data was restored.
+    expect(new Set(samples.map(({ walRecords }) => walRecords)).size).toBe(1);
+    expect(fingerprint(repo)).toBe(before);
+  },
+);
+
+onPinned("the thread's way of calling works, and an undelayed WORKROOT is reported", async () => {
   const env = { WORKROOT: makeFolder(), SIZES: '20000', REPS: '3' };
   const args = [
     'run',
@@ -117,14 +119,14 @@ test("the thread's way of calling works, and an undelayed WORKROOT is reported",
 test('a recipe repeats the run in another home', async () => {
   const first = await cli.json([
     'run',
-    example('pgstatindex'),
+    PATCH,
     ...QUICK,
     '--reps',
     '1',
     '--set',
     'work_mem=5MB',
     '--patch-set',
-    'jit=off',
+    'geqo=off',
   ]);
   const file = `${makeFolder()}/my.recipe.json`;
   writeFileSync(
@@ -141,14 +143,14 @@ test('a recipe repeats the run in another home', async () => {
   expect(
     again.facts
       .filter(({ type }) => type === 'server')
-      .map(({ settings }) => [settings.work_mem, settings.jit]),
+      .map(({ settings }) => [settings.work_mem, settings.geqo]),
   ).toEqual([
     ['5MB', undefined],
     ['5MB', 'off'],
   ]);
 });
 
-test('each commit of a series is a side, built from its own tree', async () => {
+onPinned('each commit of a series is a side, built from its own tree', async () => {
   const { comparisons } = await cli.json([
     'run',
     example('bloom_vacuum'),
@@ -167,7 +169,7 @@ test('each commit of a series is a side, built from its own tree', async () => {
 });
 
 test('a cached build that has been altered is built again rather than timed', async () => {
-  const args = ['run', example('pgstatindex'), ...QUICK, '--reps', '1'];
+  const args = ['run', PATCH, ...QUICK, '--direct-io', '--reps', '1'];
   const [base, patch] = (await cli.json(args)).facts
     .filter(({ type }) => type === 'build')
     .map(({ build }) => `${cli.home}/cache/builds/${build.key}/lib/pgstattuple.so`);
@@ -181,15 +183,15 @@ test.each([
     ['--set', 'no_such_setting=1'],
     /"base" does not take its settings: unrecognized configuration parameter "no_such_setting"/,
   ],
-  [['--patch-set', 'io_method=posix_aio'], /"patch" does not take .*"io_method": "posix_aio"/],
+  [['--patch-set', 'wal_level=some'], /"patch" does not take .*"wal_level": "some"/],
 ])('%j is an error that names it', async (options, message) => {
-  const { exitCode, stderr } = await cli.start(['run', example('pgstatindex'), ...QUICK, ...options]);
+  const { exitCode, stderr } = await cli.start(['run', PATCH, ...QUICK, ...options]);
   expect(stderr).toMatch(message);
   expect(exitCode).toBe(2);
 });
 
 test('a second run says who holds the machine, and waits', async () => {
-  const args = ['run', example('pgstatindex'), ...QUICK, '--format', 'json'];
+  const args = ['run', PATCH, ...QUICK, '--format', 'json'];
   const first = cli.start([...args, '--reps', '1000']);
   await said(first, /pair 1/);
   const second = patchbenchIn(makeFolder()).start([...args, '--reps', '1']);
@@ -200,7 +202,7 @@ test('a second run says who holds the machine, and waits', async () => {
   expect(one.samples.every(({ startedAt }) => startedAt < two.samples[0].startedAt)).toBe(true);
 });
 
-test('the read-stream callers of 18.6 are found, and all but one have a workload', async () => {
+onPinned('the read-stream callers of 18.6 are found, and all but one have a workload', async () => {
   const callers = await cli.json(['callers']);
   expect(callers.map((caller) => caller.function).sort()).toEqual(
     [
@@ -235,10 +237,10 @@ test('a missing tool is named, with the command that installs it', async () => {
   git(
     bin,
     '-c',
-    'alias.link=!for tool in git cc ninja bison flex perl pkg-config setpriv; do ln -s "$(command -v $tool)" .; done',
+    'alias.link=!for tool in git cc ninja bison flex perl pkg-config setpriv flock; do ln -s "$(command -v $tool)" .; done',
     'link',
   );
-  const run = await cli.start(['run', example('pgstatindex'), ...QUICK], { env: { PATH: bin } });
+  const run = await cli.start(['run', PATCH, ...QUICK], { env: { PATH: bin } });
   expect([run.exitCode, run.stderr.split('\n').at(-1)]).toEqual([
     1,
     'patchbench: Missing: meson. Install with: apt-get install meson',

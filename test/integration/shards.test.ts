@@ -7,7 +7,7 @@ import { formatCommand } from '../../src/model/format';
 import { expectNothingLeft, patchbenchIn, said } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
-import { CLI, example, POSTGRES } from '../support/places';
+import { CLI, PATCH, POSTGRES } from '../support/places';
 
 const makeFolder = temporaryFolders();
 
@@ -34,7 +34,7 @@ async function startSshd() {
 
 test('two shards, fanned out with GNU parallel over ssh and merged, give the comparisons of one run', async () => {
   const [cli, remote, folder] = [patchbenchIn(makeFolder()), patchbenchIn(makeFolder()), makeFolder()];
-  const options = [example('pgstatindex'), ...QUICK, '--io-method', 'sync,worker,io_uring', '--reps', '2'];
+  const options = [PATCH, ...QUICK, '--direct-io', '--set', 'io_combine_limit=4,8,16', '--reps', '2'];
   writeFiles(folder, {
     'job.recipe.json': (await cli.start(['run', ...options, '--dry-run', '--format', 'recipe'])).stdout,
   });
@@ -68,9 +68,9 @@ test('two shards, fanned out with GNU parallel over ssh and merged, give the com
   const whole = await cli.json(['run', ...options]);
   const untimed = ({ comparisons }) =>
     comparisons
-      .map(({ caseId, ioMethod, side, pairs, confidence, base, patch }) => [
+      .map(({ caseId, settings, side, pairs, confidence, base, patch }) => [
         caseId,
-        ioMethod,
+        settings,
         side,
         pairs,
         confidence,

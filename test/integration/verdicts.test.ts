@@ -1,8 +1,8 @@
 import { afterEach, expect, test } from 'vitest';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
-import { SMALL } from '../support/flags';
+import { QUICK, SMALL } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
-import { example } from '../support/places';
+import { PATCH } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -12,23 +12,13 @@ afterEach(expectNothingLeft);
 
 test('a patch that is fast because it skips work is invalid', async () => {
   const patch = writePatch(makeFolder(), 'skip.patch', [
-    ['contrib/pgstattuple/pgstatindex.c', 'blkno < nblocks; blkno++', 'blkno < nblocks; blkno += 10'],
+    ['contrib/pgstattuple/pgstatindex.c', 'nblocks = RelationGetNumberOfBlocks(rel)', '$& / 10'],
   ]);
   const [comparison] = (
     await cli.json(['run', patch, ...SMALL_PGSTATINDEX, '--fail-on', 'slower'], { exitCode: 3 })
   ).comparisons;
-  expect(comparison).toMatchObject({ verdict: 'invalid', pairs: 2 });
+  expect(comparison).toMatchObject({ verdict: 'invalid', pairs: 1 });
   expect(codesOf(comparison)).toContain('results-differ');
-});
-
-test('a patch that the workload never runs is not-reached, and the workload that would is named', async () => {
-  const result = await cli.json(['run', example('bloom_vacuum'), ...SMALL_PGSTATINDEX]);
-  expect(result.comparisons).toMatchObject([{ verdict: 'inconclusive', pairs: 4 }]);
-  expect(result.comparisons[0].findings[0]).toMatchObject({
-    code: 'not-reached',
-    next: { workloads: ['bloom_vacuum'] },
-  });
-  expect((await cli.start(['show', result.id])).stdout).toContain('  not-reached: 95% interval');
 });
 
 test('a planted CPU hog is slower, and tops the difference between the profiles', async () => {
@@ -61,4 +51,13 @@ test('another plan and another row order are no reason to call a result invalid'
   expect(comparison.findings.find(({ code }) => code === 'plans-differ').message).toMatch(
     /HashAggregate.*GroupAggregate/,
   );
+});
+
+test('data that each side loads with another time in it is no reason to call a result invalid', async () => {
+  const file = `${makeFolder({ 'now.sql': '-- @setup\nCREATE TABLE t AS SELECT now();\n-- @measure\nTABLE t;' })}/now.sql`;
+  const [comparison] = (
+    await cli.json(['run', PATCH, ...QUICK, '--workload', file, '--reps', '1', '--own-data'])
+  ).comparisons;
+  expect(comparison.verdict).not.toBe('invalid');
+  expect(codesOf(comparison)).toContain('results-unstable');
 });

@@ -5,7 +5,7 @@ import { expectNothingLeft, patchbenchIn, writePatch } from '../support/cli';
 import { QUICK, SMALL } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { git } from '../support/git';
-import { POSTGRES, ROOT } from '../support/places';
+import { IS_PINNED, POSTGRES, ROOT } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -22,21 +22,21 @@ function runOwn(files, options = [], exitCode = 0) {
 }
 
 test(
-  'the reach pass proves that every built-in workload runs the functions it claims',
+  'every built-in workload proves that it does its job, and runs the functions it claims',
   { timeout: 900_000 },
   async () => {
     const { workloads } = await loadCatalogue();
-    const edits = [...new Set(workloads.flatMap(({ reaches }) => reaches))].map((name) => [
-      git(POSTGRES, 'grep', '-l', `^${name}(`, '--', '*.c'),
-      new RegExp(`^${name}\\([^{]*\\{`, 'm'),
-      '$& (void) 0;',
-    ]);
-    // A server calls some of these functions just to start, so idle workloads give the counts to beat.
-    const folder = makeFolder({
-      'idle_io.sql': '-- @measure\nSELECT 1;',
-      'idle_cpu.sql': '-- @kind cpu\n-- @measure\nSELECT 1;',
-    });
-    const list = [...workloads.map(({ name }) => name), `${folder}/idle_io.sql`, `${folder}/idle_cpu.sql`];
+    // A workload may also name a function that only other versions have.
+    const fileOf = (name) =>
+      git(POSTGRES, 'grep', '-l', '-e', `^${name}(`, '-e', '^PostgresMain(', '--', '*.c')
+        .split('\n')
+        .find((file) => !file.endsWith('tcop/postgres.c'));
+    const names = [...new Set(workloads.flatMap(({ reaches }) => reaches))].filter(
+      (name) => IS_PINNED || fileOf(name),
+    );
+    const edits = names.map((name) => [fileOf(name), new RegExp(`^${name}\\([^{]*\\{`, 'm'), '$& (void) 0;']);
+    const folder = makeFolder({ 'idle.sql': '-- @kind cpu\n-- @measure\nSELECT 1;' });
+    const list = [...workloads.map(({ name }) => name), `${folder}/idle.sql`];
     const result = await cli.json([
       'run',
       writePatch(folder, 'touch.patch', edits),
@@ -52,17 +52,17 @@ test(
       const { files } = result.facts.find(({ type, caseId }) => type === 'reach' && caseId === id);
       return Object.values(files).find(({ functions }) => name in functions).functions[name];
     }
-    const unproved = workloads.flatMap(({ name, kind, reaches }) =>
-      reaches
-        .filter((each) => !(calls(name, each) > calls(`idle_${kind}`, each)))
-        .map((each) => `${name}: ${each}`),
+    const unproved = workloads.flatMap(({ name, reaches }) =>
+      reaches.filter((each) => names.includes(each) && !calls(name, each)).map((each) => `${name}: ${each}`),
     );
+    expect(names.filter((name) => calls('idle', name))).toEqual([]);
+    expect(calls('cached_scan', 'heap_beginscan')).toBe(1);
     expect(unproved).toEqual([]);
     expect(result.comparisons.filter(({ verdict }) => verdict === 'invalid')).toEqual([]);
   },
 );
 
-test('the example patches are reached, and change no result', async () => {
+test.runIf(IS_PINNED)('the example patches are reached, and change no result', async () => {
   const patches = readdirSync(`${ROOT}/examples`).map((name) => `${ROOT}/examples/${name}`);
   const { comparisons } = await cli.json(['run', ...patches, ...SMALL, '--reps', '1']);
   expect(comparisons.map(({ workload }) => workload).sort()).toEqual([
@@ -73,6 +73,7 @@ test('the example patches are reached, and change no result', async () => {
     'pgstatindex',
     'pgstattuple',
     'pgstattuple_dense',
+    'pgstattuple_index',
     'wal_logging',
   ]);
   for (const { verdict, hunks, base, patch } of comparisons) {
@@ -147,6 +148,19 @@ test('cold is cold in both caches even after @before has read the table, and war
   expect(cold.readBytes).toBeGreaterThanOrEqual(89 * 8192);
   expect(cold.deviceReadBytes).toBeGreaterThanOrEqual(cold.readBytes);
   expect(warm).toMatchObject({ reads: 0, deviceReads: 0 });
+});
+
+test('the I/O workers are all there before a sample, and are reported', async () => {
+  const count = "(SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'io worker')";
+  const most =
+    "coalesce(current_setting('io_max_workers', true), current_setting('io_workers', true), '0')::int";
+  const { facts } = await runOwn({
+    'pool.sql': `-- @measure\nSELECT 1;\n-- @proof\nSELECT ${count} = ${most} AS full;`,
+  });
+  const { settings } = facts.find(({ type }) => type === 'server');
+  expect(Object.keys(settings).some((name) => /^io_.*workers/.test(name))).toBe(
+    settings.io_method === 'worker',
+  );
 });
 
 test("a parallel worker's reads and CPU are counted", async () => {

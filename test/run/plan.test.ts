@@ -26,7 +26,9 @@ test.each([
   ['PrefetchBuffer(r, f, n);', { directIo: [true] }, ['worker direct', 'sync direct']],
 ])('a patch of %s, given %j, is measured where it can work', async (code, conditions, expected) => {
   const { cases } = await planEdit(code, { conditions: { ioMethods: ['worker', 'sync'], ...conditions } });
-  expect(cases.map(({ ioMethod, directIo }) => `${ioMethod} ${directIo ? 'direct' : 'buffered'}`)).toEqual(expected);
+  expect(cases.map(({ ioMethod, directIo }) => `${ioMethod} ${directIo ? 'direct' : 'buffered'}`)).toEqual(
+    expected,
+  );
 });
 
 test('the libraries that the changed code needs are built with, where the machine has them', async () => {
@@ -38,25 +40,38 @@ test('the libraries that the changed code needs are built with, where the machin
 
   writeFiles(libraries, { 'liblz4.pc': 'Name: lz4\nDescription: lz4\nVersion: 1\n' });
   expect(await optionsOf(code)).toEqual(['-Dlz4=enabled']);
-  expect(await optionsOf(code, { conditions: { mesonOptions: ['-Dlz4=disabled'] } })).toEqual(['-Dlz4=disabled']);
+  expect(await optionsOf(code, { conditions: { mesonOptions: ['-Dlz4=disabled'] } })).toEqual([
+    '-Dlz4=disabled',
+  ]);
   expect(await optionsOf(code.replace('ifdef', 'ifndef'))).toBeUndefined();
   expect(await optionsOf(code, {}, 'src/bin/pg_dump/a.c')).toBeUndefined();
 });
 
 test("the JIT's bitcode is installed with it", async () => {
-  const installed = { '/b/llvmjit_types.bc': '/usr/local/pgsql/lib/llvmjit_types.bc', '/b/pg_dump': '/usr/local/pgsql/bin/pg_dump' };
-  const artifacts = await listArtifacts(makeFolder({ 'meson-info/intro-installed.json': JSON.stringify(installed) }));
+  const installed = {
+    '/b/llvmjit_types.bc': '/usr/local/pgsql/lib/llvmjit_types.bc',
+    '/b/pg_dump': '/usr/local/pgsql/bin/pg_dump',
+  };
+  const artifacts = await listArtifacts(
+    makeFolder({ 'meson-info/intro-installed.json': JSON.stringify(installed) }),
+  );
   expect(artifacts.map(({ destination }) => destination)).toEqual(['lib/llvmjit_types.bc']);
 });
 
 test.each([
-  ["-- @before\nSET work_mem TO '256MB';\n-- @measure\nSELECT 1;", /job.sql:2: this sets work_mem to 256MB, so the work_mem=64kB/],
+  [
+    "-- @before\nSET work_mem TO '256MB';\n-- @measure\nSELECT 1;",
+    /job.sql:2: this sets work_mem to 256MB, so the work_mem=64kB/,
+  ],
   ['-- @measure\nBEGIN;\nSET LOCAL Work_Mem = 1024;\nCOMMIT;', /job.sql:3: this sets work_mem/],
   ['-- @pgbench\nSET work_mem = 1024;', /job.sql:2: this sets work_mem/],
   ["-- @before\nSET work_mem = '64kB';\n-- @measure\nSELECT 1;", /^$/],
   ['-- @before\nSET work_mem = 1024;\nRESET work_mem;\n-- @measure\nSELECT 1;', /^$/],
 ])("a workload that overrides a side's setting is refused before any build: %j", async (text, message) => {
-  const request = { patchSettings: { work_mem: '64kB' }, workloads: [`${makeFolder({ 'job.sql': text })}/job.sql`] };
+  const request = {
+    patchSettings: { work_mem: '64kB' },
+    workloads: [`${makeFolder({ 'job.sql': text })}/job.sql`],
+  };
   expect(await planEdit('work();', request).then(() => '', String)).toMatch(message);
 });
 

@@ -73,7 +73,9 @@ test('of two writers at once, one is refused, and nothing that the other saves i
   const { home } = await stored();
   for (let pair = 4; pair < 24; pair++) {
     const attempts = await Promise.allSettled([1, 2].map(() => openJournal(home, RUN.id, () => undefined)));
-    expect(attempts.flatMap(({ reason }) => reason?.message ?? [])).toEqual([expect.stringContaining('still going on')]);
+    expect(attempts.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
+      expect.stringContaining('still going on'),
+    ]);
     await using open = attempts.find(({ value }) => value).value;
     await expect(deleteRun(home, RUN.id)).rejects.toThrow('still going on');
     await open.save({ type: 'sample', ...RUN.samples[0], pair });
@@ -98,7 +100,11 @@ test.each([
     (text) => text.replace('"formatVersion": 1', '"formatVersion": 2'),
     /formatVersion 2, from a newer Patchbench/,
   ],
-  ['journal', (text) => `${text}{"type":"novelty"}\n`, /type "novelty", which may be from a newer Patchbench/],
+  [
+    'journal',
+    (text) => `${text}{"type":"novelty"}\n`,
+    /type "novelty", which may be from a newer Patchbench/,
+  ],
 ])('a %s that is newer is refused and left alone', async (which, spoil, message) => {
   const files = await stored();
   const spoilt = spoil(readFileSync(files[which], 'utf8'));

@@ -60,10 +60,24 @@ test.each([
   ['a new row of a table', 'src/a.c', 5, 0, ['\t2,'], 'opaque'],
   ['an inline function', 'src/a.h', 10, 1, ['\treturn 0;'], 'opaque'],
   ['a new prototype', 'src/a.h', 2, 0, ['extern void other(void);'], 'inert'],
-  ['a new type', 'src/a.h', 2, 0, ['typedef struct A', '{', '\tint a;', '} A;', 'static int n = 0;'], 'inert'],
+  [
+    'a new type',
+    'src/a.h',
+    2,
+    0,
+    ['typedef struct A', '{', '\tint a;', '} A;', 'static int n = 0;'],
+    'inert',
+  ],
   ["a prototype's attribute", 'src/a.c', 12, 1, ['static pg_noinline int other(void);'], 'opaque'],
   ['a new attribute of an old function', 'src/a.c', 2, 0, ['pg_noinline int scan(void);'], 'opaque'],
-  ['a new catalog index', 'src/a.h', 2, 0, ['DECLARE_INDEX(a_index, 9, AId, a, btree(n int4_ops));'], 'opaque'],
+  [
+    'a new catalog index',
+    'src/a.h',
+    2,
+    0,
+    ['DECLARE_INDEX(a_index, 9, AId, a, btree(n int4_ops));'],
+    'opaque',
+  ],
   ['a grammar', 'src/gram.y', 10, 1, ['x'], 'opaque'],
   ['a test', 'src/test/regress/a.c', 10, 1, ['x'], 'inert'],
 ])('a change to %s', async (_, file, line, oldCount, added, kind) => {
@@ -83,7 +97,18 @@ test.each([
   if (kind === 'body') expect(hunk.functions).toEqual(['scan']);
 });
 
-const GUARDED = ['#ifndef A_H', '#define A_H', '#if defined(ON) && \\', '\t!defined(OFF)', 'a;', '#else /* why */', 'b;', '#endif', 'c;', '#endif'];
+const GUARDED = [
+  '#ifndef A_H',
+  '#define A_H',
+  '#if defined(ON) && \\',
+  '\t!defined(OFF)',
+  'a;',
+  '#else /* why */',
+  'b;',
+  '#endif',
+  'c;',
+  '#endif',
+];
 
 test.each([
   ['a line in an arm that is kept', 5, 1, ['x;'], undefined],
@@ -96,7 +121,10 @@ test.each([
 ])('the preprocessor decides whether %s is in the build', async (_, line, oldCount, added, condition) => {
   const hunk = { oldStart: line, oldCount, newStart: line, newCount: added.length };
   const texts = [GUARDED, GUARDED.toSpliced(line - 1, oldCount, ...added)].map((lines) => lines.join('\n'));
-  const preprocess = async (input) => execFileSync('cc', ['-DON', '-E', '-dM', '-xc', '-'], { input }).toString();
-  expect(await findDroppedHunks([hunk], ...texts, preprocess)).toEqual(condition ? [{ hunk, condition }] : []);
+  const preprocess = async (input) =>
+    execFileSync('cc', ['-DON', '-E', '-dM', '-xc', '-'], { input }).toString();
+  expect(await findDroppedHunks([hunk], ...texts, preprocess)).toEqual(
+    condition ? [{ hunk, condition }] : [],
+  );
   expect(conditionsOver([hunk], ...texts)).not.toContain('#ifndef A_H');
 });

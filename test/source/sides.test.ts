@@ -44,13 +44,22 @@ test('the working tree is taken as it is, and left as it is', async () => {
 test('untracked clusters, installations, notes and workloads are no part of the patch, and are named', async () => {
   const repo = initRepository(makeFolder(), { 'src/a.c': '', 'contrib/x/x.c': '' });
   const sources = ['contrib/x/sql/new.sql', 'contrib/x/x--1.1.sql', 'src/include/new.h'];
-  const others = ['data/PG_VERSION', 'inst/include/c.h', 'src/inst/bin/postgres', 'src/inst/include/c.h', 'notes.txt', 'src/a.c.orig'];
+  const others = [
+    'data/PG_VERSION',
+    'inst/include/c.h',
+    'src/inst/bin/postgres',
+    'src/inst/include/c.h',
+    'notes.txt',
+    'src/a.c.orig',
+  ];
   writeFiles(repo, Object.fromEntries([...sources, ...others].map((file) => [file, 'x\n'])));
   writeFiles(repo, { 'contrib/x/sql/bench.sql': '-- @measure\nSELECT 1;\n' });
   await using repository = await openRepository(repo);
   const { sides, notes } = await resolveSides(repository, { repo, conditions: {} });
   expect(changed(sides)).toEqual(sources);
-  expect(notes.at(-1)).toMatch(/left out .*: contrib.x.sql.bench.sql, data., inst., notes.txt, src.a.c.orig, src.inst.\.$/);
+  expect(notes.at(-1)).toMatch(
+    /left out .*: contrib.x.sql.bench.sql, data., inst., notes.txt, src.a.c.orig, src.inst.\.$/,
+  );
 });
 
 test('a branch off a stable branch, or a release, is not compared with where that left master', async () => {

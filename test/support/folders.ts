@@ -6,8 +6,8 @@ import { afterAll } from 'vitest';
 export function temporaryFolders() {
   const made = [];
   afterAll(() => made.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
-  return (files = {}) => {
-    const folder = mkdtempSync('/var/tmp/pbtest-');
+  return (files = {}, parent = '/var/tmp') => {
+    const folder = mkdtempSync(`${parent}/pbtest-`);
     chmodSync(folder, 0o755);
     made.push(folder);
     writeFiles(folder, files);

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { QUICK } from './flags';
-import { CCACHE_DIR, CLI, example, POSTGRES, ROOT, SHARED_HOME, VSIX } from './places';
+import { CCACHE_DIR, CLI, POSTGRES, ROOT, SHARED_HOME, VSIX } from './places';
 
 /** The one long build, and the .vsix, made before any test's clock starts. Every project that needs them asks. */
 export default async function prepare() {
@@ -11,7 +11,7 @@ export default async function prepare() {
 }
 
 async function buildBase() {
-  const run = ['run', example('pgstatindex'), '--repo', POSTGRES, ...QUICK, '--reps', '1'];
+  const run = ['run', '--example', '--repo', POSTGRES, ...QUICK, '--reps', '1'];
   const env = { PATCHBENCH_HOME: SHARED_HOME, CCACHE_DIR };
   const { stdout } = await execa('node', [CLI, ...run, '--format', 'json'], {
     env,

@@ -28,7 +28,12 @@ test.each([
   ['written again as it was', { 'data/table': 'rows' }, true],
 ])('an entry with a file that was %s is trusted only if it is whole', async (_, change, isTrusted) => {
   const home = findHome(makeFolder());
-  const { folder } = await makeEntry(home, 'data', 'key', async (target) => writeFiles(target, { 'data/table': 'rows' }) ?? 1);
+  const { folder } = await makeEntry(
+    home,
+    'data',
+    'key',
+    async (target) => writeFiles(target, { 'data/table': 'rows' }) ?? 1,
+  );
   writeFiles(folder, change);
   expect((await findEntry(home, 'data', 'key', z.number())) !== undefined).toBe(isTrusted);
 });

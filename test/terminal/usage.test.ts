@@ -127,7 +127,10 @@ test('a gate or a merge does not pass on a run that failed, or that lacks a shar
   const run = makeRun({ pairs: () => pairsAround({ elapsedMs: 100 }, { elapsedMs: 100 }) });
   const folder = makeFolder({
     'failed.json': JSON.stringify({ ...run, status: 'failed' }),
-    'shard.json': JSON.stringify({ ...run, plan: { ...run.plan, matrixSize: 2, shard: { index: 1, count: 2 } } }),
+    'shard.json': JSON.stringify({
+      ...run,
+      plan: { ...run.plan, matrixSize: 2, shard: { index: 1, count: 2 } },
+    }),
   });
   const statusOf = async (...args) => (await cli.start(args, { cwd: folder })).exitCode;
   expect(

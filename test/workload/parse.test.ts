@@ -10,7 +10,8 @@ import { initRepository } from '../support/git';
 
 const makeFolder = temporaryFolders();
 const parse = (text) => parseWorkload({ name: 'job', text });
-const measured = (sql) => parse(`-- @measure\n${sql}`).measure.map((statement) => sqlOf(statement, { rows: '42' }));
+const measured = (sql) =>
+  parse(`-- @measure\n${sql}`).measure.map((statement) => sqlOf(statement, { rows: '42' }));
 
 const CLEAN = `-- @title   Größe: 表
 -- @reaches heap_beginscan, other
@@ -43,7 +44,9 @@ test.each([
     check: [{ line: 11 }],
   });
   expect(workload.setup.script).toBe(`\n\n\n\n${CLEAN.split('\n').slice(4, 7).join('\n')}`);
-  expect(workload.measure.map((statement) => sqlOf(statement, { rows: '7' }))).toEqual(["SELECT f(), 'ü', 7"]);
+  expect(workload.measure.map((statement) => sqlOf(statement, { rows: '7' }))).toEqual([
+    "SELECT f(), 'ü', 7",
+  ]);
 });
 
 test.each([
@@ -73,9 +76,16 @@ test('variables are filled in and quoted as psql does it', () => {
 });
 
 test("psql's commands for display are passed over, and \\watch repeats", () => {
-  const workload = parse('\\timing on\n\\set n 3\n-- @measure\n\\o /dev/null\nSELECT :n \\watch i=0 c=5\n\\o\n');
+  const workload = parse(
+    '\\timing on\n\\set n 3\n-- @measure\n\\o /dev/null\nSELECT :n \\watch i=0 c=5\n\\o\n',
+  );
   expect(workload).toMatchObject({ repeat: 5, measure: [{ line: 5 }], setup: { script: '\n\\set n 3\n' } });
-  expect(measured('SELECT 1 \\g out.txt\nSELECT 2;\n\\watch c=2')).toEqual(['SELECT 1', 'SELECT 2', 'SELECT 2', 'SELECT 2']);
+  expect(measured('SELECT 1 \\g out.txt\nSELECT 2;\n\\watch c=2')).toEqual([
+    'SELECT 1',
+    'SELECT 2',
+    'SELECT 2',
+    'SELECT 2',
+  ]);
 });
 
 test.each([
@@ -115,7 +125,10 @@ test.each([
   ['-- @measure\nSELECT 1 \\watch 1', /^job.sql:2: \\watch needs a count/],
   ['-- @setup\nSELECT 1 \\watch 1\n-- @measure\nSELECT 1', /^job.sql:2: \\watch needs a count/],
   ['-- @measure\n\\o |wc\nSELECT 1', /^job.sql:2: .*backslash/],
-  ['-- @setup\nSELECT 1;\nCREATE TEMP TABLE t (n int);\n-- @measure\nSELECT n FROM t;', /^job.sql:3: the temporary t ends with @setup's session/],
+  [
+    '-- @setup\nSELECT 1;\nCREATE TEMP TABLE t (n int);\n-- @measure\nSELECT n FROM t;',
+    /^job.sql:3: the temporary t ends with @setup's session/,
+  ],
   ['-- @repeat many\n-- @measure\nSELECT 1;', /^job.sql:1: @repeat takes a whole number/],
   ['-- @set io_method=sync\n-- @measure\nSELECT 1;', /^job.sql:1: .*--io-method/],
   ['-- @pgbench transactions=5', /^job.sql:1: .*builtin=NAME or a script/],
@@ -179,7 +192,10 @@ test('every built-in workload has a title, functions it reaches, a check and a p
   const { workloads } = await loadCatalogue();
   expect(workloads.length).toBe(28);
   expect(
-    workloads.filter(({ name, title, reaches, check, proof }) => title === name || !reaches.length || !check.length || !proof.length),
+    workloads.filter(
+      ({ name, title, reaches, check, proof }) =>
+        title === name || !reaches.length || !check.length || !proof.length,
+    ),
   ).toEqual([]);
 });
 
