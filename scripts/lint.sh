@@ -6,4 +6,4 @@ scripts/setup.sh npm lint
 npx tsc
 npx eslint --max-warnings 0 .
 npx prettier --check .
-shellcheck -x .ci/run scripts/*.sh src/build/patchbench-cc src/disk/helper/patchbench-helper test/*/*.sh
+shellcheck -x .ci/run scripts/*.sh src/meson/patchbench-cc src/disk/helper/patchbench-helper test/*/*.sh

@@ -1,3 +1,3 @@
-import { serveEngine } from './run/apart/serve';
+import { serveEngine } from './worker/serve';
 
 serveEngine();

@@ -1,4 +1,4 @@
-import { nextLook } from '../src/analysis/looks';
+import { nextLook } from '../src/analysis/stops';
 import { formatRatio } from '../src/model/format';
 import type { Comparison, Finding } from '../src/model/result';
 import { describeNext } from '../src/report/options';

@@ -1,5 +1,5 @@
 import { unique } from '../model/collections';
-import { DEFAULT_BAND_PERCENT, BASE } from '../model/constants';
+import { BASE, DEFAULT_BAND_PERCENT } from '../model/constants';
 import { comparisonCount } from '../model/facts';
 import type { Plan } from '../model/plan';
 import type { Sample } from '../model/sample';

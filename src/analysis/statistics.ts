@@ -1,7 +1,7 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, sum } from '../model/collections';
 import type { Speedup, Verdict } from '../model/result';
-import { isLook, LAST_LOOK, shareAt, unplannedShareAt } from './looks';
+import { isLook, LAST_LOOK, shareAt, unplannedShareAt } from './stops';
 
 /** The chance of any wrong interval in a whole run. */
 const RUN_ALPHA = 0.05;

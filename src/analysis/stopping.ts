@@ -2,11 +2,11 @@ import { geometricMean } from '../model/collections';
 import { factsOf, isCaseDone, lastFact } from '../model/facts';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
-import { isLook } from './looks';
 import { designOf, pairUp } from './pairs';
 import { reachOf } from './reach';
 import { compareResults } from './results';
 import { isDecided } from './statistics';
+import { isLook } from './stops';
 
 export function pairsOf(run: Run, caseId: string, side: string): ReturnType<typeof pairUp> {
   return pairUp(

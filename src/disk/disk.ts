@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DiskChoice } from '../model/conditions';
 import { messageOf } from '../model/errors';
 import { formatMs } from '../model/format';
 import { isOnTarget } from '../model/latency';
+import type { DiskChoice } from '../model/options';
 import type { DiskFacts } from '../model/run';
 import { exists } from '../system/files';
 import { readKernelFile } from '../system/procfs';

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
 import { RunError } from '../model/errors';

@@ -2,19 +2,19 @@ import type * as vscode from 'vscode';
 import { checkouts } from './checkouts';
 import { benchmarkCommands } from './commands/benchmark';
 import { machineCommands } from './commands/machine';
+import { handlePageAction } from './commands/run-actions';
 import { storedRunCommands } from './commands/stored';
 import type { App } from './entry-points';
-import { createLenses } from './lenses';
-import { openLibrary } from './library';
+import { createLenses } from './lenses/lenses';
 import { guarded, log } from './log';
-import { createPanel } from './panel';
-import { markReach } from './reach-marks';
-import { handlePageAction } from './run-actions';
-import { createRunner } from './runner';
-import { createRunsView } from './runs-view';
-import { createStatusBar } from './status-bar';
-import { storedFiles } from './stored-files';
-import { buildTaskProvider } from './task-provider';
+import { createPanel } from './page/panel';
+import { markReach } from './page/reach-marks';
+import { storedFiles } from './page/stored-files';
+import { createRunner } from './running/runner';
+import { buildTaskProvider } from './running/task-provider';
+import { openLibrary } from './runs/run-list';
+import { createRunsView } from './runs/runs-view';
+import { createStatusBar } from './runs/status-bar';
 
 /** Everything that needs the engine. It is a bundle of its own, kept out of activation. */
 export function createApp(context: vscode.ExtensionContext): App {

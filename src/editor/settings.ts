@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { Conditions } from '../model/conditions';
+import type { Conditions } from '../model/options';
 import { findHome, type Home } from '../system/paths';
 
 export function setting<T>(name: string, scope?: vscode.Uri): T | undefined {

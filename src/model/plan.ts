@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { cacheState, conditionsSchema, diskChoice, ioMethod, settingName } from './conditions';
+import { cacheState, conditionsSchema, diskChoice, ioMethod, settingName } from './options';
 
 export const objectId = z.string().regex(/^[0-9a-f]{40}$/);
 export const settingsSchema = z.record(settingName, z.string());

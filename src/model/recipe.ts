@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { conditionsSchema } from './conditions';
+import { conditionsSchema } from './options';
 import { objectId, plainName, settingsSchema, type Plan } from './plan';
 
 export const RECIPE_VERSION = 1;

@@ -1,4 +1,4 @@
-import type { Conditions } from './conditions';
+import type { Conditions } from './options';
 import type { Settings } from './plan';
 import type { Recipe } from './recipe';
 

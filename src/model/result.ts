@@ -1,4 +1,4 @@
-import type { Conditions } from './conditions';
+import type { Conditions } from './options';
 import type { Case } from './plan';
 import type { DiskFacts, Run } from './run';
 import type { Metrics, Sample } from './sample';

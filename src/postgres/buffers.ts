@@ -1,5 +1,5 @@
 import { connect, queryRow } from './connection';
-import { DATABASE, type Site } from './site';
+import { DATABASE, type Site } from './installation';
 import { readSql } from './sql';
 
 /** Each works in a session of its own, so that the measured one stays as fresh as it was. */

@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import type { Client } from 'pg';
-import { PORT, SUPERUSER, type Site } from './site';
+import { PORT, SUPERUSER, type Site } from './installation';
 
 export interface Connection extends AsyncDisposable {
   client: Client;

@@ -5,8 +5,8 @@ import { RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
 import { readKernelFile } from '../system/procfs';
 import { queryRow, type Connection } from './connection';
+import { programOf } from './installation';
 import type { Server } from './server';
-import { programOf } from './site';
 import { readSql } from './sql';
 
 const factsSchema = z.object({

@@ -5,9 +5,9 @@ import type { SessionState, Setup } from '../model/setup';
 import { listFolder, remove } from '../system/files';
 import { packageFile } from '../system/paths';
 import { lastLines, runCommand } from '../system/processes';
+import { commandAt, DATABASE, programOf, SUPERUSER, type Site } from './installation';
 import { withServer } from './server';
 import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
-import { commandAt, DATABASE, programOf, SUPERUSER, type Site } from './site';
 import { readSql } from './sql';
 
 export interface LoadJob {

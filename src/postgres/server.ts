@@ -6,8 +6,8 @@ import { messageOf, RunError } from '../model/errors';
 import type { Settings } from '../model/plan';
 import { confined, lastLines, signalProcess } from '../system/processes';
 import { childrenOf, readKernelFile } from '../system/procfs';
+import { environmentFor, type Site } from './installation';
 import { serverArgv } from './settings';
-import { environmentFor, type Site } from './site';
 import { freeSharedMemory, killServerProcesses } from './strays';
 
 export interface ServerOptions extends Site {

@@ -1,7 +1,7 @@
 import { InputError } from '../model/errors';
 import type { Settings } from '../model/plan';
 import { runCommand, type Outcome } from '../system/processes';
-import { commandAt, PORT, programOf, type Site } from './site';
+import { commandAt, PORT, programOf, type Site } from './installation';
 
 /** Every report lists these. */
 const FIXED_SETTINGS: Settings = {

@@ -3,8 +3,8 @@ import { factsOf } from '../model/facts';
 import { formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { table } from './markdown';
-import { caseLabel, diskText, fullCaseLabel, intervalText, verdictLabel } from './wording';
 import { setupLines, sideLines } from './setup';
+import { caseLabel, diskText, fullCaseLabel, intervalText, verdictLabel } from './wording';
 
 /** In Markdown: how two runs' conditions differ, then their results. No ratio is taken across runs. */
 export function compareRuns(a: Result, b: Result): string {

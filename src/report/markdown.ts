@@ -2,6 +2,7 @@ import { formatMs, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { metricRows } from './metrics';
 import { describeNext } from './options';
+import { setupLines, sideLines } from './setup';
 import {
   comparisonLabel,
   conditionsText,
@@ -13,7 +14,6 @@ import {
   SIMULATION_CAVEAT,
   verdictLabel,
 } from './wording';
-import { setupLines, sideLines } from './setup';
 
 export function markdownReport(result: Result): string {
   const { plan, comparisons } = result;

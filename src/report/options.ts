@@ -1,5 +1,5 @@
-import type { Conditions } from '../model/conditions';
 import { formatCommand } from '../model/format';
+import type { Conditions } from '../model/options';
 import type { NextRun } from '../model/result';
 
 /** The command-line options that ask for these conditions. */

@@ -3,6 +3,7 @@ import type { Comparison, Result, SideSummary } from '../model/result';
 import { BREAKDOWN_PARTS } from './metrics';
 import { describeNext } from './options';
 import { latencyCurves } from './series';
+import { setupLines, sideLines } from './setup';
 import {
   comparisonLabel,
   conditionsText,
@@ -14,7 +15,6 @@ import {
   SIMULATION_CAVEAT,
   verdictLabel,
 } from './wording';
-import { setupLines, sideLines } from './setup';
 
 const WIDTH = 72;
 

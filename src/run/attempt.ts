@@ -1,6 +1,6 @@
 import { NO_DELAY } from '../disk/disk';
+import type { Track } from '../measure/ready-server';
 import { hasCode, messageOf } from '../model/errors';
-import type { Track } from './trial';
 
 /** Gives the message if `work` fails in a way that leaves the run able to go on. */
 export async function attempt(

@@ -1,8 +1,8 @@
+import type { Execution, Track } from '../measure/ready-server';
+import { takeSample, type Taken } from '../measure/sample';
 import type { Run } from '../model/run';
+import type { Entrant, Heat } from '../prepare/cases';
 import { plannedSqlOf, seemsReadOnly } from '../workload/statements';
-import type { Entrant, Heat } from './entrants';
-import { takeSample, type Taken } from './sample';
-import type { Execution, Track } from './trial';
 
 const SHORTEST_SAMPLE_MS = 50;
 const REPEATED_SAMPLE_MS = 250;

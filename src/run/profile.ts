@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { NO_DELAY } from '../disk/disk';
+import { recordStacks } from '../measure/instruments/perf';
+import { withTrial, type Track } from '../measure/ready-server';
 import { lastFact } from '../model/facts';
-import { recordStacks } from '../postgres/perf';
+import type { Entrant, Heat } from '../prepare/cases';
 import { attempt } from './attempt';
-import type { Entrant, Heat } from './entrants';
-import { withTrial, type Track } from './trial';
 
 /** Saves the side's profile, or why there is none. */
 export async function addProfile(track: Track, heat: Heat, entrant: Entrant): Promise<void> {

@@ -1,10 +1,10 @@
 import { compareResults } from '../analysis/results';
 import { pairsOf } from '../analysis/stopping';
 import { NO_DELAY } from '../disk/disk';
-import type { Entrant, Heat } from './entrants';
+import type { Track } from '../measure/ready-server';
+import { takeSample } from '../measure/sample';
+import type { Entrant, Heat } from '../prepare/cases';
 import { executionOf } from './first-sample';
-import { takeSample } from './sample';
-import type { Track } from './trial';
 
 const MOST_EXECUTIONS = 20;
 

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { userInfo } from 'node:os';
-import { lockMachine } from '../system/machine-lock';
-import type { Host } from './host';
+import { lockMachine } from '../machine/lock';
+import type { Host } from './services';
 
 /** Waits for the machine. A build disturbs another run's timing as much as a sample does, so both need it. */
 export async function takeMachine(what: string, host: Host): Promise<AsyncDisposable> {

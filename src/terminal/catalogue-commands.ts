@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { findStreamCallers } from '../source/callers';
-import { findRepositoryRoot } from '../source/git';
+import { findRepositoryRoot } from '../git/repository';
+import { findStreamCallers } from '../git/stream-callers';
 import { chooseWorkload, loadCatalogue, workloadsReaching } from '../workload/catalogue';
 import { formatOption, type OutputOptions } from './output';
 import { print, printJson, printTable, say } from './progress';

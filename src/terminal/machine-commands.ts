@@ -2,15 +2,15 @@ import { once } from 'node:events';
 import { Option, type Command } from 'commander';
 import { createDelayedDisk, diskState, measureDisk } from '../disk/disk';
 import { installedHelper, startHelper } from '../disk/helper-session';
+import { clean } from '../machine/clean';
+import { diagnose, formatDiagnosis } from '../machine/doctor';
 import { formatMs } from '../model/format';
-import { clean } from '../run/clean';
-import { diagnose, formatDiagnosis } from '../run/doctor';
 import { takeMachine } from '../run/take-machine';
 import { exists } from '../system/files';
 import { requireTools } from '../system/tools';
-import { EXIT, terminalHost } from './host';
 import { formatOption, type OutputOptions } from './output';
 import { print, printJson, say } from './progress';
+import { EXIT, terminalHost } from './services';
 import { count, milliseconds } from './values';
 
 interface DiskOptions {

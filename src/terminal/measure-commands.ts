@@ -3,19 +3,19 @@ import { InputError } from '../model/errors';
 import type { Plan } from '../model/plan';
 import { recipeOf } from '../model/recipe';
 import { FORMAT_VERSION } from '../model/run';
+import { estimateSampling } from '../plan/estimate';
+import { planRun, requireWorkloads } from '../plan/plan';
 import { planSummary } from '../report/plan';
-import { fullCaseLabel } from '../report/wording';
 import { sideLines } from '../report/setup';
+import { fullCaseLabel } from '../report/wording';
 import { resumeRun, startRun } from '../run/conduct';
-import { estimateSampling } from '../run/estimate';
-import { planRun, requireWorkloads } from '../run/plan';
-import type { Format } from '../run/render';
-import { findRunId, listRuns, readRun } from '../run/store';
+import type { Format } from '../store/formats';
+import { findRunId, listRuns, readRun } from '../store/store';
 import type { Home } from '../system/paths';
-import { terminalHost } from './host';
 import { failOnOption, finishRun, formatOption, type OutputOptions } from './output';
 import { print, printJson, say } from './progress';
 import { addRunOptions, requestFrom, type RunOptions } from './run-options';
+import { terminalHost } from './services';
 import { count } from './values';
 
 export function addMeasureCommands(program: Command): void {

@@ -4,9 +4,9 @@ import { InputError } from '../model/errors';
 import { plural } from '../model/format';
 import type { Run } from '../model/run';
 import type { Conducted } from '../run/conduct';
-import { FORMATS, type Format } from '../run/render';
-import { EXIT } from './host';
+import { FORMATS, type Format } from '../store/formats';
 import { print, say } from './progress';
+import { EXIT } from './services';
 
 export interface OutputOptions {
   format: Format;

@@ -2,10 +2,10 @@ import { Command, CommanderError } from 'commander';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { packageVersion } from '../system/paths';
 import { addCatalogueCommands } from './catalogue-commands';
-import { EXIT } from './host';
 import { addMachineCommands } from './machine-commands';
 import { addMeasureCommands } from './measure-commands';
 import { say } from './progress';
+import { EXIT } from './services';
 import { addStoredCommands } from './stored-commands';
 
 export async function runProgram(argv: string[]): Promise<void> {

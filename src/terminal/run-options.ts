@@ -1,9 +1,9 @@
-import { Option, type Command } from 'commander';
-import { cacheState, diskChoice, ioMethod, type Conditions } from '../model/conditions';
-import { InputError, messageOf } from '../model/errors';
-import type { ExtraSide, Request } from '../model/request';
-import { readRecipe } from '../run/exchange';
 import * as values from './values';
+import { Option, type Command } from 'commander';
+import { InputError, messageOf } from '../model/errors';
+import { cacheState, diskChoice, ioMethod, type Conditions } from '../model/options';
+import type { ExtraSide, Request } from '../model/request';
+import { readRecipe } from '../store/exchange';
 
 const { listOf, oneOf } = values;
 

@@ -1,6 +1,6 @@
 /** Option values from text. Each throws an error that commander prefixes with the option's name. */
 import { InvalidArgumentError } from 'commander';
-import { parseAssignment, size } from '../model/conditions';
+import { parseAssignment, size } from '../model/options';
 import type { ExtraSide, Request } from '../model/request';
 
 type Parser<T> = (text: string) => T;

@@ -1,6 +1,6 @@
 import { unique } from '../model/collections';
-import { parseAssignment } from '../model/conditions';
 import { InputError, messageOf } from '../model/errors';
+import { parseAssignment } from '../model/options';
 import type { Settings, WorkloadFile } from '../model/plan';
 import type { Setup } from '../model/setup';
 import { lex, type Piece, type Statement } from './lexer';

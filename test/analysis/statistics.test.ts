@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
-import { isLook, LAST_LOOK, shareAt } from '../../src/analysis/looks';
 import { isDecided, judge, ratioInterval } from '../../src/analysis/statistics';
 import { balancedOrder, needsAnotherPair } from '../../src/analysis/stopping';
+import { isLook, LAST_LOOK, shareAt } from '../../src/analysis/stops';
 import { makeRun } from '../support/runs';
 
 const single = { comparisons: 1, bandPercent: 2 };

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { mean, percentile } from '../../src/model/collections';
-import { storeRun } from '../../src/run/store';
+import { storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { patchbenchIn } from '../support/cli';
 import { temporaryFolders } from '../support/folders';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { execa } from 'execa';
 import { afterAll, beforeAll, test, vi } from 'vitest';
 import { percentile } from '../../src/model/collections';
-import { importRun } from '../../src/run/exchange';
+import { importRun } from '../../src/store/exchange';
 import { findHome } from '../../src/system/paths';
 import { patchbenchIn } from '../support/cli';
 import { cloneWithPatch, openEditor } from '../support/editor';

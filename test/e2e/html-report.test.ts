@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
-import { FORMATS } from '../../src/run/render';
+import { FORMATS } from '../../src/store/formats';
 import { clippedElements, launchBrowser, screenshotPath } from '../support/browser';
 import { temporaryFolders } from '../support/folders';
 import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';

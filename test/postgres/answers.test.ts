@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foldStacks } from '../../src/postgres/perf';
+import { foldStacks } from '../../src/measure/instruments/perf';
 import { readTranscript } from '../../src/postgres/transcript';
 import { messageScanner } from '../../src/postgres/wire';
 

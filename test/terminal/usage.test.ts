@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { optionsOf } from '../../src/report/options';
-import { storeRun } from '../../src/run/store';
+import { storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { addRunOptions, requestFrom } from '../../src/terminal/run-options';
 import { patchbenchIn } from '../support/cli';

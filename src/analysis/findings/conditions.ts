@@ -1,10 +1,10 @@
 import { sum } from '../../model/collections';
 import { formatBytes, formatMs, formatPercent, plural } from '../../model/format';
+import { adviceOf } from '../../model/io';
 import { isOnTarget } from '../../model/latency';
-import { adviceOf } from '../../model/prefetching';
 import type { NextRun } from '../../model/result';
-import { FIRST_LOOK, nextLook } from '../looks';
 import { logDeviation } from '../statistics';
+import { FIRST_LOOK, nextLook } from '../stops';
 import type { Checks } from './evidence';
 
 const ON_FUSE: NextRun = { label: 'Run on the FUSE disk', conditions: { disk: 'fuse' } };

@@ -1,5 +1,5 @@
 import { formatMs, formatNumber, formatPercent, formatRatio } from '../../model/format';
-import { adviceOf } from '../../model/prefetching';
+import { adviceOf } from '../../model/io';
 import type { NextRun, SideSummary } from '../../model/result';
 import { ratioInterval } from '../statistics';
 import type { Checks, Evidence } from './evidence';

@@ -2,13 +2,13 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import type { Request } from '../../model/request';
-import { readRecipe } from '../../run/exchange';
+import { readRecipe } from '../../store/exchange';
 import { workloadTemplate } from '../../workload/template';
 import { checkouts, confirmSaved, pickCheckout } from '../checkouts';
 import type { Commands } from '../entry-points';
-import { completeRequest } from '../questions';
-import type { Runner } from '../runner';
+import type { Runner } from '../running/runner';
 import { configuredConditions } from '../settings';
+import { completeRequest } from './questions';
 
 const LAST_REQUEST = 'lastRequest';
 

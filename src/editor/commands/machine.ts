@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { diskState } from '../../disk/disk';
-import { clean } from '../../run/clean';
-import { diagnose, formatDiagnosis } from '../../run/doctor';
+import { clean } from '../../machine/clean';
+import { diagnose, formatDiagnosis } from '../../machine/doctor';
 import { runCommand } from '../../system/processes';
 import type { Commands } from '../entry-points';
-import { editorHost } from '../host';
 import { log } from '../log';
+import { editorHost } from '../running/services';
 
 export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(): Promise<void> {

@@ -2,18 +2,18 @@ import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import { plural } from '../../model/format';
 import type { Result } from '../../model/result';
-import { importRun, readRunFile } from '../../run/exchange';
-import { deleteRun } from '../../run/store';
+import { importRun, readRunFile } from '../../store/exchange';
+import { deleteRun } from '../../store/store';
 import { checkouts, requireTrust } from '../checkouts';
-import { showDiff } from '../diff';
 import type { Commands } from '../entry-points';
-import type { Library } from '../library';
-import type { Panel, Selection } from '../panel';
-import { cancel, exportRun, rerun, resume } from '../run-actions';
-import type { Runner } from '../runner';
-import { describeRun } from '../runs-view';
+import { showDiff } from '../page/diff';
+import type { Panel, Selection } from '../page/panel';
+import { storedUri } from '../page/stored-files';
+import type { Runner } from '../running/runner';
+import type { Library } from '../runs/run-list';
+import { describeRun } from '../runs/runs-view';
 import { configuredHome } from '../settings';
-import { storedUri } from '../stored-files';
+import { cancel, exportRun, rerun, resume } from './run-actions';
 
 /** From the Runs view. From the palette there is none, and the user is asked. */
 type Target = { runId: string } | undefined;

@@ -1,0 +1,114 @@
+/** What can be done with a stored run, from the page or the Runs view. */
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { InputError } from '../../model/errors';
+import type { PageMessage } from '../../model/messages';
+import type { Comparison, NextRun, Result } from '../../model/result';
+import { followUpRequest, LATENCY_CURVE, repeatRequest } from '../../plan/follow-up';
+import { textReport } from '../../report/text';
+import type { MorePairs } from '../../run/conduct';
+import { FORMATS } from '../../store/formats';
+import { checkoutAt, pickCheckout, requireTrust } from '../checkouts';
+import { showDiff } from '../page/diff';
+import type { ReachMarks } from '../page/reach-marks';
+import type { Runner } from '../running/runner';
+
+export async function handlePageAction(
+  runner: Runner,
+  marks: ReachMarks,
+  result: Result,
+  message: PageMessage,
+): Promise<void> {
+  const comparison =
+    'side' in message
+      ? result.comparisons.find(({ caseId, side }) => caseId === message.caseId && side === message.side)
+      : undefined;
+  if ('caseId' in message) marks.choose(result.id, message.caseId);
+  switch (message.type) {
+    case 'copy':
+      await vscode.env.clipboard.writeText(textReport(result));
+      return void vscode.window.setStatusBarMessage('Patchbench: the report is on the clipboard', 4000);
+    case 'export':
+      return exportRun(result);
+    case 'rerun':
+      return rerun(runner, result);
+    case 'resume':
+      return resume(runner, result);
+    case 'cancel':
+      return cancel(runner, result.id);
+    case 'add-samples':
+      return resume(runner, result, [message]);
+    case 'follow':
+      return follow(
+        runner,
+        result,
+        comparison,
+        comparison?.findings.find(({ code }) => code === message.code)?.next,
+      );
+    case 'latency-curve':
+      return follow(runner, result, comparison, LATENCY_CURVE);
+    case 'reveal': {
+      const side = result.plan.sides.find(({ name }) => name === message.side);
+      return side && showDiff(result.id, side, message.path, message.line);
+    }
+  }
+}
+
+export function cancel(runner: Runner, id?: string): void {
+  if (!runner.cancel(id)) {
+    throw new InputError('This window is not conducting that run. Stop it where it was started.');
+  }
+}
+
+export async function resume(runner: Runner, result: Result, more?: MorePairs[]): Promise<void> {
+  const folder = await checkoutFor(result);
+  if (folder) await runner.resume(folder, result.id, more);
+}
+
+export async function rerun(runner: Runner, result: Result): Promise<void> {
+  const folder = await checkoutFor(result);
+  if (folder) await runner.start(folder, repeatRequest(result.plan, folder.uri.fsPath));
+}
+
+export async function exportRun(result: Result): Promise<void> {
+  const items = Object.entries(FORMATS).map(([label, format]) => ({
+    label,
+    description: format.purpose,
+    format,
+  }));
+  const format = (await vscode.window.showQuickPick(items, { title: 'Export the run as' }))?.format;
+  // Not in the checkout, where it would become part of the working tree.
+  const target =
+    format &&
+    (await vscode.window.showSaveDialog({
+      defaultUri: vscode.Uri.file(path.join(homedir(), `${result.id}.${format.extension}`)),
+    }));
+  if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(await format.render(result)));
+}
+
+async function follow(
+  runner: Runner,
+  result: Result,
+  comparison?: Comparison,
+  next?: NextRun,
+): Promise<void> {
+  if (!comparison || !next) return;
+  if (next.addPairs) return resume(runner, result, [{ caseId: comparison.caseId, count: next.addPairs }]);
+  const folder = await checkoutFor(result);
+  if (folder) await runner.start(folder, followUpRequest(result.plan, folder.uri.fsPath, comparison, next));
+}
+
+/** A run from another checkout may be someone else's, so the user is asked before its code is run. */
+async function checkoutFor({ plan }: Result): Promise<vscode.WorkspaceFolder | undefined> {
+  requireTrust();
+  const own = checkoutAt(plan.repo);
+  if (own) return own;
+  const detail = 'Going on builds its patches and runs them, and its SQL, on this machine.';
+  const agreed = await vscode.window.showWarningMessage(
+    'This run was not made from this workspace.',
+    { modal: true, detail },
+    'Run It',
+  );
+  return agreed && pickCheckout();
+}

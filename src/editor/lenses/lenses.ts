@@ -1,0 +1,159 @@
+import * as vscode from 'vscode';
+import { findReadSites } from '../../c-source/outline';
+import { formatNumber, formatRatio } from '../../model/format';
+import type { Comparison } from '../../model/result';
+import { conditionsText, diskText, intervalText, verdictLabel } from '../../report/wording';
+import { referenceTo, workloadsReaching } from '../../workload/catalogue';
+import { checkoutAt, checkoutOf, checkouts } from '../checkouts';
+import type { App } from '../entry-points';
+import { plainLabel, showError } from '../log';
+import type { Digest, Library } from '../runs/run-list';
+import { setting } from '../settings';
+import { watchTrees, type TreeWatch } from './tree-watch';
+
+/** Left without a command until it is on screen, because finding out whether it is stale takes git. */
+class ResultLens extends vscode.CodeLens {
+  constructor(
+    range: vscode.Range,
+    readonly document: vscode.TextDocument,
+    readonly run: Digest,
+    readonly comparison: Comparison,
+  ) {
+    super(range);
+  }
+}
+
+export function createLenses(library: Library): App['lenses'] & vscode.Disposable {
+  const trees = watchTrees();
+  const changed = new vscode.EventEmitter<void>();
+  const refresh = (): void => changed.fire();
+  // Ahead of the first lens.
+  for (const folder of checkouts()) {
+    Promise.all([trees.catalogueOf(folder), findReadSites('')]).catch(showError);
+  }
+  const all = vscode.Disposable.from(
+    trees,
+    changed,
+    trees.onDidChange(refresh),
+    library.onDidChange(refresh),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('patchbench.codeLens') && refresh(),
+    ),
+  );
+  return {
+    onDidChangeCodeLenses: changed.event,
+    provideCodeLenses(document) {
+      if (!setting('codeLens.enabled', document.uri)) return [];
+      return document.languageId === 'sql'
+        ? workloadLenses(document, library)
+        : callerLenses(document, library, trees);
+    },
+    resolveCodeLens: (lens) => (lens instanceof ResultLens ? resolveResult(lens, trees) : lens),
+    dispose: () => void all.dispose(),
+  };
+}
+
+async function callerLenses(
+  document: vscode.TextDocument,
+  library: Library,
+  trees: TreeWatch,
+): Promise<vscode.CodeLens[]> {
+  const folder = checkoutOf(document.uri);
+  const text = document.getText();
+  const wantsHints = setting<boolean>('codeLens.loopHints', document.uri);
+  if (
+    !folder ||
+    !(text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended')))
+  ) {
+    return [];
+  }
+  const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([
+    trees.catalogueOf(folder),
+    runsOf(library, folder),
+    findReadSites(text),
+  ]);
+
+  return [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
+    const range = new vscode.Range(site.line - 1, 0, site.line - 1, 0);
+    const workloads = workloadsReaching(catalogue, [site.function]);
+    const names = workloads.map(({ name }) => name);
+    const hint = streamCalls.includes(site) ? '' : 'This loop could become a read stream. ';
+    const action: vscode.Command =
+      workloads.length > 0
+        ? {
+            title: plainLabel(`${hint}Benchmark ${names.join(', ')}`),
+            command: 'patchbench.benchmarkWorkloads',
+            arguments: [document.uri, workloads.map(referenceTo)],
+          }
+        : {
+            title: `${hint}Create a workload for ${site.function}`,
+            command: 'patchbench.newWorkload',
+            arguments: [document.uri, site.function],
+          };
+    return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
+  });
+}
+
+async function workloadLenses(document: vscode.TextDocument, library: Library): Promise<vscode.CodeLens[]> {
+  const marker = /^[ \t]*--\s*@(measure|pgbench)\b/im.exec(document.getText());
+  if (!marker || checkouts().length === 0) return [];
+  const { range } = document.lineAt(document.positionAt(marker.index).line);
+  const file = document.uri.fsPath;
+  const runs = (await runsOf(library)).filter(({ plan }) => plan.workloads.some(({ path }) => path === file));
+  const names = runs.flatMap(({ plan }) =>
+    plan.workloads.filter(({ path }) => path === file).map(({ name }) => name),
+  );
+  const action = {
+    title: 'Benchmark the working tree with this workload',
+    command: 'patchbench.benchmarkWorkloads',
+    arguments: [document.uri, [file]],
+  };
+  return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
+}
+
+async function runsOf(library: Library, folder?: vscode.WorkspaceFolder): Promise<Digest[]> {
+  const runs = (await library.list()).flatMap((each) => ('run' in each ? each.run : []));
+  return runs.filter(({ plan }) => !folder || checkoutAt(plan.repo)?.index === folder.index);
+}
+
+/** Of the newest run with one of these workloads, the worst comparison. */
+function latestResult(
+  document: vscode.TextDocument,
+  range: vscode.Range,
+  runs: Digest[],
+  workloads: string[],
+): ResultLens[] {
+  for (const run of runs) {
+    const comparison = run.comparisons.find(
+      ({ workload, side }) => workloads.includes(workload) && side === run.sides.at(-1)?.name,
+    );
+    if (comparison) return [new ResultLens(range, document, run, comparison)];
+  }
+  return [];
+}
+
+async function resolveResult(lens: ResultLens, trees: TreeWatch): Promise<ResultLens> {
+  const { document, run, comparison } = lens;
+  const { workload, speedup, base, patch, verdict, caseId, side } = comparison;
+  const folder = checkoutAt(run.plan.repo);
+  const measuredText = run.plan.workloads.find(({ path }) => path === document.uri.fsPath)?.text;
+  const isStale =
+    document.isDirty ||
+    (measuredText !== undefined && measuredText !== document.getText().replace(/\r\n?/g, '\n')) ||
+    run.sides.at(-1)?.tree !== (folder && (await trees.treeOf(folder)));
+  const figure = `${formatRatio(speedup.estimate ?? 1)}${verdict === 'faster' ? '' : ` ${verdictLabel(comparison)}`}`;
+  lens.command = {
+    title: plainLabel(
+      `${workload} ${figure}, reads ${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}${isStale ? ' (stale)' : ''}`,
+    ),
+    tooltip: [
+      intervalText(comparison),
+      conditionsText(comparison),
+      diskText(comparison),
+      ...(isStale ? ['The code is no longer what was measured.'] : []),
+    ].join('\n'),
+    command: 'patchbench.openRun',
+    arguments: [{ runId: run.id }, { caseId, side }],
+  };
+  return lens;
+}

@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { currentFailures } from '../../model/facts';
+import type { Request } from '../../model/request';
+import { estimateSampling } from '../../plan/estimate';
+import { planRun, requireWorkloads } from '../../plan/plan';
+import { planSummary } from '../../report/plan';
+import type { Conducted, MorePairs } from '../../run/conduct';
+import type { Host } from '../../run/services';
+import { conductApart } from '../../worker/client';
+import type { Errand } from '../../worker/protocol';
+import { log, plainText, showError } from '../log';
+import type { Library } from '../runs/run-list';
+import { configuredHome } from '../settings';
+import { withRunProgress, type ShowPhase } from './progress';
+import { editorHost } from './services';
+import { runStepAsTask } from './tasks';
+
+/** Conducts this window's runs, each under a progress notification that can cancel it. */
+export interface Runner {
+  start(folder: vscode.WorkspaceFolder, request: Request): Promise<void>;
+  resume(folder: vscode.WorkspaceFolder, id: string, more?: MorePairs[]): Promise<void>;
+  /** One run, or all. False if this window has no such run. */
+  cancel(id?: string): boolean;
+  /** When all have stopped and cleaned up. */
+  stopAll(): Promise<unknown>;
+  /** The run has an id, and can be shown. */
+  onDidBegin: vscode.Event<string>;
+  /** Without text once the run has ended. */
+  onDidProgress: vscode.Event<{ id: string; text?: string }>;
+}
+
+interface LiveRun {
+  /** Known once something is saved. */
+  id?: string;
+  resumes?: string;
+  controller: AbortController;
+}
+
+// Longer than this, and the user is asked first.
+const LONG_RUN_SECONDS = 600;
+// A window whose connection has dropped shows nothing, and must not hold up the run.
+const LONGEST_SETTLING_MS = 5000;
+
+/** `settle` resolves when the window has shown what has been saved. */
+export function createRunner(library: Library, settle: () => Promise<void>): Runner {
+  const began = new vscode.EventEmitter<string>();
+  const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
+  const live = new Map<LiveRun, Promise<unknown>>();
+
+  function hostFor(folder: vscode.WorkspaceFolder, run: LiveRun, showPhase: ShowPhase): Host {
+    const runStep: Host['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
+    return editorHost(run.controller.signal, runStep, (event) => {
+      if (event.type === 'saved') {
+        if (!run.id) began.fire((run.id = event.runId));
+        return void library.refresh();
+      }
+      log().info(event.message);
+      if (event.type === 'notice') void vscode.window.showWarningMessage(plainText(event.message));
+      else progressed.fire({ id: run.id ?? '', text: showPhase(event) });
+    });
+  }
+
+  async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
+    const resumes = 'resume' in errand ? errand.resume : undefined;
+    // The second click of a double click.
+    if (resumes && [...live.keys()].some((other) => (other.id ?? other.resumes) === resumes)) return;
+    const run: LiveRun = { resumes, controller: new AbortController() };
+    const done = withRunProgress(summary, run.controller, (showPhase) =>
+      conductApart(errand, {
+        ...hostFor(folder, run, showPhase),
+        settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
+      }),
+    );
+    live.set(run, done);
+    try {
+      tellOutcome(await done);
+    } finally {
+      // A build task would outlive an engine that was killed.
+      run.controller.abort();
+      live.delete(run);
+      progressed.fire({ id: run.id ?? '' });
+    }
+  }
+
+  function cancel(id?: string): boolean {
+    const runs = [...live.keys()].filter((run) => !id || run.id === id);
+    for (const { controller } of runs) controller.abort();
+    return runs.length > 0;
+  }
+
+  return {
+    async start(folder, request) {
+      const planned = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' },
+        () => planRun(request),
+      );
+      requireWorkloads(planned.plan);
+      const estimate = await estimateSampling(configuredHome(), planned.plan);
+      const summary = planSummary(planned.plan, estimate);
+      log().info([summary, ...planned.plan.notes].join('\n'));
+      const isLong = estimate.leastSeconds > LONG_RUN_SECONDS;
+      if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
+      await conduct(folder, summary, { start: planned });
+    },
+    resume: (folder, id, more) => conduct(folder, `Resuming run ${id}.`, { resume: id, more }),
+    cancel,
+    stopAll() {
+      cancel();
+      return Promise.allSettled(live.values());
+    },
+    onDidBegin: began.event,
+    onDidProgress: progressed.event,
+  };
+}
+
+function tellOutcome({ run, error, isCancelled }: Conducted): void {
+  const failure = error ?? currentFailures(run)[0]?.message;
+  if (failure !== undefined) showError(failure);
+  else if (isCancelled) {
+    const state = run.status === 'complete' ? 'is still complete' : 'can be resumed';
+    void vscode.window.showInformationMessage(
+      `Patchbench: the run was cancelled. Its samples are kept, and it ${state}.`,
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import * as vscode from 'vscode';
+import type { BuildStep } from '../../meson/build-folder';
+import { messageOf } from '../../model/errors';
+import { formatCommand } from '../../model/format';
+import { runCommand, type Outcome } from '../../system/processes';
+import { TASK_TYPE } from '../entry-points';
+
+const MATCHER = '$patchbench-cc';
+
+/** Resolves to whether it went well. `signal` is aborted if the user ends the task. */
+type TaskWork = (write: (text: string) => void, signal: AbortSignal) => Promise<boolean>;
+
+/**
+ * A task that does `work` in the extension host. Its processes are then our children and end with us,
+ * and we see their output as the problem matcher does.
+ */
+export function createTask(
+  folder: vscode.WorkspaceFolder,
+  definition: object,
+  title: string,
+  work: TaskWork,
+): vscode.Task {
+  const execution = new vscode.CustomExecution(() => {
+    const [written, closed, ended] = [
+      new vscode.EventEmitter<string>(),
+      new vscode.EventEmitter<number>(),
+      new AbortController(),
+    ];
+    const write = (text: string): void => written.fire(text.replace(/\r?\n/g, '\r\n'));
+    async function run(): Promise<void> {
+      const ok = await work(write, ended.signal).catch((error: unknown) => write(`${messageOf(error)}\n`));
+      // The problem matcher misses the output of a task that ends at once.
+      setTimeout(() => closed.fire(ok ? 0 : 1), ok ? 50 : 500);
+    }
+    return Promise.resolve({
+      onDidWrite: written.event,
+      onDidClose: closed.event,
+      open: () => void run(),
+      close: () => ended.abort(),
+    });
+  });
+  const task = new vscode.Task(
+    { type: TASK_TYPE, ...definition },
+    folder,
+    title,
+    'Patchbench',
+    execution,
+    MATCHER,
+  );
+  task.group = vscode.TaskGroup.Build;
+  task.presentationOptions = { focus: false, showReuseMessage: false };
+  return task;
+}
+
+export function runStepInto(
+  step: BuildStep,
+  write: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  write(`${formatCommand(step.argv).slice(0, 300)}\n`);
+  return runCommand(step, { signal, onOutput: write });
+}
+
+/** Ending the task in the terminal cancels the run. */
+export async function runStepAsTask(
+  folder: vscode.WorkspaceFolder,
+  step: BuildStep,
+  run: AbortController,
+): Promise<Outcome> {
+  run.signal.throwIfAborted();
+  let outcome: Promise<Outcome> | undefined;
+  const task = createTask(folder, { step: step.title }, step.title, async (write, signal) => {
+    const cancel = (): void => run.abort();
+    signal.addEventListener('abort', cancel);
+    outcome = runStepInto(step, write, run.signal).finally(() => signal.removeEventListener('abort', cancel));
+    return (await outcome).ok;
+  });
+  if (step.isIncidental) {
+    // It must not clear the warnings of the build proper, or come up over the result.
+    task.problemMatchers = [];
+    task.presentationOptions.reveal = vscode.TaskRevealKind.Never;
+  }
+  let listener: vscode.Disposable | undefined;
+  const finished = new Promise<void>((resolve) => {
+    listener = vscode.tasks.onDidEndTask(({ execution }) => execution.task.name === task.name && resolve());
+    run.signal.addEventListener('abort', () => resolve());
+  });
+  try {
+    await vscode.tasks.executeTask(task);
+    await finished;
+  } finally {
+    listener?.dispose();
+  }
+  return outcome ?? { ok: false, output: 'The task was ended before it began.' };
+}

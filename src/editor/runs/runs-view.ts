@@ -1,0 +1,104 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { formatRatio, plural } from '../../model/format';
+import { comparisonLabel, intervalText, verdictLabel } from '../../report/wording';
+import type { App } from '../entry-points';
+import { plainLabel } from '../log';
+import type { Digest, Library, Shelved } from './run-list';
+
+export type RunNode = vscode.TreeItem & { runId: string; children?: RunNode[] };
+
+const ICONS: Record<string, [icon: string, colour?: string]> = {
+  running: ['pulse'],
+  interrupted: ['debug-pause'],
+  failed: ['error', 'charts.red'],
+  faster: ['arrow-up', 'charts.green'],
+  slower: ['arrow-down', 'charts.red'],
+  invalid: ['circle-slash', 'charts.red'],
+  'no-change': ['dash'],
+  inconclusive: ['question', 'charts.yellow'],
+};
+
+export function createRunsView(library: Library): App['runs'] {
+  return {
+    onDidChangeTreeData: (listener) => library.onDidChange(() => void listener()),
+    getChildren: async (node?: RunNode) => node?.children ?? (await library.list()).map(runNode),
+  };
+}
+
+export function describeRun({
+  sides,
+  comparisons: [worst, ...rest],
+  status,
+  createdAt,
+  sampleCount,
+}: Digest): { label: string; description: string } {
+  const figure =
+    worst &&
+    `${rest.length > 0 ? 'worst ' : ''}${formatRatio(worst.speedup.estimate ?? 1)} ${verdictLabel(worst)}`;
+  const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });
+  return {
+    label: plainLabel(`${status === 'complete' ? (figure ?? 'empty') : status}: ${sides.at(-1)?.subject}`),
+    description: `${when}, ${plural(sampleCount, 'sample')}`,
+  };
+}
+
+function runNode(shelved: Shelved): RunNode {
+  const { id } = shelved;
+  if (!('run' in shelved)) {
+    return {
+      runId: id,
+      id,
+      label: id,
+      description: 'cannot be read',
+      tooltip: shelved.problem,
+      iconPath: iconOf('failed'),
+      contextValue: 'unreadable',
+    };
+  }
+  const { run } = shelved;
+  const open = (...selection: unknown[]): vscode.Command => ({
+    title: 'Open',
+    command: 'patchbench.openRun',
+    arguments: [{ runId: id }, ...selection],
+  });
+  const comparisons = run.comparisons.map((comparison): RunNode => ({
+    runId: id,
+    label: plainLabel(comparisonLabel(run.plan, comparison)),
+    description: `${formatRatio(comparison.speedup.estimate ?? 1)} ${verdictLabel(comparison)}`,
+    tooltip: intervalText(comparison),
+    iconPath: iconOf(comparison.verdict),
+    command: open({ caseId: comparison.caseId, side: comparison.side }),
+  }));
+  const files = run.plan.sides.flatMap((side) =>
+    side.changes.map((change): RunNode => ({
+      runId: id,
+      label: plainLabel(path.basename(change.path)),
+      description: plainLabel(`${run.sides.length > 2 ? `${side.name}: ` : ''}${path.dirname(change.path)}`),
+      iconPath: new vscode.ThemeIcon('diff'),
+      command: {
+        title: 'Open the diff',
+        command: 'patchbench.openDiff',
+        arguments: [id, side.name, change.path],
+      },
+    })),
+  );
+  const { label, description } = describeRun(run);
+  return {
+    runId: id,
+    id,
+    label,
+    description,
+    tooltip: `${label}\n${id}, ${description}\n${run.plan.repo}`,
+    iconPath: iconOf(run.status === 'complete' ? (run.comparisons[0]?.verdict ?? '') : run.status),
+    contextValue: run.status,
+    command: open(),
+    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    children: [...comparisons, ...files],
+  };
+}
+
+function iconOf(state: string): vscode.ThemeIcon {
+  const [icon, colour] = ICONS[state] ?? ['circle-outline'];
+  return new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+}

@@ -1,0 +1,54 @@
+import { sum } from '../../model/collections';
+import { childrenOf, readKernelFile, statFields } from '../../system/procfs';
+import type { Counters } from './server-counters';
+
+// /proc counts in USER_HZ, which is 100 on Linux whatever the kernel's own tick is.
+const MS_PER_TICK = 10;
+
+/** Running totals of CPU: of the whole server, of one backend, and of everything else on the machine. */
+export function readCpuUsage(postmaster: number, backend: number): Counters {
+  const [userCpuMs, systemCpuMs] = serverCpu(postmaster);
+  const [, user = 0, nice = 0, , , , , , steal = 0] = (readKernelFile('/proc/stat') ?? '')
+    .split(/\s+/, 9)
+    .map(Number);
+  return {
+    userCpuMs,
+    systemCpuMs,
+    backendCpuMs: scheduledMs(backend) || sum(cpuOf(backend)),
+    // System time is left out: the kernel threads that serve our own I/O cannot be told from others.
+    foreignCpuMs: (user + nice + steal) * MS_PER_TICK - userCpuMs - cpuOf(process.pid)[0],
+  };
+}
+
+/** The highest resident size that any live process of the server has had, shared buffers it touched included. */
+export function peakMemoryBytes(postmaster: number): number {
+  const peakKb = (pid: number): number =>
+    Number(/VmHWM:\s*(\d+)/.exec(readKernelFile(`/proc/${pid}/status`) ?? '')?.[1] ?? 0);
+  return Math.max(...[postmaster, ...childrenOf(postmaster)].map(peakKb)) * 1024;
+}
+
+function serverCpu(postmaster: number): [number, number] {
+  for (;;) {
+    // A worker's time moves to the postmaster when it is reaped, so read again if that happened meanwhile.
+    const children = childrenOf(postmaster);
+    const times = [postmaster, ...children].map(cpuOf);
+    if (children.join() !== childrenOf(postmaster).join()) continue;
+    return [sum(times.map(([user]) => user)), sum(times.map(([, system]) => system))];
+  }
+}
+
+/** User and system time, with that of children that have ended. */
+function cpuOf(pid: number): [number, number] {
+  const [user = 0, system = 0, childUser = 0, childSystem = 0] =
+    statFields(pid)
+      ?.slice(11, 15)
+      .map((ticks) => Number(ticks) * MS_PER_TICK) ?? [];
+  // Both are rounded down to a tick, which in a young process is most of its time. What that loses is known.
+  const lostMs = Math.max(0, scheduledMs(pid) - user - system);
+  return [user + childUser + lostMs / 2, system + childSystem + lostMs / 2];
+}
+
+/** To the nanosecond, for the main thread. Zero on a kernel that keeps no such count. */
+function scheduledMs(pid: number): number {
+  return parseInt(readKernelFile(`/proc/${pid}/schedstat`) ?? '0') / 1e6;
+}

@@ -1,0 +1,52 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { RunError } from '../model/errors';
+import { buildFactsSchema, type BuildFacts } from '../model/run';
+import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { hashFiles, hashOf, requireSpace } from '../system/files';
+import { compile, type Builder, type Job } from './build-folder';
+import { installArtifacts, serverBinaries } from './install';
+
+/** An installed PostgreSQL. */
+export type Build = CacheEntry<BuildFacts>;
+
+const SOURCES = 'sources.txt';
+const BUILD_SPACE_BYTES = 2 ** 30;
+
+/** The build of a tree for timing: from the cache, if it is there and is still what was built. */
+export async function ensureBuild(builder: Builder, tree: string, job: Job): Promise<Build> {
+  const key = hashOf(tree, job.configuration.key);
+  const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
+  if (cached) return cached;
+
+  await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
+  const { artifacts, compiled } = await compile(builder, job);
+  return makeEntry(builder.home, 'builds', key, async (folder) => {
+    await installArtifacts(artifacts, folder);
+    await rejectInstrumented(folder);
+    await writeFile(path.join(folder, SOURCES), compiled.map(({ file }) => file).join('\n'));
+    return {
+      key,
+      compiler: builder.toolchain.compiler,
+      mesonOptions: job.configuration.options,
+      flags: compiled.find(({ file }) => file === 'src/backend/tcop/postgres.c')?.flags ?? '',
+      binariesHash: await hashFiles(await serverBinaries(folder)),
+    };
+  });
+}
+
+/** The source files that meson would compile for this build, of whichever program. */
+export async function sourcesOf({ folder }: Build): Promise<string[]> {
+  return (await readFile(path.join(folder, SOURCES), 'utf8')).split('\n');
+}
+
+async function rejectInstrumented(folder: string): Promise<void> {
+  for (const file of await serverBinaries(folder)) {
+    if ((await readFile(file)).includes('__gcov_init')) {
+      throw new RunError(
+        `${path.basename(file)} was compiled for coverage, which distorts timing. ` +
+          'Leave coverage out of the meson options, or else run "patchbench clean --caches".',
+      );
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import { copyFile, mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { RunError } from '../model/errors';
+import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { exists, hashOf, remove } from '../system/files';
+import { requireSuccess } from '../system/processes';
+import { compile, SOURCE_PREFIX, type Builder, type Job } from './build-folder';
+import { installArtifacts } from './install';
+
+/** `stem` is the object's path without its extension: the server writes its counts to that, plus .gcda. */
+const objectsSchema = z.array(z.object({ file: z.string(), stem: z.string() }));
+export type CoverageBuild = CacheEntry<z.infer<typeof objectsSchema>>;
+
+/** A build in which only `files` count their lines. It is never timed. */
+export async function ensureCoverageBuild(
+  builder: Builder,
+  tree: string,
+  job: Job,
+  files: string[],
+): Promise<CoverageBuild> {
+  if (/clang/i.test(builder.toolchain.compiler)) {
+    throw new RunError('coverage needs GCC, and the compiler is clang');
+  }
+  const key = hashOf(tree, job.configuration.key, files);
+  const cached = await findEntry(builder.home, 'coverage', key, objectsSchema);
+  if (cached) return cached;
+
+  const { artifacts, compiled } = await compile(builder, { ...job, instrument: files, isIncidental: true });
+  return makeEntry(builder.home, 'coverage', key, async (folder) => {
+    await installArtifacts(artifacts, folder);
+    await mkdir(path.join(folder, 'notes'));
+    const objects = [];
+    for (const { file, object } of compiled.filter((each) => files.includes(each.file))) {
+      const stem = object.replace(/\.o$/, '');
+      // There are no notes for a file of a program that we do not build.
+      if (!(await exists(`${stem}.gcno`))) continue;
+      await copyFile(`${stem}.gcno`, path.join(folder, 'notes', `${objects.length}.gcno`));
+      objects.push({ file, stem });
+    }
+    return objects;
+  });
+}
+
+const reportSchema = z.object({
+  files: z.array(
+    z.object({
+      file: z.string(),
+      lines: z.array(
+        z.object({ line_number: z.int(), count: z.number(), function_name: z.string().optional() }),
+      ),
+      functions: z.array(z.object({ name: z.string(), execution_count: z.number() })),
+    }),
+  ),
+});
+
+export interface FileCounts {
+  /** Executions by line number. */
+  lines: Record<string, number>;
+  /** Calls by function name. */
+  functions: Record<string, number>;
+  functionOfLine: Record<string, string | undefined>;
+}
+
+/** The counts that a server wrote under its GCOV_PREFIX, by source file. They are then removed. */
+export async function takeCounts(
+  builder: Builder,
+  build: CoverageBuild,
+  prefix: string,
+): Promise<Record<string, FileCounts>> {
+  const gcov = /gcc(-\d+)?$/.test(builder.toolchain.cc)
+    ? builder.toolchain.cc.replace(/gcc(?=(-\d+)?$)/, 'gcov')
+    : 'gcov';
+  const coverage: Record<string, FileCounts> = {};
+  for (const [index, { file, stem }] of build.value.entries()) {
+    const target = path.join(prefix, stem);
+    await mkdir(path.dirname(target), { recursive: true });
+    await copyFile(path.join(build.folder, 'notes', `${index}.gcno`), `${target}.gcno`);
+    // A module that was never loaded leaves no counts, which gcov rightly reads as zeros.
+    const output = await requireSuccess({
+      argv: [gcov, '--json-format', '--stdout', `${target}.gcda`],
+      cwd: prefix,
+    });
+    const report = reportSchema.parse(JSON.parse(/^\{.*\}/m.exec(output)?.[0] ?? 'null'));
+    const { lines, functions, functionOfLine } = (coverage[file] ??= {
+      lines: {},
+      functions: {},
+      functionOfLine: {},
+    });
+    for (const source of report.files.filter((each) => each.file === SOURCE_PREFIX + file)) {
+      for (const { line_number: line, count, function_name: name } of source.lines) {
+        // A function that was entered before the counting began can come out below zero.
+        lines[line] = (lines[line] ?? 0) + Math.max(0, count);
+        functionOfLine[line] = name;
+      }
+      for (const { name, execution_count: count } of source.functions) {
+        functions[name] = (functions[name] ?? 0) + Math.max(0, count);
+      }
+    }
+  }
+  await remove(prefix);
+  return coverage;
+}

@@ -1,0 +1,61 @@
+import { chmod, copyFile } from 'node:fs/promises';
+import path from 'node:path';
+import { RunError } from '../model/errors';
+import { packageFile, type Home } from '../system/paths';
+import { runCommand, type Command } from '../system/processes';
+import { hasTool } from '../system/tools';
+
+const WRAPPER = 'patchbench-cc';
+
+export interface Toolchain {
+  /** May be several words. */
+  cc: string;
+  compiler: string;
+  hasCcache: boolean;
+  hasLiburing: boolean;
+}
+
+export async function findToolchain(): Promise<Toolchain> {
+  const cc = (process.env.CC || 'cc').replace(/^\S*ccache\s+/, '');
+  const { ok, output } = await runCommand({ argv: [...cc.split(/\s+/), '--version'], env: { LC_ALL: 'C' } });
+  if (!ok) throw new RunError(`The compiler "${cc}" does not run. Correct CC, or unset it.`);
+  const flags = cc.split(/\s+/).slice(1);
+  const compiler = [output.split('\n')[0], ...flags].join(' ');
+  return { cc, compiler, hasCcache: await hasTool('ccache'), hasLiburing: await hasTool('liburing') };
+}
+
+/** Puts our compiler wrapper in the workshop. Gives the environment in which meson and ninja use it. */
+export async function prepareCompiler(
+  toolchain: Toolchain,
+  home: Home,
+  workshop: string,
+): Promise<Command['env']> {
+  const bin = path.join(workshop, 'bin');
+  for (const name of [WRAPPER, 'flush-counts.h'])
+    await copyFile(packageFile('src/meson', name), path.join(bin, name));
+  await chmod(path.join(bin, WRAPPER), 0o755);
+  return {
+    PATH: `${bin}:${process.env.PATH}`,
+    // ccache hashes all four, and they differ between a terminal and an editor.
+    LC_ALL: 'C',
+    LANG: 'C.UTF-8',
+    LC_CTYPE: undefined,
+    LC_MESSAGES: undefined,
+    CC: WRAPPER,
+    PATCHBENCH_CC: toolchain.cc,
+    PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
+    PATCHBENCH_COVER: '',
+    // Meson would take these in, and no recipe would know.
+    CFLAGS: undefined,
+    CPPFLAGS: undefined,
+    LDFLAGS: undefined,
+    NINJA_STATUS: '[%f/%t] ',
+    ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
+    CCACHE_BASEDIR: workshop,
+    CCACHE_NOHASHDIR: '1',
+    // On a miss, ccache would otherwise preprocess the file before the compiler does so again.
+    CCACHE_DEPEND: '1',
+    // Nothing edits the source during a build, so a header that was just written is safe to trust.
+    CCACHE_SLOPPINESS: 'include_file_mtime,include_file_ctime',
+  };
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { FIRST_LOOK } from '../analysis/stops';
+import { sum } from '../model/collections';
+import { DEFAULT_SECONDS_PER_CASE } from '../model/constants';
+import type { Case, Plan } from '../model/plan';
+import { hashOf, readCached, writeDurably } from '../system/files';
+import type { Home } from '../system/paths';
+
+/** Of sampling alone. The least is what the first look needs; the most is the time limit. */
+export interface Estimate {
+  leastSeconds: number;
+  mostSeconds: number;
+}
+
+const timingsSchema = z.record(z.string(), z.number());
+
+export async function estimateSampling(
+  home: Home,
+  plan: Plan,
+  cases: readonly Case[] = plan.cases,
+): Promise<Estimate> {
+  const known = await readTimings(home);
+  const { reps, timeLimitSeconds = DEFAULT_SECONDS_PER_CASE * cases.length } = plan.conditions;
+  // Before a case has been run here, we guess from an index scan's one read for every 400 rows.
+  const guess = ({ rows, readDelayMs }: Case): number =>
+    0.5 + rows / 2e6 + ((rows / 400) * readDelayMs) / 1000;
+  const pairSeconds =
+    sum(cases.map((benchCase) => known[keyOf(benchCase)] ?? guess(benchCase))) * plan.sides.length;
+  const mostSeconds = reps ? pairSeconds * reps : Math.max(timeLimitSeconds, pairSeconds);
+  return { leastSeconds: Math.min(pairSeconds * (reps ?? FIRST_LOOK), mostSeconds), mostSeconds };
+}
+
+export async function rememberTiming(home: Home, benchCase: Case, sampleSeconds: number): Promise<void> {
+  await writeDurably(
+    fileOf(home),
+    JSON.stringify({ ...(await readTimings(home)), [keyOf(benchCase)]: sampleSeconds }),
+  );
+}
+
+async function readTimings(home: Home): Promise<Record<string, number>> {
+  return (await readCached(fileOf(home), timingsSchema)) ?? {};
+}
+
+function keyOf({ workload, rows, directIo, readDelayMs, writeDelayMs, cache, clients }: Case): string {
+  return hashOf(workload, rows, directIo, readDelayMs, writeDelayMs, cache, clients);
+}
+
+function fileOf(home: Home): string {
+  return path.join(home.cache, 'timings.json');
+}

@@ -1,0 +1,50 @@
+import { overrideConditions } from '../model/options';
+import type { Plan } from '../model/plan';
+import { recipeOf } from '../model/recipe';
+import type { Request } from '../model/request';
+import type { Comparison, NextRun } from '../model/result';
+import { conditionsOf } from './matrix';
+
+export const LATENCY_CURVE: NextRun = {
+  label: 'Run over four read delays',
+  conditions: { readDelaysMs: [0, 0.1, 0.5, 2], disk: 'auto' },
+};
+
+/** The same trees, workloads and conditions once more. */
+export function repeatRequest(plan: Plan, repo: string): Request {
+  return { repo, recipe: recipeOf(plan), conditions: {}, workRoot: plan.workRoot, shard: plan.shard };
+}
+
+/** The run that a finding suggests: its own case and side, with what it says to change. */
+export function followUpRequest(plan: Plan, repo: string, comparison: Comparison, next: NextRun): Request {
+  const recipe = recipeOf(plan);
+  const { mesonOptions, bandPercent, timeoutSeconds, disk, reps, ownData } = plan.conditions;
+  // Another workload brings its own defaults.
+  const kept = next.workloads
+    ? {
+        mesonOptions,
+        bandPercent,
+        timeoutSeconds,
+        disk,
+        reps,
+        ownData,
+        sizes: [comparison.size],
+        ioMethods: [comparison.ioMethod],
+      }
+    : overrideConditions(plan.conditions, conditionsOf(comparison));
+  return {
+    repo,
+    recipe: {
+      ...recipe,
+      sides: recipe.sides.filter(({ name }) => name === comparison.side),
+      conditions: {
+        ...kept,
+        clients: next.workloads || !comparison.clients ? undefined : [comparison.clients],
+      },
+    },
+    workloads: next.workloads ?? [comparison.workload],
+    noise: next.noise,
+    conditions: next.conditions ?? {},
+    workRoot: next.conditions?.disk ? undefined : plan.workRoot,
+  };
+}

@@ -1,0 +1,138 @@
+import { applyDiff } from '../git/apply';
+import type { Repository } from '../git/repository';
+import {
+  defaultBase,
+  findCommit,
+  isCfbotMerge,
+  listCommits,
+  requireCommit,
+  type Commit,
+} from '../git/revisions';
+import { snapshotWorkingTree } from '../git/working-tree';
+import { InputError } from '../model/errors';
+import { formatSettings } from '../model/format';
+import type { Settings, Side } from '../model/plan';
+import type { ExtraSide, Request } from '../model/request';
+import type { Series } from '../patches/series';
+
+export type Step = Pick<Side, 'tree' | 'commit' | 'subject'>;
+/** A side whose tree is known, and whose changes are not yet. */
+export type Draft = Step & Pick<Side, 'name' | 'settings'>;
+export interface Drafts {
+  base: Step;
+  drafts: Draft[];
+  notes: string[];
+}
+
+/** The sides of patches, revisions or the working tree. */
+export async function draftRequest(repo: Repository, request: Request): Promise<Drafts> {
+  const { patches = [], extraSides = [], rev } = request;
+  if (patches.length > 0 && rev) {
+    throw new InputError('Give patches or --rev, not both. --base names what patches apply to.');
+  }
+  const series = patches.length > 0 ? await readSeries(patches) : undefined;
+  const extras = await Promise.all(
+    extraSides.map(async (side) => ({
+      side,
+      series: side.patches.length > 0 ? await readSeries(side.patches) : undefined,
+    })),
+  );
+  const allSeries = [series, ...extras.map((extra) => extra.series)].filter((each) => each !== undefined);
+  const { base, reason } = await chooseBase(repo, request, allSeries);
+
+  const drafts: Draft[] = [];
+  const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
+  if (!request.noise && (series || rev || request.patchSettings || extraSides.length === 0)) {
+    const workingTree = series || rev ? undefined : await snapshotWorkingTree(repo);
+    notes.push(...(workingTree?.notes ?? []));
+    const steps = series
+      ? await applySeries(repo, base, series)
+      : await historySteps(repo, base, rev, workingTree?.tree);
+    const settings = request.patchSettings ?? {};
+    if (request.eachCommit) {
+      // A setting that the series adds may not exist before its last commit.
+      const last = steps.length - 1;
+      drafts.push(
+        ...steps.map((step, index) => ({
+          ...step,
+          name: String(index + 1).padStart(4, '0'),
+          settings: index === last ? settings : {},
+        })),
+      );
+    } else drafts.push(draftOf('patch', settings, base, steps));
+  }
+  for (const extra of extras) drafts.push(await draftExtra(repo, base, extra.side, extra.series));
+  return { base, drafts, notes };
+}
+
+async function readSeries(sources: string[]): Promise<Series> {
+  return (await import('../patches/read-series')).readSeries(sources);
+}
+
+function draftOf(name: string, settings: Settings, base: Step, steps: Step[]): Draft {
+  const last = steps.at(-1) ?? base;
+  if (last.tree === base.tree && Object.keys(settings).length > 0) {
+    return { ...base, name, settings, subject: `The base with ${formatSettings(settings).join(', ')}` };
+  }
+  return {
+    ...last,
+    name,
+    settings,
+    subject: last.subject + (steps.length > 1 ? ` (and ${steps.length - 1} before it)` : ''),
+  };
+}
+
+async function draftExtra(repo: Repository, base: Step, side: ExtraSide, series?: Series): Promise<Draft> {
+  const start = side.rev ? await requireCommit(repo.user, side.rev) : base;
+  return draftOf(side.name, side.settings, base, series ? await applySeries(repo, start, series) : [start]);
+}
+
+async function chooseBase(
+  repo: Repository,
+  request: Request,
+  series: Series[],
+): Promise<{ base: Commit; reason?: string }> {
+  if (request.base) return { base: await requireCommit(repo.user, request.base) };
+  const named = series.find((each) => each.baseCommit)?.baseCommit;
+  if (named) {
+    const base = await findCommit(repo.user, named);
+    if (base) return { base, reason: "the patch's base-commit" };
+    throw new InputError(
+      `The patch names base-commit ${named}, which this repository lacks. Fetch it, or choose another with --base.`,
+    );
+  }
+  const rev = request.rev ?? request.extraSides?.find((side) => side.rev)?.rev;
+  if (!rev && (series.length > 0 || request.noise || request.extraSides?.length)) {
+    return { base: await requireCommit(repo.user, 'HEAD') };
+  }
+  return defaultBase(repo.user, rev ?? 'HEAD');
+}
+
+async function applySeries(repo: Repository, base: Step, series: Series): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const { name, diff = '', subject } of series.patches) {
+    const tree = await applyDiff(repo, (steps.at(-1) ?? base).tree, name, Buffer.from(diff, 'latin1'));
+    steps.push({ tree, subject: subject || name });
+  }
+  return steps;
+}
+
+/** The commits from the base to the revision or to the working tree, which is the last step if it differs. */
+async function historySteps(
+  repo: Repository,
+  base: Commit,
+  rev?: string,
+  workingTree?: string,
+): Promise<Step[]> {
+  const tip = await requireCommit(repo.user, rev ?? 'HEAD');
+  const last = isCfbotMerge(tip, rev ?? '') ? tip.parents[1] : tip.commit;
+  const steps: Step[] = await listCommits(repo.user, [
+    '--reverse',
+    '--first-parent',
+    `${base.commit}..${last}`,
+  ]);
+  if (steps.at(-1)?.tree !== tip.tree && (steps.length > 0 || tip.tree !== base.tree)) steps.push(tip);
+  if (workingTree && workingTree !== tip.tree)
+    steps.push({ tree: workingTree, subject: 'Uncommitted changes' });
+  return steps.length > 0 ? steps : [tip];
+}

@@ -1,0 +1,58 @@
+/** The engine in a process of its own, as the editor runs it. This process plays the editor. */
+import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { spawnAsRoot } from '../../src/disk/helper-session';
+import { lastFact } from '../../src/model/facts';
+import { planRun } from '../../src/plan/plan';
+import { readRun } from '../../src/store/store';
+import { findHome } from '../../src/system/paths';
+import { runCommand } from '../../src/system/processes';
+import { conductApart } from '../../src/worker/client';
+import { expectNothingLeft, patchbenchIn } from '../support/cli';
+import { temporaryFolders } from '../support/folders';
+import { POSTGRES } from '../support/places';
+
+const makeFolder = temporaryFolders();
+const home = findHome(patchbenchIn(makeFolder()).home);
+afterEach(expectNothingLeft);
+
+async function conduct(conditions, emit = () => undefined) {
+  const file = `${makeFolder({ 'nap.sql': '-- @measure\nSELECT pg_sleep(0.05);' })}/nap.sql`;
+  const start = await planRun({ repo: POSTGRES, noise: true, workloads: [file], conditions });
+  const host = {
+    home,
+    cacheCapBytes: Infinity,
+    signal: new AbortController().signal,
+    emit,
+    runStep: runCommand,
+    launchAsRoot: async (argv) => spawnAsRoot([], argv),
+  };
+  return conductApart({ start }, host);
+}
+
+test('a front end that is busy adds nothing to the samples', async () => {
+  let stall;
+  onTestFinished(() => clearInterval(stall));
+  const { run } = await conduct({ disk: 'local', reps: 2 }, ({ phase }) => {
+    if (phase !== 'sample') return;
+    stall ??= setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500), 20);
+  });
+  expect(run.samples.map(({ elapsedMs }) => elapsedMs >= 50 && elapsedMs < 500)).toEqual([
+    true,
+    true,
+    true,
+    true,
+  ]);
+});
+
+test('when the engine is killed, the front end says so, and the disk goes', async () => {
+  let runId;
+  const conducting = conduct({ disk: 'fuse', reps: 100 }, async (event) => {
+    runId ??= event.runId;
+    if (!event.message?.endsWith('base-again, pair 2 of 100')) return;
+    process.kill(parseInt(lastFact(await readRun(home, runId), 'start').process), 'SIGKILL');
+  });
+  await expect(conducting).rejects.toThrow("The run's process ended unexpectedly (SIGKILL)");
+  const { status, samples } = await readRun(home, runId);
+  expect(status).toBe('interrupted');
+  expect(samples.length).toBeGreaterThanOrEqual(2);
+});
