@@ -4,8 +4,10 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const PURE = ['model', 'analysis', 'report'];
-const PARTS = ['source', 'build', 'disk', 'postgres', 'workload'];
-const ENGINE = [...PURE, 'system', ...PARTS, 'run'];
+const PARTS = ['c-source', 'patches', 'meson', 'disk', 'postgres', 'workload'];
+// Each of these may use all that come before it.
+const LAYERS = ['git', 'store', 'machine', 'plan', 'prepare', 'measure', 'run', 'worker'];
+const ENGINE = [...PURE, 'system', ...PARTS, ...LAYERS];
 
 /** The import rule: the folders that each may use besides itself. */
 const MAY_IMPORT = {
@@ -14,7 +16,7 @@ const MAY_IMPORT = {
   'src/report': ['model'],
   'src/system': ['model'],
   ...Object.fromEntries(PARTS.map((part) => [`src/${part}`, ['model', 'system']])),
-  'src/run': ENGINE,
+  ...Object.fromEntries(LAYERS.map((layer) => [`src/${layer}`, ENGINE.slice(0, ENGINE.indexOf(layer))])),
   'src/editor': ENGINE,
   'src/terminal': ENGINE,
   webview: PURE,
@@ -22,7 +24,7 @@ const MAY_IMPORT = {
 
 function importRule([folder, allowed]) {
   const forbidden = [...ENGINE, 'editor', 'terminal', 'webview'].filter(
-    (name) => !allowed.includes(name) && !folder.endsWith(name),
+    (name) => !allowed.includes(name) && folder !== name && folder !== `src/${name}`,
   );
   const isPure = folder === 'webview' || PURE.some((name) => folder.endsWith(name));
   const patterns = [

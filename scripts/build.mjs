@@ -1,5 +1,5 @@
 // Bundles the extension, the command line and the result page into dist/.
-import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 
@@ -43,18 +43,10 @@ for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-
 
 await build({
   ...forNode,
-  stdin: {
-    contents: "export { z } from 'zod'; export { recipeSchema } from './src/model/recipe';",
-    resolveDir: '.',
-  },
-  outfile: 'node_modules/.cache/recipe.cjs',
+  entryPoints: ['scripts/generate.mjs'],
+  outfile: 'node_modules/.cache/generate.cjs',
 });
-const { z, recipeSchema } = require('../node_modules/.cache/recipe.cjs');
-mkdirSync('schema', { recursive: true });
-writeFileSync(
-  'schema/recipe.schema.json',
-  `${JSON.stringify(z.toJSONSchema(recipeSchema, { target: 'draft-7' }), null, 2)}\n`,
-);
+require('../node_modules/.cache/generate.cjs');
 
 // The bundles hold other people's code, whose licences must travel with it.
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

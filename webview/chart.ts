@@ -1,36 +1,9 @@
-import {
-  BarController,
-  BarElement,
-  CategoryScale,
-  Chart,
-  Legend,
-  LinearScale,
-  LineElement,
-  LogarithmicScale,
-  PointElement,
-  ScatterController,
-  Tooltip,
-  type ChartConfiguration,
-  type ChartType,
-  type Scale,
-} from 'chart.js';
+import { Chart, type ChartConfiguration, type ChartType, type Scale } from 'chart.js/auto';
 import { LineWithErrorBarsController, PointWithErrorBar } from 'chartjs-chart-error-bars';
-import { h, themeColour } from './dom';
+import { h } from 'jsx-dom';
+import { themeColour } from './dom';
 
-Chart.register(
-  BarController,
-  BarElement,
-  CategoryScale,
-  Legend,
-  LinearScale,
-  LineElement,
-  LogarithmicScale,
-  PointElement,
-  ScatterController,
-  Tooltip,
-  LineWithErrorBarsController,
-  PointWithErrorBar,
-);
+Chart.register(LineWithErrorBarsController, PointWithErrorBar);
 
 let charts: { destroy(): void }[] = [];
 
@@ -61,23 +34,20 @@ export function chart<T extends ChartType, D>(
   return h('div', { class: `chart ${size}` }, canvas);
 }
 
+/** The first digits of the ticks, for an axis that spans less than this factor. */
+const TICK_STEPS: [number, number[]][] = [
+  [1.3, [1, 1.02, 1.05, 1.1, 1.2, 8, 9, 9.5, 9.8]],
+  [4, [1, 1.2, 1.5, 2, 3, 5, 7]],
+  [100, [1, 2, 5]],
+];
+
 /** Round values for a logarithmic axis, at most `most` of them. */
 export function logTicks(low: number, high: number, most = 6): number[] {
-  const steps =
-    high / low < 1.3
-      ? [1, 1.02, 1.05, 1.1, 1.2, 8, 9, 9.5, 9.8]
-      : high / low < 4
-        ? [1, 1.2, 1.5, 2, 3, 5, 7]
-        : high / low < 100
-          ? [1, 2, 5]
-          : [1];
+  const steps = TICK_STEPS.find(([span]) => high / low < span)?.[1] ?? [1];
   const ticks: number[] = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power++) {
-    ticks.push(
-      ...steps
-        .map((step) => Number((step * 10 ** power).toPrecision(3)))
-        .filter((tick) => tick >= low && tick <= high),
-    );
+    const decade = steps.map((step) => Number((step * 10 ** power).toPrecision(3)));
+    ticks.push(...decade.filter((tick) => tick >= low && tick <= high));
   }
   const gap = Math.log(high / low) / (most + 1);
   // Thinned outwards from 1, which a ratio's axis must keep.

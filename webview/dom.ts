@@ -1,16 +1,9 @@
-export type Child = Node | string | false | undefined;
+// Strings become text nodes, which is what keeps a run's text from ever being read as markup.
+import { h } from 'jsx-dom';
+import type { PageMessage } from '../src/model/messages';
+import type { Comparison, Result } from '../src/model/result';
 
-/** Strings become text nodes, which is what keeps a run's text from ever being read as markup. */
-export function h<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  attributes: Record<string, string> = {},
-  ...children: Child[]
-): HTMLElementTagNameMap[K] {
-  const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children.filter((child) => child !== false && child !== undefined));
-  return element;
-}
+export type Child = HTMLElement | string | false | undefined;
 
 /** `id` lets the focus find it again after the page is redrawn. */
 export function button(
@@ -19,9 +12,7 @@ export function button(
   onClick: () => void,
   className = 'secondary',
 ): HTMLButtonElement {
-  const element = h('button', { id, type: 'button', class: className }, ...[content].flat());
-  element.addEventListener('click', onClick);
-  return element;
+  return h('button', { id, class: className, onClick }, content);
 }
 
 export function section(title: string, ...children: Child[]): HTMLElement {
@@ -30,16 +21,13 @@ export function section(title: string, ...children: Child[]): HTMLElement {
 
 /** The first cell of a row is its heading. */
 export function table(head: string[], rows: string[][]): HTMLElement {
-  const cells = ([first, ...rest]: string[]): HTMLElement =>
-    h('tr', {}, h('th', { scope: 'row' }, first), ...rest.map((cell) => h('td', {}, cell)));
-  const body = h('tbody');
-  for (const row of rows) body.append(cells(row));
-  return h(
-    'table',
-    {},
-    h('thead', {}, h('tr', {}, ...head.map((cell) => h('th', { scope: 'col' }, cell)))),
-    body,
-  );
+  const headings = head.map((cell) => h('th', { role: 'columnheader' }, cell));
+  const cells = ([first, ...rest]: string[]): HTMLElement[] => [
+    h('th', { role: 'rowheader' }, first),
+    ...rest.map((cell) => h('td', {}, cell)),
+  ];
+  const body = rows.map((row) => h('tr', {}, cells(row)));
+  return h('table', {}, h('thead', {}, h('tr', {}, headings)), h('tbody', {}, body));
 }
 
 const opened = new Set<string>();
@@ -61,4 +49,12 @@ export function disclosure(id: string, summary: string, content: () => Child): H
 
 export function themeColour(name: string): string {
   return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+}
+
+/** What every part of the page is drawn from. */
+export interface View {
+  result: Result;
+  select(comparison: Comparison): void;
+  /** Absent in an exported report, which has no editor behind it. */
+  send?: (message: PageMessage) => void;
 }

@@ -1,55 +1,37 @@
-import { nextLook } from '../src/analysis/stops';
+import { h } from 'jsx-dom';
+import { nextStop } from '../src/analysis/stops';
 import { formatRatio } from '../src/model/format';
 import type { Comparison, Finding } from '../src/model/result';
-import { describeNext } from '../src/report/options';
-import {
-  comparisonLabel,
-  conditionsText,
-  diskText,
-  intervalText,
-  isSimulated,
-  needsLatencyCurve,
-  reachText,
-  verdictLabel,
-} from '../src/report/wording';
-import { button, h, section, type Child } from './dom';
-import type { View } from './view';
+import { comparisonLabel, conditionsText } from '../src/report/cases';
+import { diskText, isSimulated, needsLatencyCurve } from '../src/report/disk';
+import { describeNext, failureMessages, intervalText, reachText, verdictLabel } from '../src/report/wording';
+import { button, section, type Child, type View } from './dom';
 
 export function headline({ result, send }: View, comparison: Comparison): HTMLElement {
   const { caseId, side, final, speedup, verdict } = comparison;
-  const label = verdictLabel(comparison);
+  const label = verdictLabel(comparison).replace('-', ' ') + (final ? '' : ' so far');
   const standsAlone = needsLatencyCurve(result) && isSimulated(comparison) && verdict === 'faster';
+  const figure = [
+    h('span', { class: 'verdict' }, label),
+    h(
+      'span',
+      { class: 'speedup', title: "The base's time over this side's" },
+      formatRatio(speedup.estimate ?? 1),
+    ),
+  ];
+  const question = 'Would it hold on my disk? Run over four read delays';
+  const curve =
+    send && button('curve', question, () => send({ type: 'latency-curve', caseId, side }), 'link');
   return h(
     'section',
     { class: `headline ${verdict}`, 'aria-label': 'Verdict' },
     h('p', { class: 'case' }, comparisonLabel(result.plan, comparison)),
-    h(
-      'p',
-      { class: 'figure' },
-      h('span', { class: 'verdict' }, label.replace('-', ' ') + (final ? '' : ' so far')),
-      h(
-        'span',
-        { class: 'speedup', title: "The base's time over this side's" },
-        formatRatio(speedup.estimate ?? 1),
-      ),
-    ),
+    h('p', { class: 'figure' }, figure),
     h('p', { class: 'interval' }, intervalText(comparison)),
     h('p', { class: 'reach' }, reachText(comparison)),
     h('p', { class: 'muted' }, conditionsText(comparison)),
     h('p', { class: 'muted' }, diskText(comparison)),
-    standsAlone &&
-      send &&
-      final &&
-      h(
-        'p',
-        {},
-        button(
-          'curve',
-          'Would it hold on my disk? Run over four read delays',
-          () => send({ type: 'latency-curve', caseId, side }),
-          'link',
-        ),
-      ),
+    standsAlone && final && curve && h('p', {}, curve),
   );
 }
 
@@ -58,12 +40,8 @@ export function findings({ result, send }: View, { findings: list, caseId, side 
     if (!next) return undefined;
     const options = describeNext(next, result.id);
     if (!send) return h('p', { class: 'muted' }, 'Next: ', h('code', {}, options));
-    const element = button(
-      `follow-${code}`,
-      next.label,
-      () => send({ type: 'follow', caseId, side, code }),
-      'primary',
-    );
+    const follow = (): void => send({ type: 'follow', caseId, side, code });
+    const element = button(`follow-${code}`, next.label, follow, 'primary');
     element.title = options;
     element.disabled = result.status === 'running';
     return element;
@@ -78,7 +56,7 @@ export function toolbar({ result, send }: View, comparison: Comparison | undefin
   if (!send) return undefined;
   const { status } = result;
   const isLive = status === 'running';
-  const more = comparison && nextLook(comparison.pairs) - comparison.pairs;
+  const more = comparison && nextStop(comparison.pairs) - comparison.pairs;
   const addSamples =
     comparison &&
     more &&
@@ -98,12 +76,7 @@ export function toolbar({ result, send }: View, comparison: Comparison | undefin
 }
 
 export function failures({ result }: View): Child {
-  const messages = [
-    ...(result.error ? [result.error] : []),
-    ...result.failures.map(({ message }) => message),
-  ];
-  return (
-    messages.length > 0 &&
-    section('What failed', ...messages.map((message) => h('pre', { class: 'failure' }, message)))
-  );
+  const messages = failureMessages(result);
+  const items = messages.map((message) => h('pre', { class: 'failure' }, message));
+  return items.length > 0 && section('What failed', ...items);
 }

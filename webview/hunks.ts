@@ -1,25 +1,17 @@
+import { h } from 'jsx-dom';
 import { groupBy } from '../src/model/collections';
 import { formatNumber } from '../src/model/format';
 import type { Comparison, HunkReach } from '../src/model/result';
-import { button, h, section, type Child } from './dom';
-import type { View } from './view';
+import { button, section, type Child, type View } from './dom';
 
-export function hunks(
-  { send }: View,
-  { hunks: list, caseId, side }: Pick<Comparison, 'hunks' | 'caseId' | 'side'>,
-): Child {
+export function hunks({ send }: View, chosen: Pick<Comparison, 'hunks' | 'caseId' | 'side'>): Child {
+  const { hunks: list, caseId, side } = chosen;
   if (list.length === 0) return undefined;
   const item = (hunk: HunkReach): HTMLElement => {
     const { path, line } = hunk;
     const place = `line ${line}${hunk.functions.length > 0 ? `, ${hunk.functions.slice(0, 3).join(', ')}` : ''}`;
-    const link = send
-      ? button(
-          `hunk-${path}-${line}`,
-          place,
-          () => send({ type: 'reveal', caseId, side, path, line }),
-          'link',
-        )
-      : h('span', {}, place);
+    const reveal = (): void => send?.({ type: 'reveal', caseId, side, path, line });
+    const link = send ? button(`hunk-${path}-${line}`, place, reveal, 'link') : h('span', {}, place);
     return h('li', {}, link, h('span', { class: `state ${hunk.state}` }, stateText(hunk)));
   };
   const files = [...groupBy(list, ({ path }) => path)].flatMap(([path, inFile]) => [
@@ -33,11 +25,7 @@ function stateText({ state, counts, absent }: HunkReach): string {
   if (absent) return '✗ not in this build';
   const most = Math.max(0, ...Object.values(counts));
   if (state === 'reached') {
-    return most === 0
-      ? '✓ its function ran'
-      : most === 1
-        ? '✓ ran once'
-        : `✓ ran ${formatNumber(most)} times`;
+    return ['✓ its function ran', '✓ ran once'][most] ?? `✓ ran ${formatNumber(most)} times`;
   }
   return { 'not-reached': '✗ never ran', 'no-code': 'nothing to run', unknown: 'not counted' }[state];
 }

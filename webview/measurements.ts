@@ -1,10 +1,11 @@
-import { BASE } from '../src/model/constants';
+import { h } from 'jsx-dom';
+import { BASE } from '../src/model/facts';
 import { formatMs, formatNumber } from '../src/model/format';
+import { formatMetric } from '../src/model/metrics';
 import type { Comparison } from '../src/model/result';
-import { BREAKDOWN_PARTS, formatMetric, metricRows } from '../src/report/metrics';
+import { BREAKDOWN_PARTS, metricRows } from '../src/report/metrics';
 import { chart, logAxis } from './chart';
-import { disclosure, h, section, table, themeColour, type Child } from './dom';
-import type { View } from './view';
+import { disclosure, section, table, themeColour, type Child, type View } from './dom';
 
 export function samples({ result }: View, caseId: string, side: string): Child {
   const taken = result.samples.filter(
@@ -59,31 +60,17 @@ export function samples({ result }: View, caseId: string, side: string): Child {
 
 export function io(comparison: Comparison): HTMLElement {
   const { base, patch, side } = comparison;
-  const panels = (
-    [
-      ['reads', 'Read operations'],
-      ['readBytes', 'Bytes read'],
-      ['ioTimeMs', 'Read time'],
-    ] as const
-  ).map(([name, title]) => {
+  const titles = { reads: 'Read operations', readBytes: 'Bytes read', ioTimeMs: 'Read time' };
+  const panels = (['reads', 'readBytes', 'ioTimeMs'] as const).map((name) => {
+    const title = titles[name];
     const values = [base[name] ?? 0, patch[name] ?? 0];
-    const caption = h(
-      'figcaption',
-      {},
-      title,
-      h('strong', {}, `${formatMetric(name, base[name])} → ${formatMetric(name, patch[name])}`),
-    );
+    const change = [base, patch].map((each) => formatMetric(name, each[name])).join(' → ');
+    const backgroundColor = [themeColour('base'), themeColour('patch')];
     const bars = chart(title, 'strip', {
       type: 'bar',
       data: {
         labels: [BASE, side],
-        datasets: [
-          {
-            data: values,
-            backgroundColor: [themeColour('base'), themeColour('patch')],
-            minBarLength: values.some(Boolean) ? 1 : 0,
-          },
-        ],
+        datasets: [{ data: values, backgroundColor, minBarLength: values.some(Boolean) ? 1 : 0 }],
       },
       options: {
         indexAxis: 'y',
@@ -94,7 +81,7 @@ export function io(comparison: Comparison): HTMLElement {
         },
       },
     });
-    return h('figure', {}, caption, bars);
+    return h('figure', {}, h('figcaption', {}, title, h('strong', {}, change)), bars);
   });
   return section(
     'I/O',
@@ -113,14 +100,8 @@ export function breakdown({ base, patch, side }: Comparison): Child {
     data: [before[part], after[part]],
     backgroundColor: themeColour(part),
   }));
-  const x = {
-    stacked: true,
-    ticks: {
-      maxTicksLimit: 6,
-      maxRotation: 0,
-      callback: (value: string | number) => formatMs(Number(value)),
-    },
-  };
+  const callback = (value: string | number): string => formatMs(Number(value));
+  const x = { stacked: true, ticks: { maxTicksLimit: 6, maxRotation: 0, callback } };
   return section(
     'Where the time went',
     chart('Elapsed time as CPU, read wait, write wait and other', 'short', {

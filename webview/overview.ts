@@ -1,9 +1,10 @@
+import { h } from 'jsx-dom';
 import { formatRatio } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
-import { comparisonLabel, intervalText, meanLines, verdictLabel } from '../src/report/wording';
+import { comparisonLabel } from '../src/report/cases';
+import { intervalText, meanLines, verdictLabel } from '../src/report/wording';
 import { logTicks } from './chart';
-import { button, disclosure, h, section, table, type Child } from './dom';
-import type { View } from './view';
+import { button, disclosure, section, table, type Child, type View } from './dom';
 
 /** A row for each comparison. It is made of elements, so that long names wrap and the keyboard can choose a row. */
 export function overview(view: View, chosen: Comparison): Child {
@@ -17,10 +18,8 @@ export function overview(view: View, chosen: Comparison): Child {
   const at = (ratio: number): number =>
     (100 * Math.log(Math.min(high, Math.max(low, ratio)) / low)) / Math.log(high / low);
   const mark = (className: string, from: number, to?: number, text?: string): HTMLElement => {
-    const element = h('span', { class: className }, text);
-    element.style.left = `${at(from)}%`;
-    if (to !== undefined) element.style.width = `${at(to) - at(from)}%`;
-    return element;
+    const style = { left: `${at(from)}%`, width: to === undefined ? '' : `${at(to) - at(from)}%` };
+    return h('span', { class: className, style }, text);
   };
   const ticks = logTicks(low, high, 4);
 
@@ -30,28 +29,15 @@ export function overview(view: View, chosen: Comparison): Child {
       from !== null &&
       to !== null &&
       mark(`bar${from < low ? ' open-left' : ''}${to > high ? ' open-right' : ''}`, from, to);
+    const rules = ticks.map((tick) => mark(tick === 1 ? 'rule unity' : 'rule', tick));
+    const verdict = h('small', {}, verdictLabel(comparison).replace('-', ' '));
     const content = [
       h('span', { class: 'name' }, comparisonLabel(plan, comparison)),
-      h(
-        'span',
-        { class: 'plot', 'aria-hidden': 'true' },
-        ...ticks.map((tick) => mark(tick === 1 ? 'rule unity' : 'rule', tick)),
-        bar,
-        mark('dot', estimate ?? 1),
-      ),
-      h(
-        'span',
-        { class: 'value' },
-        formatRatio(estimate ?? 1),
-        h('small', {}, verdictLabel(comparison).replace('-', ' ')),
-      ),
+      h('span', { class: 'plot', 'aria-hidden': 'true' }, rules, bar, mark('dot', estimate ?? 1)),
+      h('span', { class: 'value' }, formatRatio(estimate ?? 1), verdict),
     ];
-    const row = button(
-      `row-${comparison.caseId}-${comparison.side}`,
-      content,
-      () => view.select(comparison),
-      `row ${comparison.verdict}`,
-    );
+    const id = `row-${comparison.caseId}-${comparison.side}`;
+    const row = button(id, content, () => view.select(comparison), `row ${comparison.verdict}`);
     row.title = intervalText(comparison);
     row.tabIndex = comparison === chosen ? 0 : -1;
     row.setAttribute('aria-pressed', String(comparison === chosen));
@@ -63,11 +49,12 @@ export function overview(view: View, chosen: Comparison): Child {
     h('span', {}, 'Speedup, log scale'),
     h('span', { class: 'plot' }, ...ticks.map((tick) => mark('tick', tick, undefined, `${tick}x`))),
   );
+  const label = 'Choose a case with the arrow keys';
   const list = h(
     'div',
-    { id: 'overview', class: 'overview', role: 'group', 'aria-label': 'Choose a case with the arrow keys' },
+    { id: 'overview', class: 'overview', role: 'group', 'aria-label': label },
     axis,
-    ...rows,
+    rows,
   );
   list.addEventListener('keydown', (event) => {
     const index = comparisons.indexOf(chosen);
@@ -98,9 +85,7 @@ export function speedupTable(
   const rows = comparisons.map((each) => [
     labelOf(each),
     verdictLabel(each),
-    bound(each.speedup.estimate),
-    bound(each.speedup.low),
-    bound(each.speedup.high),
+    ...[each.speedup.estimate, each.speedup.low, each.speedup.high].map(bound),
     String(each.pairs),
   ]);
   return table([heading, 'Verdict', 'Speedup', 'Low', 'High', 'Pairs'], rows);

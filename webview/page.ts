@@ -1,19 +1,19 @@
 import './page.css';
+import { h } from 'jsx-dom';
 import { reachOf } from '../src/analysis/reach';
 import { plural } from '../src/model/format';
-import type { HostMessage, PageMessage } from '../src/model/messages';
+import type { EditorMessage, PageMessage } from '../src/model/messages';
 import type { Comparison, Result } from '../src/model/result';
-import { setupLines, sideLines } from '../src/report/setup';
-import { needsLatencyCurve, SIMULATION_CAVEAT } from '../src/report/wording';
+import { needsLatencyCurve, SIMULATION_CAVEAT } from '../src/report/disk';
+import { noteLines, setupLines, sideLines } from '../src/report/setup';
 import { resetCharts } from './chart';
-import { h, section, type Child } from './dom';
+import { section, type Child, type View } from './dom';
 import { failures, findings, headline, toolbar } from './header';
 import { hunks } from './hunks';
 import { breakdown, io, samples } from './measurements';
 import { overview } from './overview';
 import { profiles } from './profiles';
 import { latencyCurve, steps } from './trends';
-import type { View } from './view';
 
 /** What VS Code keeps for us across a window reload. */
 interface State {
@@ -46,14 +46,8 @@ function draw(): void {
   const [pageTop, listTop] = [window.scrollY, document.getElementById('overview')?.scrollTop];
 
   resetCharts();
-  const parts = [
-    title(shown),
-    ...(chosen ? comparisonParts(view, chosen) : waitingParts(view)),
-    setup(shown),
-  ];
-  document
-    .querySelector('main')
-    ?.replaceChildren(...parts.filter((part) => part !== false && part !== undefined));
+  const parts = chosen ? comparisonParts(view, chosen) : waitingParts(view);
+  document.querySelector('main')?.replaceWith(h('main', {}, title(shown), parts, setup(shown)));
 
   const list = document.getElementById('overview');
   if (list) {
@@ -92,18 +86,12 @@ function comparisonParts(view: View, chosen: Comparison): Child[] {
 function waitingParts(view: View): Child[] {
   const { result } = view;
   const [caseId, side] = [result.plan.cases[0]?.id ?? '', result.plan.sides.at(-1) ?? result.plan.sides[0]];
+  const text =
+    result.status === 'running'
+      ? 'The result appears here after the first pair of samples.'
+      : 'No pair of samples was completed.';
   return [
-    h(
-      'section',
-      { class: 'headline' },
-      h(
-        'p',
-        {},
-        result.status === 'running'
-          ? 'The result appears here after the first pair of samples.'
-          : 'No pair of samples was completed.',
-      ),
-    ),
+    h('section', { class: 'headline' }, h('p', {}, text)),
     failures(view),
     toolbar(view, undefined),
     samples(view, caseId, side.name),
@@ -113,29 +101,20 @@ function waitingParts(view: View): Child[] {
 
 function title({ id, status, sides, samples: taken }: Result): HTMLElement {
   if (status !== 'running') progress.textContent = '';
+  const line = `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `;
   return h(
     'header',
     {},
     h('h1', {}, sides.at(-1)?.subject),
-    h(
-      'p',
-      { class: 'muted', id: 'status' },
-      `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `,
-      progress,
-    ),
+    h('p', { class: 'muted', id: 'status' }, line, progress),
   );
 }
 
 function setup(result: Result): HTMLElement {
-  const notes = [...result.notes, ...(needsLatencyCurve(result) ? [SIMULATION_CAVEAT] : [])].map((note) => [
-    'Note',
-    note,
-  ]);
-  const lines = [...sideLines(result.plan), ...setupLines(result), ...notes];
-  return section(
-    'What was measured',
-    h('dl', {}, ...lines.flatMap(([label, text]) => [h('dt', {}, label), h('dd', {}, text)])),
-  );
+  const caveat = needsLatencyCurve(result) ? [['Note', SIMULATION_CAVEAT]] : [];
+  const lines = [...sideLines(result.plan), ...setupLines(result), ...noteLines(result), ...caveat];
+  const terms = lines.map(([label, text]) => [h('dt', {}, label), h('dd', {}, text)]);
+  return section('What was measured', h('dl', {}, terms));
 }
 
 function select({ caseId, side }: Pick<Comparison, 'caseId' | 'side'>): void {
@@ -145,7 +124,7 @@ function select({ caseId, side }: Pick<Comparison, 'caseId' | 'side'>): void {
   draw();
 }
 
-window.addEventListener('message', ({ data: message }: MessageEvent<HostMessage>) => {
+window.addEventListener('message', ({ data: message }: MessageEvent<EditorMessage>) => {
   if (!editor) return;
   if (message.type === 'progress') progress.textContent = message.text;
   if (message.type === 'select') select(message);

@@ -1,12 +1,11 @@
 import flamegraph from 'd3-flame-graph';
 import { select } from 'd3-selection';
+import { h } from 'jsx-dom';
 import { frameTree, type Frame } from '../src/analysis/profile';
-import { BASE } from '../src/model/constants';
-import { lastFact } from '../src/model/facts';
+import { BASE, lastFact } from '../src/model/facts';
 import { formatMs } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
-import { disclosure, h, section, table, type Child } from './dom';
-import type { View } from './view';
+import { disclosure, section, table, type Child, type View } from './dom';
 
 export function profiles({ result }: View, { caseId, side, profileShifts }: Comparison): Child {
   const [before, after] = [BASE, side].map(

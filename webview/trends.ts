@@ -1,10 +1,9 @@
 import { formatMs, formatNumber } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
-import { latencyCurves, stepsOf } from '../src/report/series';
+import { latencyCurves } from '../src/report/disk';
 import { chart, logAxis } from './chart';
-import { disclosure, section, themeColour, type Child } from './dom';
+import { disclosure, section, themeColour, type Child, type View } from './dom';
 import { speedupTable } from './overview';
-import type { View } from './view';
 
 export function latencyCurve({ result }: View, chosen: Comparison): Child {
   const curve = latencyCurves(result).find((points) => points.includes(chosen));
@@ -12,14 +11,10 @@ export function latencyCurve({ result }: View, chosen: Comparison): Child {
   const latencyOf = (each: Comparison): number =>
     Math.max(0.01, each.measuredReadLatencyMs ?? each.readDelayMs);
   const title = 'Speedup against read latency';
+  const axis = logAxis('Measured read latency in ms', curve.map(latencyOf), formatNumber);
   return section(
     title,
-    speedupChart(
-      title,
-      curve,
-      latencyOf,
-      logAxis('Measured read latency in ms', curve.map(latencyOf), formatNumber),
-    ),
+    speedupChart(title, curve, latencyOf, axis),
     disclosure('curve-table', 'Table', () =>
       speedupTable('Read latency', curve, (each) => formatMs(latencyOf(each))),
     ),
@@ -27,7 +22,9 @@ export function latencyCurve({ result }: View, chosen: Comparison): Child {
 }
 
 export function steps({ result }: View, chosen: Comparison): Child {
-  const sides = stepsOf(result, chosen.caseId);
+  const sides = result.plan.sides.flatMap(({ name }) =>
+    result.comparisons.filter(({ caseId, side }) => caseId === chosen.caseId && side === name),
+  );
   if (sides.length < 2) return undefined;
   const subjectOf = ({ side }: Comparison): string =>
     `${side}: ${result.sides.find(({ name }) => name === side)?.subject}`;
@@ -57,21 +54,11 @@ function speedupChart(
   });
   const [colour, barColour] = [themeColour('patch'), themeColour('text')];
   const range = [1, ...data.flatMap(({ y, yMin, yMax }) => [Math.max(yMin, y / 3), Math.min(yMax, y * 3)])];
+  const line = { borderColor: colour, backgroundColor: colour, borderWidth: 1.5 };
+  const bars = { errorBarColor: barColour, errorBarWhiskerColor: barColour, errorBarWhiskerSize: 8 };
   return chart(title, 'tall', {
     type: 'lineWithErrorBars',
-    data: {
-      datasets: [
-        {
-          data,
-          borderColor: colour,
-          backgroundColor: colour,
-          borderWidth: 1.5,
-          errorBarColor: barColour,
-          errorBarWhiskerColor: barColour,
-          errorBarWhiskerSize: 8,
-        },
-      ],
-    },
+    data: { datasets: [{ data, ...line, ...bars }] },
     options: {
       plugins: { legend: { display: false } },
       scales: { x, y: logAxis('Speedup', range, (value) => `${value}x`) },

@@ -1,6 +1,5 @@
 import { geometricMean, groupBy, unique } from '../model/collections';
-import { BASE } from '../model/constants';
-import { currentFailures, factsOf, lastFact } from '../model/facts';
+import { BASE, currentFailures, factsOf, lastFact } from '../model/facts';
 import type { Case, Side } from '../model/plan';
 import type { Comparison, Finding, Reach, Result, Verdict } from '../model/result';
 import type { Run } from '../model/run';
@@ -9,23 +8,17 @@ import { conditionChecks } from './findings/conditions';
 import type { Evidence } from './findings/evidence';
 import { explanationChecks } from './findings/explanations';
 import { sameJobChecks } from './findings/same-job';
-import { designOf, pairUp } from './pairs';
+import { compareResults, designOf, pairUp, type Results } from './pairs';
 import { profileShifts } from './profile';
 import { reachOf } from './reach';
-import { compareResults, type Results } from './results';
 import { judge } from './statistics';
 import { endingOf } from './stopping';
 import { summarise } from './summary';
 
 export function analyse(run: Run): Result {
   const { plan, facts, samples, ...header } = run;
-  const samplesByCase = groupBy(samples, (sample) => sample.caseId);
   const others = plan.sides.slice(1);
-  const comparisons = plan.cases
-    .flatMap((benchCase) =>
-      others.flatMap((side) => compare(run, benchCase, side, samplesByCase.get(benchCase.id) ?? []) ?? []),
-    )
-    .sort(worstFirst);
+  const comparisons = comparisonsOf(run, plan.cases);
   const workloadOf = (caseId: string): string => plan.cases.find(({ id }) => id === caseId)?.workload ?? '';
   return {
     ...header,
@@ -50,6 +43,15 @@ export function analyse(run: Run): Result {
     plan,
     facts,
   };
+}
+
+/** Worst first. */
+export function comparisonsOf(run: Run, cases: Case[]): Comparison[] {
+  const samples = groupBy(run.samples, (sample) => sample.caseId);
+  const others = run.plan.sides.slice(1);
+  return cases
+    .flatMap((each) => others.flatMap((side) => compare(run, each, side, samples.get(each.id) ?? []) ?? []))
+    .sort(worstFirst);
 }
 
 /** Nothing until there is a pair. */

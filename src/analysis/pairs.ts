@@ -1,7 +1,8 @@
 import { unique } from '../model/collections';
-import { BASE, DEFAULT_BAND_PERCENT } from '../model/constants';
-import { comparisonCount } from '../model/facts';
+import { BASE, comparisonCount, factsOf } from '../model/facts';
+import { valueOrDefault } from '../model/options';
 import type { Plan } from '../model/plan';
+import type { Run } from '../model/run';
 import type { Sample } from '../model/sample';
 import type { Design } from './statistics';
 
@@ -31,7 +32,7 @@ export function designOf(plan: Plan): Design {
   return {
     comparisons: comparisonCount(plan),
     fixedPairs: plan.conditions.reps,
-    bandPercent: plan.conditions.bandPercent ?? DEFAULT_BAND_PERCENT,
+    bandPercent: valueOrDefault(plan.conditions, 'bandPercent'),
   };
 }
 
@@ -45,4 +46,43 @@ export function agreement(
   const expected = unique(base.map((sample) => sample[field]));
   if (expected.length > 1) return 'unstable';
   return patch.every((sample) => sample[field] === expected[0]) ? 'same' : 'different';
+}
+
+export type Digest = 'resultDigest' | 'checkDigest';
+
+export interface Results {
+  /** Where the side gave rows that the base, which agrees with itself, never did. */
+  difference?: { digest: Digest; count: number; executions: number; isProven: boolean };
+  /** Where the base does not agree with itself. */
+  variation?: { digest: Digest; versions: number; executions: number };
+}
+
+/** The chance, for a whole run, that results which merely vary are taken for different ones. */
+const RUN_ALPHA = 0.015;
+
+/** From the samples, and from the untimed executions that were made to settle a doubt. */
+export function compareResults(run: Run, caseId: string, side: string, pairs: Pairs): Results {
+  const base = [...pairs.base, ...factsOf(run, 'recheck', { caseId, side: BASE })];
+  const patch = [...pairs.patch, ...factsOf(run, 'recheck', { caseId, side })];
+  const results: Results = {};
+  for (const digest of ['resultDigest', 'checkDigest'] as const) {
+    const state = agreement({ base, patch }, digest);
+    if (state === 'unstable') {
+      const versions = unique(base.map((each) => each[digest])).length;
+      results.variation ??= { digest, versions, executions: base.length };
+    } else if (state === 'different' && !results.difference?.isProven) {
+      const count = patch.filter((each) => each[digest] !== base[0]?.[digest]).length;
+      const chance = chanceOfAllOnOneSide(count, patch.length, base.length);
+      const isProven = chance <= RUN_ALPHA / comparisonCount(run.plan);
+      results.difference = { digest, count, executions: patch.length, isProven };
+    }
+  }
+  return results;
+}
+
+/** Fisher's exact test: that `odd` results all fall among one side's `own` executions, and none among `others`. */
+function chanceOfAllOnOneSide(odd: number, own: number, others: number): number {
+  let chance = 1;
+  for (let index = 0; index < odd; index++) chance *= (own - index) / (own + others - index);
+  return chance;
 }

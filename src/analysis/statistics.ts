@@ -1,7 +1,7 @@
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
 import { mean, sum } from '../model/collections';
 import type { Speedup, Verdict } from '../model/result';
-import { isLook, LAST_LOOK, shareAt, unplannedShareAt } from './stops';
+import { isStop, LAST_STOP, shareAt, unplannedShareAt } from './stops';
 
 /** The chance of any wrong interval in a whole run. */
 const RUN_ALPHA = 0.05;
@@ -32,8 +32,8 @@ export function judge(ratios: readonly number[], design: Design, isPlannedEnd = 
 
 /** Whether sampling until decided ends here. */
 export function isDecided(ratios: readonly number[], design: Design): boolean {
-  if (ratios.length >= LAST_LOOK) return true;
-  return isLook(ratios.length) && judge(ratios, design).verdict !== 'inconclusive';
+  if (ratios.length >= LAST_STOP) return true;
+  return isStop(ratios.length) && judge(ratios, design).verdict !== 'inconclusive';
 }
 
 /** Student's paired interval on logarithms, exp(mean ± t(1 - alpha/2, n - 1) · s/√n), as R's t.test gives it. */

@@ -2,11 +2,10 @@ import { geometricMean } from '../model/collections';
 import { factsOf, isCaseDone, lastFact } from '../model/facts';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
-import { designOf, pairUp } from './pairs';
+import { compareResults, designOf, pairUp } from './pairs';
 import { reachOf } from './reach';
-import { compareResults } from './results';
 import { isDecided } from './statistics';
-import { isLook } from './stops';
+import { isStop } from './stops';
 
 export function pairsOf(run: Run, caseId: string, side: string): ReturnType<typeof pairUp> {
   return pairUp(
@@ -31,7 +30,7 @@ export function needsAnotherPair(run: Run, caseId: string, side: Side): boolean 
   const design = designOf(run.plan);
   // Of code that did not run, only a loss is worth more samples.
   const hintsAtLoss = geometricMean(pairs.ratios) < 1 / (1 + design.bandPercent / 100);
-  if (isLook(count) && !hintsAtLoss && reachOf(run, caseId, side).reach === 'not-reached') return false;
+  if (isStop(count) && !hintsAtLoss && reachOf(run, caseId, side).reach === 'not-reached') return false;
   return !isDecided(pairs.ratios, design);
 }
 
@@ -44,10 +43,5 @@ export function endingOf(
 ): { isFinal: boolean; isPlanned: boolean } {
   const isFinal =
     run.status === 'complete' || isCaseDone(run, caseId) || !needsAnotherPair(run, caseId, side);
-  return { isFinal, isPlanned: isFinal && (isLook(pairs) || !lastFact(run, 'extend', { caseId })) };
-}
-
-/** ABC, CBA, ABC and so on, which cancels steady drift and any cost of going first. */
-export function balancedOrder<T>(sides: readonly T[], pairsSoFar: number): T[] {
-  return pairsSoFar % 2 === 0 ? [...sides] : sides.toReversed();
+  return { isFinal, isPlanned: isFinal && (isStop(pairs) || !lastFact(run, 'extend', { caseId })) };
 }

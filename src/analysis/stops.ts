@@ -1,27 +1,27 @@
 /**
  * The numbers of pairs at which a run may stop, each with its share of the error rate. The shares add up to
- * one, so by Bonferroni's inequality the intervals hold at all looks together. All are even, so that each
+ * one, so by Bonferroni's inequality the intervals hold at all stops together. All are even, so that each
  * side has gone first equally often.
  */
-const LOOKS: [pairs: number, share: number][] = [
+const STOPS: [pairs: number, share: number][] = [
   [4, 0.2],
   ...[6, 8, 12, 16, 24, 32, 48, 64].map((pairs): [number, number] => [pairs, 0.08]),
   ...[96, 128, 192, 256, 384, 512, 768, 1024].map((pairs): [number, number] => [pairs, 0.02]),
 ];
-export const FIRST_LOOK = 4;
-export const LAST_LOOK = 1024;
+export const FIRST_STOP = 4;
+export const LAST_STOP = 1024;
 
-export function isLook(pairs: number): boolean {
-  return LOOKS.some(([look]) => look === pairs);
+export function isStop(pairs: number): boolean {
+  return STOPS.some(([stop]) => stop === pairs);
 }
 
-export function nextLook(pairs: number): number {
-  return LOOKS.find(([look]) => look > pairs)?.[0] ?? pairs * 2;
+export function nextStop(pairs: number): number {
+  return STOPS.find(([stop]) => stop > pairs)?.[0] ?? pairs * 2;
 }
 
-/** A run that time ends between two looks uses the share of the look that it never reached. */
+/** A run that time ends between two stops uses the share of the stop that it never reached. */
 export function shareAt(pairs: number): number {
-  return LOOKS.find(([look]) => look >= pairs)?.[1] ?? 0.02;
+  return STOPS.find(([stop]) => stop >= pairs)?.[1] ?? 0.02;
 }
 
 /**

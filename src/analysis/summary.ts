@@ -1,15 +1,14 @@
 import { geometricMean, mean, unique } from '../model/collections';
+import { METRIC_LIST } from '../model/metrics';
 import type { Breakdown, SideSummary } from '../model/result';
-import { METRIC_NAMES, type Sample } from '../model/sample';
+import type { Sample } from '../model/sample';
 
-/** Means over the samples. That of elapsed time is geometric, so that the sides' ratio is the speedup. */
+/** Means over the samples. */
 export function summarise(samples: readonly Sample[]): SideSummary {
   const summary: SideSummary = {};
-  for (const name of METRIC_NAMES) {
+  for (const { name, hasGeometricMean } of METRIC_LIST) {
     const values = samples.map((sample) => sample[name]).filter((value) => value !== undefined);
-    if (values.length > 0) {
-      summary[name] = name === 'elapsedMs' || name === 'tps' ? geometricMean(values) : mean(values);
-    }
+    if (values.length > 0) summary[name] = hasGeometricMean ? geometricMean(values) : mean(values);
   }
   return {
     ...summary,

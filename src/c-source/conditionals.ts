@@ -3,11 +3,16 @@ import { unique } from '../model/collections';
 import type { Hunk } from '../model/plan';
 import { blankComments } from './outline';
 
+export interface Condition {
+  /** On one line. For an #else, that of the arm before it. */
+  directive: string;
+  isElse: boolean;
+}
+
 /** One arm of an #if. */
 interface Branch {
   id: number;
-  /** Its directive, on one line. */
-  condition: string;
+  condition: Condition;
 }
 
 interface Line {
@@ -30,7 +35,7 @@ export function hasIncludeGuard(text: string): boolean {
 }
 
 /** The directives under which the changed lines stand. */
-export function conditionsOver(hunks: readonly Hunk[], oldText: string, newText: string): string[] {
+export function conditionsOver(hunks: readonly Hunk[], oldText: string, newText: string): Condition[] {
   const [before, after] = [readLines(oldText), readLines(newText)];
   const lines = hunks.flatMap((hunk) => changedLines(hunk, before, after));
   return unique(lines.flatMap(({ within }) => within.map(({ condition }) => condition)));
@@ -42,7 +47,7 @@ export async function findDroppedHunks(
   oldText: string,
   newText: string,
   preprocess: Preprocess,
-): Promise<{ hunk: Hunk; condition: string }[]> {
+): Promise<{ hunk: Hunk; condition: Condition }[]> {
   const [before, after] = [readLines(oldText), readLines(newText)];
   const dropped = new Map<Line, Branch>();
   for (const lines of [before, after]) {
@@ -101,7 +106,10 @@ function readLines(text: string): Line[] {
       const closed = keyword === 'if' ? undefined : within.at(-1);
       const outer = closed ? within.slice(0, -1) : within;
       const directive = code.replace(/\\\n/g, '').trim().replace(/\s+/g, ' ');
-      const condition = /else$/.test(directive) ? `the #else of ${closed?.condition}` : directive;
+      const condition =
+        closed && /else$/.test(directive)
+          ? { ...closed.condition, isElse: true }
+          : { directive, isElse: false };
       const opens = keyword === 'endif' || isGuard ? undefined : { id: number, condition };
       isGuard = false;
       within = opens ? [...outer, opens] : outer;

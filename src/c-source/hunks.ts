@@ -1,5 +1,5 @@
 import { unique } from '../model/collections';
-import type { Hunk } from '../model/plan';
+import type { Change, Hunk, Side } from '../model/plan';
 import { blankComments, LITERAL_OR_COMMENT, outlineC, type CFunction } from './outline';
 
 export type Range = Omit<Hunk, 'functions' | 'kind'>;
@@ -100,4 +100,15 @@ function atFileScope({ lines }: Version, range: Range): boolean {
   const above = lines.slice(0, range.oldCount === 0 ? range.oldStart : range.oldStart - 1);
   const code = above.join('\n').replace(LITERAL_OR_COMMENT, '');
   return code.split('{').length === code.split('}').length && !above.at(-1)?.endsWith('\\');
+}
+
+/** Without the hunks that change nothing by themselves. */
+export function codeChanges({ changes }: Side): Change[] {
+  return changes
+    .map((change) => ({ ...change, hunks: change.hunks.filter(({ kind }) => kind !== 'inert') }))
+    .filter(({ hunks }) => hunks.length > 0);
+}
+
+export function isC(path: string): boolean {
+  return /\.[ch]$/.test(path);
 }

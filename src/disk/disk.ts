@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
 import { formatMs } from '../model/format';
-import { isOnTarget } from '../model/latency';
+import { isOnTarget } from '../model/io';
 import type { DiskChoice } from '../model/options';
 import type { DiskFacts } from '../model/run';
 import { exists } from '../system/files';
@@ -47,7 +47,7 @@ export async function createDelayedDisk(
     objection = `dm-delay delivered ${miss}.`;
   } catch (error) {
     if (!(error instanceof DiskError)) throw error;
-    objection = error.message.replace(/^.*?": /, '');
+    objection = messageOf(error.cause ?? error);
   }
   await helper.send('destroy');
   const disk = await create(helper, 'fuse', sizeBytes).catch((error: unknown) => {
@@ -92,9 +92,9 @@ async function create(helper: HelperSession, backend: 'fuse' | 'dm-delay', sizeB
   const folder = await helper
     .send(`create ${backend} ${Math.ceil(sizeBytes / 2 ** 20)}`)
     .catch((error: unknown) => {
-      throw new DiskError(
-        `${messageOf(error)}${backend === 'fuse' ? ' "patchbench doctor" says what is missing.' : ''}`,
-      );
+      throw backend === 'fuse'
+        ? new DiskError(`${messageOf(error)} "patchbench doctor" says what is missing.`)
+        : error;
     });
   const device = deviceOf(folder);
   return {

@@ -24,10 +24,16 @@ export interface RootProcess {
   cancel(): void;
 }
 
+export interface RootCommand {
+  argv: string[];
+  explanation: string;
+  installs: boolean;
+}
+
 export interface RootAccess {
   signal: AbortSignal;
   /** Shows `explanation`, then starts the command through sudo or polkit, which ask for the password. */
-  launchAsRoot(argv: string[], explanation: string): Promise<RootProcess>;
+  launchAsRoot: (command: RootCommand) => Promise<RootProcess>;
 }
 
 export interface HelperSession extends AsyncDisposable {
@@ -57,22 +63,24 @@ export async function startHelper(
 ): Promise<HelperSession> {
   const helper = await installedHelper();
   await requireRootOwned(helper);
-  const argv = (await exists(helper))
-    ? [helper, verb]
-    : [
-        '/bin/sh',
-        '-c',
-        INSTALL_AND_START,
-        'install',
-        packageFile('src/disk/helper'),
-        path.dirname(helper),
-        verb,
-      ];
-  const purpose =
-    argv[0] === helper
-      ? 'runs the disk helper'
-      : 'installs a root-owned copy of the disk helper, then runs it';
-  const child = await access.launchAsRoot(argv, `This ${purpose}, as root:\n${formatCommand(argv)}`);
+  const installs = !(await exists(helper));
+  const install = [
+    '/bin/sh',
+    '-c',
+    INSTALL_AND_START,
+    'install',
+    packageFile('src/disk/helper'),
+    path.dirname(helper),
+  ];
+  const argv = [...(installs ? install : [helper]), verb];
+  const purpose = installs
+    ? 'installs a root-owned copy of the disk helper, then runs it'
+    : 'runs the disk helper';
+  const child = await access.launchAsRoot({
+    argv,
+    installs,
+    explanation: `This ${purpose}, as root:\n${formatCommand(argv)}`,
+  });
 
   child.input.on('error', () => undefined);
   const lines: AsyncIterator<string, undefined> = createInterface({ input: child.output })[
@@ -101,9 +109,8 @@ export async function startHelper(
       child.input.write(`${command}\n`);
       const answer = await nextLine();
       if (answer?.startsWith('ok')) return answer.slice(3);
-      throw new DiskError(
-        `The delayed disk failed at "${command}": ${answer?.slice(6).trim() ?? 'its helper has ended'}.`,
-      );
+      const cause = `${answer?.slice(6).trim() ?? 'its helper has ended'}.`;
+      throw new DiskError(`The delayed disk failed at "${command}": ${cause}`, { cause });
     },
     async [Symbol.asyncDispose]() {
       await close();

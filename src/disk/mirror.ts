@@ -1,26 +1,13 @@
-import {
-  closeSync,
-  constants,
-  ftruncateSync,
-  futimesSync,
-  lchownSync,
-  mkdirSync,
-  openSync,
-  readlinkSync,
-  readSync,
-  rmSync,
-  symlinkSync,
-  writeSync,
-} from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { RunError } from '../model/errors';
-import type { Account } from '../system/account';
 import { survey } from '../system/files';
+import type { Account } from '../system/processes';
 
 export interface Mirror {
   folder: string;
-  /** Makes the folder equal to its template, touching only what differs. */
+  /** Makes the folder equal to its original, touching only what differs. */
   restore(signal: AbortSignal): Promise<void>;
 }
 
@@ -35,27 +22,27 @@ const PRISTINE_SECONDS = 1_000_000_000;
 const CHUNK_BYTES = 4 * 2 ** 20;
 
 /** Its calls are synchronous, because a cluster is over a thousand small files and the thread pool triples their cost. */
-export function mirrorOf(template: string, folder: string, owner?: Account): Mirror {
-  const wanted = itemsOf(template);
+export function mirrorOf(original: string, folder: string, owner?: Account): Mirror {
+  const wanted = itemsOf(original);
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  const own = (target: string): void => owner && lchownSync(target, owner.uid, owner.gid);
+  const own = (target: string): void => owner && fs.lchownSync(target, owner.uid, owner.gid);
 
   async function restore(signal: AbortSignal): Promise<void> {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     own(folder);
     const present = itemsOf(folder);
     for (const [name, item] of present) {
       if (wanted.get(name)?.kind === item.kind && item.kind !== 'link') continue;
-      rmSync(path.join(folder, name), { recursive: true, force: true });
+      fs.rmSync(path.join(folder, name), { recursive: true, force: true });
       present.delete(name);
     }
     for (const [name, { kind, size }] of wanted) {
       const found = present.get(name);
       if (found && (kind === 'folder' || (found.isPristine && found.size === size))) continue;
-      const [source, target] = [path.join(template, name), path.join(folder, name)];
+      const [source, target] = [path.join(original, name), path.join(folder, name)];
       if (kind === 'file') await rewrite(source, target, size, buffer, signal);
-      else if (kind === 'folder') mkdirSync(target, 0o700);
-      else symlinkSync(readlinkSync(source), target);
+      else if (kind === 'folder') fs.mkdirSync(target, 0o700);
+      else fs.symlinkSync(fs.readlinkSync(source), target);
       own(target);
     }
   }
@@ -70,23 +57,23 @@ async function rewrite(
   buffer: Buffer,
   signal: AbortSignal,
 ): Promise<void> {
-  using from = openFile(source, constants.O_RDONLY);
-  using to = openFile(target, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW);
+  using from = openFile(source, fs.constants.O_RDONLY);
+  using to = openFile(target, fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_NOFOLLOW);
   for (let position = 0; position < size;) {
     // An abort can arrive only while the event loop turns.
     if (position > 0) await setImmediate();
     signal.throwIfAborted();
-    const length = readSync(from.fd, buffer, 0, buffer.length, position);
+    const length = fs.readSync(from.fd, buffer, 0, buffer.length, position);
     if (length === 0) throw new RunError(`${source} shrank while it was being copied.`);
-    position += writeSync(to.fd, buffer, 0, length, position);
+    position += fs.writeSync(to.fd, buffer, 0, length, position);
   }
-  ftruncateSync(to.fd, size);
-  futimesSync(to.fd, PRISTINE_SECONDS, PRISTINE_SECONDS);
+  fs.ftruncateSync(to.fd, size);
+  fs.futimesSync(to.fd, PRISTINE_SECONDS, PRISTINE_SECONDS);
 }
 
 function openFile(file: string, flags: number): Disposable & { fd: number } {
-  const fd = openSync(file, flags, 0o600);
-  return { fd, [Symbol.dispose]: () => closeSync(fd) };
+  const fd = fs.openSync(file, flags, 0o600);
+  return { fd, [Symbol.dispose]: () => fs.closeSync(fd) };
 }
 
 function itemsOf(folder: string): Map<string, Item> {

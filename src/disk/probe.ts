@@ -3,7 +3,7 @@ import { constants, readSync, writeSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { percentile } from '../model/collections';
+import { percentile, sum } from '../model/collections';
 import { hasCode } from '../model/errors';
 
 export interface Latency {
@@ -26,16 +26,12 @@ export async function probeLatency(folder: string): Promise<Latency> {
     await handle.sync();
     const time = async (transfer: (position: number) => void): Promise<number> => {
       const times: number[] = [];
-      for (
-        let spentMs = 0;
-        times.length < TRIES && (times.length < 3 || spentMs < 500);
-        await setImmediate()
-      ) {
+      while (times.length < TRIES && (times.length < 3 || sum(times) < 500)) {
         const position = randomInt(BLOCKS) * BLOCK_BYTES;
         const start = performance.now();
         transfer(position);
         times.push(performance.now() - start);
-        spentMs += times.at(-1) ?? 0;
+        await setImmediate();
       }
       return percentile(times, 0.5);
     };

@@ -11,21 +11,21 @@ import { createPanel } from './page/panel';
 import { markReach } from './page/reach-marks';
 import { storedFiles } from './page/stored-files';
 import { createRunner } from './running/runner';
-import { buildTaskProvider } from './running/task-provider';
-import { openLibrary } from './runs/run-list';
+import { buildTaskProvider } from './running/tasks';
+import { openRunList } from './runs/run-list';
 import { createRunsView } from './runs/runs-view';
 import { createStatusBar } from './runs/status-bar';
 
 /** Everything that needs the engine. It is a bundle of its own, kept out of activation. */
 export function createApp(context: vscode.ExtensionContext): App {
-  const library = openLibrary();
-  const runner = createRunner(library, (): Promise<void> => panel.settled());
-  const marks = markReach(library);
-  const panel = createPanel(library, (result, message) => handlePageAction(runner, marks, result, message));
-  const statusBar = createStatusBar(library, runner);
-  const lenses = createLenses(library);
+  const runList = openRunList();
+  const runner = createRunner(runList, (): Promise<void> => panel.settled());
+  const marks = markReach(runList);
+  const panel = createPanel(runList, (result, message) => handlePageAction(runner, marks, result, message));
+  const statusBar = createStatusBar(runList, runner);
+  const lenses = createLenses(runList);
   context.subscriptions.push(
-    library,
+    runList,
     marks,
     panel,
     statusBar,
@@ -36,7 +36,7 @@ export function createApp(context: vscode.ExtensionContext): App {
   if (checkouts().length > 0) void statusBar.update();
   const commands = {
     ...benchmarkCommands(runner, context.workspaceState),
-    ...storedRunCommands(library, runner, panel),
+    ...storedRunCommands(runList, runner, panel),
     ...machineCommands(() => statusBar.update()),
   };
   return {
@@ -44,7 +44,7 @@ export function createApp(context: vscode.ExtensionContext): App {
     debug: (message) => log().debug(message),
     lenses,
     panel,
-    runs: createRunsView(library),
+    runs: createRunsView(runList),
     files: storedFiles,
     tasks: buildTaskProvider,
     stop: () => runner.stopAll(),

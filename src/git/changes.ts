@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import parseDiff from 'parse-diff';
 import { classifyHunks, type Range } from '../c-source/hunks';
 import { unique } from '../model/collections';
 import { RunError } from '../model/errors';
@@ -85,19 +86,15 @@ async function rangesByBlobs(
   tree: string,
 ): Promise<Map<string, Range[]>> {
   const diff = await repo.store.text(['diff-tree', '-U0', '--full-index', '--find-renames', baseTree, tree]);
-  const ranges = new Map<string, Range[]>();
-  let current: Range[] = [];
-  for (const match of diff.matchAll(/^index (\S+)|^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)) {
-    const [, blobs, oldStart, oldCount = 1, newStart, newCount = 1] = match;
-    if (blobs) ranges.set(blobs, (current = []));
-    else {
-      current.push({
-        oldStart: Number(oldStart),
-        oldCount: Number(oldCount),
-        newStart: Number(newStart),
-        newCount: Number(newCount),
-      });
-    }
-  }
-  return ranges;
+  return new Map(
+    parseDiff(diff).map(({ index, chunks }) => [
+      index?.[0] ?? '',
+      chunks.map(({ oldStart, oldLines, newStart, newLines }) => ({
+        oldStart,
+        oldCount: oldLines,
+        newStart,
+        newCount: newLines,
+      })),
+    ]),
+  );
 }

@@ -37,12 +37,7 @@ export interface Repository extends AsyncDisposable {
 const INHERITED = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 export async function findRepositoryRoot(folder: string): Promise<string> {
-  const { ok, stdout, stderr } = await gitIn(process.cwd()).attempt([
-    '-C',
-    folder,
-    'rev-parse',
-    '--show-toplevel',
-  ]);
+  const { ok, stdout, stderr } = await gitIn('.').attempt(['-C', folder, 'rev-parse', '--show-toplevel']);
   if (ok) return stdout;
   throw new InputError(
     `${folder} is not a git checkout that can be read (${stderr.trim().split('\n')[0]}). ` +

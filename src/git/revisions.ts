@@ -9,14 +9,8 @@ export interface Commit {
 }
 
 export async function findCommit(git: Git, rev: string): Promise<Commit | undefined> {
-  const found = await git.attempt([
-    'rev-parse',
-    '--verify',
-    '--quiet',
-    '--end-of-options',
-    `${rev}^{commit}`,
-  ]);
-  return found.ok ? (await listCommits(git, ['-1', found.stdout]))[0] : undefined;
+  const id = await revParse(git, `${rev}^{commit}`);
+  return id ? (await listCommits(git, ['-1', id]))[0] : undefined;
 }
 
 export async function requireCommit(git: Git, rev: string): Promise<Commit> {
@@ -44,14 +38,14 @@ export function isCfbotMerge(commit: Commit, name: string): boolean {
 /** Where `rev` left the line it is meant for, and how we know. */
 export async function defaultBase(git: Git, rev: string): Promise<{ base: Commit; reason: string }> {
   const tip = await requireCommit(git, rev);
-  const name = await shortName(git, rev);
+  const name = await revParse(git, rev, '--abbrev-ref');
   if (isCfbotMerge(tip, name ?? rev)) {
     return {
       base: await requireCommit(git, `${tip.commit}^`),
       reason: 'the first parent of the cfbot merge',
     };
   }
-  const upstream = await shortName(git, `${name ?? rev}@{upstream}`);
+  const upstream = await revParse(git, `${name ?? rev}@{upstream}`, '--abbrev-ref');
   // An upstream of the same name is the author's own pushed copy, which holds the patch.
   const isOwnCopy = upstream?.endsWith(`/${name}`) && !/^(master|main|REL_\w+)$/.test(name ?? '');
   for (const lines of [upstream && !isOwnCopy ? [upstream] : [], await listMainLines(git)]) {
@@ -87,13 +81,7 @@ async function listMainLines(git: Git, ...filter: string[]): Promise<string[]> {
   ];
 }
 
-async function shortName(git: Git, rev: string): Promise<string | undefined> {
-  const { ok, stdout } = await git.attempt([
-    'rev-parse',
-    '--verify',
-    '--abbrev-ref',
-    '--end-of-options',
-    rev,
-  ]);
+async function revParse(git: Git, rev: string, ...options: string[]): Promise<string | undefined> {
+  const { ok, stdout } = await git.attempt(['rev-parse', '--verify', ...options, '--end-of-options', rev]);
   return ok && stdout ? stdout : undefined;
 }

@@ -2,7 +2,7 @@ import type { Case } from '../model/plan';
 import { readObjects, type Repository } from './repository';
 
 /** What a tree says of itself, so that nothing need be assumed from a version number. */
-export interface Traits {
+export interface TreeFacts {
   /** Empty in a tree from before meson. */
   meson: { project: string; options: string };
   /** Nothing for a tree from before asynchronous I/O, whose server has no io_method setting. */
@@ -11,7 +11,7 @@ export interface Traits {
 
 const FILES = ['meson.build', 'meson.options', 'meson_options.txt', 'src/include/storage/aio.h'];
 
-export async function readTraits(repo: Repository, tree: string): Promise<Traits> {
+export async function readTreeFacts(repo: Repository, tree: string): Promise<TreeFacts> {
   const contents = await readObjects(
     repo,
     FILES.map((file) => `${tree}:${file}`),

@@ -5,6 +5,7 @@ import { abridge } from '../model/format';
 import { exists } from '../system/files';
 import type { Repository } from './repository';
 
+const PLAIN_INDEX = '-c core.splitIndex=false -c core.fsmonitor=false -c core.hooksPath=/dev/null'.split(' ');
 // What a build or the tree's own tests read.
 const SOURCE =
   /\.([chyl]|cpp|dat|p[lm]|control|in)$|\/(meson\.build|Makefile)$|--[\d.]+\.sql$|\/(catalog|sql|expected|specs)\/[^/]+\.(sql|out|spec)$/;
@@ -23,18 +24,7 @@ export async function snapshotWorkingTree(repo: Repository): Promise<{ tree: str
     await utimes(copy, atime, Math.floor(mtimeMs / 1000));
   }
   const git = (args: string[], input?: string): Promise<string> =>
-    repo.user.text(
-      [
-        '-c',
-        'core.splitIndex=false',
-        '-c',
-        'core.fsmonitor=false',
-        '-c',
-        'core.hooksPath=/dev/null',
-        ...args,
-      ],
-      { env: { ...repo.redirection, GIT_INDEX_FILE: copy }, input },
-    );
+    repo.user.text([...PLAIN_INDEX, ...args], { env: { ...repo.redirection, GIT_INDEX_FILE: copy }, input });
 
   const entries = (await git(['ls-files', '-v', '-z'])).split('\0');
   const tagged = (tag: RegExp): string[] =>

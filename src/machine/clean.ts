@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { diskState } from '../disk/disk';
-import { startHelper } from '../disk/helper-session';
+import { startHelper, type RootAccess } from '../disk/helper-session';
+import { BUILD_FOLDER } from '../meson/build-folder';
 import { RunError } from '../model/errors';
 import { killServerProcesses } from '../postgres/strays';
-import type { Host } from '../run/services';
 import { trimCache } from '../system/cache';
 import { remove } from '../system/files';
 import type { Home } from '../system/paths';
@@ -20,7 +20,7 @@ export async function sweep(home: Home): Promise<string[]> {
 
 /** Says what it removed. Stored runs are never touched. */
 export async function clean(
-  host: Host,
+  { home, cacheCapBytes, ...access }: RootAccess & { home: Home; cacheCapBytes: number },
   also: { caches?: boolean; helper?: boolean } = {},
 ): Promise<string[]> {
   await using lock = await tryLockMachine(`"patchbench clean" (process ${process.pid})`);
@@ -29,15 +29,15 @@ export async function clean(
       'A run is using the machine, and will clean up after itself. Stop it or wait, then try again.',
     );
   }
-  const removed = await sweep(host.home);
+  const removed = await sweep(home);
   const hadDisk = (await diskState()).present;
   if (hadDisk || also.helper) {
-    await using _helper = await startHelper(also.helper ? 'uninstall' : 'clean', host);
+    await using _helper = await startHelper(also.helper ? 'uninstall' : 'clean', access);
     removed.push(...(hadDisk ? ['the delayed disk'] : []), ...(also.helper ? ['the installed helper'] : []));
   }
-  await trimCache(host.home, also.caches ? 0 : host.cacheCapBytes);
+  await trimCache(home, also.caches ? 0 : cacheCapBytes);
   if (also.caches) {
-    for (const name of ['workshop', 'ccache', 'tools']) await remove(path.join(host.home.cache, name));
+    for (const name of [BUILD_FOLDER, 'ccache', 'tools']) await remove(path.join(home.cache, name));
     removed.push('cached builds and data');
   }
   return removed;

@@ -1,10 +1,9 @@
 import { installedHelper } from '../disk/helper-session';
-import { requirePerf } from '../measure/instruments/perf';
 import { messageOf } from '../model/errors';
 import { isRoot, serverAccount } from '../system/account';
 import { exists } from '../system/files';
 import { readKernelFile } from '../system/procfs';
-import { hasTool, installCommand, isOnPath, TOOLS } from '../system/tools';
+import { hasTool, installCommand, isOnPath, LINUX_ONLY, requirePerf, TOOLS } from '../system/tools';
 
 export interface Check {
   name: string;
@@ -21,15 +20,7 @@ export interface Diagnosis {
 
 export async function diagnose(): Promise<Diagnosis> {
   if (process.platform !== 'linux') {
-    return {
-      checks: [
-        {
-          name: 'Linux',
-          state: 'missing',
-          detail: 'Patchbench measures on Linux only. Connect to it with Remote-SSH.',
-        },
-      ],
-    };
+    return { checks: [{ name: 'Linux', state: 'missing', detail: LINUX_ONLY }] };
   }
   const checks: Check[] = [];
   const absent: string[] = [];
@@ -42,46 +33,38 @@ export async function diagnose(): Promise<Diagnosis> {
       detail: purpose === 'optional' ? `for ${why}` : why,
     });
   }
+  /** A problem is given as its remedy. */
   const add = (
     name: string,
-    problem: string | false,
     fine: string,
+    problem: string | false,
     state: Check['state'] = 'limited',
-  ): void => void checks.push({ name, state: problem ? state : 'ok', detail: problem || fine });
+  ): number => checks.push({ name, state: problem ? state : 'ok', detail: problem || fine });
   const problemOf = (check: Promise<unknown>): Promise<string | false> => check.then(() => false, messageOf);
+  const unlessExists = async (file: string, remedy: string): Promise<string | false> =>
+    !(await exists(file)) && `absent; ${remedy}`;
 
   const canElevate = isRoot() || (await isOnPath('sudo')) || (await isOnPath('pkexec'));
   const helper = await installedHelper();
+  const where = (await exists(helper)) ? helper : 'installed on first use';
   add(
     'root',
+    `the helper is ${where}`,
     !canElevate && 'a delayed disk needs sudo or pkexec; --disk local does not',
-    (await exists(helper)) ? `the helper is ${helper}` : 'the helper is installed on first use',
   );
-  add(
-    '/dev/fuse',
-    !(await exists('/dev/fuse')) && 'absent; run "modprobe fuse", or give the container the device',
-    'for the FUSE delayed disk',
-  );
-  add(
-    'loop devices',
-    !(await exists('/dev/loop-control')) && 'absent; run "modprobe loop", or use a privileged container',
-    'for delayed disks',
-  );
-  const ioUring = readKernelFile('/proc/sys/kernel/io_uring_disabled') ?? '0';
+  const fuse = await unlessExists('/dev/fuse', 'run "modprobe fuse", or give the container the device');
+  add('/dev/fuse', 'for the FUSE delayed disk', fuse);
+  const loop = await unlessExists('/dev/loop-control', 'run "modprobe loop", or use a privileged container');
+  add('loop devices', 'for delayed disks', loop);
+  const isOff = (readKernelFile('/proc/sys/kernel/io_uring_disabled') ?? '0') !== '0';
   add(
     'io_uring',
-    ioUring !== '0' && 'turned off; run "sudo sysctl kernel.io_uring_disabled=0"',
     'not turned off in the kernel',
+    isOff && 'turned off; run "sudo sysctl kernel.io_uring_disabled=0"',
   );
-  if (!absent.includes('perf')) add('perf events', await problemOf(requirePerf()), 'allowed');
-  if (isRoot()) {
-    add(
-      'server account',
-      await problemOf(serverAccount()),
-      process.env.PATCHBENCH_USER || 'nobody',
-      'missing',
-    );
-  }
+  if (!absent.includes('perf')) add('perf events', 'allowed', await problemOf(requirePerf()));
+  const account = process.env.PATCHBENCH_USER || 'nobody';
+  if (isRoot()) add('server account', account, await problemOf(serverAccount()), 'missing');
   return { checks, installCommand: absent.length > 0 ? await installCommand(absent) : undefined };
 }
 

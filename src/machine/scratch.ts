@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, chown, lstat, mkdir, readlink, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import type { Account } from '../system/account';
 import { listFolder, remove } from '../system/files';
 import type { Home } from '../system/paths';
+import type { Account } from '../system/processes';
 
 export interface Scratch extends AsyncDisposable {
   folder: string;

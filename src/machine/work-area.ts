@@ -1,22 +1,22 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
-import type { Site } from '../postgres/installation';
-import { canReach, serverAccount, type Account } from '../system/account';
+import type { Installation } from '../postgres/installation';
+import { canReach, serverAccount } from '../system/account';
 import { exists } from '../system/files';
 import type { Home } from '../system/paths';
-import { requireSuccess } from '../system/processes';
+import { requireSuccess, type Account } from '../system/processes';
 import { makeScratch } from './scratch';
 
 /** The places where a run's servers live, which their account must be able to reach. */
-export interface Premises extends AsyncDisposable {
+export interface WorkArea extends AsyncDisposable {
   account?: Account;
   /** On an undelayed disk. */
-  workFolder: string;
+  folder: string;
   /** Where to run an installed PostgreSQL from: itself, or a copy if the account cannot get at it. */
-  siteFor(install: string): Promise<Site>;
+  install(build: string): Promise<Installation>;
 }
 
-export async function openPremises(home: Home): Promise<Premises> {
+export async function openWorkArea(home: Home): Promise<WorkArea> {
   const account = await serverAccount();
   const isReachable = await canReach(home.cache, account);
   const parent = isReachable ? path.join(await realpath(home.cache), 'work') : '/var/tmp';
@@ -26,8 +26,8 @@ export async function openPremises(home: Home): Promise<Premises> {
   const socket = await makeScratch(home, '/tmp', account);
   return {
     account,
-    workFolder: work.folder,
-    async siteFor(original) {
+    folder: work.folder,
+    async install(original) {
       const copy = path.join(work.folder, `install-${path.basename(original)}`);
       const install = (await canReach(path.join(original, 'bin'), account)) ? original : copy;
       if (install === copy && !(await exists(copy))) {

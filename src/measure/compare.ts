@@ -1,117 +1,99 @@
-import { balancedOrder, needsAnotherPair, pairsOf, pairTarget } from '../analysis/stopping';
-import { nextLook } from '../analysis/stops';
-import { measureDisk } from '../disk/disk';
-import type { Builder } from '../meson/build-folder';
-import { lastFact } from '../model/facts';
-import { formatMs } from '../model/format';
-import { isOnTarget } from '../model/latency';
-import { rememberTiming } from '../plan/estimate';
-import { cannotResume } from '../prepare/builds';
-import type { Entrant, Heat } from '../prepare/cases';
-import { attempt } from '../run/attempt';
-import { executionOf, takeFirstSample } from '../run/first-sample';
-import { addProfile } from '../run/profile';
-import { recheckResults } from '../run/recheck';
-import { describeMachine } from '../system/machine';
-import { checkReach } from './reach';
-import type { Track } from './ready-server';
-import { takeSample } from './sample';
+/** The sampling loop. It knows no server, so a search or a simulation can call it as a run does. */
+import { comparisonsOf } from '../analysis/analyse';
+import { needsAnotherPair, pairsOf, pairTarget } from '../analysis/stopping';
+import { nextStop } from '../analysis/stops';
+import type { Emit } from '../model/events';
+import { BASE, lastFact } from '../model/facts';
+import type { Case, Side } from '../model/plan';
+import type { Comparison } from '../model/result';
+import type { Journal } from '../store/journal';
+import { SideFailure, type Sampler } from './sampler';
 
 export interface Schedule {
   /** For this case, unless its number of pairs is fixed. */
   budgetSeconds: number;
   /** What the cases after this one are expected to take. */
   laterSeconds: number;
-  position: string;
+  /** Of the case, in lines of progress. */
+  title: string;
+  emit: Emit;
 }
 
-/** Takes pairs until each side is decided, has failed, or is out of time. */
-export async function measureCase(
-  track: Track,
-  builder: Builder,
-  heat: Heat,
+/** The means of measuring one case. */
+export interface Measurer {
+  sampler: Sampler;
+  /** Untimed work after each round that the side has come through. */
+  afterRound?(side: string): Promise<SideFailure | void>;
+  /** Untimed work for the sides that have come through them all, the base first. */
+  afterAll?(sides: string[]): Promise<void>;
+}
+
+/** Takes rounds until each of `sides` is decided against the base, has failed, or is out of time. */
+export async function compareSides(
+  benchCase: Case,
+  sides: Side[],
+  measurer: Measurer,
+  journal: Journal,
   schedule: Schedule,
-): Promise<void> {
-  const { journal, host } = track;
+): Promise<Comparison[]> {
   const { run } = journal;
-  const { benchCase, workload, base } = heat;
   const caseId = benchCase.id;
-  await track.dataDisk.makeRoomFor(heat);
-  await calibrate(track, heat);
-
-  const failed = new Set<Entrant>();
-  const target = pairTarget(run, caseId);
-  const reached = new Set<Entrant>();
-  async function failOn(entrant: Entrant, work: () => Promise<void>): Promise<void> {
-    const problem = await attempt(track, work);
-    if (problem === undefined) return;
-    failed.add(entrant);
-    const message = `"${entrant.side.name}" failed on ${workload.name}: ${problem}`;
-    await journal.save({ type: 'failure', caseId, side: entrant.side.name, message });
+  const target = pairTarget(run, caseId) ?? 0;
+  const failed = new Set<string>();
+  const isSound = (side: string): boolean => !failed.has(BASE) && !failed.has(side);
+  async function fail(side: string, { message }: SideFailure): Promise<void> {
+    failed.add(side);
+    await journal.save({
+      type: 'failure',
+      caseId,
+      side,
+      message: `"${side}" failed on ${benchCase.workload}: ${message}`,
+    });
   }
-  let [spentSeconds, pairSeconds, sampleCount] = [0, 0, 0];
-  for (;;) {
-    const open = heat.others.filter(
-      (entrant) => !failed.has(entrant) && needsAnotherPair(run, caseId, entrant.side),
-    );
-    if (open.length === 0 || failed.has(base)) break;
-    const done = Math.min(...open.map(({ side }) => pairsOf(run, caseId, side.name).ratios.length));
-    const isOwed = done < (target ?? 0);
-    if (!isOwed && spentSeconds > 0 && spentSeconds + pairSeconds > schedule.budgetSeconds) break;
 
-    // A pair that an interruption split is never completed: its halves would be from different times.
+  let [spentSeconds, roundSeconds] = [0, 0];
+  for (;;) {
+    const open = sides
+      .filter((side) => isSound(side.name) && needsAnotherPair(run, caseId, side))
+      .map(({ name }) => name);
+    if (open.length === 0) break;
+    const done = Math.min(...open.map((side) => pairsOf(run, caseId, side).ratios.length));
+    const isOwed = done < target;
+    if (!isOwed && spentSeconds > 0 && spentSeconds + roundSeconds > schedule.budgetSeconds) break;
+
+    const remainingSeconds = roundSeconds
+      ? ((isOwed ? target : nextStop(done)) - done) * roundSeconds + schedule.laterSeconds
+      : undefined;
+    const onSide = (side: string): void => {
+      const message = `${schedule.title}: ${side}, pair ${done + 1}${isOwed ? ` of ${target}` : ''}`;
+      schedule.emit({ type: 'phase', phase: 'sample', message, remainingSeconds });
+    };
+    // A round that an interruption split is never completed: its halves would be from different times.
     const pair = (run.samples.findLast((sample) => sample.caseId === caseId)?.pair ?? -1) + 1;
     const start = performance.now();
-    for (const entrant of balancedOrder([base, ...open], done)) {
-      if (failed.has(base) || open.every((each) => failed.has(each))) break;
-      const message = `${schedule.position}${workload.name}: ${entrant.side.name}, pair ${done + 1}${isOwed ? ` of ${target}` : ''}`;
-      const remainingSeconds = pairSeconds
-        ? ((target && isOwed ? target : nextLook(done)) - done) * pairSeconds + schedule.laterSeconds
-        : undefined;
-      host.emit({ type: 'phase', phase: 'sample', message, remainingSeconds });
-      await failOn(entrant, () => sampleAndSave(track, heat, entrant, pair));
+    for await (const [side, outcome] of measurer.sampler.takeRound([BASE, ...open], done, onSide)) {
+      if (outcome instanceof SideFailure) await fail(side, outcome);
+      else {
+        if (!lastFact(run, 'server', { caseId, side })) {
+          await journal.save({ type: 'server', caseId, side, ...outcome.server });
+        }
+        await journal.save({ type: 'sample', caseId, side, pair, ...outcome.measurement });
+      }
+      if (!open.some(isSound)) break;
     }
-    pairSeconds = (performance.now() - start) / 1000;
-    spentSeconds += pairSeconds;
-    sampleCount += open.length + 1;
+    roundSeconds = (performance.now() - start) / 1000;
+    spentSeconds += roundSeconds;
 
-    for (const entrant of open.filter((each) => !failed.has(base) && !failed.has(each))) {
-      await failOn(entrant, () => recheckResults(track, heat, entrant));
-      // After the first pair, so that a first figure comes early and a useless workload is not sampled for long.
-      if (!reached.has(entrant)) await checkReach(track, builder, heat, entrant);
-      reached.add(entrant);
+    for (const side of open.filter(isSound)) {
+      const failure = await measurer.afterRound?.(side);
+      if (failure) await fail(side, failure);
     }
   }
-
-  const sound = failed.has(base) ? [] : heat.others.filter((entrant) => !failed.has(entrant));
-  if (run.plan.conditions.profile && sound.length > 0) {
-    for (const entrant of [base, ...sound]) await addProfile(track, heat, entrant);
+  const sound = sides.map(({ name }) => name).filter(isSound);
+  if (sound.length > 0) await measurer.afterAll?.([BASE, ...sound]);
+  // A side that did not build or load is still owed its samples.
+  if (sound.length === run.plan.sides.length - 1) {
+    await journal.save({ type: 'case-done', caseId, seconds: spentSeconds });
   }
-  if (failed.size > 0 || heat.others.length < run.plan.sides.length - 1) return;
-  if (sampleCount > 0) await rememberTiming(host.home, benchCase, spentSeconds / sampleCount);
-  await journal.save({ type: 'case-done', caseId, seconds: spentSeconds });
-}
-
-async function calibrate({ dataDisk, journal, host }: Track, { benchCase }: Heat): Promise<void> {
-  await host.settle?.();
-  const disk = await measureDisk(dataDisk.disk, dataDisk.folder, benchCase);
-  const [thenMs, nowMs] = [
-    lastFact(journal.run, 'disk', { caseId: benchCase.id })?.disk.readLatencyMs,
-    disk.readLatencyMs,
-  ];
-  if (thenMs && nowMs && !isOnTarget(Math.min(thenMs, nowMs), Math.max(thenMs, nowMs))) {
-    throw cannotResume(`a read took ${formatMs(thenMs)} on its disk, and now takes ${formatMs(nowMs)}`);
-  }
-  await journal.save({ type: 'disk', caseId: benchCase.id, host: describeMachine().host, disk });
-}
-
-async function sampleAndSave(track: Track, heat: Heat, entrant: Entrant, pair: number): Promise<void> {
-  const { journal } = track;
-  const where = { caseId: heat.benchCase.id, side: entrant.side.name };
-  const execution = executionOf(journal.run, where.caseId);
-  const { measurement, server } = await (execution
-    ? takeSample(track, heat, entrant, execution)
-    : takeFirstSample(track, heat, entrant));
-  if (!lastFact(journal.run, 'server', where)) await journal.save({ type: 'server', ...where, ...server });
-  await journal.save({ type: 'sample', ...where, pair, ...measurement });
+  return comparisonsOf(run, [benchCase]);
 }

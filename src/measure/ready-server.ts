@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { PageCache } from '../disk/page-cache';
-import type { Premises } from '../machine/work-area';
+import { NO_DELAY } from '../disk/disk';
+import type { WorkArea } from '../machine/work-area';
 import { RunError } from '../model/errors';
-import type { Measurement } from '../model/sample';
+import type { Execution } from '../model/sample';
 import { evictWorkload, prewarm } from '../postgres/buffers';
 import { connect, type Connection } from '../postgres/connection';
 import { planShapeOf } from '../postgres/inspect';
@@ -11,137 +11,133 @@ import { SET_SEED } from '../postgres/load';
 import { withServer, type Server } from '../postgres/server';
 import { readTranscript, type Transcript } from '../postgres/transcript';
 import { exchange } from '../postgres/wire';
-import { withinTimeout, type Entrant, type Heat } from '../prepare/cases';
+import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import type { DataDisk } from '../prepare/data-disk';
-import type { Host } from '../run/services';
-import type { Journal } from '../store/store';
+import { withinTimeout } from '../system/processes';
 import type { Statement } from '../workload/lexer';
-import type { Pgbench } from '../workload/parse';
 import { plannedSqlOf, sqlOf } from '../workload/statements';
-import { runPgbench } from './drivers/pgbench';
 
-/** What stays the same from one execution of a workload to the next. */
-export interface Track {
-  host: Host;
-  journal: Journal;
-  premises: Premises;
+/** Where a run's servers are started and timed. */
+export interface Testbed {
   dataDisk: DataDisk;
-  pageCache: PageCache;
+  workArea: WorkArea;
+  timeoutSeconds: number;
+  signal: AbortSignal;
+  settle?: () => Promise<void>;
 }
 
-/** A fresh server on restored data, with @before done. */
-export interface Trial {
+/** One execution of a case on one side. */
+export interface ServerJob extends Execution {
+  prepared: PreparedCase;
+  on: PreparedSide;
+  env?: Record<string, string>;
+}
+
+/** A fresh server on restored data, with @before done. Drivers and instruments work on this. */
+export interface ReadyServer extends ServerJob {
   server: Server;
   session: Connection;
-  /** To be called last before the measured step. Gives the blocks that could not be evicted. */
-  setCacheState(): Promise<number | undefined>;
-  /** The measured step. Its output is read only when asked for, so that this can wait until the clock has stopped. */
-  execute(pgbench?: Pgbench): Promise<{ elapsedMs: number; tps?: number; readOutput(): Promise<Transcript> }>;
-  runUntimed(statements: Statement[]): Promise<Transcript>;
-  /** Of the measured statements. */
-  planShapes(): Promise<string | undefined>;
+  /** For files that a driver or an instrument needs for a while. */
+  workFolder: string;
+  dataDisk: DataDisk;
+  signal: AbortSignal;
+  /** The output is read only when asked for, so that this can wait until the clock has stopped. */
+  send(
+    statements: Statement[],
+    times?: number,
+  ): Promise<{ elapsedMs: number; readOutput(): Promise<Transcript> }>;
 }
 
-/** How each sample of a case goes about the measured step. */
-export type Execution = Pick<Measurement, 'repeats' | 'warmUp'>;
-
-const NO_OUTPUT: Transcript = { digests: [], notices: [] };
-
-/** The frame of a sample, and of the untimed reach and profile passes. */
-export async function withTrial<T>(
-  { host, journal, premises, dataDisk, pageCache }: Track,
-  { benchCase, workload, base }: Heat,
-  entrant: Entrant & { env?: Record<string, string> },
-  { repeats, warmUp }: Execution,
-  work: (trial: Trial) => Promise<T>,
+/** The frame of a sample, and of the untimed passes. */
+export async function withReadyServer<T>(
+  { dataDisk, workArea, timeoutSeconds, signal: outer }: Testbed,
+  job: ServerJob,
+  work: (ready: ReadyServer) => Promise<T>,
 ): Promise<T> {
-  const cluster = dataDisk.clusterFor(entrant.template);
-  await cluster.restore(host.signal);
-  const { site, settings, env } = entrant;
-  const { variables, statements: carried } = entrant.template.session;
-  const options = { ...site, dataFolder: cluster.folder, settings, env };
+  const { benchCase, workload } = job.prepared;
+  const { installation, settings, dataset } = job.on;
+  const cluster = dataDisk.clusterFor(dataset);
+  await cluster.restore(outer);
+  const options = { ...installation, dataFolder: cluster.folder, settings, env: job.env };
 
-  return withinTimeout(journal.run.plan, host.signal, (signal) =>
+  return withinTimeout(timeoutSeconds, outer, (signal) =>
     withServer(options, signal, async (server) => {
       // A server in use has its catalogs cached, and reading them would dilute every ratio.
       await prewarm(server, benchCase.cache === 'warm' ? 'everything' : 'catalogs');
       await using session = await connect(server, DATABASE);
 
-      async function send(statements: Statement[], times: number): ReturnType<Trial['execute']> {
-        const wire = statements.map((statement) => ({
-          sql: sqlOf(statement, variables),
-          copyData: statement.copyData,
+      const send: ReadyServer['send'] = async (statements, times = 1) => {
+        const wire = statements.map((each) => ({
+          sql: sqlOf(each, dataset.session.variables),
+          copyData: each.copyData,
         }));
+        const spool = path.join(workArea.folder, 'result');
         const { elapsedMs, transcript, failedIndex, inTransaction } = await exchange(
           session.socket,
           wire,
           times,
-          path.join(premises.workFolder, 'result'),
+          spool,
         );
+        const fail = (line = 0, problem: string): RunError =>
+          new RunError(`${workload.fileName}:${line}: ${problem}`);
         if (failedIndex !== undefined) {
           const { message = 'failed', position = 1 } = (await readTranscript(transcript)).error ?? {};
-          const linesAbove = [...(wire[failedIndex]?.sql ?? '')]
+          const above = [...(wire[failedIndex]?.sql ?? '')]
             .slice(0, position - 1)
-            .filter((letter) => letter === '\n').length;
-          throw new RunError(
-            `${workload.fileName}:${(statements[failedIndex]?.line ?? 0) + linesAbove}: ${message}`,
-          );
+            .filter((letter) => letter === '\n');
+          throw fail((statements[failedIndex]?.line ?? 0) + above.length, message);
         }
         // The server publishes its counters only between transactions.
         if (inTransaction && statements !== workload.check) {
-          throw new RunError(
-            `${workload.fileName}:${statements.at(-1)?.line}: a transaction is left open. End it within its section.`,
-          );
+          throw fail(statements.at(-1)?.line, 'a transaction is left open. End it within its section.');
         }
         return { elapsedMs, readOutput: () => readTranscript(transcript) };
-      }
-      const runUntimed = async (statements: Statement[]): Promise<Transcript> =>
-        statements.length > 0 ? (await send(statements, 1)).readOutput() : NO_OUTPUT;
-      async function planShapes(): Promise<string | undefined> {
-        const shapes = [];
-        for (const sql of workload.measure.flatMap((statement) => plannedSqlOf(statement, variables) ?? [])) {
-          shapes.push(await planShapeOf(session, sql));
-        }
-        return shapes.filter(Boolean).join('; ') || undefined;
-      }
+      };
 
-      await session.client.query(SET_SEED);
-      for (const sql of carried) await session.client.query(sql);
-      await runUntimed(workload.before);
-      if (warmUp === 'executed') await runUntimed(workload.measure);
-      if (warmUp === 'planned') await planShapes();
-      return await work({
-        server,
-        session,
-        runUntimed,
-        planShapes,
-        async setCacheState() {
-          // Shared buffers are as empty as a restart left them, unless @before did more than set things.
-          const mayHaveRead = workload.before.some(({ outline }) => !/^(set|reset|load) /.test(outline));
-          const cachedBlocks =
-            benchCase.cache === 'cold' && mayHaveRead ? await evictWorkload(server) : undefined;
-          await pageCache(
-            benchCase.cache === 'warm' && !benchCase.directIo ? 'load' : 'drop',
-            cluster.folder,
-          );
-          return cachedBlocks;
-        },
-        async execute(pgbench = workload.pgbench) {
-          if (!pgbench) return send(workload.measure, repeats);
-          const job = {
-            ...pgbench,
-            clients: benchCase.clients ?? 1,
-            rows: benchCase.rows,
-            variables,
-            folder: premises.workFolder,
-          };
-          // The base's pgbench drives every side.
-          return {
-            ...(await runPgbench(base.site, job, signal)),
-            readOutput: () => Promise.resolve(NO_OUTPUT),
-          };
-        },
-      });
+      for (const sql of [SET_SEED, ...dataset.session.statements]) await session.client.query(sql);
+      const ready = { ...job, server, session, workFolder: workArea.folder, dataDisk, signal, send };
+      await runUntimed(ready, workload.before);
+      if (job.warmUp === 'executed') await runUntimed(ready, workload.measure);
+      if (job.warmUp === 'planned') await planShapeOfCase(ready);
+      return await work(ready);
     }),
   );
+}
+
+export async function runUntimed(ready: ReadyServer, statements: Statement[]): Promise<Transcript> {
+  return statements.length > 0 ? (await ready.send(statements)).readOutput() : { digests: [], notices: [] };
+}
+
+export async function planShapeOfCase({ prepared, on, session }: ReadyServer): Promise<string | undefined> {
+  const shapes = [];
+  for (const statement of prepared.workload.measure) {
+    const sql = plannedSqlOf(statement, on.dataset.session.variables);
+    if (sql) shapes.push(await planShapeOf(session, sql));
+  }
+  return shapes.filter(Boolean).join('; ') || undefined;
+}
+
+/** To be called last before the measured step. Gives the blocks that could not be evicted. */
+export async function setCacheState({
+  prepared,
+  on,
+  server,
+  dataDisk,
+}: ReadyServer): Promise<number | undefined> {
+  const { cache, directIo } = prepared.benchCase;
+  // Shared buffers are as empty as a restart left them, unless @before did more than set things.
+  const mayHaveRead = prepared.workload.before.some(({ outline }) => !/^(set|reset|load) /.test(outline));
+  const cachedBlocks = cache === 'cold' && mayHaveRead ? await evictWorkload(server) : undefined;
+  await dataDisk.pageCache(
+    cache === 'warm' && !directIo ? 'load' : 'drop',
+    dataDisk.clusterFor(on.dataset).folder,
+  );
+  return cachedBlocks;
+}
+
+export async function underDelay<T>({ dataDisk, prepared }: ReadyServer, work: () => Promise<T>): Promise<T> {
+  await dataDisk.disk.setDelays(prepared.benchCase);
+  const result = await work();
+  await dataDisk.disk.setDelays(NO_DELAY);
+  return result;
 }

@@ -16,20 +16,25 @@ import { prepareCompiler, type Toolchain } from './toolchain';
 /** File names in a step's output start with this, followed by the path within the repository. */
 export const SOURCE_PREFIX = '../source/';
 
+/** In the cache. Its name is compiled into every build, so another would give other binaries. */
+export const BUILD_FOLDER = 'workshop';
+
 export interface BuildStep extends Command {
   title: string;
   /** Not the build that the user is waiting to see. */
   isIncidental?: boolean;
 }
 
+/** A VS Code task in the editor, a child process in the terminal. Throws on an abort. */
+export type RunStep = (step: BuildStep) => Promise<Outcome>;
+
 export interface Builder {
   home: Home;
   toolchain: Toolchain;
-  /** A VS Code task in the editor, a child process in the terminal. Throws on an abort. */
-  runStep(step: BuildStep): Promise<Outcome>;
+  runStep: RunStep;
 }
 
-export interface Job {
+export interface BuildJob {
   sideName: string;
   configuration: Configuration;
   checkOut(folder: string): Promise<void>;
@@ -65,28 +70,28 @@ type State = z.infer<typeof stateSchema>;
  * Builds a tree in the one source and build folder that all sides share, so that each is an incremental
  * build of the last and all are compiled with the same paths. What it returns holds until the next call.
  */
-export async function compile(builder: Builder, job: Job): Promise<Compiled> {
+export async function compile(builder: Builder, job: BuildJob): Promise<Compiled> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
-  const place = path.join(builder.home.cache, 'workshop');
+  const place = path.join(builder.home.cache, BUILD_FOLDER);
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
   const isSound = stored !== undefined && (stored.busyInBoot ?? boot) === boot;
   if (!isSound) await remove(place);
   await mkdir(path.join(place, 'bin'), { recursive: true });
 
-  const workshop = await realpath(place);
-  const [source, build] = [path.join(workshop, 'source'), path.join(workshop, 'build')];
+  const folder = await realpath(place);
+  const [source, build] = [path.join(folder, 'source'), path.join(folder, 'build')];
   const instrument = job.instrument ?? [];
   let state: State = isSound ? stored : { instrumented: [] };
   const record = (change: Partial<State>): Promise<void> =>
-    writeDurably(path.join(workshop, 'state.json'), JSON.stringify((state = { ...state, ...change })));
-  const env = await prepareCompiler(builder.toolchain, builder.home, workshop);
+    writeDurably(path.join(folder, 'state.json'), JSON.stringify((state = { ...state, ...change })));
+  const env = await prepareCompiler(builder.toolchain, builder.home, folder);
   const run = async (verb: string, argv: string[], more: Command['env'] = {}): Promise<void> => {
     const title = `${verb} ${job.sideName}${instrument.length > 0 ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
       title,
       isIncidental: job.isIncidental || verb === 'Check',
       argv: confined(argv, 'TERM'),
-      cwd: workshop,
+      cwd: folder,
       env: { ...env, ...more },
     });
     if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder.home);
@@ -100,19 +105,12 @@ export async function compile(builder: Builder, job: Job): Promise<Compiled> {
   }
 
   // Meson writes absolute paths, so a cache that was moved needs a new build folder.
-  const configured = `${job.configuration.key} ${workshop}`;
+  const configured = `${job.configuration.key} ${folder}`;
   if (state.configured !== configured) {
     await record({ configured: undefined });
     await remove(build);
-    await run('Configure', [
-      'meson',
-      'setup',
-      'build',
-      'source',
-      `--prefix=${PREFIX}`,
-      '--libdir=lib',
-      ...job.configuration.options,
-    ]);
+    const places = ['build', 'source', `--prefix=${PREFIX}`, '--libdir=lib'];
+    await run('Configure', ['meson', 'setup', ...places, ...job.configuration.options]);
     await record({ configured });
   } else {
     // A changed meson.build may change the list of targets.
@@ -120,7 +118,7 @@ export async function compile(builder: Builder, job: Job): Promise<Compiled> {
   }
 
   const artifacts = await listArtifacts(build);
-  const coverList = path.join(workshop, 'instrument.txt');
+  const coverList = path.join(folder, 'instrument.txt');
   await writeFile(coverList, instrument.map((file) => `${SOURCE_PREFIX}${file}\n`).join(''));
   const targets = artifacts.flatMap(({ target }) => target ?? []);
   await run('Build', ['ninja', '-C', 'build', ...targets], {
@@ -151,11 +149,9 @@ async function explainFailure(sideName: string, output: string, home: Home): Pro
   const text = stripVTControlCharacters(output).replaceAll(SOURCE_PREFIX, '');
   const log = path.join(home.cache, 'failed-build.log');
   await writeFile(log, text);
-  const errors = unique(
-    text
-      .split('\n')
-      .filter((line) => line.length < 500 && /\berror:|undefined reference|No space left/i.test(line)),
-  );
+  const isError = (line: string): boolean =>
+    line.length < 500 && /\berror:|undefined reference|No space left/i.test(line);
+  const errors = unique(text.split('\n').filter(isError));
   const excerpt = errors.length > 0 ? errors.slice(0, 6).join('\n') : lastLines(text, 6);
   return new RunError(
     `"${sideName}" does not build:\n${excerpt}\nMend it and run again. The whole output is in ${log}.`,

@@ -4,7 +4,7 @@ import { RunError } from '../model/errors';
 import { buildFactsSchema, type BuildFacts } from '../model/run';
 import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
 import { hashFiles, hashOf, requireSpace } from '../system/files';
-import { compile, type Builder, type Job } from './build-folder';
+import { compile, type Builder, type BuildJob } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
 
 /** An installed PostgreSQL. */
@@ -14,7 +14,7 @@ const SOURCES = 'sources.txt';
 const BUILD_SPACE_BYTES = 2 ** 30;
 
 /** The build of a tree for timing: from the cache, if it is there and is still what was built. */
-export async function ensureBuild(builder: Builder, tree: string, job: Job): Promise<Build> {
+export async function ensureBuild(builder: Builder, tree: string, job: BuildJob): Promise<Build> {
   const key = hashOf(tree, job.configuration.key);
   const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
   if (cached) return cached;

@@ -5,8 +5,9 @@ import { RunError } from '../model/errors';
 import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
 import { exists, hashOf, remove } from '../system/files';
 import { requireSuccess } from '../system/processes';
-import { compile, SOURCE_PREFIX, type Builder, type Job } from './build-folder';
+import { compile, SOURCE_PREFIX, type Builder, type BuildJob } from './build-folder';
 import { installArtifacts } from './install';
+import type { Toolchain } from './toolchain';
 
 /** `stem` is the object's path without its extension: the server writes its counts to that, plus .gcda. */
 const objectsSchema = z.array(z.object({ file: z.string(), stem: z.string() }));
@@ -16,7 +17,7 @@ export type CoverageBuild = CacheEntry<z.infer<typeof objectsSchema>>;
 export async function ensureCoverageBuild(
   builder: Builder,
   tree: string,
-  job: Job,
+  job: BuildJob,
   files: string[],
 ): Promise<CoverageBuild> {
   if (/clang/i.test(builder.toolchain.compiler)) {
@@ -62,16 +63,13 @@ export interface FileCounts {
   functionOfLine: Record<string, string | undefined>;
 }
 
-/** The counts that a server wrote under its GCOV_PREFIX, by source file. They are then removed. */
-export async function takeCounts(
-  builder: Builder,
-  build: CoverageBuild,
-  prefix: string,
-): Promise<Record<string, FileCounts>> {
-  const gcov = /gcc(-\d+)?$/.test(builder.toolchain.cc)
-    ? builder.toolchain.cc.replace(/gcc(?=(-\d+)?$)/, 'gcov')
-    : 'gcov';
-  const coverage: Record<string, FileCounts> = {};
+/** By source file. */
+export type Counts = Record<string, FileCounts>;
+
+/** The counts that a server wrote under its GCOV_PREFIX. They are then removed. */
+export async function takeCounts({ cc }: Toolchain, build: CoverageBuild, prefix: string): Promise<Counts> {
+  const gcov = /gcc(-\d+)?$/.test(cc) ? cc.replace(/gcc(?=(-\d+)?$)/, 'gcov') : 'gcov';
+  const coverage: Counts = {};
   for (const [index, { file, stem }] of build.value.entries()) {
     const target = path.join(prefix, stem);
     await mkdir(path.dirname(target), { recursive: true });

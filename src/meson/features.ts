@@ -4,57 +4,41 @@ import { isOnPath } from '../system/tools';
 /** Code that PostgreSQL compiles only if meson is told to. */
 export interface Feature {
   option: string;
-  macros: RegExp;
+  macros?: RegExp;
   /** Files that are left out as a whole. */
   paths?: RegExp;
-  /** Its pkg-config packages, or its programs. A feature with neither is never turned on unasked. */
+  /** Its pkg-config packages, or its programs. A feature with neither is not turned on for a patch's sake. */
   libraries?: string[];
   programs?: string[];
 }
 
-const NO_MACRO = /$^/;
-
 const FEATURES: Feature[] = [
-  { option: '-Dlz4=enabled', macros: /\bUSE_LZ4\b/, libraries: ['liblz4'] },
-  { option: '-Dzstd=enabled', macros: /\bUSE_ZSTD\b/, libraries: ['libzstd'] },
-  { option: '-Dzlib=enabled', macros: /\bHAVE_LIBZ\b/, libraries: ['zlib'] },
-  { option: '-Dicu=enabled', macros: /\bUSE_ICU\b/, libraries: ['icu-uc', 'icu-i18n'] },
-  { option: '-Dlibnuma=enabled', macros: /\bUSE_LIBNUMA\b/, libraries: ['numa'] },
-  {
-    option: '-Dliburing=enabled',
-    macros: /\b(USE_LIBURING|IOMETHOD_IO_URING_ENABLED)\b/,
-    libraries: ['liburing'],
-  },
-  {
-    option: '-Dlibxml=enabled',
-    macros: /\bUSE_LIBXML\b/,
-    paths: /^contrib\/xml2\//,
-    libraries: ['libxml-2.0'],
-  },
-  { option: '-Dlibxslt=enabled', macros: /\bUSE_LIBXSLT\b/, libraries: ['libxslt'] },
+  { option: '-Dlz4=enabled', macros: /USE_LZ4/, libraries: ['liblz4'] },
+  { option: '-Dzstd=enabled', macros: /USE_ZSTD/, libraries: ['libzstd'] },
+  { option: '-Dzlib=enabled', macros: /HAVE_LIBZ\b/, libraries: ['zlib'] },
+  { option: '-Dicu=enabled', macros: /USE_ICU/, libraries: ['icu-uc', 'icu-i18n'] },
+  { option: '-Dlibnuma=enabled', macros: /USE_LIBNUMA/, libraries: ['numa'] },
+  { option: '-Dliburing=enabled', macros: /USE_LIBURING|IO_URING_ENABLED/ },
+  { option: '-Dlibxml=enabled', macros: /USE_LIBXML/, paths: /\/xml2\//, libraries: ['libxml-2.0'] },
+  { option: '-Dlibxslt=enabled', macros: /USE_LIBXSLT/, libraries: ['libxslt'] },
   {
     option: '-Dssl=openssl',
-    macros: /\bUSE_(OPEN)?SSL\b/,
-    paths: /^contrib\/(pgcrypto|sslinfo)\/|openssl/,
+    macros: /USE_(OPEN)?SSL/,
+    paths: /pgcrypto|sslinfo|openssl/,
     libraries: ['openssl'],
   },
-  { option: '-Dgssapi=enabled', macros: /\bENABLE_GSS\b/, paths: /gssapi/, libraries: ['krb5-gssapi'] },
-  {
-    option: '-Dllvm=enabled',
-    macros: /\bUSE_LLVM\b/,
-    paths: /^src\/.*\/jit\/llvm/,
-    programs: ['llvm-config', 'clang', 'c++'],
-  },
-  { option: '-Duuid=e2fs', macros: NO_MACRO, paths: /^contrib\/uuid-ossp\//, libraries: ['uuid'] },
-  { option: '-Dplpython=enabled', macros: NO_MACRO, paths: /plpython\//, libraries: ['python3-embed'] },
-  { option: '-Dpltcl=enabled', macros: NO_MACRO, paths: /^src\/pl\/tcl\//, libraries: ['tcl'] },
-  { option: '-Dplperl=enabled', macros: NO_MACRO, paths: /plperl\// },
-  { option: '-Dselinux=enabled', macros: NO_MACRO, paths: /^contrib\/sepgsql\// },
-  { option: '-Dldap=enabled', macros: /\bUSE_LDAP\b/ },
-  { option: '-Dpam=enabled', macros: /\bUSE_PAM\b/ },
-  { option: '-Dnls=enabled', macros: /\bENABLE_NLS\b/ },
-  { option: '-Dcassert=true', macros: /\bUSE_ASSERT_CHECKING\b/ },
-  { option: '-Dinjection_points=true', macros: /\bUSE_INJECTION_POINTS\b/ },
+  { option: '-Dgssapi=enabled', macros: /ENABLE_GSS/, paths: /gssapi/, libraries: ['krb5-gssapi'] },
+  { option: '-Dllvm=enabled', macros: /USE_LLVM/, paths: /\/jit\/llvm/, programs: ['llvm-config', 'clang'] },
+  { option: '-Duuid=e2fs', paths: /\/uuid-ossp\//, libraries: ['uuid'] },
+  { option: '-Dplpython=enabled', paths: /plpython\//, libraries: ['python3-embed'] },
+  { option: '-Dpltcl=enabled', paths: /\/pl\/tcl\//, libraries: ['tcl'] },
+  { option: '-Dplperl=enabled', paths: /plperl\// },
+  { option: '-Dselinux=enabled', paths: /\/sepgsql\// },
+  { option: '-Dldap=enabled', macros: /USE_LDAP/ },
+  { option: '-Dpam=enabled', macros: /USE_PAM/ },
+  { option: '-Dnls=enabled', macros: /ENABLE_NLS/ },
+  { option: '-Dcassert=true', macros: /USE_ASSERT_CHECKING/ },
+  { option: '-Dinjection_points=true', macros: /USE_INJECTION_POINTS/ },
 ];
 
 /** No workload times these, and most are not even compiled. initdb is apart: it makes the data. */
@@ -65,12 +49,17 @@ export function featureOfPath(file: string): Feature | undefined {
   return FEATURES.find(({ paths }) => paths?.test(file));
 }
 
-/** The feature whose presence a directive asks for, given as `conditionsOver` gives it. */
-export function featureOfCondition(condition: string): Feature | undefined {
-  const isElse = condition.startsWith('the #else');
+/** The feature whose presence a directive, or its #else, asks for. */
+export function featureOfCondition({
+  directive,
+  isElse,
+}: {
+  directive: string;
+  isElse: boolean;
+}): Feature | undefined {
   const negated = /ifndef \w+|! ?(defined)?[ (]*\w+/g;
-  const wanted = isElse ? (condition.match(negated)?.join(' ') ?? '') : condition.replace(negated, '');
-  return FEATURES.find(({ macros }) => macros.test(wanted));
+  const wanted = isElse ? (directive.match(negated)?.join(' ') ?? '') : directive.replace(negated, '');
+  return FEATURES.find(({ macros }) => macros?.test(wanted));
 }
 
 /** What the machine lacks for it. */

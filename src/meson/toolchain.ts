@@ -24,15 +24,16 @@ export async function findToolchain(): Promise<Toolchain> {
   return { cc, compiler, hasCcache: await hasTool('ccache'), hasLiburing: await hasTool('liburing') };
 }
 
-/** Puts our compiler wrapper in the workshop. Gives the environment in which meson and ninja use it. */
+/** Puts our compiler wrapper in the shared folder. Gives the environment in which meson and ninja use it. */
 export async function prepareCompiler(
   toolchain: Toolchain,
   home: Home,
-  workshop: string,
+  folder: string,
 ): Promise<Command['env']> {
-  const bin = path.join(workshop, 'bin');
-  for (const name of [WRAPPER, 'flush-counts.h'])
+  const bin = path.join(folder, 'bin');
+  for (const name of [WRAPPER, 'flush-counts.h']) {
     await copyFile(packageFile('src/meson', name), path.join(bin, name));
+  }
   await chmod(path.join(bin, WRAPPER), 0o755);
   return {
     PATH: `${bin}:${process.env.PATH}`,
@@ -51,7 +52,7 @@ export async function prepareCompiler(
     LDFLAGS: undefined,
     NINJA_STATUS: '[%f/%t] ',
     ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
-    CCACHE_BASEDIR: workshop,
+    CCACHE_BASEDIR: folder,
     CCACHE_NOHASHDIR: '1',
     // On a miss, ccache would otherwise preprocess the file before the compiler does so again.
     CCACHE_DEPEND: '1',

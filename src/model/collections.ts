@@ -1,3 +1,8 @@
+import { mean } from 'es-toolkit';
+
+export { mapValues, mean, sum, uniq as unique } from 'es-toolkit';
+
+/** es-toolkit's gives an object, which would reorder keys that look like numbers. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
@@ -7,18 +12,6 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
     else groups.set(key, [item]);
   }
   return groups;
-}
-
-export function unique<T>(items: Iterable<T>): T[] {
-  return [...new Set(items)];
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
 }
 
 export function geometricMean(values: readonly number[]): number {

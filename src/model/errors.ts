@@ -20,3 +20,9 @@ export function describeIssues(error: ZodError): string {
     .map((issue) => (issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message))
     .join('; ');
 }
+
+export function cannotResume(change: string): InputError {
+  return new InputError(
+    `This run cannot go on: ${change}. Its samples are kept. Start a new run, from its recipe if you like.`,
+  );
+}

@@ -5,3 +5,5 @@ export type RunEvent =
   | { type: 'notice'; message: string }
   /** Something was saved. Never sent while a sample is being timed. */
   | { type: 'saved'; runId: string };
+
+export type Emit = (event: RunEvent) => void;

@@ -1,5 +1,8 @@
-import type { Plan } from './plan';
+import type { Case, Plan } from './plan';
 import type { Fact, FactOf, Run } from './run';
+
+/** The name of the first side. */
+export const BASE = 'base';
 
 export function factsOf<T extends Fact['type']>(
   run: Pick<Run, 'facts'>,
@@ -37,4 +40,8 @@ export function isCaseDone(run: Pick<Run, 'facts'>, caseId: string): boolean {
     (fact) => (fact.type === 'case-done' || fact.type === 'extend') && fact.caseId === caseId,
   );
   return last?.type === 'case-done';
+}
+
+export function unfinishedCases(run: Run): Case[] {
+  return run.plan.cases.filter(({ id }) => !isCaseDone(run, id));
 }

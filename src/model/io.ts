@@ -1,3 +1,4 @@
+/** Rules about I/O that both measuring and judging follow. */
 import type { Case, Side } from './plan';
 
 const ADVICE =
@@ -11,4 +12,9 @@ const STREAM = /read_stream|ReadStream|StartReadBuffer/;
 export function adviceOf({ diff, settings }: Side, ioMethod: Case['ioMethod']): 'own' | 'stream' | undefined {
   if (ADVICE.test(diff)) return 'own';
   return (settings.io_method ?? ioMethod) === 'sync' && STREAM.test(diff) ? 'stream' : undefined;
+}
+
+/** Whether a disk delivers the delay asked of it, allowing for the time that an undelayed request takes. */
+export function isOnTarget(askedMs: number, measuredMs: number): boolean {
+  return measuredMs >= askedMs * 0.9 && measuredMs <= askedMs * 1.2 + 0.4;
 }

@@ -14,7 +14,7 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 /** From the editor to the result page. */
-export type HostMessage =
+export type EditorMessage =
   | { type: 'result'; result: Result }
   | { type: 'select'; caseId: string; side: string }
   | { type: 'progress'; text: string };

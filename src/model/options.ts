@@ -1,85 +1,145 @@
+/** The options of a run. Flags, editor settings, recipe fields and their help all come from this table. */
 import * as z from 'zod';
-import { InputError } from './errors';
+import { AXIS_LIST, type AxisOptions } from './axes';
+import { duration, oneOf, pairCount, percent, single, toggle, wholeNumber, type Option } from './values';
 
-const NAMED_SIZES: Record<string, number> = { small: 100_000, medium: 1_000_000, large: 10_000_000 };
+const BUILD_OPTIONS = {
+  mesonOptions: {
+    schema: z.array(z.string().regex(/^-D[\w:.-]+=/, 'expected -Dname=value')),
+    help: 'meson options for the builds of all sides, such as -Dlz4=enabled',
+    flags: [{ usage: '--meson-option <-Dname=value>', read: (text, earlier = []) => [...earlier, text] }],
+    write: (given) => given.map((option) => `--meson-option=${option}`),
+    isSetting: true,
+  } as Option<string[]>,
+  ownData: {
+    ...toggle('--own-data', 'let each side load its own data, whatever it changes'),
+    isSetting: true,
+  },
+};
 
-export const settingName = z
-  .string()
-  .regex(/^[a-z_][a-z0-9_$]*(\.[a-z_][a-z0-9_$]*)*$/, 'not a setting name in lower case');
-export const ioMethod = z.enum(['worker', 'io_uring', 'sync']);
-export const cacheState = z.enum(['cold', 'warm']);
-export const diskChoice = z.enum(['auto', 'dm-delay', 'fuse', 'local']);
-export const size = z
-  .string()
-  .regex(/^(small|medium|large|[1-9]\d{0,11})$/, 'expected small, medium, large or a row count');
-export const delayMs = z.number().min(0).max(1000);
+export const DISK_KINDS = oneOf('auto', 'dm-delay', 'fuse', 'local');
 
-function axis<T extends z.ZodType>(value: T): z.ZodOptional<z.ZodArray<T>> {
-  return z.array(value).min(1).optional();
+const DISK_OPTIONS = {
+  disk: {
+    ...single(
+      '--disk',
+      'KIND',
+      DISK_KINDS,
+      'where the data is while it is measured: dm-delay or fuse, which need root; local, which adds no delay; or auto, whichever delivers the delays',
+    ),
+    default: 'auto' as const,
+    isSetting: true,
+  },
+  readaheadKb: {
+    ...single('--readahead', 'KB', wholeNumber(0, 65_536), "the kernel's readahead on a delayed disk, in kB"),
+    // Kernels differ in theirs. A large one helps an unpatched base, so it errs against the patch.
+    default: 4096,
+  },
+};
+
+export const DEFAULT_SECONDS_PER_CASE = 300;
+
+const SAMPLING_OPTIONS = {
+  reps: {
+    ...single(
+      '--reps',
+      'N',
+      pairCount,
+      'exactly this many pairs; default: until decided, within the time limit',
+    ),
+    isSetting: true,
+  },
+  timeLimitSeconds: {
+    ...single(
+      '--time-limit',
+      'TIME',
+      duration(),
+      `the seconds for all sampling; default: ${DEFAULT_SECONDS_PER_CASE} for each case`,
+    ),
+    isSetting: true,
+  },
+  timeoutSeconds: {
+    ...single(
+      '--timeout',
+      'TIME',
+      duration(z.number().max(2_000_000)),
+      'the seconds after which a sample counts as hung',
+    ),
+    default: 3600,
+    isSetting: true,
+  },
+  bandPercent: {
+    ...single('--band', 'PERCENT', percent, 'how many percent still count as no change'),
+    default: 2,
+    isSetting: true,
+  },
+  reach: {
+    ...toggle('--no-reach', 'check, untimed, that the workload runs the changed lines'),
+    isSetting: true,
+  },
+  profile: toggle('--profile', 'record each side with perf, untimed'),
+};
+
+const OPTIONS = { ...BUILD_OPTIONS, ...DISK_OPTIONS, ...SAMPLING_OPTIONS };
+
+type ValuesOf<Table extends Record<string, { schema: z.ZodType }>> = {
+  [K in keyof Table]?: z.infer<Table[K]['schema']>;
+};
+export type BuildOptions = ValuesOf<typeof BUILD_OPTIONS>;
+export type DiskOptions = ValuesOf<typeof DISK_OPTIONS>;
+export type SamplingOptions = ValuesOf<typeof SAMPLING_OPTIONS>;
+/** Stored runs and recipes call these the conditions. */
+export type Options = AxisOptions & BuildOptions & DiskOptions & SamplingOptions;
+export type DiskChoice = NonNullable<DiskOptions['disk']>;
+
+type Listed = Option<unknown> & { name: keyof Options; group: string };
+
+/** For going through them all, which needs no option's own type. */
+export const OPTION_LIST = Object.entries({
+  'Cases (each LIST is an axis, with commas between its values)': Object.fromEntries(
+    AXIS_LIST.map(({ optionName, option }) => [optionName, option]),
+  ),
+  'Builds and data': BUILD_OPTIONS,
+  'The disk': DISK_OPTIONS,
+  Sampling: SAMPLING_OPTIONS,
+}).flatMap(([group, table]) =>
+  Object.entries<Option<unknown>>(table).map(([name, option]) => ({ ...option, name, group }) as Listed),
+);
+
+type Defaulted = {
+  [K in keyof typeof OPTIONS]: (typeof OPTIONS)[K] extends { default: unknown } ? K : never;
+}[keyof typeof OPTIONS];
+
+export function valueOrDefault<K extends Defaulted>(
+  options: Pick<Options, K>,
+  name: K,
+): NonNullable<Options[K]> {
+  return (options[name] ?? OPTIONS[name].default) as NonNullable<Options[K]>;
 }
 
-/** How to measure. Each list is an axis of the matrix; what is absent is left to the workload. */
-export const conditionsSchema = z.strictObject({
-  sizes: axis(size),
-  ioMethods: axis(ioMethod),
-  directIo: axis(z.boolean()),
-  readDelaysMs: axis(delayMs),
-  writeDelaysMs: axis(delayMs),
-  caches: axis(cacheState),
-  checksums: axis(z.boolean()),
-  clients: axis(z.int().min(1).max(10_000)),
-  settings: z.record(settingName, z.array(z.string()).min(1)).optional(),
-  disk: diskChoice.optional(),
-  readaheadKb: z.int().min(0).max(65_536).optional(),
-  reps: z.int().min(1).max(100_000).optional(),
-  timeLimitSeconds: z.number().positive().optional(),
-  timeoutSeconds: z.number().positive().max(2_000_000).optional(),
-  bandPercent: z.number().positive().max(100).optional(),
-  mesonOptions: z.array(z.string().regex(/^-D[\w:.-]+=/, 'expected -Dname=value')).optional(),
-  ownData: z.boolean().optional(),
-  reach: z.boolean().optional(),
-  profile: z.boolean().optional(),
-});
-export type Conditions = z.infer<typeof conditionsSchema>;
-export type DiskChoice = z.infer<typeof diskChoice>;
+export function helpOf({ help, default: usual }: Option<unknown>): string {
+  return typeof usual === 'number' || typeof usual === 'string' ? `${help}; default: ${usual}` : help;
+}
 
-export function rowsOf(sizeName: string): number {
-  return NAMED_SIZES[sizeName] ?? Number(sizeName);
+/** The words on a command line that ask for these options. */
+export function flagsOf(options: Options): string[] {
+  return OPTION_LIST.flatMap((option) =>
+    options[option.name] === undefined ? [] : option.write(options[option.name]),
+  );
 }
 
 /** `over` wins wherever it says something. */
-export function overrideConditions(under: Conditions, over: Conditions): Conditions {
+export function overrideOptions(under: Options, over: Options): Options {
   const given = Object.entries(over).filter(([, value]) => value !== undefined);
-  const merged: Conditions = { ...under, ...Object.fromEntries(given) };
+  const merged: Options = { ...under, ...Object.fromEntries(given) };
   if (under.settings && over.settings) merged.settings = { ...under.settings, ...over.settings };
   return merged;
 }
 
-/** Settings that the measurement depends on, with the way to change each, where there is one. */
-const MANAGED_SETTINGS: Record<string, string> = {
-  io_method: 'Use --io-method, or --patch-set for one side.',
-  debug_io_direct: 'Use --direct-io or --buffered, or --patch-set for one side.',
-  data_checksums: 'Use --checksums.',
-};
-const RESERVED_SETTINGS =
-  /^(port|listen_addresses|unix_socket_.*|data_directory|(config|hba|ident)_file|track_counts|track_io_timing|restart_after_crash|logging_collector|log_destination|log_checkpoints)$/;
-
-/** Splits `name=value`, for a setting of every side or of one. */
-export function parseAssignment(text: string, scope: 'all sides' | 'one side'): [string, string] {
-  const at = text.indexOf('=');
-  const name = text.slice(0, Math.max(at, 0)).trim().toLowerCase();
-  if (!settingName.safeParse(name).success) {
-    throw new InputError(`"${text}" is not a setting. Write NAME=VALUE, such as work_mem=64MB.`);
-  }
-  checkSettable(name, scope);
-  return [name, text.slice(at + 1).trim()];
-}
-
-export function checkSettable(name: string, scope: 'all sides' | 'one side'): void {
-  if (RESERVED_SETTINGS.test(name)) {
-    throw new InputError(`${name} cannot be set: Patchbench needs it to run and measure the server.`);
-  }
-  if (scope === 'all sides' && Object.hasOwn(MANAGED_SETTINGS, name)) {
-    throw new InputError(`${name} has an option of its own. ${MANAGED_SETTINGS[name]}`);
-  }
+/** The same meson options, with these in place of any of their names. */
+export function withMesonOptions({ mesonOptions = [] }: BuildOptions, ...added: string[]): BuildOptions {
+  const nameOf = (option: string): string | undefined => option.split('=')[0];
+  return {
+    mesonOptions: [...mesonOptions.filter((each) => !added.map(nameOf).includes(nameOf(each))), ...added],
+  };
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { cacheState, conditionsSchema, diskChoice, ioMethod, settingName } from './options';
+import { AXIS_LIST, type AxisValues } from './axes';
+import { DISK_KINDS, helpOf, OPTION_LIST, type Options } from './options';
+import { settingsSchema } from './settings';
 
 export const objectId = z.string().regex(/^[0-9a-f]{40}$/);
-export const settingsSchema = z.record(settingName, z.string());
-export type Settings = z.infer<typeof settingsSchema>;
 /** Side and workload names become parts of file names and URIs. */
 export const plainName = z.string().regex(/^[^/\\\p{Cc}.][^/\\\p{Cc}]{0,199}$/u, 'not a plain name');
 
@@ -54,21 +54,25 @@ const workloadFileSchema = z.object({
 });
 export type WorkloadFile = z.infer<typeof workloadFileSchema>;
 
+export interface Case extends AxisValues {
+  id: string;
+  workload: string;
+  rows: number;
+}
+
+// These two are put together from the tables, which is also where their types come from.
 const caseSchema = z.object({
   id: z.string(),
   workload: z.string(),
-  size: z.string(),
   rows: z.int(),
-  ioMethod,
-  directIo: z.boolean(),
-  readDelayMs: z.number(),
-  writeDelayMs: z.number(),
-  cache: cacheState,
-  checksums: z.boolean(),
-  clients: z.int().optional(),
-  settings: settingsSchema,
-});
-export type Case = z.infer<typeof caseSchema>;
+  ...Object.fromEntries(AXIS_LIST.map(({ name, schema }) => [name, schema])),
+}) as unknown as z.ZodType<Case>;
+
+export const optionsSchema = z.strictObject(
+  Object.fromEntries(
+    OPTION_LIST.map((option) => [option.name, option.schema.optional().describe(helpOf(option))]),
+  ),
+) as z.ZodType<Options>;
 
 export const planSchema = z.object({
   repo: z.string(),
@@ -79,9 +83,9 @@ export const planSchema = z.object({
   /** The cases in the whole matrix. A shard has fewer, but its intervals allow for them all. */
   matrixSize: z.int(),
   shard: z.object({ index: z.int(), count: z.int() }).optional(),
-  conditions: conditionsSchema,
+  conditions: optionsSchema,
   /** Here `auto` means one of the delayed disks. */
-  disk: diskChoice,
+  disk: DISK_KINDS.schema,
   /** A folder on a disk that the user mounted. */
   workRoot: z.string().optional(),
   /** Workloads known to reach the changed functions. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { conditionsSchema } from './options';
-import { objectId, plainName, settingsSchema, type Plan } from './plan';
+import { objectId, optionsSchema, plainName, type Plan } from './plan';
+import { settingsSchema } from './settings';
 
 export const RECIPE_VERSION = 1;
 
@@ -23,7 +23,7 @@ export const recipeSchema = z
       )
       .min(1),
     workloads: z.array(z.strictObject({ name: plainName, text: z.string() })).min(1),
-    conditions: conditionsSchema,
+    conditions: optionsSchema,
   })
   .meta({ title: 'Patchbench recipe' });
 export type Recipe = z.infer<typeof recipeSchema>;

@@ -1,6 +1,6 @@
-import type { Conditions } from './options';
-import type { Settings } from './plan';
+import type { Options } from './options';
 import type { Recipe } from './recipe';
+import type { Settings } from './settings';
 
 /** What the user asked for, before anything is looked up. */
 export interface Request {
@@ -19,7 +19,7 @@ export interface Request {
   recipe?: Recipe;
   /** Names, or paths of .sql files. */
   workloads?: string[];
-  conditions: Conditions;
+  conditions: Options;
   workRoot?: string;
   shard?: { index: number; count: number };
 }

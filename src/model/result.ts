@@ -1,7 +1,8 @@
-import type { Conditions } from './options';
+import type { Metrics } from './metrics';
+import type { Options } from './options';
 import type { Case } from './plan';
 import type { DiskFacts, Run } from './run';
-import type { Metrics, Sample } from './sample';
+import type { Sample } from './sample';
 
 export type Verdict = 'faster' | 'slower' | 'no-change' | 'inconclusive' | 'invalid';
 
@@ -19,7 +20,7 @@ export interface Speedup {
 export interface NextRun {
   label: string;
   /** Applied over the conditions of the finding's case. */
-  conditions?: Conditions;
+  conditions?: Options;
   workloads?: string[];
   noise?: boolean;
   /** Instead of a new run, more pairs for this one. */
@@ -39,7 +40,7 @@ export interface Breakdown {
   otherMs: number;
 }
 
-export type SideSummary = Partial<Metrics> & {
+export type SideSummary = Metrics & {
   breakdown?: Breakdown;
   readsBy?: Record<string, number>;
   vacuum?: Record<string, number>;

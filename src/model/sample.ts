@@ -1,40 +1,13 @@
 import * as z from 'zod';
+import { METRIC_LIST, type MetricName } from './metrics';
 
 const amount = z.number().nonnegative();
 
-/** Amounts for one execution of the measured step. One that was not measured is absent, never zero. */
-const metricsSchema = z.object({
-  elapsedMs: z.number().positive(),
-  reads: amount.optional(),
-  readBytes: amount.optional(),
-  ioTimeMs: amount.optional(),
-  writes: amount.optional(),
-  writeBytes: amount.optional(),
-  hits: amount.optional(),
-  userCpuMs: amount.optional(),
-  systemCpuMs: amount.optional(),
-  /** The next three are for the client's own backend: what its elapsed time is made of. */
-  backendCpuMs: amount.optional(),
-  backendReadMs: amount.optional(),
-  backendWriteMs: amount.optional(),
-  peakMemoryBytes: amount.optional(),
-  walBytes: amount.optional(),
-  walRecords: amount.optional(),
-  deviceReads: amount.optional(),
-  deviceReadBytes: amount.optional(),
-  deviceWrites: amount.optional(),
-  deviceWriteBytes: amount.optional(),
-  /** CPU that other programs and the hypervisor took meanwhile. */
-  foreignCpuMs: amount.optional(),
-  tps: amount.optional(),
-  latencyP50Ms: amount.optional(),
-  latencyP95Ms: amount.optional(),
-  latencyP99Ms: amount.optional(),
-});
-export type Metrics = z.infer<typeof metricsSchema>;
-export const METRIC_NAMES = metricsSchema.keyof().options;
+const metrics = Object.fromEntries(METRIC_LIST.map(({ name }) => [name, amount.optional()]));
 
-const measurementSchema = metricsSchema.extend({
+const measurementSchema = z.object({
+  ...(metrics as Record<MetricName, z.ZodOptional<typeof amount>>),
+  elapsedMs: z.number().positive(),
   startedAt: z.string(),
   /** Executions within the sample. */
   repeats: z.int().positive(),
@@ -61,3 +34,6 @@ export const sampleSchema = measurementSchema.extend({
   pair: z.int().nonnegative(),
 });
 export type Sample = z.infer<typeof sampleSchema>;
+
+/** How each sample of a case goes about the measured step. */
+export type Execution = Pick<Measurement, 'repeats' | 'warmUp'>;

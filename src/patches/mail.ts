@@ -1,6 +1,5 @@
 import PostalMime from 'postal-mime';
-import { hasDiff } from './patch-text';
-import type { Document } from './unpack';
+import { hasDiff, type Document } from './patch-text';
 
 const MBOX_SEPARATOR = /^(?=From \S+ +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}.*\r?\n[\w-]+:)/m;
 const STARTS_LIKE_MAIL = /^(From \S.*\r?\n)?[\w-]+:.*\r?\n([\w-]+:|[ \t])/;

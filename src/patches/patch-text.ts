@@ -1,7 +1,11 @@
 import { decodeWords } from 'postal-mime';
-import { utf16Encoding } from '../system/files';
+import { withoutByteOrderMark } from '../system/files';
 import { contextToUnified } from './context-diff';
-import type { Document } from './unpack';
+
+export interface Document {
+  name: string;
+  bytes: Buffer;
+}
 
 export interface Patch {
   name: string;
@@ -28,9 +32,7 @@ export function hasDiff(text: string): boolean {
 }
 
 export function readPatch({ name, bytes }: Document): Patch {
-  const encoding = utf16Encoding(bytes);
-  const raw = encoding ? Buffer.from(new TextDecoder(encoding).decode(bytes)) : bytes;
-  let text = raw.toString('latin1').replace(/^\xef\xbb\xbf/, '');
+  let text = withoutByteOrderMark(bytes).toString('latin1');
   const start = DIFF_START.exec(text);
   // A carriage return on the diff's own header was added in transit. One only on content belongs there.
   if (!start || text[start.index + start[0].length] === '\r') text = text.replaceAll('\r\n', '\n');

@@ -1,15 +1,13 @@
+import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { unzipSync } from 'fflate';
+import { fileTypeFromBuffer } from 'file-type';
 import { extract } from 'tar-stream';
 import { hasCode, InputError, messageOf } from '../model/errors';
 import { formatBytes } from '../model/format';
 import { splitMail } from './mail';
-
-export interface Document {
-  name: string;
-  bytes: Buffer;
-}
+import type { Document } from './patch-text';
 
 export const MAX_INPUT_BYTES = 64 * 2 ** 20;
 const MAX_FILES = 10_000;
@@ -50,25 +48,18 @@ export async function unpack(outer: Document): Promise<Document[]> {
   return leaves;
 }
 
-const DECOMPRESSORS: [RegExp, string][] = [
-  [/^425a683[1-9]/, 'bzip2'],
-  [/^fd377a585a00/, 'xz'],
-  [/^28b52ffd/, 'zstd'],
-];
+const DECOMPRESSORS: Record<string, string> = { bz2: 'bzip2', xz: 'xz', zst: 'zstd' };
 
 async function openLayer({ name, bytes }: Document, limitBytes: number): Promise<Document[] | undefined> {
-  const magic = bytes.toString('hex', 0, 6);
-  const innerName = name.replace(/\.(gz|bz2|xz|zst)$/i, '');
-  if (magic.startsWith('1f8b')) {
-    return [{ name: innerName, bytes: gunzipSync(bytes, { maxOutputLength: limitBytes }) }];
-  }
-  const program = DECOMPRESSORS.find(([pattern]) => pattern.test(magic))?.[1];
-  if (program) return [{ name: innerName, bytes: await decompress(program, { name, bytes }, limitBytes) }];
-  if (/^504b(0304|0506)/.test(magic)) return openZip(bytes, limitBytes);
-  if (bytes.toString('latin1', 257, 262) === 'ustar' && bytes.subarray(0, 512).includes(0)) {
-    return openTar(bytes);
-  }
-  return splitMail({ name, bytes });
+  const type = (await fileTypeFromBuffer(bytes))?.ext ?? '';
+  const inner = (content: Buffer): Document[] => [
+    { name: name.replace(/\.(gz|bz2|xz|zst)$/i, ''), bytes: content },
+  ];
+  const program = DECOMPRESSORS[type];
+  if (program) return inner(await decompress(program, { name, bytes }, limitBytes));
+  if (type.endsWith('gz')) return inner(gunzipSync(bytes, { maxOutputLength: limitBytes }));
+  if (type === 'zip') return openZip(bytes, limitBytes);
+  return type === 'tar' ? openTar(bytes) : splitMail({ name, bytes });
 }
 
 async function decompress(program: string, { name, bytes }: Document, limitBytes: number): Promise<Buffer> {
@@ -105,11 +96,8 @@ async function openTar(bytes: Buffer): Promise<Document[]> {
   const archive = extract();
   archive.end(bytes);
   for await (const entry of archive) {
-    const chunks: Buffer[] = [];
-    for await (const chunk of entry) chunks.push(chunk as Buffer);
-    if (entry.header.type === 'file') {
-      documents.push({ name: entry.header.name, bytes: Buffer.concat(chunks) });
-    }
+    const content = await buffer(entry);
+    if (entry.header.type === 'file') documents.push({ name: entry.header.name, bytes: content });
   }
   return documents;
 }

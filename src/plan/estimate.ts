@@ -1,13 +1,15 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { FIRST_LOOK } from '../analysis/stops';
+import { FIRST_STOP } from '../analysis/stops';
 import { sum } from '../model/collections';
-import { DEFAULT_SECONDS_PER_CASE } from '../model/constants';
+import { formatDuration, plural } from '../model/format';
+import { DEFAULT_SECONDS_PER_CASE } from '../model/options';
 import type { Case, Plan } from '../model/plan';
+import { fullCaseLabel } from '../report/cases';
 import { hashOf, readCached, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
 
-/** Of sampling alone. The least is what the first look needs; the most is the time limit. */
+/** Of sampling alone. The least is what the first stop needs; the most is the time limit. */
 export interface Estimate {
   leastSeconds: number;
   mostSeconds: number;
@@ -28,7 +30,7 @@ export async function estimateSampling(
   const pairSeconds =
     sum(cases.map((benchCase) => known[keyOf(benchCase)] ?? guess(benchCase))) * plan.sides.length;
   const mostSeconds = reps ? pairSeconds * reps : Math.max(timeLimitSeconds, pairSeconds);
-  return { leastSeconds: Math.min(pairSeconds * (reps ?? FIRST_LOOK), mostSeconds), mostSeconds };
+  return { leastSeconds: Math.min(pairSeconds * (reps ?? FIRST_STOP), mostSeconds), mostSeconds };
 }
 
 export async function rememberTiming(home: Home, benchCase: Case, sampleSeconds: number): Promise<void> {
@@ -42,10 +44,21 @@ async function readTimings(home: Home): Promise<Record<string, number>> {
   return (await readCached(fileOf(home), timingsSchema)) ?? {};
 }
 
-function keyOf({ workload, rows, directIo, readDelayMs, writeDelayMs, cache, clients }: Case): string {
-  return hashOf(workload, rows, directIo, readDelayMs, writeDelayMs, cache, clients);
+function keyOf(benchCase: Case): string {
+  return hashOf(fullCaseLabel(benchCase));
 }
 
 function fileOf(home: Home): string {
   return path.join(home.cache, 'timings.json');
+}
+
+export function planSummary(plan: Plan, { leastSeconds, mostSeconds }: Estimate): string {
+  const { cases, matrixSize, shard, sides, conditions } = plan;
+  const scope =
+    plural(cases.length, 'case') + (shard ? ` of ${matrixSize} (shard ${shard.index}/${shard.count})` : '');
+  if (cases.length === 0) return `${scope}.`;
+  const time = conditions.reps
+    ? `${plural(conditions.reps, 'pair')} each: roughly ${formatDuration(leastSeconds)}`
+    : `until decided: roughly ${formatDuration(leastSeconds)} if the result is clear, at most ${formatDuration(mostSeconds)}`;
+  return `${scope} on ${sides.length} sides, ${time}, plus any building and loading.`;
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { applyDiff } from '../git/apply';
 import { readObjects, type Repository } from '../git/repository';
 import { requireCommit } from '../git/revisions';
+import { applyDiff } from '../git/trees';
 import { InputError } from '../model/errors';
 import { packageFile } from '../system/paths';
 

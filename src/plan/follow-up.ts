@@ -1,9 +1,10 @@
-import { overrideConditions } from '../model/options';
+import { pick } from 'es-toolkit';
+import { overrideOptions } from '../model/options';
 import type { Plan } from '../model/plan';
 import { recipeOf } from '../model/recipe';
 import type { Request } from '../model/request';
 import type { Comparison, NextRun } from '../model/result';
-import { conditionsOf } from './matrix';
+import { optionsOfCase } from './matrix';
 
 export const LATENCY_CURVE: NextRun = {
   label: 'Run over four read delays',
@@ -18,30 +19,21 @@ export function repeatRequest(plan: Plan, repo: string): Request {
 /** The run that a finding suggests: its own case and side, with what it says to change. */
 export function followUpRequest(plan: Plan, repo: string, comparison: Comparison, next: NextRun): Request {
   const recipe = recipeOf(plan);
-  const { mesonOptions, bandPercent, timeoutSeconds, disk, reps, ownData } = plan.conditions;
+  const general = pick(plan.conditions, [
+    'mesonOptions',
+    'bandPercent',
+    'timeoutSeconds',
+    'disk',
+    'reps',
+    'ownData',
+  ]);
   // Another workload brings its own defaults.
-  const kept = next.workloads
-    ? {
-        mesonOptions,
-        bandPercent,
-        timeoutSeconds,
-        disk,
-        reps,
-        ownData,
-        sizes: [comparison.size],
-        ioMethods: [comparison.ioMethod],
-      }
-    : overrideConditions(plan.conditions, conditionsOf(comparison));
+  const conditions = next.workloads
+    ? { ...general, sizes: [comparison.size], ioMethods: [comparison.ioMethod] }
+    : overrideOptions(plan.conditions, optionsOfCase(comparison));
   return {
     repo,
-    recipe: {
-      ...recipe,
-      sides: recipe.sides.filter(({ name }) => name === comparison.side),
-      conditions: {
-        ...kept,
-        clients: next.workloads || !comparison.clients ? undefined : [comparison.clients],
-      },
-    },
+    recipe: { ...recipe, sides: recipe.sides.filter(({ name }) => name === comparison.side), conditions },
     workloads: next.workloads ?? [comparison.workload],
     noise: next.noise,
     conditions: next.conditions ?? {},

@@ -20,7 +20,7 @@ const STORES_NOTHING = [
 ];
 
 /** Why a side with these changes cannot be trusted to run on the base's data, if it cannot. */
-export function dataFormatChange(changes: readonly Change[], blobs: Blobs): string | undefined {
+export function ownDataReason(changes: readonly Change[], blobs: Blobs): string | undefined {
   const textOf = (blob: string | undefined): string => blobs.get(blob ?? '')?.toString() ?? '';
   for (const change of changes.filter(({ path }) => path.endsWith('.h'))) {
     for (const [macro, what] of Object.entries(VERSION_MACROS)) {

@@ -1,4 +1,3 @@
-import { applyDiff } from '../git/apply';
 import type { Repository } from '../git/repository';
 import {
   defaultBase,
@@ -8,24 +7,27 @@ import {
   requireCommit,
   type Commit,
 } from '../git/revisions';
+import { applyDiff } from '../git/trees';
 import { snapshotWorkingTree } from '../git/working-tree';
 import { InputError } from '../model/errors';
 import { formatSettings } from '../model/format';
-import type { Settings, Side } from '../model/plan';
+import type { Side } from '../model/plan';
+import type { Recipe } from '../model/recipe';
 import type { ExtraSide, Request } from '../model/request';
+import type { Settings } from '../model/settings';
 import type { Series } from '../patches/series';
 
 export type Step = Pick<Side, 'tree' | 'commit' | 'subject'>;
 /** A side whose tree is known, and whose changes are not yet. */
-export type Draft = Step & Pick<Side, 'name' | 'settings'>;
-export interface Drafts {
+export type SideTree = Step & Pick<Side, 'name' | 'settings'>;
+export interface SideTrees {
   base: Step;
-  drafts: Draft[];
+  trees: SideTree[];
   notes: string[];
 }
 
 /** The sides of patches, revisions or the working tree. */
-export async function draftRequest(repo: Repository, request: Request): Promise<Drafts> {
+export async function treesOfRequest(repo: Repository, request: Request): Promise<SideTrees> {
   const { patches = [], extraSides = [], rev } = request;
   if (patches.length > 0 && rev) {
     throw new InputError('Give patches or --rev, not both. --base names what patches apply to.');
@@ -40,7 +42,7 @@ export async function draftRequest(repo: Repository, request: Request): Promise<
   const allSeries = [series, ...extras.map((extra) => extra.series)].filter((each) => each !== undefined);
   const { base, reason } = await chooseBase(repo, request, allSeries);
 
-  const drafts: Draft[] = [];
+  const trees: SideTree[] = [];
   const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
   if (!request.noise && (series || rev || request.patchSettings || extraSides.length === 0)) {
     const workingTree = series || rev ? undefined : await snapshotWorkingTree(repo);
@@ -52,24 +54,24 @@ export async function draftRequest(repo: Repository, request: Request): Promise<
     if (request.eachCommit) {
       // A setting that the series adds may not exist before its last commit.
       const last = steps.length - 1;
-      drafts.push(
+      trees.push(
         ...steps.map((step, index) => ({
           ...step,
           name: String(index + 1).padStart(4, '0'),
           settings: index === last ? settings : {},
         })),
       );
-    } else drafts.push(draftOf('patch', settings, base, steps));
+    } else trees.push(sideTreeOf('patch', settings, base, steps));
   }
-  for (const extra of extras) drafts.push(await draftExtra(repo, base, extra.side, extra.series));
-  return { base, drafts, notes };
+  for (const extra of extras) trees.push(await extraSideTree(repo, base, extra.side, extra.series));
+  return { base, trees, notes };
 }
 
 async function readSeries(sources: string[]): Promise<Series> {
   return (await import('../patches/read-series')).readSeries(sources);
 }
 
-function draftOf(name: string, settings: Settings, base: Step, steps: Step[]): Draft {
+function sideTreeOf(name: string, settings: Settings, base: Step, steps: Step[]): SideTree {
   const last = steps.at(-1) ?? base;
   if (last.tree === base.tree && Object.keys(settings).length > 0) {
     return { ...base, name, settings, subject: `The base with ${formatSettings(settings).join(', ')}` };
@@ -82,9 +84,19 @@ function draftOf(name: string, settings: Settings, base: Step, steps: Step[]): D
   };
 }
 
-async function draftExtra(repo: Repository, base: Step, side: ExtraSide, series?: Series): Promise<Draft> {
+async function extraSideTree(
+  repo: Repository,
+  base: Step,
+  side: ExtraSide,
+  series?: Series,
+): Promise<SideTree> {
   const start = side.rev ? await requireCommit(repo.user, side.rev) : base;
-  return draftOf(side.name, side.settings, base, series ? await applySeries(repo, start, series) : [start]);
+  return sideTreeOf(
+    side.name,
+    side.settings,
+    base,
+    series ? await applySeries(repo, start, series) : [start],
+  );
 }
 
 async function chooseBase(
@@ -132,7 +144,44 @@ async function historySteps(
     `${base.commit}..${last}`,
   ]);
   if (steps.at(-1)?.tree !== tip.tree && (steps.length > 0 || tip.tree !== base.tree)) steps.push(tip);
-  if (workingTree && workingTree !== tip.tree)
+  if (workingTree && workingTree !== tip.tree) {
     steps.push({ tree: workingTree, subject: 'Uncommitted changes' });
+  }
   return steps.length > 0 ? steps : [tip];
+}
+
+export async function treesOfRecipe(repo: Repository, recipe: Recipe, request: Request): Promise<SideTrees> {
+  if (request.patches?.length || request.rev || request.extraSides?.length || request.eachCommit) {
+    throw new InputError(
+      'A recipe holds its own sides. Leave out the patches, --rev, --side and --each-commit.',
+    );
+  }
+  const base = request.base
+    ? await requireCommit(repo.user, request.base)
+    : await findRecipeBase(repo, recipe);
+  const trees: SideTree[] = [];
+  for (const { name, subject = name, settings, diff, tree: expected } of recipe.sides) {
+    const tree = diff
+      ? await applyDiff(repo, base.tree, `The recipe's "${name}"`, Buffer.from(diff))
+      : base.tree;
+    if (!request.base && expected && tree !== expected) {
+      throw new InputError(
+        `The recipe's "${name}" gives tree ${tree}, not ${expected}. If you edited its diff, remove its "tree".`,
+      );
+    }
+    trees.push({ name, tree, subject, settings: { ...settings, ...request.patchSettings } });
+  }
+  return { base, trees, notes: [] };
+}
+
+async function findRecipeBase(repo: Repository, { base }: Recipe): Promise<Step> {
+  const found = await findCommit(repo.user, base.commit);
+  if (found) return found;
+  // Two imports of one release tarball have different commits and the same tree.
+  if (base.tree && (await repo.user.attempt(['cat-file', '-e', `${base.tree}^{tree}`])).ok) {
+    return { commit: base.commit, tree: base.tree, subject: base.subject ?? '' };
+  }
+  throw new InputError(
+    `This repository lacks the recipe's base commit ${base.commit}. Fetch it, or choose another with --base.`,
+  );
 }

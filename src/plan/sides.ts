@@ -1,13 +1,12 @@
 import { diffTrees, listChanges, type Blobs } from '../git/changes';
 import type { Repository } from '../git/repository';
-import { BASE } from '../model/constants';
 import { InputError } from '../model/errors';
-import { checkSettable } from '../model/options';
+import { BASE } from '../model/facts';
 import { plainName, type Plan } from '../model/plan';
 import type { Request } from '../model/request';
-import { dataFormatChange } from './own-data';
-import { draftRecipe } from './recipe-trees';
-import { draftRequest, type Draft } from './side-trees';
+import { checkSettable } from '../model/settings';
+import { ownDataReason } from './own-data';
+import { treesOfRecipe, treesOfRequest, type SideTree } from './side-trees';
 
 export interface ResolvedSides {
   sides: Plan['sides'];
@@ -16,30 +15,22 @@ export interface ResolvedSides {
 }
 
 export async function resolveSides(repo: Repository, request: Request): Promise<ResolvedSides> {
-  const { base, drafts, notes } = request.recipe
-    ? await draftRecipe(repo, request.recipe, request)
-    : await draftRequest(repo, request);
+  const { base, trees, notes } = request.recipe
+    ? await treesOfRecipe(repo, request.recipe, request)
+    : await treesOfRequest(repo, request);
   const { tree, commit, subject } = base;
   const sides: Plan['sides'] = [{ name: BASE, tree, commit, subject, settings: {}, diff: '', changes: [] }];
   const blobs: Blobs = new Map();
-  const chosen: Draft[] = request.noise ? [{ ...base, name: 'base-again', settings: {} }] : drafts;
+  const chosen: SideTree[] = request.noise ? [{ ...base, name: 'base-again', settings: {} }] : trees;
   for (const { name, tree, commit, subject, settings } of chosen) {
     if (!plainName.safeParse(name).success || sides.some((side) => side.name === name)) {
       throw new InputError(`A side cannot be named "${name}": the name is taken, or is not a plain name.`);
     }
     for (const setting of Object.keys(settings)) checkSettable(setting, 'one side');
     const changes = await listChanges(repo, base.tree, tree, blobs);
-    const ownData = dataFormatChange(changes, blobs) ?? (request.conditions.ownData ? 'as asked' : undefined);
-    sides.push({
-      name,
-      tree,
-      commit,
-      subject,
-      settings,
-      diff: await diffTrees(repo, base.tree, tree),
-      changes,
-      ownData,
-    });
+    const ownData = ownDataReason(changes, blobs) ?? (request.conditions.ownData ? 'as asked' : undefined);
+    const diff = await diffTrees(repo, base.tree, tree);
+    sides.push({ name, tree, commit, subject, settings, diff, changes, ownData });
     if (changes.length === 0 && Object.keys(settings).length === 0) {
       notes.push(
         `"${name}" is the same as the base, so this shows only the machine's noise.${request.noise ? '' : ' To measure commits, name an older base.'}`,

@@ -1,20 +1,16 @@
-import { connect, queryRow } from './connection';
-import { DATABASE, type Site } from './installation';
-import { readSql } from './sql';
+import { connect, readSql } from './connection';
+import { DATABASE, type Installation } from './installation';
 
 /** Each works in a session of its own, so that the measured one stays as fresh as it was. */
-export async function prewarm(site: Site, what: 'catalogs' | 'everything'): Promise<void> {
-  await using connection = await connect(site, DATABASE);
+export async function prewarm(installation: Installation, what: 'catalogs' | 'everything'): Promise<void> {
+  await using connection = await connect(installation, DATABASE);
   await connection.client.query(readSql('prewarm'), [what === 'everything']);
 }
 
 /** Gives the number of the workload's blocks that stayed. */
-export async function evictWorkload(site: Site): Promise<number> {
-  await using connection = await connect(site, 'postgres');
+export async function evictWorkload(installation: Installation): Promise<number> {
+  await using connection = await connect(installation, 'postgres');
   await connection.client.query(readSql('evict'));
-  const { cached } = (await queryRow(
-    connection,
-    "SELECT current_setting('patchbench.cached') AS cached",
-  )) as { cached: string };
-  return Number(cached);
+  const { rows } = await connection.client.query<Record<string, string>>('SHOW patchbench.cached');
+  return Number(rows[0]?.['patchbench.cached']);
 }

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Client } from 'pg';
-import { PORT, SUPERUSER, type Site } from './installation';
+import { packageFile } from '../system/paths';
+import { PORT, SUPERUSER, type Installation } from './installation';
 
 export interface Connection extends AsyncDisposable {
   client: Client;
@@ -8,13 +10,13 @@ export interface Connection extends AsyncDisposable {
   backendPid: number;
 }
 
-export async function connect(site: Site, database: string): Promise<Connection> {
+export async function connect(installation: Installation, database: string): Promise<Connection> {
   // Loaded late, like the archive readers, because a lens or a report does not need it.
   const { default: pg } = await import('pg');
   const socket = new Socket();
   // All is spelled out, because pg takes what is missing from the user's PG variables.
   const client = new pg.Client({
-    host: site.socketFolder,
+    host: installation.socketFolder,
     port: PORT,
     user: SUPERUSER,
     database,
@@ -37,4 +39,10 @@ export async function connect(site: Site, database: string): Promise<Connection>
 
 export async function queryRow(connection: Connection, sql: string): Promise<unknown> {
   return (await connection.client.query(sql)).rows[0] as unknown;
+}
+
+export function readSql(
+  name: 'after-setup' | 'counters' | 'evict' | 'facts' | 'overridden' | 'prewarm' | 'session' | 'settings',
+): string {
+  return readFileSync(packageFile('src/postgres/sql', `${name}.sql`), 'utf8');
 }

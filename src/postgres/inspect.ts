@@ -2,12 +2,11 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
-import type { Settings } from '../model/plan';
+import type { Settings } from '../model/settings';
 import { readKernelFile } from '../system/procfs';
-import { queryRow, type Connection } from './connection';
+import { queryRow, readSql, type Connection } from './connection';
 import { programOf } from './installation';
 import type { Server } from './server';
-import { readSql } from './sql';
 
 const factsSchema = z.object({
   version: z.string(),

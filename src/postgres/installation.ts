@@ -1,28 +1,27 @@
 import path from 'node:path';
-import type { Account } from '../system/account';
-import { confined, type Command } from '../system/processes';
+import { confined, type Account, type Command } from '../system/processes';
 
 export const PORT = 5432;
 export const SUPERUSER = 'postgres';
 export const DATABASE = 'bench';
 
 /** An installed PostgreSQL, and who runs it where. */
-export interface Site {
+export interface Installation {
   install: string;
   socketFolder: string;
   account?: Account;
 }
 
 /** A command of the installation, in an environment that the user's PG variables do not reach. */
-export function commandAt(site: Site, argv: string[], account?: Account): Command {
+export function commandAt(installation: Installation, argv: string[], account?: Account): Command {
   const cleared = Object.keys(process.env).filter((name) => /^(PG|PSQL|LC_|LANG)/.test(name));
   return {
     argv: confined(argv, 'TERM', account),
-    cwd: site.socketFolder,
+    cwd: installation.socketFolder,
     env: {
       ...Object.fromEntries(cleared.map((name) => [name, undefined])),
-      ...environmentFor(site),
-      PGHOST: site.socketFolder,
+      ...environmentFor(installation),
+      PGHOST: installation.socketFolder,
       PGPORT: String(PORT),
       PGUSER: SUPERUSER,
       PGDATABASE: DATABASE,
@@ -31,11 +30,11 @@ export function commandAt(site: Site, argv: string[], account?: Account): Comman
   };
 }
 
-export function programOf(site: Site, name: string): string {
-  return path.join(site.install, 'bin', name);
+export function programOf(installation: Installation, name: string): string {
+  return path.join(installation.install, 'bin', name);
 }
 
-export function environmentFor({ install }: Site): Record<string, string> {
+export function environmentFor({ install }: Installation): Record<string, string> {
   const libraries = [path.join(install, 'lib'), process.env.LD_LIBRARY_PATH].filter(Boolean);
   return {
     PATH: `${path.join(install, 'bin')}:${process.env.PATH}`,

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { RunError } from '../model/errors';
-import type { Settings } from '../model/plan';
+import type { Settings } from '../model/settings';
 import type { SessionState, Setup } from '../model/setup';
 import { listFolder, remove } from '../system/files';
 import { packageFile } from '../system/paths';
 import { lastLines, runCommand } from '../system/processes';
-import { commandAt, DATABASE, programOf, SUPERUSER, type Site } from './installation';
+import { readSql } from './connection';
+import { commandAt, DATABASE, programOf, SUPERUSER, type Installation } from './installation';
 import { withServer } from './server';
 import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
-import { readSql } from './sql';
 
 export interface LoadJob {
   dataFolder: string;
@@ -24,30 +24,33 @@ export interface LoadJob {
 
 export const SET_SEED = 'SET seed = 0.5';
 
+const INITDB_OPTIONS = ['--auth=trust', '--no-locale', '--encoding=UTF8', '--no-sync', '--no-instructions'];
+
 // Not synchronous_commit = off as well: VACUUM would then leave recent pages out of the visibility map.
 const LOAD_SETTINGS: Settings = { fsync: 'off' };
 
 /** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
-export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal): Promise<SessionState> {
-  await initdb(site, job, signal);
+export async function loadCluster(
+  installation: Installation,
+  job: LoadJob,
+  signal: AbortSignal,
+): Promise<SessionState> {
+  await initdb(installation, job, signal);
   const options = {
-    ...site,
+    ...installation,
     dataFolder: job.dataFolder,
     settings: { ...job.settings, ...LOAD_SETTINGS },
     stopCleanly: true,
   };
   const { session, redoFile } = await withServer(options, signal, async () => {
     const psql = async (args: string[], input?: string): Promise<string> => {
-      const argv = [
-        programOf(site, 'psql'),
+      const variables = ['--set=ON_ERROR_STOP=1', `--set=rows=${job.rows}`];
+      const command = commandAt(installation, [
+        programOf(installation, 'psql'),
         '-XqAt',
-        '-v',
-        'ON_ERROR_STOP=1',
-        '-v',
-        `rows=${job.rows}`,
+        ...variables,
         ...args,
-      ];
-      const command = commandAt(site, argv);
+      ]);
       const env = { ...command.env, PSQLRC: packageFile('src/postgres/sql/psqlrc.sql') };
       const outcome = await runCommand({ ...command, env, cwd: job.cwd ?? command.cwd }, { signal, input });
       if (outcome.ok) return outcome.output.trim();
@@ -72,24 +75,13 @@ export async function loadCluster(site: Site, job: LoadJob, signal: AbortSignal)
   return session;
 }
 
-async function initdb(site: Site, job: LoadJob, signal: AbortSignal): Promise<void> {
-  const program = programOf(site, 'initdb');
-  const help = await runCommand(commandAt(site, [program, '--help']), { signal });
+async function initdb(installation: Installation, job: LoadJob, signal: AbortSignal): Promise<void> {
+  const program = programOf(installation, 'initdb');
+  const help = await runCommand(commandAt(installation, [program, '--help']), { signal });
   // The switch for "off" came when "on" became the default.
   const off = help.output.includes('--no-data-checksums') ? ['--no-data-checksums'] : [];
-  const argv = [
-    program,
-    '-D',
-    job.dataFolder,
-    '-U',
-    SUPERUSER,
-    '--auth=trust',
-    '--no-locale',
-    '--encoding=UTF8',
-    '--no-sync',
-    '--no-instructions',
-  ];
-  const command = commandAt(site, [...argv, ...(job.checksums ? ['--data-checksums'] : off)], site.account);
+  const options = ['-D', job.dataFolder, '-U', SUPERUSER, ...(job.checksums ? ['--data-checksums'] : off)];
+  const command = commandAt(installation, [program, ...options, ...INITDB_OPTIONS], installation.account);
   const { ok, output } = await runCommand(command, { signal });
   if (ok) return;
   // The log of the server that initdb ran quotes whole scripts, so only its complaints are shown.

@@ -18,8 +18,9 @@ async function hashRelations(cluster: string): Promise<string> {
     if (!status.isFile() || !(parseInt(path.basename(name)) >= FIRST_USER_OID)) continue;
     hash.update(name);
     for await (const chunk of readChunks(path.join(cluster, name))) {
-      for (let at = 0; at < chunk.length; at += PAGE_BYTES)
+      for (let at = 0; at < chunk.length; at += PAGE_BYTES) {
         hash.update(chunk.subarray(at + VARYING_BYTES, at + PAGE_BYTES));
+      }
     }
   }
   return hash.digest('hex');

@@ -3,14 +3,14 @@ import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, RunError } from '../model/errors';
-import type { Settings } from '../model/plan';
+import type { Settings } from '../model/settings';
 import { confined, lastLines, signalProcess } from '../system/processes';
 import { childrenOf, readKernelFile } from '../system/procfs';
-import { environmentFor, type Site } from './installation';
+import { environmentFor, type Installation } from './installation';
 import { serverArgv } from './settings';
 import { freeSharedMemory, killServerProcesses } from './strays';
 
-export interface ServerOptions extends Site {
+export interface ServerOptions extends Installation {
   dataFolder: string;
   settings: Settings;
   env?: Record<string, string>;
@@ -18,7 +18,7 @@ export interface ServerOptions extends Site {
   stopCleanly?: boolean;
 }
 
-export interface Server extends Site {
+export interface Server extends Installation {
   pid: number;
   log(): string;
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../model/errors';
-import type { Settings } from '../model/plan';
+import type { Settings } from '../model/settings';
 import { runCommand, type Outcome } from '../system/processes';
-import { commandAt, PORT, programOf, type Site } from './installation';
+import { commandAt, PORT, programOf, type Installation } from './installation';
 
 /** Every report lists these. */
 const FIXED_SETTINGS: Settings = {
@@ -11,16 +11,16 @@ const FIXED_SETTINGS: Settings = {
   restart_after_crash: 'off',
 };
 
-export function serverArgv(site: Site, settings: Settings): string[] {
+export function serverArgv(installation: Installation, settings: Settings): string[] {
   const all = {
     ...FIXED_SETTINGS,
     ...settings,
     listen_addresses: '',
     port: PORT,
-    unix_socket_directories: site.socketFolder,
+    unix_socket_directories: installation.socketFolder,
   };
   return [
-    programOf(site, 'postgres'),
+    programOf(installation, 'postgres'),
     ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
   ];
 }
@@ -30,21 +30,15 @@ export function serverArgv(site: Site, settings: Settings): string[] {
  * a pool of I/O workers that grows on demand would do so while each fresh server is timed, so it starts full.
  */
 export async function completeSettings(
-  site: Site,
+  installation: Installation,
   settings: Settings,
   sideName: string,
   signal: AbortSignal,
 ): Promise<Settings> {
   const ask = (name: string): Promise<Outcome> => {
-    const argv = [
-      ...serverArgv(site, settings),
-      '--config-file=/dev/null',
-      '-D',
-      site.socketFolder,
-      '-C',
-      name,
-    ];
-    return runCommand(commandAt(site, argv, site.account), {
+    const question = ['--config-file=/dev/null', '-D', installation.socketFolder, '-C', name];
+    const argv = [...serverArgv(installation, settings), ...question];
+    return runCommand(commandAt(installation, argv, installation.account), {
       signal: AbortSignal.any([signal, AbortSignal.timeout(60_000)]),
     });
   };

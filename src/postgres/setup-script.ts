@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { RunError } from '../model/errors';
 import type { SessionState, Setup } from '../model/setup';
 import { lastLines, type Outcome } from '../system/processes';
-import { readSql } from './sql';
+import { readSql } from './connection';
 
 const MARK = 'patchbench says';
 
@@ -46,13 +46,15 @@ export function readSessionState(output: string, setup: Setup, rows: number, fil
     );
   }
   const [json] = said('state');
-  if (!json)
+  if (!json) {
     throw new RunError(
       `${fileName}: @setup left psql before its end. Remove the \\q, or close what is open.`,
     );
+  }
   const { inTransaction, settings, roles, prepared } = stateSchema.parse(JSON.parse(json));
-  if (inTransaction)
+  if (inTransaction) {
     throw new RunError(`${fileName}: @setup leaves a transaction open, whose work would be lost. End it.`);
+  }
   const variables = Object.fromEntries(said('variable').map((pair) => JSON.parse(pair) as [string, string]));
   if (variables.rows !== String(rows)) {
     throw new RunError(

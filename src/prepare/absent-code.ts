@@ -1,56 +1,21 @@
-/** Changed code that a build leaves out: the options that bring it in, and what stays out all the same. */
 import * as z from 'zod';
 import { conditionsOver, findDroppedHunks, hasIncludeGuard } from '../c-source/conditionals';
-import type { Blobs } from '../git/changes';
+import { codeChanges, isC } from '../c-source/hunks';
 import { readObjects, type Repository } from '../git/repository';
 import { sourcesOf, type Build } from '../meson/build';
-import { compile, type Builder, type Compiled, type Job } from '../meson/build-folder';
-import { CLIENT_PROGRAMS, featureOfCondition, featureOfPath, missingFor } from '../meson/features';
+import { compile, type Builder, type BuildJob, type Compiled } from '../meson/build-folder';
+import { CLIENT_PROGRAMS, featureOfCondition, featureOfPath } from '../meson/features';
 import { macrosAfter } from '../meson/preprocess';
-import { unique } from '../model/collections';
-import { formatList } from '../model/format';
-import type { Change, Side } from '../model/plan';
+import type { Side } from '../model/plan';
 import { absentHunkSchema, type AbsentHunk } from '../model/run';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf } from '../system/files';
 
-/** The meson options that the sides' code needs and the machine can give, unless the user has a word on them. */
-export async function chooseFeatures(
-  sides: readonly Side[],
-  blobs: Blobs,
-  treeOptions: string,
-  given: readonly string[],
-): Promise<{ options: string[]; notes: string[] }> {
-  const textOf = (blob = ''): string => blobs.get(blob)?.toString() ?? '';
-  const features = sides
-    .flatMap(codeChanges)
-    .filter(({ path }) => !CLIENT_PROGRAMS.test(path))
-    .flatMap(({ path, hunks, oldBlob, newBlob }) => [
-      featureOfPath(path),
-      ...(isC(path) ? conditionsOver(hunks, textOf(oldBlob), textOf(newBlob)).map(featureOfCondition) : []),
-    ]);
-  const chosen = { options: Array<string>(), notes: Array<string>() };
-  for (const feature of unique(features)) {
-    if (!feature?.libraries && !feature?.programs) continue;
-    const name = feature.option.slice(2, feature.option.indexOf('='));
-    // liburing is in every build that can have it.
-    if (name === 'liburing' || !treeOptions.includes(`'${name}'`)) continue;
-    if (given.some((option) => option.startsWith(`-D${name}=`))) continue;
-    const missing = await missingFor(feature);
-    if (missing.length === 0) chosen.options.push(feature.option);
-    chosen.notes.push(
-      missing.length === 0
-        ? `All sides are built with ${feature.option}, which the changed code needs.`
-        : `The changed code needs ${feature.option}, but this machine lacks ${formatList(missing)}. Install the development files to have it measured.`,
-    );
-  }
-  return chosen;
-}
-
+/** The hunks whose code is not in the side's server, by meson's list of sources and by the preprocessor. */
 export async function findAbsentHunks(
   repo: Repository,
   builder: Builder,
-  side: Side & { build: Build; job: Job },
+  side: Side & { build: Build; job: BuildJob },
 ): Promise<AbsentHunk[]> {
   const changes = codeChanges(side);
   if (changes.length === 0) return [];
@@ -62,7 +27,7 @@ export async function findAbsentHunks(
     (await repo.store.attempt(['grep', '-qE', '-e', pattern, side.tree, '--', ...files])).ok;
   const sources = await sourcesOf(side.build);
   const absent: AbsentHunk[] = [];
-  let workshop: Compiled | undefined;
+  let latest: Compiled | undefined;
   for (const { path, hunks, oldBlob = '-', newBlob } of changes) {
     const name = path.slice(path.lastIndexOf('/') + 1);
     const leaveOut = (reason: string, option?: string, which = hunks): void =>
@@ -83,29 +48,25 @@ export async function findAbsentHunks(
       if (
         conditionsOver(hunks, before, after).length === 0 ||
         (path.endsWith('.h') && !hasIncludeGuard(after))
-      )
+      ) {
         continue;
-      const compiled = (workshop ??= await compile(builder, { ...side.job, isIncidental: true }));
+      }
+      const compiled = (latest ??= await compile(builder, { ...side.job, isIncidental: true }));
       const preprocess = (text: string): Promise<string | undefined> =>
         macrosAfter(compiled, builder.toolchain.cc, path, text);
       for (const { hunk, condition } of await findDroppedHunks(hunks, before, after, preprocess)) {
-        const macros = condition.match(/\b[A-Z_]\w+/g)?.join('|');
+        const macros = condition.directive.match(/\b[A-Z_]\w+/g)?.join('|');
         // A file that includes a header may define what it asks for.
-        if (path.endsWith('.h') && macros && (await isInTree(`^# *define\\s+(${macros})\\b`, '*.[cyl]')))
+        if (path.endsWith('.h') && macros && (await isInTree(`^# *define\\s+(${macros})\\b`, '*.[cyl]'))) {
           continue;
-        leaveOut(`in ${name} it is under ${condition}`, featureOfCondition(condition)?.option, [hunk]);
+        }
+        leaveOut(
+          `in ${name} it is under ${condition.isElse ? 'the #else of ' : ''}${condition.directive}`,
+          featureOfCondition(condition)?.option,
+          [hunk],
+        );
       }
     }
   }
   return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve(absent))).value;
-}
-
-function codeChanges({ changes }: Side): Change[] {
-  return changes
-    .map((change) => ({ ...change, hunks: change.hunks.filter(({ kind }) => kind !== 'inert') }))
-    .filter(({ hunks }) => hunks.length > 0);
-}
-
-function isC(path: string): boolean {
-  return /\.[ch]$/.test(path);
 }

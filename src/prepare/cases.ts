@@ -1,136 +1,120 @@
-import type { Premises } from '../machine/work-area';
-import { BASE, DEFAULT_TIMEOUT_SECONDS } from '../model/constants';
-import { messageOf, RunError } from '../model/errors';
-import { formatDuration } from '../model/format';
-import type { Case, Plan, Settings } from '../model/plan';
-import type { Site } from '../postgres/installation';
+import { AXIS_LIST } from '../model/axes';
+import { groupBy } from '../model/collections';
+import { cannotResume, messageOf, RunError } from '../model/errors';
+import { BASE, factsOf, unfinishedCases } from '../model/facts';
+import type { Case } from '../model/plan';
+import type { Run } from '../model/run';
+import type { Settings } from '../model/settings';
+import type { Installation } from '../postgres/installation';
 import { completeSettings } from '../postgres/settings';
-import type { Host } from '../run/services';
-import type { Journal } from '../store/store';
+import type { Journal } from '../store/journal';
 import { hashOf } from '../system/files';
 import { parseWorkload, type Workload } from '../workload/parse';
 import type { BuiltSide } from './builds';
-import { ensureTemplate, type Template } from './datasets';
+import { dataKeyOf, ensureDataset, type Dataset, type Loader } from './datasets';
 
 /** A side, ready for one case. */
-export interface Entrant {
+export interface PreparedSide {
   side: BuiltSide;
-  site: Site;
+  installation: Installation;
+  /** All that its server is started with. */
   settings: Settings;
-  template: Template;
+  dataset: Dataset;
   /** Runs the workload's setup on this side's build. */
-  load(isSecond?: boolean): Promise<Template>;
+  load(isSecond?: boolean): Promise<Dataset>;
 }
 
-export interface Heat {
+export interface PreparedCase {
   benchCase: Case;
   workload: Workload;
-  base: Entrant;
-  others: Entrant[];
+  base: PreparedSide;
+  others: PreparedSide[];
 }
 
-/** Checks the settings and loads the data for each case, so that no mistake waits hours to be found. */
-export async function prepareHeats(
-  cases: Case[],
+/** Checks the settings and loads the data for each unfinished case, so that no mistake waits hours to be found. */
+export async function prepareCases(
   sides: BuiltSide[],
-  premises: Premises,
+  loader: Loader,
   journal: Journal,
-  host: Host,
-): Promise<Heat[]> {
-  const { plan } = journal.run;
-  const contenders = [];
+): Promise<PreparedCase[]> {
+  const { run } = journal;
+  const { workArea, signal } = loader;
+  const cases = unfinishedCases(run);
+  const checked = [];
   for (const side of sides) {
-    const site = await premises.siteFor(side.build.folder);
-    const completed = new Map<string, Settings>();
-    contenders.push({ side, site, completed });
-    for (const settings of cases.map((benchCase) => settingsFor(benchCase, side))) {
-      const key = hashOf(settings);
-      if (!completed.has(key))
-        completed.set(key, await completeSettings(site, settings, side.name, host.signal));
+    const installation = await workArea.install(side.build.folder);
+    const settingsByCase = new Map<Case, Settings>();
+    for (const alike of groupBy(cases, (benchCase) => hashOf(settingsFor(benchCase, side))).values()) {
+      const settings = await completeSettings(
+        installation,
+        settingsFor(alike[0] as Case, side),
+        side.name,
+        signal,
+      );
+      for (const benchCase of alike) settingsByCase.set(benchCase, settings);
     }
+    checked.push({ side, installation, settingsByCase });
   }
 
-  const workloads = plan.workloads.map(parseWorkload);
-  const failedLoads = new Set<string>();
-  const loaded = new Map<string, Template>();
-  const heats: Heat[] = [];
+  const workloads = run.plan.workloads.map(parseWorkload);
+  // Without a dataset for a load that failed.
+  const loads = new Map<string, Dataset | undefined>();
+  const prepared: PreparedCase[] = [];
   for (const benchCase of cases) {
     const workload = workloads.find(({ name }) => name === benchCase.workload);
     if (!workload) throw new RunError(`The run's file has no workload ${benchCase.workload}.`);
-    const entrants: Entrant[] = [];
-    for (const { side, site, completed } of contenders) {
-      const key = hashOf(side.name, workload.name, benchCase.rows, benchCase.checksums);
-      const load = (isSecond?: boolean): Promise<Template> => {
-        const work = (signal: AbortSignal): Promise<Template> =>
-          ensureTemplate({ isSecond, loader: side, site, workload, benchCase, signal }, premises, host);
-        // The base's load is trusted to end. A patched one may hang.
-        return side.name === BASE ? work(host.signal) : withinTimeout(plan, host.signal, work);
-      };
+    const ready: PreparedSide[] = [];
+    for (const { side, installation, settingsByCase } of checked) {
+      const load = (isSecond?: boolean): Promise<Dataset> =>
+        ensureDataset(loader, side, workload, benchCase, isSecond);
+      const key = hashOf(side.ownData ? side.name : BASE, workload.name, dataKeyOf(benchCase));
       try {
-        if (!failedLoads.has(key)) {
-          const template =
-            (side.ownData ? undefined : entrants[0]?.template) ?? loaded.get(key) ?? (await load());
-          loaded.set(key, template);
-          const settings = completed.get(hashOf(settingsFor(benchCase, side))) ?? {};
-          entrants.push({ side, site, settings, template, load });
-        }
+        if (!loads.has(key)) loads.set(key, await load());
       } catch (error) {
-        host.signal.throwIfAborted();
-        failedLoads.add(key);
+        signal.throwIfAborted();
+        loads.set(key, undefined);
         const message = `"${side.name}" could not load ${workload.name}: ${messageOf(error)}`;
         await journal.save({ type: 'failure', caseId: benchCase.id, side: side.name, message });
       }
-      if (entrants.length === 0) break;
+      const dataset = loads.get(key);
+      if (dataset) {
+        ready.push({ side, installation, settings: settingsByCase.get(benchCase) ?? {}, dataset, load });
+      }
+      if (ready.length === 0) break;
     }
-    const [base, ...others] = entrants;
-    if (base && others.length > 0) heats.push({ benchCase, workload, base, others });
+    const [base, ...others] = ready;
+    if (base?.dataset.session.statements.length && isSampledWithoutSession(run, benchCase)) {
+      throw cannotResume(`${workload.name} was measured without the SETs of its @setup, which now apply`);
+    }
+    if (base && others.length > 0) prepared.push({ benchCase, workload, base, others });
   }
-  return heats;
+  return prepared;
 }
 
 /** Setups that use outside files may have overwritten each other's, so each runs again when its turn comes. */
-export async function reloadIfOverwritten(heat: Heat, heats: Heat[]): Promise<void> {
-  const outside = heats.filter(({ workload }) => workload.setup.usesOutside);
-  const last = outside.at(outside.indexOf(heat) - 1);
-  if (!outside.includes(heat) || last?.base.template === heat.base.template) return;
-  for (const entrant of [heat.base, ...heat.others.filter(({ side }) => side.ownData)]) {
-    Object.assign(entrant.template, await entrant.load());
+export async function reloadIfOverwritten(prepared: PreparedCase, all: PreparedCase[]): Promise<void> {
+  const outside = all.filter(({ workload }) => workload.setup.usesOutside);
+  const last = outside.at(outside.indexOf(prepared) - 1);
+  if (!outside.includes(prepared) || last?.base.dataset === prepared.base.dataset) return;
+  for (const each of [prepared.base, ...prepared.others.filter(({ side }) => side.ownData)]) {
+    Object.assign(each.dataset, await each.load());
   }
 }
 
-export async function withinTimeout<T>(
-  plan: Plan,
-  outer: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  outer.throwIfAborted();
-  const seconds = plan.conditions.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const inner = new AbortController();
-  const timer = setTimeout(
-    () =>
-      inner.abort(
-        new RunError(
-          `timed out after ${formatDuration(seconds)}. If it is slow rather than hung, raise --timeout.`,
-        ),
-      ),
-    seconds * 1000,
-  );
-  const forward = (): void => inner.abort(outer.reason);
-  outer.addEventListener('abort', forward);
-  try {
-    return await work(inner.signal);
-  } finally {
-    clearTimeout(timer);
-    outer.removeEventListener('abort', forward);
-  }
+export function datasetsOf({ base, others }: PreparedCase): Dataset[] {
+  return [...new Map([base, ...others].map(({ dataset }) => [dataset.entry, dataset])).values()];
 }
 
-function settingsFor({ ioMethod, directIo, settings }: Case, side: BuiltSide): Settings {
-  return {
-    // A server from before asynchronous I/O is synchronous without being told, and refuses anything else.
-    ...(side.hasIoMethod || ioMethod !== 'sync' ? { io_method: ioMethod } : {}),
-    ...(directIo ? { debug_io_direct: 'data' } : {}),
-    ...settings,
-    ...side.settings,
-  };
+function settingsFor(benchCase: Case, side: BuiltSide): Settings {
+  const settings: Settings = {};
+  for (const axis of AXIS_LIST) Object.assign(settings, axis.serverSettings?.(benchCase[axis.name]));
+  // A server from before asynchronous I/O is synchronous without being told, and refuses anything else.
+  if (!side.hasIoMethod && settings.io_method === 'sync') delete settings.io_method;
+  return { ...settings, ...side.settings };
+}
+
+/** Release 0.1 measured without what @setup had SET or prepared. */
+function isSampledWithoutSession(run: Run, { id }: Case): boolean {
+  const isOld = factsOf(run, 'machine').some(({ patchbench }) => patchbench.startsWith('0.1.'));
+  return isOld && run.samples.some(({ caseId }) => caseId === id);
 }

@@ -1,58 +1,76 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { createDelayedDisk, plainDisk, type Disk } from '../disk/disk';
-import { STATE_ROOT, type HelperSession } from '../disk/helper-session';
+import { createDelayedDisk, diskState, plainDisk, type Disk } from '../disk/disk';
+import { startHelper, STATE_ROOT, type HelperSession, type RootAccess } from '../disk/helper-session';
 import { mirrorOf, type Mirror } from '../disk/mirror';
+import { pageCacheTool, type PageCache } from '../disk/page-cache';
 import { makeScratch } from '../machine/scratch';
-import type { Premises } from '../machine/work-area';
-import { sum, unique } from '../model/collections';
-import { DEFAULT_READAHEAD_KB } from '../model/constants';
+import type { WorkArea } from '../machine/work-area';
+import { sum } from '../model/collections';
 import { InputError } from '../model/errors';
+import type { Emit } from '../model/events';
 import { lastFact } from '../model/facts';
-import type { Host } from '../run/services';
-import type { Journal } from '../store/store';
+import { valueOrDefault, type DiskChoice } from '../model/options';
+import type { Journal } from '../store/journal';
 import { canReach } from '../system/account';
-import { remove, requireSpace } from '../system/files';
-import type { Heat } from './cases';
-import type { Template } from './datasets';
+import { hashOf, remove, requireSpace } from '../system/files';
+import type { Home } from '../system/paths';
+import { datasetsOf, type PreparedCase } from './cases';
+import type { Dataset } from './datasets';
 
 /** The disk under test, and the clusters on it. */
 export interface DataDisk extends AsyncDisposable {
   disk: Disk;
   folder: string;
-  clusterFor(template: Template): Mirror;
-  /** Removes the clusters that this heat does not use. */
-  makeRoomFor(heat: Heat): Promise<void>;
+  pageCache: PageCache;
+  clusterFor(dataset: Dataset): Mirror;
+  /** Removes the clusters of all other datasets. */
+  makeRoomFor(datasets: Dataset[]): Promise<void>;
 }
 
 const HEADROOM_BYTES = 2 ** 28;
 
+/** Nothing for the local disk, which needs no root. */
+export async function startHelperFor(
+  choice: DiskChoice,
+  access: RootAccess,
+  emit: Emit,
+): Promise<HelperSession | undefined> {
+  if (choice !== 'local') return startHelper('session', access);
+  const message = 'An earlier run left its delayed disk. "patchbench clean" takes it down.';
+  if ((await diskState()).present) emit({ type: 'notice', message });
+  return undefined;
+}
+
 export async function provisionDisk(
-  heats: Heat[],
+  cases: PreparedCase[],
   helper: HelperSession | undefined,
-  premises: Premises,
+  workArea: WorkArea,
+  home: Home,
   journal: Journal,
-  host: Host,
 ): Promise<DataDisk> {
-  host.emit({ type: 'phase', phase: 'provision', message: 'Preparing the disk' });
-  const dataBytes = Math.max(...heats.map((heat) => sum(templatesOf(heat).map(({ bytes }) => bytes))));
-  const disk = await chooseDisk(heats, dataBytes, helper, premises, journal);
+  const dataBytes = Math.max(...cases.map((each) => sum(datasetsOf(each).map(({ bytes }) => bytes))));
+  const disk = helper
+    ? await delayedDisk(helper, cases, dataBytes, journal)
+    : await givenDisk(journal.run.plan.workRoot, workArea);
   await requireSpace(helper ? STATE_ROOT : disk.folder, dataBytes + HEADROOM_BYTES, 'the data');
-  const scratch = await makeScratch(host.home, disk.folder, premises.account);
+  const pageCache = await pageCacheTool(home);
+  const scratch = await makeScratch(home, disk.folder, workArea.account);
   const clusters = new Map<string, Mirror>();
   return {
     disk,
     folder: scratch.folder,
-    clusterFor(template) {
+    pageCache,
+    clusterFor({ entry, folder }) {
       const cluster =
-        clusters.get(template.entry) ??
-        mirrorOf(template.folder, path.join(scratch.folder, path.basename(template.entry)), premises.account);
-      clusters.set(template.entry, cluster);
+        clusters.get(entry) ??
+        mirrorOf(folder, path.join(scratch.folder, path.basename(entry)), workArea.account);
+      clusters.set(entry, cluster);
       return cluster;
     },
-    async makeRoomFor(heat) {
+    async makeRoomFor(datasets) {
       for (const [entry, cluster] of clusters) {
-        if (templatesOf(heat).some((template) => template.entry === entry)) continue;
+        if (datasets.some((dataset) => dataset.entry === entry)) continue;
         await remove(cluster.folder);
         clusters.delete(entry);
       }
@@ -62,39 +80,31 @@ export async function provisionDisk(
   };
 }
 
-export function templatesOf({ base, others }: Heat): Template[] {
-  return [...new Map([base, ...others].map(({ template }) => [template.entry, template])).values()];
+async function givenDisk(workRoot: string | undefined, { folder, account }: WorkArea): Promise<Disk> {
+  if (!workRoot) return plainDisk('local', folder);
+  if (await canReach(workRoot, account)) return plainDisk('workroot', await realpath(workRoot));
+  throw new InputError(
+    `The server's account cannot get into WORKROOT, ${workRoot}. Allow it (chmod o+x on each folder of the path), or set PATCHBENCH_USER.`,
+  );
 }
 
-async function chooseDisk(
-  heats: Heat[],
+async function delayedDisk(
+  helper: HelperSession,
+  cases: PreparedCase[],
   dataBytes: number,
-  helper: HelperSession | undefined,
-  premises: Premises,
   journal: Journal,
 ): Promise<Disk> {
-  const { workRoot, disk: choice } = journal.run.plan;
-  if (workRoot) {
-    if (await canReach(workRoot, premises.account)) return plainDisk('workroot', await realpath(workRoot));
-    throw new InputError(
-      `The server's account cannot get into WORKROOT, ${workRoot}. Allow it (chmod o+x on each folder of the path), or set PATCHBENCH_USER.`,
-    );
-  }
-  if (!helper || choice === 'local') return plainDisk('local', premises.workFolder);
-
-  const earlier = lastFact(journal.run, 'disk')?.disk.backend;
-  const delays = unique(heats.map(({ benchCase }) => `${benchCase.readDelayMs} ${benchCase.writeDelayMs}`))
-    .map((pair) => pair.split(' ').map(Number))
-    .map(([readDelayMs = 0, writeDelayMs = 0]) => ({ readDelayMs, writeDelayMs }));
+  const { plan } = journal.run;
+  const choice = [lastFact(journal.run, 'disk')?.disk.backend, plan.disk].find(
+    (each) => each === 'fuse' || each === 'dm-delay',
+  );
+  const delays = new Map(
+    cases.map(({ benchCase }) => [hashOf(benchCase.readDelayMs, benchCase.writeDelayMs), benchCase]),
+  );
   // The image is sparse, so room for WAL, new indexes and temporary files costs nothing until it is used.
   const sizeBytes = dataBytes * 5 + 16 * 2 ** 30;
-  const { disk, note } = await createDelayedDisk(
-    helper,
-    earlier === 'fuse' || earlier === 'dm-delay' ? earlier : choice,
-    sizeBytes,
-    delays,
-  );
-  await helper.send(`readahead ${journal.run.plan.conditions.readaheadKb ?? DEFAULT_READAHEAD_KB}`);
+  const { disk, note } = await createDelayedDisk(helper, choice ?? 'auto', sizeBytes, [...delays.values()]);
+  await helper.send(`readahead ${valueOrDefault(plan.conditions, 'readaheadKb')}`);
   if (note) await journal.save({ type: 'note', message: note });
   return disk;
 }

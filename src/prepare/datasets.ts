@@ -1,89 +1,82 @@
 import path from 'node:path';
-import type { Premises } from '../machine/work-area';
+import type { WorkArea } from '../machine/work-area';
+import { AXIS_LIST } from '../model/axes';
+import type { Emit } from '../model/events';
+import { BASE } from '../model/facts';
 import type { Case } from '../model/plan';
 import { sessionStateSchema, type SessionState } from '../model/setup';
-import type { Site } from '../postgres/installation';
+import { readSql } from '../postgres/connection';
 import { loadCluster } from '../postgres/load';
-import { readSql } from '../postgres/sql';
-import type { Host } from '../run/services';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove, requireSpace } from '../system/files';
-import { packageVersion } from '../system/paths';
-import { requireSuccess } from '../system/processes';
+import { packageVersion, type Home } from '../system/paths';
+import { requireSuccess, withinTimeout } from '../system/processes';
 import type { Workload } from '../workload/parse';
 import type { BuiltSide } from './builds';
 
 /** A cluster as every sample starts from it. */
-export interface Template {
+export interface Dataset {
   entry: string;
   folder: string;
   bytes: number;
   session: SessionState;
 }
 
-export interface TemplateJob {
-  /** A second load of the same, to see whether the setup gives the same data each time. */
-  isSecond?: boolean;
-  loader: BuiltSide;
-  site: Site;
-  workload: Workload;
-  benchCase: Case;
+/** Where datasets are made and kept. */
+export interface Loader {
+  home: Home;
+  workArea: WorkArea;
+  timeoutSeconds: number;
   signal: AbortSignal;
+  emit: Emit;
 }
 
 // A rough allowance, with the WAL of the load. A load that needs more fails with the server's own message.
 const BYTES_PER_ROW = 150;
 
-export async function ensureTemplate(job: TemplateJob, premises: Premises, host: Host): Promise<Template> {
-  const { loader, workload, benchCase } = job;
+/** A second load is never the first's cache entry, so it shows whether the setup gives the same data each time. */
+export async function ensureDataset(
+  { home, workArea, timeoutSeconds, signal, emit }: Loader,
+  side: BuiltSide,
+  workload: Workload,
+  benchCase: Case,
+  isSecond?: boolean,
+): Promise<Dataset> {
   const { rows, checksums } = benchCase;
-  const { setup } = workload;
-  const settings = { ...workload.settings, ...loader.settings };
-  const key = hashOf(
-    packageVersion(),
-    readSql('after-setup'),
-    loader.build.value.key,
+  const { setup, name, fileName } = workload;
+  const settings = { ...workload.settings, ...side.settings };
+  const ours = [packageVersion(), readSql('after-setup')];
+  const script = [
     { ...setup, script: setup.script.trim(), shellLines: undefined },
-    settings,
-    rows,
-    checksums,
-    job.isSecond,
-    setup.usesOutside && workload.name,
-  );
-  const entry =
-    (setup.usesOutside ? undefined : await findEntry(host.home, 'data', key, sessionStateSchema)) ??
-    (await makeEntry(host.home, 'data', key, async (folder) => {
-      host.emit({
-        type: 'phase',
-        phase: 'load',
-        message: `Loading ${workload.name} (${benchCase.size}) with ${loader.name}`,
-      });
-      await requireSpace(
-        premises.workFolder,
-        2 ** 27 + (setup.script.includes('rows') ? rows * BYTES_PER_ROW : 0),
-        `loading ${workload.name}`,
-      );
-      const dataFolder = path.join(premises.workFolder, 'load');
-      const cwd = setup.usesOutside && workload.path ? path.dirname(workload.path) : undefined;
-      try {
-        const session = await loadCluster(
-          job.site,
-          { dataFolder, checksums, settings, rows, cwd, setup, fileName: workload.fileName },
-          job.signal,
-        );
-        await requireSuccess(
-          { argv: ['mv', dataFolder, path.join(folder, 'cluster')] },
-          { signal: host.signal },
-        );
-        return session;
-      } finally {
-        await remove(dataFolder);
-      }
-    }));
-  return {
-    entry: entry.folder,
-    folder: path.join(entry.folder, 'cluster'),
-    bytes: entry.bytes,
-    session: entry.value,
-  };
+    setup.usesOutside && name,
+  ];
+  const key = hashOf(ours, script, side.build.value.key, settings, dataKeyOf(benchCase), isSecond);
+  async function load(folder: string): Promise<SessionState> {
+    emit({ type: 'phase', phase: 'load', message: `Loading ${name} (${benchCase.size}) with ${side.name}` });
+    await requireSpace(
+      workArea.folder,
+      2 ** 27 + (setup.script.includes('rows') ? rows * BYTES_PER_ROW : 0),
+      `loading ${name}`,
+    );
+    const installation = await workArea.install(side.build.folder);
+    const dataFolder = path.join(workArea.folder, 'load');
+    const cwd = setup.usesOutside && workload.path ? path.dirname(workload.path) : undefined;
+    const work = (inner: AbortSignal): Promise<SessionState> =>
+      loadCluster(installation, { dataFolder, checksums, settings, rows, cwd, setup, fileName }, inner);
+    try {
+      // The base's load is trusted to end. A patched one may hang.
+      const session = await (side.name === BASE ? work(signal) : withinTimeout(timeoutSeconds, signal, work));
+      await requireSuccess({ argv: ['mv', dataFolder, path.join(folder, 'cluster')] }, { signal });
+      return session;
+    } finally {
+      await remove(dataFolder);
+    }
+  }
+  const cached = setup.usesOutside ? undefined : await findEntry(home, 'data', key, sessionStateSchema);
+  const { folder, bytes, value } = cached ?? (await makeEntry(home, 'data', key, load));
+  return { entry: folder, folder: path.join(folder, 'cluster'), bytes, session: value };
+}
+
+export function dataKeyOf(benchCase: Case): unknown[] {
+  return AXIS_LIST.filter(({ changesData }) => changesData).map(({ name }) => benchCase[name]);
 }

@@ -1,10 +1,13 @@
+import { AXIS_LIST } from '../model/axes';
 import { groupBy, unique } from '../model/collections';
 import { factsOf } from '../model/facts';
 import { formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
+import { caseLabel, fullCaseLabel } from './cases';
+import { diskText } from './disk';
 import { table } from './markdown';
 import { setupLines, sideLines } from './setup';
-import { caseLabel, diskText, fullCaseLabel, intervalText, verdictLabel } from './wording';
+import { intervalText, verdictLabel } from './wording';
 
 /** In Markdown: how two runs' conditions differ, then their results. No ratio is taken across runs. */
 export function compareRuns(a: Result, b: Result): string {
@@ -42,19 +45,13 @@ function outcome(comparison: Comparison): string {
 function conditionsOf(result: Result): Map<string, string> {
   const { plan, comparisons } = result;
   const servers = factsOf(result, 'server');
-  const axes = [
-    'rows',
-    'ioMethod',
-    'directIo',
-    'cache',
-    'checksums',
-    'readDelayMs',
-    'writeDelayMs',
-    'clients',
-  ] as const;
+  // The servers' settings, and the rows, say more than these two do.
+  const axes = AXIS_LIST.flatMap(({ name }) =>
+    name === 'settings' ? [] : name === 'size' ? ('rows' as const) : name,
+  );
   const lines: [string, string][] = [
     ...sideLines(plan).map(([name, text]): [string, string] => [`Side ${name}`, text]),
-    ...setupLines(result).filter(([label]) => label !== 'Server'),
+    ...setupLines(result, []),
     ...servers.flatMap(({ version, settings }) => Object.entries({ Version: version, ...settings })),
     ...axes.flatMap((axis) =>
       plan.cases.map((benchCase): [string, string] => [axis, String(benchCase[axis] ?? '-')]),
@@ -65,10 +62,6 @@ function conditionsOf(result: Result): Map<string, string> {
       text.replace(/--.*/g, '').replace(/\s+/g, ' ').trim(),
     ]),
   ];
-  return new Map(
-    [...groupBy(lines, ([label]) => label)].map(([label, group]) => [
-      label,
-      unique(group.map(([, text]) => text)).join('; '),
-    ]),
-  );
+  const groups = [...groupBy(lines, ([label]) => label)];
+  return new Map(groups.map(([label, group]) => [label, unique(group.map(([, text]) => text)).join('; ')]));
 }

@@ -1,53 +1,31 @@
 import { stringify } from 'csv-stringify/sync';
+import { AXIS_LIST } from '../model/axes';
+import { unique } from '../model/collections';
 import { formatSettings } from '../model/format';
-import type { Comparison, Result } from '../model/result';
-import { METRIC_NAMES } from '../model/sample';
+import { METRIC_LIST } from '../model/metrics';
+import type { Result } from '../model/result';
 
-const FIELDS = [
-  'workload',
-  'size',
-  'rows',
-  'ioMethod',
-  'directIo',
-  'cache',
-  'checksums',
-  'clients',
-  'readDelayMs',
-  'writeDelayMs',
-  'disk',
-  'measuredReadLatencyMs',
-  'measuredWriteLatencyMs',
-  'host',
-  'side',
-  'pairs',
-  'repeats',
-  'verdict',
-] as const;
-
-type Column = [string, (comparison: Comparison) => unknown];
-
-const COLUMNS: Column[] = [
-  ...FIELDS.map((field): Column => [field, (comparison) => comparison[field]]),
-  ['speedup', ({ speedup }) => speedup.estimate],
-  ['speedupLow', ({ speedup }) => speedup.low],
-  ['speedupHigh', ({ speedup }) => speedup.high],
-  ['settings', ({ settings }) => formatSettings(settings).join(' ')],
-  ['findings', ({ findings }) => findings.map(({ code }) => code).join(' ')],
-  ...METRIC_NAMES.flatMap((name) =>
-    (['base', 'patch'] as const).map((side): Column => [
-      `${side}.${name}`,
-      (comparison) => comparison[side][name],
-    ]),
-  ),
-  // Last, because a script may count the columns.
-  ['reach', ({ reach }) => reach],
-];
+// A script may count the columns, so these stay where they are, and what the tables gain comes after them.
+const RELEASED = `workload size rows ioMethod directIo cache checksums clients readDelayMs writeDelayMs disk
+  measuredReadLatencyMs measuredWriteLatencyMs host side pairs repeats verdict speedup speedupLow speedupHigh
+  settings findings`.split(/\s+/);
+const RELEASED_METRICS = 24;
 
 /** A row for each comparison. Text that a spreadsheet would take for a formula is escaped. */
 export function csvReport({ comparisons }: Result): string {
-  const rows = comparisons.map((comparison) => COLUMNS.map(([, valueOf]) => valueOf(comparison)));
-  return stringify([COLUMNS.map(([name]) => name), ...rows], {
-    escape_formulas: true,
-    cast: { boolean: String },
-  });
+  const metrics = METRIC_LIST.flatMap(({ name }) => [`base.${name}`, `patch.${name}`]);
+  const columns = unique([
+    ...RELEASED,
+    ...metrics.toSpliced(2 * RELEASED_METRICS, 0, 'reach'),
+    ...AXIS_LIST.map(({ name }) => name),
+  ]);
+  const rows = comparisons.map(({ speedup, settings, findings, ...rest }) => ({
+    ...rest,
+    speedup: speedup.estimate,
+    speedupLow: speedup.low,
+    speedupHigh: speedup.high,
+    settings: formatSettings(settings).join(' '),
+    findings: findings.map(({ code }) => code).join(' '),
+  }));
+  return stringify(rows, { columns, header: true, escape_formulas: true, cast: { boolean: String } });
 }

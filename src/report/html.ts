@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import type { Result } from '../model/result';
 
 export interface PageAssets {
@@ -7,19 +8,8 @@ export interface PageAssets {
 
 /** Without the metrics of single samples that the page does not show, which are most of a long run. */
 export function forPage(result: Result): Result {
-  const samples = result.samples.map(
-    ({ caseId, side, pair, startedAt, repeats, elapsedMs, reads, ioTimeMs }) => ({
-      caseId,
-      side,
-      pair,
-      startedAt,
-      repeats,
-      elapsedMs,
-      reads,
-      ioTimeMs,
-    }),
-  );
-  return { ...result, samples };
+  const shown = ['caseId', 'side', 'pair', 'startedAt', 'repeats', 'elapsedMs', 'reads', 'ioTimeMs'] as const;
+  return { ...result, samples: result.samples.map((sample) => pick(sample, shown)) };
 }
 
 /** The result page with its script, style and data inside. The editor's panel gets its data by message. */

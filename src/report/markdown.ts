@@ -1,19 +1,11 @@
+import { markdownTable } from 'markdown-table';
 import { formatMs, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
+import { comparisonLabel, conditionsText } from './cases';
+import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
 import { metricRows } from './metrics';
-import { describeNext } from './options';
-import { setupLines, sideLines } from './setup';
-import {
-  comparisonLabel,
-  conditionsText,
-  diskText,
-  intervalText,
-  meanLines,
-  needsLatencyCurve,
-  reachText,
-  SIMULATION_CAVEAT,
-  verdictLabel,
-} from './wording';
+import { noteLines, setupLines, sideLines } from './setup';
+import { describeNext, failureMessages, intervalText, meanLines, reachText, verdictLabel } from './wording';
 
 export function markdownReport(result: Result): string {
   const { plan, comparisons } = result;
@@ -28,17 +20,13 @@ export function markdownReport(result: Result): string {
   const blocks = [
     `# Patchbench run ${escape(result.id)}${result.status === 'complete' ? '' : ` (${result.status})`}`,
     bullets(sideLines(plan)),
-    bullets(
-      [...(result.error ? [result.error] : []), ...result.failures.map(({ message }) => message)].map(
-        (message) => ['Failed', message],
-      ),
-    ),
+    bullets(failureMessages(result).map((message) => ['Failed', message])),
     table(['Case', 'Verdict', 'Speedup', 'Interval', 'Base', 'Patch'], overview),
     ...meanLines(result).map(escape),
     needsLatencyCurve(result) ? escape(SIMULATION_CAVEAT) : '',
     ...comparisons.flatMap((comparison) => section(result, comparison)),
     '## Setup',
-    bullets([...setupLines(result), ...result.notes.map((note): [string, string] => ['Note', note])]),
+    bullets([...setupLines(result), ...noteLines(result)]),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
@@ -64,10 +52,8 @@ function section(result: Result, comparison: Comparison): string[] {
 }
 
 export function table(head: string[], rows: string[][]): string {
-  if (rows.length === 0) return '';
-  return [head.map(escape), head.map(() => '---'), ...rows.map((row) => row.map(escape))]
-    .map((cells) => `| ${cells.join(' | ')} |`)
-    .join('\n');
+  const cells = [head, ...rows].map((row) => row.map(escape));
+  return rows.length > 0 ? markdownTable(cells, { alignDelimiters: false }) : '';
 }
 
 function bullets(lines: [string, string][]): string {

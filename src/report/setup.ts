@@ -1,7 +1,7 @@
 import { unique } from '../model/collections';
-import { DEFAULT_BAND_PERCENT } from '../model/constants';
 import { comparisonCount, factsOf } from '../model/facts';
 import { formatBytes, formatSettings, plural } from '../model/format';
+import { valueOrDefault } from '../model/options';
 import type { Plan } from '../model/plan';
 import type { Result } from '../model/result';
 
@@ -16,16 +16,16 @@ export function sideLines(plan: Plan): [string, string][] {
 }
 
 /** What a reader needs in order to judge or repeat the run. */
-export function setupLines(result: Result): [string, string][] {
+export function setupLines(result: Result, servers = factsOf(result, 'server')): [string, string][] {
   const { plan } = result;
   const distinct = (label: string, texts: string[]): [string, string][] =>
     unique(texts).map((text) => [label, text]);
-  const servers = factsOf(result, 'server');
   const machines = factsOf(result, 'machine').map(({ machine }) => machine);
   const own = plan.sides.filter(({ ownData }) => ownData);
   const settings = unique(servers.flatMap((server) => Object.keys(server.settings))).sort();
-  const valuesOf = (name: string): string =>
-    unique(servers.map((server) => server.settings[name] ?? 'default')).join('|');
+  const describeSetting = (name: string): string =>
+    `${name}=${unique(servers.map((server) => server.settings[name] ?? 'default')).join('|')}`;
+  const versions = unique(servers.map(({ version }) => version)).join('|');
   const count = comparisonCount(plan);
   return [
     ...distinct(
@@ -41,11 +41,7 @@ export function setupLines(result: Result): [string, string][] {
     ),
     ...distinct(
       'Server',
-      servers.length > 0
-        ? [
-            `PostgreSQL ${unique(servers.map(({ version }) => version)).join('|')}, ${settings.map((name) => `${name}=${valuesOf(name)}`).join(', ')}`,
-          ]
-        : [],
+      servers.length > 0 ? [[`PostgreSQL ${versions}`, ...settings.map(describeSetting)].join(', ')] : [],
     ),
     [
       'Data',
@@ -55,7 +51,11 @@ export function setupLines(result: Result): [string, string][] {
     ],
     [
       'Method',
-      `pairs in alternating order, each sample on a fresh server with its catalogs cached; no-change means within ${plan.conditions.bandPercent ?? DEFAULT_BAND_PERCENT}%${count > 1 ? `; the ${count} intervals hold together` : ''}`,
+      `pairs in alternating order, each sample on a fresh server with its catalogs cached; no-change means within ${valueOrDefault(plan.conditions, 'bandPercent')}%${count > 1 ? `; the ${count} intervals hold together` : ''}`,
     ],
   ];
+}
+
+export function noteLines({ notes }: Result): [string, string][] {
+  return notes.map((note) => ['Note', note]);
 }

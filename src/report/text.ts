@@ -1,20 +1,11 @@
+import wrapAnsi from 'wrap-ansi';
 import { formatMs, formatNumber, formatRatio } from '../model/format';
 import type { Comparison, Result, SideSummary } from '../model/result';
+import { comparisonLabel, conditionsText } from './cases';
+import { diskText, latencyCurves, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
 import { BREAKDOWN_PARTS } from './metrics';
-import { describeNext } from './options';
-import { latencyCurves } from './series';
-import { setupLines, sideLines } from './setup';
-import {
-  comparisonLabel,
-  conditionsText,
-  diskText,
-  intervalText,
-  meanLines,
-  needsLatencyCurve,
-  reachText,
-  SIMULATION_CAVEAT,
-  verdictLabel,
-} from './wording';
+import { noteLines, setupLines, sideLines } from './setup';
+import { describeNext, intervalText, meanLines, reachText, verdictLabel } from './wording';
 
 const WIDTH = 72;
 
@@ -32,7 +23,7 @@ export function textReport(result: Result): string {
     ...latencyCurves(result).map((curve) => curveBlock(result, curve)),
     meanLines(result).flatMap((line) => wrap(line)),
     needsLatencyCurve(result) ? wrap(SIMULATION_CAVEAT, '', '') : [],
-    labelled([...setupLines(result), ...result.notes.map((note): [string, string] => ['Note', note])]),
+    labelled([...setupLines(result), ...noteLines(result)]),
   ];
   return `${blocks
     .filter((block) => block.length > 0)
@@ -64,7 +55,7 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
       (new Set(result.comparisons.map(({ host }) => host)).size > 1 ? `, on ${comparison.host}` : ''),
     `server CPU, ms: user ${change((each) => each.userCpuMs)}, system ${change((each) => each.systemCpuMs)}`,
     base.breakdown &&
-      `elapsed, ms: ${BREAKDOWN_PARTS.map(([part, label]) => `${label.replace(/^[A-Z][a-z]/, (start) => start.toLowerCase())} ${change((each) => each.breakdown?.[part])}`).join(', ')}`,
+      `elapsed, ms: ${BREAKDOWN_PARTS.map(([part, , words]) => `${words} ${change((each) => each.breakdown?.[part])}`).join(', ')}`,
     base.tps &&
       `tps ${change((each) => each.tps)}; latency, ms: p50 ${change((each) => each.latencyP50Ms)}, p95 ${change((each) => each.latencyP95Ms)}, p99 ${change((each) => each.latencyP99Ms)}`,
     reachText(comparison),
@@ -85,7 +76,7 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
 }
 
 function curveBlock(result: Result, curve: Comparison[]): string[] {
-  const label = curve[0] ? comparisonLabel(result.plan, curve[0]).replace(/, read [\d.]+ ms/, '') : '';
+  const label = curve[0] ? comparisonLabel(result.plan, curve[0], 'readDelayMs') : '';
   return [
     ...wrap(`Speedup against measured read latency: ${label}`),
     ...curve.map(
@@ -96,20 +87,13 @@ function curveBlock(result: Result, curve: Comparison[]): string[] {
 }
 
 /** Control characters are dropped: a commit subject or a server's message must not drive the terminal. */
-export function wrap(text: string, firstIndent = '', indent = '  '): string[] {
-  const lines: string[] = [];
-  for (const paragraph of text.split('\n')) {
-    let line: string | undefined;
-    const lead = (): string => (lines.length === 0 ? firstIndent : indent);
-    const pieces = new RegExp(String.raw`\S{1,${WIDTH - Math.max(indent.length, firstIndent.length)}}`, 'gu');
-    for (const word of paragraph.replace(/\p{Cc}/gu, ' ').match(pieces) ?? []) {
-      if (line !== undefined && `${line} ${word}`.length > WIDTH) {
-        lines.push(line);
-        line = undefined;
-      }
-      line = line === undefined ? lead() + word : `${line} ${word}`;
-    }
-    if (line !== undefined) lines.push(line);
-  }
-  return lines;
+function wrap(text: string, firstIndent = '', indent = '  '): string[] {
+  const paragraphs = text.split('\n').map((line) => line.replace(/[\p{Cc}\s]+/gu, ' ').trim());
+  return wrapAnsi(
+    paragraphs.filter(Boolean).join('\n'),
+    WIDTH - Math.max(indent.length, firstIndent.length),
+    { hard: true },
+  )
+    .split('\n')
+    .map((line, index) => (index === 0 ? firstIndent : indent) + line);
 }

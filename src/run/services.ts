@@ -1,15 +1,14 @@
 import type { RootAccess } from '../disk/helper-session';
-import type { BuildStep } from '../meson/build-folder';
-import type { RunEvent } from '../model/events';
+import type { RunStep } from '../meson/build-folder';
+import type { Emit } from '../model/events';
 import type { Home } from '../system/paths';
-import type { Outcome } from '../system/processes';
 
-/** What the engine needs from a front end. The engine itself never prints or asks. */
-export interface Host extends RootAccess {
+/** What the engine needs from a front end. The engine itself never prints or asks. Only `run` takes it whole. */
+export interface Services extends RootAccess {
   home: Home;
   cacheCapBytes: number;
-  emit: (event: RunEvent) => void;
-  runStep: (step: BuildStep) => Promise<Outcome>;
+  emit: Emit;
+  runStep: RunStep;
   /** Awaited before anything is timed, by a front end that takes a while to show what it was told. */
   settle?: () => Promise<void>;
 }

@@ -1,13 +1,14 @@
 /** Runs and recipes as files that travel between people and machines. */
 import { listChanges, type Blobs } from '../git/changes';
-import { restoreTree } from '../git/checkout';
 import { openRepository } from '../git/repository';
+import { restoreTree } from '../git/trees';
 import { RECIPE_VERSION, recipeSchema, type Recipe } from '../model/recipe';
 import { FORMAT_VERSION, runSchema, type Run } from '../model/run';
 import { exists, readUserText } from '../system/files';
 import type { Home } from '../system/paths';
-import { parseVersioned } from './journal';
-import { findRunId, readRun, storeRun } from './store';
+import { readRun } from './journal';
+import { parseVersioned } from './run-format';
+import { findRunId, storeRun } from './store';
 
 export async function readRecipe(file: string): Promise<Recipe> {
   return parseVersioned(await readUserText(file), file, recipeSchema, 'recipeVersion', RECIPE_VERSION);

@@ -1,94 +1,123 @@
-import type * as z from 'zod';
-import { describeIssues, InputError, messageOf } from '../model/errors';
-import { plural } from '../model/format';
-import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
-import { sampleSchema } from '../model/sample';
-import { isAlive } from '../system/procfs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, open, readFile, type FileHandle } from 'node:fs/promises';
+import path from 'node:path';
+import { hasCode, InputError, messageOf, RunError } from '../model/errors';
+import type { Entry, Run } from '../model/run';
+import type { Home } from '../system/paths';
+import { addEntry, parseRun, statusOf, TORN_NOTE } from './run-format';
 
-export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
+/** A run that is being added to. `run` holds all that has been saved. */
+export interface Journal {
+  run: Run;
+  /** Returns when the entry is kept. */
+  save(entry: Entry): Promise<void>;
+}
 
-const RECORD_TYPES = ['sample', ...factSchema.options.map(({ shape }) => shape.type.value)];
+/** For work that leaves no stored run. */
+export function journalInMemory(run: Run): Journal {
+  return { run, save: (entry) => Promise.resolve(addEntry(run, entry)) };
+}
 
-/** Parses a JSON file of ours that carries a version, or says why it cannot be used. */
-export function parseVersioned<T>(
-  text: string,
-  file: string,
-  schema: z.ZodType<T>,
-  field: string,
-  known: number,
-): T {
-  let json: unknown;
+export async function readRun(home: Home, id: string): Promise<Run> {
+  return (await load(home, id)).run;
+}
+
+export async function openJournal(
+  home: Home,
+  id: string,
+  onSave: () => void,
+): Promise<Journal & AsyncDisposable> {
+  const handle = await lockJournal(home, id);
   try {
-    json = JSON.parse(text);
+    return await journalOn(handle, await load(home, id), onSave);
   } catch (error) {
-    throw new InputError(`${file} is damaged, or is not JSON: ${messageOf(error)}. It was left as it is.`);
+    await handle.close();
+    throw error;
   }
-  const version: unknown = json && typeof json === 'object' ? Reflect.get(json, field) : undefined;
-  if (typeof version === 'number' && version > known) {
-    throw new InputError(
-      `${file} has ${field} ${version}, from a newer Patchbench. Upgrade to open it. It was left as it is.`,
-    );
-  }
-  const parsed = schema.safeParse(json);
-  if (parsed.success) return parsed.data;
-  throw new InputError(
-    `${file} is damaged, or is another kind of file: ${describeIssues(parsed.error)}. It was left as it is.`,
-  );
 }
 
-/** `soundBytes` is the length of the journal without a torn last record. */
-export function parseRun(header: string, journal: Buffer, folder: string): { run: Run; soundBytes: number } {
-  const run: Run = {
-    ...parseVersioned(header, `${folder}/run.json`, headerSchema, 'formatVersion', FORMAT_VERSION),
-    status: 'interrupted',
-    facts: [],
-    samples: [],
-  };
-  let soundBytes = 0;
-  const damaged: number[] = [];
-  for (let number = 1, end; (end = journal.indexOf('\n', soundBytes)) >= 0; number++) {
-    const line = journal.toString('utf8', soundBytes, end);
-    soundBytes = end + 1;
-    if (!line.trim() || addRecord(run, line, folder)) continue;
-    damaged.push(number);
-    // Two writers at once, or a power cut, leave whole records among zeros and the stumps of others.
-    for (const piece of line.split(/\0+|(?=\{"type":")/)) addRecord(run, piece, folder);
-  }
-  if (damaged.length > 0) {
-    const message = `The journal is damaged in ${plural(damaged.length, 'line')}, from line ${damaged[0]}. Every whole record is used; samples may have been lost.`;
-    run.facts.push({ type: 'note', message });
-  }
-  run.status = statusOf(run);
-  // While the run is live, its last record may just be on its way.
-  if (soundBytes < journal.length && run.status !== 'running') {
-    run.facts.push({ type: 'note', message: TORN_NOTE });
-  }
-  return { run, soundBytes };
-}
-
-export function addEntry(run: Run, entry: Entry): void {
-  if (entry.type === 'sample') run.samples.push(sampleSchema.parse(entry));
-  else run.facts.push(entry);
-}
-
-export function statusOf(run: Run): Status {
-  const last = run.facts.findLast((fact) => fact.type === 'start' || fact.type === 'end');
-  if (last?.type === 'end') return last.status;
-  return last && isAlive(last.process) ? 'running' : 'interrupted';
-}
-
-/** False if the text is no whole record. */
-function addRecord(run: Run, text: string, folder: string): boolean {
-  let type: unknown;
+/** What is read after this is what the last writer left, and nobody else adds to it. */
+export async function lockJournal(home: Home, id: string): Promise<FileHandle> {
+  const file = path.join(home.runs, id, 'journal.jsonl');
+  const handle = await open(file, constants.O_WRONLY | constants.O_APPEND).catch((error: unknown) => {
+    throw new InputError(`Run ${id} cannot be written to: ${messageOf(error)}. It was left as it is.`);
+  });
+  let isOurs = false;
   try {
-    const json = JSON.parse(text) as Entry;
-    ({ type } = json);
-    addEntry(run, json.type === 'sample' ? json : factSchema.parse(json));
-    return true;
-  } catch {
-    if (typeof type !== 'string' || RECORD_TYPES.includes(type)) return false;
+    isOurs = await tryLockFile(handle);
+  } finally {
+    if (!isOurs) await handle.close();
+  }
+  if (isOurs) return handle;
+  throw stillGoingOn(id);
+}
+
+export function stillGoingOn(id: string): InputError {
+  return new InputError(`Run ${id} is still going on, in another window or terminal. Stop it first.`);
+}
+
+async function journalOn(
+  handle: FileHandle,
+  { run, soundBytes }: ReturnType<typeof parseRun>,
+  onSave: () => void,
+): Promise<Journal & AsyncDisposable> {
+  // An earlier release writes without the lock.
+  if (run.status === 'running') throw stillGoingOn(run.id);
+  let length = soundBytes;
+  async function append(entry: Entry): Promise<void> {
+    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    // A record that a full disk or a power cut left unfinished would spoil the next.
+    await handle.truncate(length);
+    await handle.appendFile(line);
+    await handle.datasync();
+    length += line.length;
+  }
+  if ((await handle.stat()).size > soundBytes) await append({ type: 'note', message: TORN_NOTE });
+  return {
+    run,
+    async save(entry) {
+      await append(entry);
+      addEntry(run, entry);
+      if (entry.type === 'start' || entry.type === 'end') run.status = statusOf(run);
+      onSave();
+    },
+    [Symbol.asyncDispose]: () => handle.close(),
+  };
+}
+
+async function load(home: Home, id: string): Promise<ReturnType<typeof parseRun>> {
+  const folder = path.join(home.runs, id);
+  try {
+    const loaded = parseRun(
+      await readFile(path.join(folder, 'run.json'), 'utf8'),
+      await readFile(path.join(folder, 'journal.jsonl')),
+      folder,
+    );
+    // A folder that was copied under another name is its own run.
+    loaded.run.id = id;
+    return loaded;
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES')) throw error;
     throw new InputError(
-      `${folder}/journal.jsonl has a record of type "${type}", which may be from a newer Patchbench. Upgrade to open it. It was left as it is.`,
+      `${folder} is not a run that can be read: ${messageOf(error)}. It was left as it is.`,
     );
   }
+}
+
+const TAKEN = 75;
+
+/**
+ * Locks an open file until it is closed or we die. False if someone else holds it.
+ * Node has no flock(2), but the lock belongs to the open file, so it outlives the program that takes it.
+ */
+async function tryLockFile({ fd }: FileHandle): Promise<boolean> {
+  const child = spawn('flock', ['--nonblock', `--conflict-exit-code=${TAKEN}`, '3'], {
+    stdio: ['ignore', 'ignore', 'ignore', fd],
+  });
+  const [status] = (await once(child, 'exit').catch(() => [])) as [number?];
+  if (status === 0 || status === TAKEN) return status === 0;
+  throw new RunError(
+    'A run cannot be locked for writing. That needs flock, from util-linux, and a file system that has locks.',
+  );
 }

@@ -1,10 +1,5 @@
 import { InputError } from '../model/errors';
-import { confined, runCommand } from './processes';
-
-export interface Account {
-  uid: number;
-  gid: number;
-}
+import { confined, runCommand, type Account } from './processes';
 
 export function isRoot(): boolean {
   return process.getuid?.() === 0;

@@ -6,8 +6,8 @@ import { hashFiles, hashOf, listFolder, readCached, remove, survey, writeDurably
 import type { Home } from './paths';
 import { requireSuccess } from './processes';
 
-const SHELVES = ['builds', 'data', 'coverage', 'reach'] as const;
-type Shelf = (typeof SHELVES)[number];
+const KINDS = ['builds', 'data', 'coverage', 'reach'] as const;
+type Kind = (typeof KINDS)[number];
 const MANIFEST = 'entry.json';
 
 export interface CacheEntry<T> {
@@ -27,11 +27,11 @@ const manifestSchema = z.object({
 /** Nothing for an entry that is not there, or whose files are no longer those that were put in it. */
 export async function findEntry<T>(
   home: Home,
-  shelf: Shelf,
+  kind: Kind,
   key: string,
   schema: z.ZodType<T>,
 ): Promise<CacheEntry<T> | undefined> {
-  const folder = path.join(home.cache, shelf, key);
+  const folder = path.join(home.cache, kind, key);
   const manifest = await readCached(path.join(folder, MANIFEST), manifestSchema.extend({ value: schema }));
   if (!manifest) return undefined;
   const { stamp, hashContent } = takeStock(folder);
@@ -60,11 +60,11 @@ function takeStock(folder: string): { bytes: number; stamp: string; hashContent:
 /** The entry gets its name only when all of it is on disk, so a half-made one is never found. */
 export async function makeEntry<T>(
   home: Home,
-  shelf: Shelf,
+  kind: Kind,
   key: string,
   fill: (folder: string) => Promise<T>,
 ): Promise<CacheEntry<T>> {
-  const folder = path.join(home.cache, shelf, key);
+  const folder = path.join(home.cache, kind, key);
   const partial = `${folder}.partial`;
   await Promise.all([remove(folder), remove(partial)]);
   await mkdir(partial, { recursive: true });
@@ -84,9 +84,9 @@ export async function makeEntry<T>(
 /** Removes half-made entries, then the least recently used until the rest fit. Needs the machine lock. */
 export async function trimCache(home: Home, capBytes: number, keep: readonly string[] = []): Promise<void> {
   const entries: { folder: string; bytes: number; usedAt: number }[] = [];
-  for (const shelf of SHELVES) {
-    for (const name of await listFolder(path.join(home.cache, shelf))) {
-      const folder = path.join(home.cache, shelf, name);
+  for (const kind of KINDS) {
+    for (const name of await listFolder(path.join(home.cache, kind))) {
+      const folder = path.join(home.cache, kind, name);
       const manifest = await readCached(path.join(folder, MANIFEST), z.object({ bytes: z.number() }));
       if (!manifest || name.endsWith('.partial')) await remove(folder);
       else entries.push({ folder, bytes: manifest.bytes, usedAt: (await stat(folder)).mtimeMs });

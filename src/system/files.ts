@@ -3,6 +3,7 @@ import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats } fro
 import { access, open, readdir, readFile, rename, rm, statfs } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type * as z from 'zod';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { formatBytes } from '../model/format';
@@ -63,18 +64,16 @@ export async function readUserFile(file: string): Promise<Buffer> {
   }
 }
 
-export function utf16Encoding(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : undefined;
+/** UTF-8, or UTF-16 with a byte order mark. */
+export async function readUserText(file: string): Promise<string> {
+  const text = legacyHookDecode(await readUserFile(file));
+  if (text.includes('\uFFFD')) throw new InputError(`${file} is not valid UTF-8. Save it as UTF-8.`);
+  return text;
 }
 
-export async function readUserText(file: string): Promise<string> {
-  const bytes = await readUserFile(file);
-  try {
-    return new TextDecoder(utf16Encoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${file} is not valid UTF-8. Save it as UTF-8.`);
-  }
+/** For a diff, whose bytes must stay as they are unless a byte order mark says that an editor has recoded them. */
+export function withoutByteOrderMark(bytes: Buffer): Buffer {
+  return getBOMEncoding(bytes) ? Buffer.from(legacyHookDecode(bytes)) : bytes;
 }
 
 export function hashOf(...values: unknown[]): string {

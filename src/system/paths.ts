@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { xdgCache, xdgData } from 'xdg-basedir';
 
 export interface Home {
   /** All of it can be made again. */
@@ -11,9 +11,10 @@ export interface Home {
 
 export function findHome(override: string | undefined = process.env.PATCHBENCH_HOME): Home {
   if (override) return { cache: path.resolve(override, 'cache'), runs: path.resolve(override, 'runs') };
-  const cache = process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache');
-  const data = process.env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share');
-  return { cache: path.join(cache, 'patchbench'), runs: path.join(data, 'patchbench', 'runs') };
+  return {
+    cache: path.join(xdgCache ?? '', 'patchbench'),
+    runs: path.join(xdgData ?? '', 'patchbench', 'runs'),
+  };
 }
 
 /** A file shipped with Patchbench, whether we run from a bundle or from the source. */

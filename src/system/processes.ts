@@ -1,6 +1,11 @@
 import { execa } from 'execa';
 import { RunError } from '../model/errors';
-import type { Account } from './account';
+import { formatDuration } from '../model/format';
+
+export interface Account {
+  uid: number;
+  gid: number;
+}
 
 export interface Command {
   argv: readonly string[];
@@ -72,4 +77,23 @@ export function signalProcess(pid: number | undefined, signal: NodeJS.Signals | 
 
 export function lastLines(text: string, count: number): string {
   return text.trimEnd().split('\n').slice(-count).join('\n');
+}
+
+export async function withinTimeout<T>(
+  seconds: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  outer.throwIfAborted();
+  const inner = new AbortController();
+  const message = `timed out after ${formatDuration(seconds)}. If it is slow rather than hung, raise --timeout.`;
+  const timer = setTimeout(() => inner.abort(new RunError(message)), seconds * 1000);
+  const forward = (): void => inner.abort(outer.reason);
+  outer.addEventListener('abort', forward);
+  try {
+    return await work(inner.signal);
+  } finally {
+    clearTimeout(timer);
+    outer.removeEventListener('abort', forward);
+  }
 }

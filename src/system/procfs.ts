@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import os from 'node:os';
+import type { Machine } from '../model/run';
 
 /** A file under /proc or /sys, where things come and go. */
 export function readKernelFile(file: string): string | undefined {
@@ -37,4 +39,15 @@ export function childrenOf(pid: number): number[] {
   if (listed !== undefined) return listed ? listed.split(' ').map(Number) : [];
   // A kernel without CONFIG_PROC_CHILDREN has no such file.
   return statFields(pid) ? allProcesses().filter((other) => statFields(other)?.[1] === String(pid)) : [];
+}
+
+export function describeMachine(): Machine {
+  return {
+    host: os.hostname(),
+    cpu: os.cpus()[0]?.model.trim() ?? os.machine(),
+    cores: os.availableParallelism(),
+    memoryBytes: os.totalmem(),
+    kernel: `${os.type()} ${os.release()} ${os.machine()}`,
+    governor: readKernelFile('/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor'),
+  };
 }

@@ -1,9 +1,10 @@
-import path from 'node:path';
+import which from 'which';
 import { unique } from '../model/collections';
 import { RunError } from '../model/errors';
 import { isRoot } from './account';
 import { exists } from './files';
-import { runCommand } from './processes';
+import { lastLines, runCommand } from './processes';
+import { readKernelFile } from './procfs';
 
 export type Purpose = 'build' | 'delayed disk' | 'optional';
 
@@ -46,18 +47,15 @@ export const TOOLS: Tool[] = [
 ];
 
 export async function isOnPath(program: string, more: string[] = []): Promise<boolean> {
-  const folders = [...(process.env.PATH ?? '').split(':'), ...more];
-  return (await Promise.all(folders.map((folder) => exists(path.join(folder, program))))).includes(true);
+  return (await which(program, { path: [process.env.PATH, ...more].join(':'), nothrow: true })) !== null;
 }
 
 export async function hasTool(name: string): Promise<boolean> {
   const found = TOOLS.find((each) => each.name === name);
   if (found?.isLibrary) return (await runCommand({ argv: ['pkg-config', '--exists', name] })).ok;
   // The helper looks in the system's folders, which are not on every user's PATH.
-  return isOnPath(
-    name,
-    found?.purpose === 'delayed disk' || name === 'dmsetup' ? ['/usr/sbin', '/sbin'] : [],
-  );
+  const isHelpers = found?.purpose === 'delayed disk' || name === 'dmsetup';
+  return isOnPath(name, isHelpers ? ['/usr/sbin', '/sbin'] : []);
 }
 
 export async function installCommand(names: readonly string[]): Promise<string> {
@@ -66,14 +64,32 @@ export async function installCommand(names: readonly string[]): Promise<string> 
   return `${isRoot() ? '' : 'sudo '}${manager === 'dnf' ? 'dnf' : 'apt-get'} install ${packages.join(' ')}`;
 }
 
+export const LINUX_ONLY = 'Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.';
+
 export async function requireTools(...purposes: Purpose[]): Promise<void> {
-  if (process.platform !== 'linux') {
-    throw new RunError('Patchbench measures on Linux only. Connect to a Linux machine with Remote-SSH.');
-  }
+  if (process.platform !== 'linux') throw new RunError(LINUX_ONLY);
   const missing: string[] = [];
   for (const { name, purpose } of TOOLS) {
     if (purposes.includes(purpose) && !(await hasTool(name))) missing.push(name);
   }
   if (missing.length === 0) return;
   throw new RunError(`Missing: ${missing.join(', ')}. Install with: ${await installCommand(missing)}`);
+}
+
+// A software clock works in virtual machines, which mostly have no hardware counters.
+export const PERF_EVENT = ['-e', 'cpu-clock'];
+
+/** Throws, with the remedy, if a profile cannot be recorded. */
+export async function requirePerf(): Promise<void> {
+  if (!(await hasTool('perf'))) {
+    throw new RunError(`--profile needs perf. Install it with: ${await installCommand(['perf'])}`);
+  }
+  const { ok, output } = await runCommand({ argv: ['perf', 'stat', ...PERF_EVENT, 'true'] });
+  if (ok) return;
+  const level = readKernelFile('/proc/sys/kernel/perf_event_paranoid');
+  throw new RunError(
+    /paranoid|permi/i.test(output)
+      ? `--profile needs permission to use perf, and kernel.perf_event_paranoid is ${level}. Allow it with: sudo sysctl kernel.perf_event_paranoid=1`
+      : `--profile needs a perf that works with this kernel:\n${lastLines(output, 4)}`,
+  );
 }

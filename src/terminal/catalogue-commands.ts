@@ -1,11 +1,9 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import { findRepositoryRoot } from '../git/repository';
 import { findStreamCallers } from '../git/stream-callers';
 import { chooseWorkload, loadCatalogue, workloadsReaching } from '../workload/catalogue';
-import { formatOption, type OutputOptions } from './output';
+import { listFormatFlag } from './output';
 import { print, printJson, printTable, say } from './progress';
-
-type Options = OutputOptions & { repo: string };
 
 export function addCatalogueCommands(program: Command): void {
   program
@@ -13,11 +11,11 @@ export function addCatalogueCommands(program: Command): void {
     .description('list the workloads, built in and in the checkout, or print one')
     .argument('[NAME]', 'a workload or .sql file to check and print')
     .option('--repo <DIR>', 'the checkout', '.')
-    .addOption(formatOption(['text', 'json']))
-    .action(async (wanted: string | undefined, { repo, format }: Options) => {
+    .addOption(listFormatFlag)
+    .action(async (wanted, { repo, format }) => {
       const catalogue = await loadCatalogue(await findRepositoryRoot(repo).catch(() => undefined));
       const workloads = wanted ? [await chooseWorkload(catalogue, wanted)] : catalogue.workloads;
-      if (!wanted) catalogue.problems.forEach((problem) => say(`patchbench: ${problem}`));
+      if (!wanted) catalogue.problems.forEach(({ message }) => say(`patchbench: ${message}`));
       if (format === 'json') {
         printJson(
           workloads.map(({ name, title, kind, reaches, path }) => ({ name, title, kind, reaches, path })),
@@ -30,23 +28,15 @@ export function addCatalogueCommands(program: Command): void {
     .command('callers')
     .description('list the places that begin a read stream, with the workloads that reach them')
     .option('--repo <DIR>', 'the checkout', '.')
-    .addOption(formatOption(['text', 'json']))
-    .action(async ({ repo, format }: Options) => {
+    .addOption(listFormatFlag)
+    .action(async ({ repo, format }) => {
       const root = await findRepositoryRoot(repo);
       const catalogue = await loadCatalogue(root);
       const callers = (await findStreamCallers(root)).map((site) => ({
         ...site,
         workloads: workloadsReaching(catalogue, [site.function]).map(({ name }) => name),
       }));
-      if (format === 'json') printJson(callers);
-      else {
-        printTable(
-          callers.map((site) => [
-            `${site.file}:${site.line}`,
-            site.function,
-            site.workloads.join(',') || '-',
-          ]),
-        );
-      }
+      if (format === 'json') return printJson(callers);
+      printTable(callers.map((at) => [`${at.file}:${at.line}`, at.function, at.workloads.join(',') || '-']));
     });
 }

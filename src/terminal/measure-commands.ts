@@ -1,60 +1,66 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import { InputError } from '../model/errors';
 import type { Plan } from '../model/plan';
 import { recipeOf } from '../model/recipe';
 import { FORMAT_VERSION } from '../model/run';
-import { estimateSampling } from '../plan/estimate';
-import { planRun, requireWorkloads } from '../plan/plan';
-import { planSummary } from '../report/plan';
+import { pairCount } from '../model/values';
+import { estimateSampling, planSummary } from '../plan/estimate';
+import { planRun } from '../plan/plan';
+import { requireWorkloads } from '../plan/workloads';
+import { fullCaseLabel } from '../report/cases';
 import { sideLines } from '../report/setup';
-import { fullCaseLabel } from '../report/wording';
-import { resumeRun, startRun } from '../run/conduct';
+import { resumeRun, startRun } from '../run/start';
 import type { Format } from '../store/formats';
-import { findRunId, listRuns, readRun } from '../store/store';
+import { readRun } from '../store/journal';
+import { findRunId, listRuns } from '../store/store';
 import type { Home } from '../system/paths';
-import { failOnOption, finishRun, formatOption, type OutputOptions } from './output';
+import { failOnFlag, finishRun, formatFlag } from './output';
 import { print, printJson, say } from './progress';
-import { addRunOptions, requestFrom, type RunOptions } from './run-options';
-import { terminalHost } from './services';
-import { count } from './values';
+import { commandWithRunOptions, parser } from './run-options';
+import { terminalServices } from './services';
 
 export function addMeasureCommands(program: Command): void {
-  addRunOptions(
-    program.command('run').description('measure patches, a revision or the working tree against a base'),
-  )
+  const { command, readRequest } = commandWithRunOptions('run');
+  program.addCommand(command.copyInheritedSettings(program));
+  command
+    .description('measure patches, a revision or the working tree against a base')
     .argument('[PATCH...]', 'files, folders, archives or mails; with none, --rev, else the working tree')
-    .addOption(formatOption())
-    .addOption(failOnOption())
+    .addOption(formatFlag)
+    .addOption(failOnFlag)
     .option('--dry-run', 'show the plan, and build nothing')
-    .action(async (patches: string[], options: RunOptions & OutputOptions & { dryRun?: boolean }) => {
-      const host = terminalHost();
-      const { request, notes } = await requestFrom(patches, options, process.env);
+    .action(async (patches, options) => {
+      const services = terminalServices();
+      const { request, notes } = await readRequest(patches, process.env);
       const planned = await planRun(request);
       const { plan } = planned;
       plan.notes.push(...notes);
-      if (options.dryRun) return showPlan(host.home, plan, options.format);
+      if (options.dryRun) return showPlan(services.home, plan, options.format);
       requireWorkloads(plan);
-      say(await describePlan(host.home, plan));
-      await finishRun(await startRun(planned, host), options);
+      say(await describePlan(services.home, plan));
+      await finishRun(await startRun(planned, services), options);
     });
 
   program
     .command('resume')
     .description('go on with an interrupted or failed run')
     .argument('[ID]', 'default: the newest unfinished run')
-    .option('--add-pairs <N>', 'take N more pairs of every case, even of a complete run', count)
-    .addOption(formatOption())
-    .addOption(failOnOption())
-    .action(async (wanted: string | undefined, options: OutputOptions & { addPairs?: number }) => {
-      const host = terminalHost();
+    .option(
+      '--add-pairs <N>',
+      'take N more pairs of every case, even of a complete run',
+      parser(pairCount.read),
+    )
+    .addOption(formatFlag)
+    .addOption(failOnFlag)
+    .action(async (wanted, options) => {
+      const services = terminalServices();
       const { addPairs } = options;
       const id = wanted
-        ? await findRunId(host.home, wanted)
-        : await newestToResume(host.home, addPairs !== undefined);
+        ? await findRunId(services.home, wanted)
+        : await newestToResume(services.home, addPairs !== undefined);
       const more = addPairs
-        ? (await readRun(host.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs }))
+        ? (await readRun(services.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs }))
         : [];
-      await finishRun(await resumeRun(id, host, more), options);
+      await finishRun(await resumeRun(id, services, more), options);
     });
 }
 
@@ -78,14 +84,7 @@ async function showPlan(home: Home, plan: Plan, format: Format): Promise<void> {
   say(description);
   printJson({
     formatVersion: FORMAT_VERSION,
-    sides: plan.sides.map(({ name, tree, commit, subject, settings, ownData }) => ({
-      name,
-      tree,
-      commit,
-      subject,
-      settings,
-      ownData,
-    })),
+    sides: plan.sides.map(({ diff: _diff, changes: _changes, ...side }) => side),
     cases: plan.cases,
     estimate: await estimateSampling(home, plan),
     notes: plan.notes,

@@ -1,27 +1,30 @@
-import { Option } from 'commander';
+import { Option } from '@commander-js/extra-typings';
 import { analyse } from '../analysis/analyse';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
 import type { Run } from '../model/run';
-import type { Conducted } from '../run/conduct';
+import type { Conducted } from '../run/start';
 import { FORMATS, type Format } from '../store/formats';
 import { print, say } from './progress';
 import { EXIT } from './services';
 
-export interface OutputOptions {
+interface OutputOptions {
   format: Format;
   failOn?: 'slower';
 }
 
-export function formatOption(choices: readonly string[] = Object.keys(FORMATS)): Option {
-  return new Option('--format <FORMAT>', 'of standard output').choices(choices).default('text');
-}
+export const formatFlag = new Option('--format <FORMAT>', 'of standard output')
+  .choices(Object.keys(FORMATS) as Format[])
+  .default('text' as const);
 
-export function failOnOption(): Option {
-  return new Option('--fail-on <VERDICT>', 'exit with 3 if any comparison is slower, or invalid').choices([
-    'slower',
-  ]);
-}
+export const listFormatFlag = new Option('--format <FORMAT>', 'of standard output')
+  .choices(['text', 'json'])
+  .default('text');
+
+export const failOnFlag = new Option(
+  '--fail-on <VERDICT>',
+  'exit with 3 if any comparison is slower, or invalid',
+).choices(['slower'] as const);
 
 export async function printRun(run: Run, { format, failOn }: OutputOptions): Promise<void> {
   const result = analyse(run);

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError } from '@commander-js/extra-typings';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { packageVersion } from '../system/paths';
 import { addCatalogueCommands } from './catalogue-commands';

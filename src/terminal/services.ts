@@ -1,16 +1,21 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { PKEXEC, spawnAsRoot, type RootProcess } from '../disk/helper-session';
 import { InputError } from '../model/errors';
 import { formatDuration } from '../model/format';
-import { DEFAULT_CACHE_GB, type Host } from '../run/services';
+import { DEFAULT_CACHE_GB, type Services } from '../run/services';
 import { isRoot } from '../system/account';
 import { findHome } from '../system/paths';
 import { runCommand } from '../system/processes';
-import { elevate } from './elevation';
+import { isOnPath } from '../system/tools';
 import { say, showStatus } from './progress';
 
 export const EXIT = { failed: 1, usage: 2, tripped: 3, interrupted: 130 };
 
 /** From here on, a signal stops the work in good order. A second one does not wait for that. */
-export function terminalHost(): Host {
+export function terminalServices(): Services {
   const controller = new AbortController();
   let firstAt = 0;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -45,9 +50,9 @@ export function terminalHost(): Host {
       };
       return runCommand(step, { signal, onOutput });
     },
-    launchAsRoot(argv, explanation) {
+    launchAsRoot({ argv, explanation, installs }) {
       // Root is not asked for anything, and needs telling only when something is installed.
-      if (!isRoot() || explanation.includes('installs')) say(explanation);
+      if (!isRoot() || installs) say(explanation);
       return elevate(argv);
     },
   };
@@ -58,4 +63,37 @@ function cacheCapGb(): number {
   if (!text) return DEFAULT_CACHE_GB;
   if (Number(text) >= 0) return Number(text);
   throw new InputError(`PATCHBENCH_CACHE_GB is "${text}". Set it to a number of gigabytes, or unset it.`);
+}
+
+/** Through sudo, or polkit where there is no sudo. Either asks on our terminal, if we have one. */
+async function elevate(argv: string[]): Promise<RootProcess> {
+  if (isRoot() || (await isOnPath('sudo')) || !(await isOnPath('pkexec'))) {
+    const unattended = process.env.SUDO_ASKPASS ? '--askpass' : '--non-interactive';
+    return spawnAsRoot(['sudo', ...(hasTerminal() ? [] : [unattended]), '--'], argv);
+  }
+  if (!hasTerminal()) return spawnAsRoot(PKEXEC, argv);
+  const stopAgent = await startPolkitAgent();
+  const root = spawnAsRoot(PKEXEC, argv);
+  return { ...root, ended: root.ended.finally(stopAgent) };
+}
+
+/** pkexec has a prompt of its own, but in several versions of polkit that refuses the right password. */
+async function startPolkitAgent(): Promise<() => void> {
+  const agent = spawn(
+    'setpriv',
+    ['--pdeathsig=TERM', '--', 'pkttyagent', `--process=${process.pid}`, '--notify-fd=3'],
+    { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] },
+  ).on('error', () => undefined);
+  // It closes the pipe once it is registered. If it fails, pkexec says that there is no agent.
+  await text(agent.stdio[3] as Readable);
+  return () => void agent.kill();
+}
+
+function hasTerminal(): boolean {
+  try {
+    closeSync(openSync('/dev/tty', 'r'));
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -1,13 +1,13 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import { analyse } from '../analysis/analyse';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
 import { compareRuns } from '../report/compare-runs';
 import { importRun, readRunFile, readRunOrFile } from '../store/exchange';
 import { mergeRuns } from '../store/merge';
-import { deleteRun, findRunId, listRuns, type Listing } from '../store/store';
+import { deleteRun, findRunId, listRuns } from '../store/store';
 import { findHome } from '../system/paths';
-import { failOnOption, formatOption, printRun, requireWhole, type OutputOptions } from './output';
+import { failOnFlag, formatFlag, listFormatFlag, printRun, requireWhole } from './output';
 import { print, printJson, printTable, say } from './progress';
 
 export function addStoredCommands(program: Command): void {
@@ -16,11 +16,17 @@ export function addStoredCommands(program: Command): void {
   program
     .command('list')
     .description('list the stored runs, newest first')
-    .addOption(formatOption(['text', 'json']))
-    .action(async ({ format }: OutputOptions) => {
+    .addOption(listFormatFlag)
+    .action(async ({ format }) => {
       const listings = await listRuns(home);
       for (const listing of listings) if ('problem' in listing) say(`patchbench: ${listing.problem}`);
-      const rows = listings.flatMap(summaryOf);
+      const rows = listings
+        .flatMap((listing) => ('run' in listing ? listing.run : []))
+        .map(({ id, status, samples, createdAt, plan }) => ({
+          ...{ id, status, sampleCount: samples.length, createdAt },
+          workloads: plan.workloads.map(({ name }) => name),
+          subject: plan.sides.at(-1)?.subject ?? '',
+        }));
       if (format === 'json') return printJson(rows);
       if (rows.length === 0) say('There are no runs yet. Start one with "patchbench run".');
       printTable(
@@ -38,9 +44,9 @@ export function addStoredCommands(program: Command): void {
     .command('show')
     .description('report on a stored run, or export it')
     .argument('[ID]', 'a run, a unique part of its id, or an exported file; default: the newest run')
-    .addOption(formatOption())
-    .addOption(failOnOption())
-    .action(async (wanted: string | undefined, options: OutputOptions) => {
+    .addOption(formatFlag)
+    .addOption(failOnFlag)
+    .action(async (wanted, options) => {
       const id = wanted ?? (await listRuns(home))[0]?.id;
       if (!id) throw new InputError('There are no runs yet. Start one with "patchbench run".');
       const run = await readRunOrFile(home, id);
@@ -53,9 +59,9 @@ export function addStoredCommands(program: Command): void {
     .command('merge')
     .description('join the shards of a run, and store the whole')
     .argument('<FILE...>', 'the output of --format json, or ids')
-    .addOption(formatOption())
-    .addOption(failOnOption())
-    .action(async (files: string[], options: OutputOptions) => {
+    .addOption(formatFlag)
+    .addOption(failOnFlag)
+    .action(async (files, options) => {
       const merged = mergeRuns(await Promise.all(files.map((file) => readRunOrFile(home, file))));
       await printRun(await importRun(home, merged), options);
       requireWhole(merged);
@@ -66,7 +72,7 @@ export function addStoredCommands(program: Command): void {
     .description('set two runs side by side, with how their conditions differ')
     .argument('<A>', 'an id or a file')
     .argument('<B>', 'an id or a file')
-    .action(async (a: string, b: string) =>
+    .action(async (a, b) =>
       print(compareRuns(analyse(await readRunOrFile(home, a)), analyse(await readRunOrFile(home, b)))),
     );
 
@@ -75,41 +81,15 @@ export function addStoredCommands(program: Command): void {
     .description("store someone else's run")
     .argument('<FILE>', 'the output of --format json')
     .option('--repo <DIR>', "a checkout that has the run's base, for showing its diff", '.')
-    .action(async (file: string, { repo }: { repo: string }) =>
-      print((await importRun(home, await readRunFile(file), repo)).id),
-    );
+    .action(async (file, { repo }) => print((await importRun(home, await readRunFile(file), repo)).id));
 
   program
     .command('delete')
     .description('delete a stored run')
     .argument('<ID>')
-    .action(async (wanted: string) => {
+    .action(async (wanted) => {
       const id = await findRunId(home, wanted);
       await deleteRun(home, id);
       say(`Deleted run ${id}.`);
     });
-}
-
-interface Summary {
-  id: string;
-  status: string;
-  sampleCount: number;
-  createdAt: string;
-  workloads: string[];
-  subject: string;
-}
-
-function summaryOf(listing: Listing): Summary[] {
-  if (!('run' in listing)) return [];
-  const { id, status, samples, createdAt, plan } = listing.run;
-  return [
-    {
-      id,
-      status,
-      sampleCount: samples.length,
-      createdAt,
-      workloads: plan.workloads.map(({ name }) => name),
-      subject: plan.sides.at(-1)?.subject ?? '',
-    },
-  ];
 }

@@ -4,17 +4,17 @@ import { text } from 'node:stream/consumers';
 import { createBirpc } from 'birpc';
 import type { RootProcess } from '../disk/helper-session';
 import { RunError } from '../model/errors';
-import type { Conducted } from '../run/conduct';
-import type { Host } from '../run/services';
+import type { Services } from '../run/services';
+import type { Conducted } from '../run/start';
 import { packageFile } from '../system/paths';
 import { lastLines } from '../system/processes';
-import { HELPER_FD, NO_TIMEOUT, type Engine, type Errand, type FrontEnd } from './protocol';
+import { HELPER_FD, NO_TIMEOUT, type Engine, type FrontEnd, type WorkerJob } from './protocol';
 
 /**
  * Conducts a run in a process of its own, for a front end that has other work. A sample's clock stops when
  * the event loop sees the answer, so whatever else kept that loop busy would be timed too.
  */
-export async function conductApart(errand: Errand, host: Host): Promise<Conducted> {
+export async function conductInWorker(job: WorkerJob, services: Services): Promise<Conducted> {
   const child = fork(packageFile('dist', 'engine.js'), {
     execArgv: [],
     // On the desktop, the extension host's program is Electron.
@@ -31,11 +31,11 @@ export async function conductApart(errand: Errand, host: Host): Promise<Conducte
 
   let root: RootProcess | undefined;
   const front: FrontEnd = {
-    emit: host.emit,
-    runStep: host.runStep,
-    settle: () => host.settle?.(),
-    async launchAsRoot(argv, explanation) {
-      root = await host.launchAsRoot(argv, explanation);
+    emit: services.emit,
+    runStep: services.runStep,
+    settle: () => services.settle?.(),
+    async launchAsRoot(command) {
+      root = await services.launchAsRoot(command);
       root.output.pipe(channel).pipe(root.input.on('error', () => undefined));
     },
     rootEnded: () => root?.ended,
@@ -47,14 +47,14 @@ export async function conductApart(errand: Errand, host: Host): Promise<Conducte
     timeout: NO_TIMEOUT,
   });
   const abort = (): void => void engine.abort().catch(() => undefined);
-  host.signal.addEventListener('abort', abort);
-  if (host.signal.aborted) abort();
+  services.signal.addEventListener('abort', abort);
+  if (services.signal.aborted) abort();
   void ended.then(async (how) => engine.$close(endedEarly(how, await errors)));
 
   try {
-    return await engine.conduct(errand, { home: host.home, cacheCapBytes: host.cacheCapBytes });
+    return await engine.conduct(job, { home: services.home, cacheCapBytes: services.cacheCapBytes });
   } finally {
-    host.signal.removeEventListener('abort', abort);
+    services.signal.removeEventListener('abort', abort);
     if (child.connected) child.disconnect();
     // The end of its input makes the helper take the disk down, also when the engine was killed.
     root?.input.end();

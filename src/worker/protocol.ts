@@ -1,19 +1,20 @@
 /** What a front end and an engine process can ask of each other. */
+import type { RootCommand } from '../disk/helper-session';
 import type { Planned } from '../plan/plan';
-import type { Conducted, MorePairs } from '../run/conduct';
-import type { Host } from '../run/services';
+import type { Services } from '../run/services';
+import type { Conducted, MorePairs } from '../run/start';
 
-export type Errand = { start: Planned } | { resume: string; more?: MorePairs[] };
+export type WorkerJob = { start: Planned } | { resume: string; more?: MorePairs[] };
 
 export interface Engine {
-  conduct(errand: Errand, place: Pick<Host, 'home' | 'cacheCapBytes'>): Promise<Conducted>;
+  conduct(job: WorkerJob, place: Pick<Services, 'home' | 'cacheCapBytes'>): Promise<Conducted>;
   abort(): void;
 }
 
-export interface FrontEnd extends Pick<Host, 'emit' | 'runStep'> {
+export interface FrontEnd extends Pick<Services, 'emit' | 'runStep'> {
   settle(): Promise<void> | undefined;
   /** Joins the root process to `HELPER_FD`. A run starts at most one. */
-  launchAsRoot(argv: string[], explanation: string): Promise<void>;
+  launchAsRoot(command: RootCommand): Promise<void>;
   rootEnded(): Promise<string> | undefined;
   cancelRoot(): void;
 }

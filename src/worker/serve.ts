@@ -1,23 +1,23 @@
 import { Socket } from 'node:net';
 import { createBirpc } from 'birpc';
-import { resumeRun, startRun } from '../run/conduct';
-import type { Host } from '../run/services';
+import type { Services } from '../run/services';
+import { resumeRun, startRun } from '../run/start';
 import { HELPER_FD, NO_TIMEOUT, type Engine, type FrontEnd } from './protocol';
 
-/** The main function of the process that `conductApart` starts. */
+/** The main function of the process that `conductInWorker` starts. */
 export function serveEngine(): void {
   const controller = new AbortController();
   const engine: Engine = {
     abort: () => controller.abort(),
-    conduct(errand, place) {
-      const host: Host = {
+    conduct(job, place) {
+      const services: Services = {
         ...place,
         signal: controller.signal,
         emit: (event) => void front.emit(event).catch(ignore),
         runStep: (step) => front.runStep(step),
         settle: async () => front.settle(),
-        async launchAsRoot(argv, explanation) {
-          await front.launchAsRoot(argv, explanation);
+        async launchAsRoot(command) {
+          await front.launchAsRoot(command);
           const channel = new Socket({ fd: HELPER_FD, allowHalfOpen: true });
           return {
             input: channel,
@@ -27,7 +27,7 @@ export function serveEngine(): void {
           };
         },
       };
-      return 'start' in errand ? startRun(errand.start, host) : resumeRun(errand.resume, host, errand.more);
+      return 'start' in job ? startRun(job.start, services) : resumeRun(job.resume, services, job.more);
     },
   };
   const front = createBirpc<FrontEnd, Engine>(engine, {

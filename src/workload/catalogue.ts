@@ -8,14 +8,14 @@ import { parseWorkload, type Workload } from './parse';
 export interface Catalogue {
   workloads: Workload[];
   /** Workload files in the checkout that cannot be used, and why. */
-  problems: string[];
+  problems: { name: string; message: string }[];
 }
 
 /** The built-in workloads, and those in the checkout: .sql files with a @measure or @pgbench marker. */
 export async function loadCatalogue(repoRoot?: string): Promise<Catalogue> {
   const folder = packageFile('src/workload/builtin');
   const workloads: Workload[] = [];
-  const problems: string[] = [];
+  const problems: Catalogue['problems'] = [];
   for (const name of await listFolder(folder)) {
     workloads.push(parseWorkload({ name: nameOf(name), text: await readUserText(path.join(folder, name)) }));
   }
@@ -23,7 +23,7 @@ export async function loadCatalogue(repoRoot?: string): Promise<Catalogue> {
     try {
       workloads.push(await loadWorkloadFile(file));
     } catch (error) {
-      problems.push(messageOf(error));
+      problems.push({ name: nameOf(file), message: messageOf(error) });
     }
   }
   return { workloads, problems };
@@ -44,7 +44,7 @@ export async function chooseWorkload({ workloads, problems }: Catalogue, wanted:
   }
   if (found) return found;
   throw new InputError(
-    problems.find((problem) => problem.includes(`/${wanted}.sql`)) ??
+    problems.find(({ name }) => name === wanted)?.message ??
       `There is no workload "${wanted}". Give a .sql file, or one of: ${workloads.map(({ name }) => name).join(', ')}.`,
   );
 }
@@ -73,4 +73,27 @@ async function findWorkloadFiles(repoRoot: string): Promise<string[]> {
     .split('\0')
     .filter(Boolean)
     .map((file) => path.join(repoRoot, file));
+}
+
+/** The start of a new workload for a function that none reaches. */
+export function workloadTemplate(functionName: string): string {
+  return `-- @title   A job that runs ${functionName}()
+-- @reaches ${functionName}
+-- @kind    io
+
+-- @setup
+-- Runs once, through psql, with :rows set from the size.
+CREATE TABLE t AS
+  SELECT g AS id, repeat('x', 100) AS filler
+  FROM generate_series(1, :rows) g;
+VACUUM (FREEZE, ANALYZE) t;
+
+-- @measure
+-- Replace this with a statement that calls ${functionName}().
+SELECT count(*) FROM t;
+
+-- @check
+-- These rows must be the same on every side.
+SELECT count(*), sum(id) FROM t;
+`;
 }

@@ -1,7 +1,7 @@
 import { unique } from '../model/collections';
 import { InputError, messageOf } from '../model/errors';
-import { parseAssignment } from '../model/options';
-import type { Settings, WorkloadFile } from '../model/plan';
+import type { WorkloadFile } from '../model/plan';
+import { parseAssignment, type Settings } from '../model/settings';
 import type { Setup } from '../model/setup';
 import { lex, type Piece, type Statement } from './lexer';
 import { readSetup } from './setup';
@@ -47,7 +47,7 @@ const PROTOCOLS = ['simple', 'extended', 'prepared'];
 
 export function parseWorkload(file: Omit<WorkloadFile, 'title'>): Workload {
   const fileName = file.path ?? `${file.name}.sql`;
-  const text = file.text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const text = file.text.replace(/\r\n?/g, '\n');
   const fail = (line: number, problem: string): InputError =>
     new InputError(`${fileName}:${line}: ${problem}`);
   const { headers, preamble, sections } = splitSections(text, lex(text, fileName), fail);

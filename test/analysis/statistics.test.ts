@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { isDecided, judge, ratioInterval } from '../../src/analysis/statistics';
-import { balancedOrder, needsAnotherPair } from '../../src/analysis/stopping';
-import { isLook, LAST_LOOK, shareAt } from '../../src/analysis/stops';
+import { isStop, LAST_STOP, shareAt } from '../../src/analysis/stops';
+import { compareSides } from '../../src/measure/compare';
+import { freshServerSampler } from '../../src/measure/sampler';
 import { makeRun } from '../support/runs';
 
 const single = { comparisons: 1, bandPercent: 2 };
@@ -32,7 +33,7 @@ describe('intervals', () => {
   });
 
   test('the looks spend exactly the whole error rate', () => {
-    const looks = Array.from({ length: LAST_LOOK + 1 }, (_, pairs) => pairs).filter(isLook);
+    const looks = Array.from({ length: LAST_STOP + 1 }, (_, pairs) => pairs).filter(isStop);
     expect(looks.reduce((total, pairs) => total + shareAt(pairs), 0)).toBeCloseTo(1, 12);
   });
 });
@@ -80,61 +81,46 @@ describe('the whole procedure, simulated', () => {
         sd * normal() + (uniform() < 0.03 ? 10 * sd * (0.5 + uniform()) : 0),
   };
 
-  function simulate(noise, speedup, comparisons) {
-    const design = { ...single, comparisons };
-    const ratios = [];
-    while (ratios.length < MOST_PAIRS && !isDecided(ratios, design)) {
-      const times = Object.fromEntries(
-        balancedOrder(['base', 'patch'], ratios.length).map((side) => [side, Math.exp(noise())]),
-      );
-      ratios.push((times.base / times.patch) * speedup);
+  /** One comparison of a run of so many, by the product's own loop and sampler. Only the samples are made up. */
+  async function simulate(measure, { comparisons = 1, conditions, isCancelled = () => false }) {
+    const run = {
+      ...makeRun({ pairs: () => [], conditions, plan: { matrixSize: comparisons } }),
+      status: 'running',
+    };
+    const [benchCase] = run.plan.cases;
+    const schedule = { budgetSeconds: Infinity, laterSeconds: 0, title: '', emit: () => undefined };
+    const sampler = freshServerSampler(async (side) => ({
+      measurement: { repeats: 1, ...measure(side) },
+      server: {},
+    }));
+    const verdict = (status) => analyse({ ...run, status }).comparisons[0].verdict;
+    async function afterRound() {
+      if (run.samples.length === 2 * MOST_PAIRS) schedule.budgetSeconds = 0;
+      if (isCancelled(() => verdict('running'))) throw new Error('cancelled');
     }
-    return judge(ratios, design).verdict;
+    const journal = {
+      run,
+      save: async (entry) => void (entry.type === 'sample' ? run.samples : run.facts).push(entry),
+    };
+    try {
+      return (
+        await compareSides(benchCase, run.plan.sides.slice(1), { sampler, afterRound }, journal, schedule)
+      )[0].verdict;
+    } catch (error) {
+      if (error.message !== 'cancelled') throw error;
+      return verdict('interrupted');
+    }
   }
 
-  /** Identical sides, as the product's own rules take and judge them. `isCancelled` sees each verdict so far. */
-  function verdictOfRun(takeSample, conditions, isCancelled = () => false) {
-    const run = { ...makeRun({ pairs: () => [], conditions }), status: 'running' };
-    const verdict = () => analyse(run).comparisons[0].verdict;
-    for (let pair = 0; pair < MOST_PAIRS && needsAnotherPair(run, 'c1', run.plan.sides[1]); pair++) {
-      for (const side of ['base', 'patch'])
-        run.samples.push({ caseId: 'c1', side, pair, repeats: 1, ...takeSample() });
-      if (isCancelled(verdict)) return analyse({ ...run, status: 'interrupted' }).comparisons[0].verdict;
-    }
-    return verdict();
+  const timed =
+    (noise, speedup = 1) =>
+    (side) => ({ elapsedMs: Math.exp(noise()) / (side === 'base' ? 1 : speedup) });
+  const differs = (verdict) => verdict === 'faster' || verdict === 'slower';
+  async function share(runs, happens) {
+    let count = 0;
+    for (let index = 0; index < runs; index++) count += Number(await happens());
+    return count / runs;
   }
-
-  test('cancelling --reps 20 at the first sign of a difference gives one in at most 7% of runs', () => {
-    const { normal } = seeded(20260303);
-    const differs = (verdict) => ['faster', 'slower'].includes(verdict);
-    const rate = share(600, () =>
-      differs(
-        verdictOfRun(
-          () => ({ elapsedMs: Math.exp(0.05 * normal()) }),
-          { reps: 20 },
-          (soFar) => differs(soFar()),
-        ),
-      ),
-    );
-    console.log(`false differences when cancelled: ${rate}`);
-    expect(rate).toBeLessThanOrEqual(0.07);
-  });
-
-  test.each([0.5, 0.1])(
-    'a result that takes a second value %d of the time is invalid in at most 2%',
-    (chance) => {
-      const { uniform, normal } = seeded(20260404);
-      const sample = () => ({
-        elapsedMs: Math.exp(0.01 * normal()),
-        resultDigest: String(uniform() < chance),
-      });
-      const rate = share(1000, () => verdictOfRun(sample, {}) === 'invalid');
-      console.log(`invalid by chance, ${chance}: ${rate}`);
-      expect(rate).toBeLessThanOrEqual(0.02);
-    },
-  );
-
-  const share = (runs, happens) => Array.from({ length: runs }, happens).filter(Boolean).length / runs;
   const settings = Object.keys(NOISES).flatMap((name) => [
     [name, 1],
     [name, 20],
@@ -142,12 +128,12 @@ describe('the whole procedure, simulated', () => {
 
   test.each(settings)(
     '%s noise, %i comparisons: at most 5% of identical-sides runs show a difference',
-    (name, comparisons) => {
+    async (name, comparisons) => {
       const random = seeded(20260101);
-      const differs = () =>
-        ['faster', 'slower'].includes(simulate(NOISES[name](random, 0.05), 1, comparisons));
-      const rate = share(comparisons === 1 ? 2000 : 400, () =>
-        Array.from({ length: comparisons }, differs).includes(true),
+      const one = async () => differs(await simulate(timed(NOISES[name](random, 0.05)), { comparisons }));
+      const rate = await share(
+        comparisons === 1 ? 2000 : 400,
+        async () => (await share(comparisons, one)) > 0,
       );
       console.log(`false differences, ${name}, ${comparisons}: ${rate}`);
       expect(rate).toBeLessThanOrEqual(0.05);
@@ -156,16 +142,39 @@ describe('the whole procedure, simulated', () => {
 
   test.each(settings)(
     '%s noise, %i comparisons: a 10% change under 2% noise is found',
-    (name, comparisons) => {
+    async (name, comparisons) => {
       const random = seeded(20260202);
-      const found = [
-        [1.1, 'faster'],
-        [1 / 1.1, 'slower'],
-      ].map(([speedup, verdict]) =>
-        share(300, () => simulate(NOISES[name](random, 0.02), speedup, comparisons) === verdict),
-      );
-      console.log(`found, ${name}, ${comparisons}: ${found}`);
-      expect(Math.min(...found)).toBeGreaterThanOrEqual(0.9);
+      const found = (speedup, verdict) =>
+        share(
+          300,
+          async () =>
+            (await simulate(timed(NOISES[name](random, 0.02), speedup), { comparisons })) === verdict,
+        );
+      const rates = [await found(1.1, 'faster'), await found(1 / 1.1, 'slower')];
+      console.log(`found, ${name}, ${comparisons}: ${rates}`);
+      expect(Math.min(...rates)).toBeGreaterThanOrEqual(0.9);
+    },
+  );
+
+  test('cancelling --reps 20 at the first sign of a difference gives one in at most 7% of runs', async () => {
+    const noise = NOISES.normal(seeded(20260303), 0.05);
+    const options = { conditions: { reps: 20 }, isCancelled: (soFar) => differs(soFar()) };
+    const rate = await share(600, async () => differs(await simulate(timed(noise), options)));
+    console.log(`false differences when cancelled: ${rate}`);
+    expect(rate).toBeLessThanOrEqual(0.07);
+  });
+
+  test.each([0.5, 0.1])(
+    'a result that takes a second value %d of the time is invalid in at most 2%',
+    async (chance) => {
+      const { uniform, normal } = seeded(20260404);
+      const measure = () => ({
+        elapsedMs: Math.exp(0.01 * normal()),
+        resultDigest: String(uniform() < chance),
+      });
+      const rate = await share(1000, async () => (await simulate(measure, {})) === 'invalid');
+      console.log(`invalid by chance, ${chance}: ${rate}`);
+      expect(rate).toBeLessThanOrEqual(0.02);
     },
   );
 });

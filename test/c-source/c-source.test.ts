@@ -112,10 +112,22 @@ const GUARDED = [
 
 test.each([
   ['a line in an arm that is kept', 5, 1, ['x;'], undefined],
-  ['a line in an arm that is dropped', 7, 1, ['x;'], 'the #else of #if defined(ON) && !defined(OFF)'],
-  ['a removal there', 7, 1, [], 'the #else of #if defined(ON) && !defined(OFF)'],
-  ['a new block for another machine', 9, 0, ['#ifdef OFF', 'x;', '#endif'], '#ifdef OFF'],
-  ['a new arm', 6, 0, ['#elif OFF', 'x;'], '#elif OFF'],
+  [
+    'a line in an arm that is dropped',
+    7,
+    1,
+    ['x;'],
+    { directive: '#if defined(ON) && !defined(OFF)', isElse: true },
+  ],
+  ['a removal there', 7, 1, [], { directive: '#if defined(ON) && !defined(OFF)', isElse: true }],
+  [
+    'a new block for another machine',
+    9,
+    0,
+    ['#ifdef OFF', 'x;', '#endif'],
+    { directive: '#ifdef OFF', isElse: false },
+  ],
+  ['a new arm', 6, 0, ['#elif OFF', 'x;'], { directive: '#elif OFF', isElse: false }],
   ['a new arm that takes old code with it', 5, 0, ['#elif OFF', 'x;'], undefined],
   ['a block and a line outside it', 9, 0, ['#ifdef OFF', 'x;', '#endif', 'y;'], undefined],
 ])('the preprocessor decides whether %s is in the build', async (_, line, oldCount, added, condition) => {
@@ -126,5 +138,5 @@ test.each([
   expect(await findDroppedHunks([hunk], ...texts, preprocess)).toEqual(
     condition ? [{ hunk, condition }] : [],
   );
-  expect(conditionsOver([hunk], ...texts)).not.toContain('#ifndef A_H');
+  expect(conditionsOver([hunk], ...texts).map(({ directive }) => directive)).not.toContain('#ifndef A_H');
 });

@@ -3,10 +3,10 @@ import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { spawnAsRoot } from '../../src/disk/helper-session';
 import { lastFact } from '../../src/model/facts';
 import { planRun } from '../../src/plan/plan';
-import { readRun } from '../../src/store/store';
+import { readRun } from '../../src/store/journal';
 import { findHome } from '../../src/system/paths';
 import { runCommand } from '../../src/system/processes';
-import { conductApart } from '../../src/worker/client';
+import { conductInWorker } from '../../src/worker/client';
 import { expectNothingLeft, patchbenchIn } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { POSTGRES } from '../support/places';
@@ -24,9 +24,9 @@ async function conduct(conditions, emit = () => undefined) {
     signal: new AbortController().signal,
     emit,
     runStep: runCommand,
-    launchAsRoot: async (argv) => spawnAsRoot([], argv),
+    launchAsRoot: async ({ argv }) => spawnAsRoot([], argv),
   };
-  return conductApart({ start }, host);
+  return conductInWorker({ start }, host);
 }
 
 test('a front end that is busy adds nothing to the samples', async () => {

@@ -172,14 +172,24 @@ test("a parallel worker's reads and CPU are counted", async () => {
 });
 
 test("pgbench runs the user's script over a clients axis", async () => {
+  // One transaction in ten sleeps, so that the times are known whatever pgbench reports.
   const workload =
-    '-- @kind cpu\n-- @setup\nCREATE TABLE t (n int);\n-- @pgbench transactions=50\n\\set n random(1, :rows)\nINSERT INTO t VALUES (:n);\n-- @check\nSELECT count(*), sum(n) FROM t;';
-  const { comparisons } = await runOwn({ 'inserts.sql': workload }, ['--clients', '1,3']);
+    '-- @kind cpu\n-- @setup\nCREATE TABLE t (n int);\n-- @pgbench transactions=50\nINSERT INTO t VALUES (:client_id);\nSELECT pg_sleep(CASE WHEN count(*) % 10 = 0 THEN 0.1 ELSE 0 END) FROM t WHERE n = :client_id;\n-- @check\nSELECT count(*), sum(n) FROM t;';
+  const { comparisons } = await runOwn({ 'inserts.sql': workload }, [
+    '--clients',
+    '1,3',
+    '--set',
+    'fsync=off',
+  ]);
   expect(comparisons.map(({ clients }) => clients).sort()).toEqual([1, 3]);
   for (const { clients, base, verdict } of comparisons) {
     expect(verdict).not.toBe('invalid');
-    expect((base.tps * base.elapsedMs) / 1000).toBeCloseTo(50 * clients);
     expect(base.walRecords).toBeGreaterThanOrEqual(100 * clients);
-    expect(base.latencyP99Ms).toBeGreaterThanOrEqual(base.latencyP50Ms);
+    expect(base.elapsedMs).toBeGreaterThanOrEqual(500);
+    expect(base.tps).toBeLessThanOrEqual(100 * clients);
+    expect(base.latencyP50Ms).toBeLessThan(100);
+    expect(base.latencyP95Ms).toBeGreaterThanOrEqual(100);
   }
+  const [one, three] = comparisons.sort((a, b) => a.clients - b.clients).map(({ base }) => base.tps);
+  expect(three).toBeGreaterThan(1.5 * one);
 });

@@ -72,6 +72,21 @@ test('CSV has a row for each comparison, and no formulas', () => {
   expect(csvReport(hostile).split('\n')[1]).toMatch(/^"'=1\+1 .* ""é""",medium,1000000,io_uring,true,/);
 });
 
+test("CSV's released columns stay where they are", () => {
+  const [names, values] = csvReport(large)
+    .split('\n')
+    .map((line) => line.split(','));
+  const at = (index) => [names[index], values[index]];
+  expect([10, 17, 25, 26, 70, 71].map(at)).toEqual([
+    ['disk', 'fuse'],
+    ['verdict', 'slower'],
+    ['base.reads', '2745'],
+    ['patch.reads', '173'],
+    ['patch.latencyP99Ms', ''],
+    ['reach', 'unknown'],
+  ]);
+});
+
 test("HTML holds the run's data whole, and no text can end its element", () => {
   const html = pageHtml({ script: '', style: '' }, hostile);
   expect(JSON.parse(/id="result">(.*?)<\/script>/s.exec(html)[1]).comparisons[0].workload).toBe(HOSTILE);

@@ -1,13 +1,12 @@
-import { existsSync } from 'node:fs';
-import { Command } from 'commander';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { optionsOf } from '../../src/report/options';
+import { flagsOf } from '../../src/model/options';
 import { storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
-import { addRunOptions, requestFrom } from '../../src/terminal/run-options';
 import { patchbenchIn } from '../support/cli';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
+import { ROOT } from '../support/places';
 import { makeRun, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
@@ -15,13 +14,13 @@ const repo = initRepository(makeFolder(), { 'src/a.c': 'void\nblbulkdelete(void)
 writeFiles(repo, { 'src/a.c': 'void\nblbulkdelete(void)\n{\n\twork();\n}\n' });
 const cli = patchbenchIn(makeFolder(), { sharesCache: false });
 
-function commandFor(args) {
-  return addRunOptions(new Command().exitOverride().configureOutput({ writeErr: () => undefined })).parse(
-    args,
-    { from: 'user' },
-  );
+function parse(args) {
+  const { command, readRequest } = commandWithRunOptions('run');
+  command.exitOverride().configureOutput({ writeErr: () => undefined });
+  command.parse(args, { from: 'user' });
+  return readRequest;
 }
-const requestOf = async (args, env = {}) => (await requestFrom([], commandFor(args).opts(), env)).request;
+const requestOf = async (args, env = {}) => (await parse(args)([], env)).request;
 
 test('a dry run chooses workloads by the changed functions, forms the matrix, and builds nothing', async () => {
   const plan = await cli.json(
@@ -66,14 +65,47 @@ test.each([
 });
 
 test.each([
-  [['--reps', '0']],
-  [['--read-delay', '-1']],
-  [['--io-method', 'aio']],
-  [['--shard', '3/2']],
-  [['--set', 'work_mem']],
-  [['--patch-set', 'port=1']],
-])('%j is refused', (args) => {
-  expect(() => commandFor(args)).toThrow();
+  [['--reps', '0'], /--reps .* "0" is not a whole number from 1 to 100000/],
+  [['--read-delay', '-1'], /--read-delay .* "-1" is not a number of milliseconds/],
+  [['--io-method', 'aio'], /--io-method .* "aio" is not one of worker, io_uring, sync/],
+  [['--timeout', '5d'], /--timeout .* "5d" is not a time/],
+  [['--shard', '3/2'], /--shard .* with K from 1 to N/],
+  [['--set', 'work_mem'], /--set .* Write NAME=VALUE/],
+  [['--patch-set', 'port=1'], /--patch-set .* port cannot be set/],
+])('%j is refused, with the flag and the cause', (args, message) => {
+  expect(() => parse(args)).toThrow(message);
+});
+
+test('the spellings that a release took still mean the same', async () => {
+  const args =
+    '--baseline --test a --size 1_000,2M --io-delay .5ms --buffered --direct-io --checksums OFF --time-limit 2min --band 1%';
+  expect(await requestOf(args.split(' '))).toMatchObject({
+    workloads: ['a'],
+    conditions: {
+      sizes: ['1000', '2000000'],
+      readDelaysMs: [0.5],
+      directIo: [true, false],
+      checksums: [false],
+      timeLimitSeconds: 120,
+      bandPercent: 1,
+    },
+  });
+});
+
+test("the editor's settings are those that were released, with the same defaults", () => {
+  const { properties } = JSON.parse(readFileSync(`${ROOT}/package.json`, 'utf8')).contributes.configuration;
+  expect(
+    Object.fromEntries(
+      Object.entries(properties).map(([name, setting]) => [
+        name.slice('patchbench.'.length),
+        setting.default,
+      ]),
+    ),
+  ).toMatchObject({
+    ...{ sizes: [], ioMethods: [], readDelaysMs: [], writeDelaysMs: [], settings: {}, mesonOptions: [] },
+    ...{ reps: null, timeLimitSeconds: null, timeoutSeconds: null, bandPercent: null },
+    ...{ disk: 'auto', ownData: false, reach: true, home: '', cacheGigabytes: 20, elevation: 'sudo' },
+  });
 });
 
 test('the environment is honoured, and flags win', async () => {
@@ -110,7 +142,7 @@ test('the options that a finding prints ask for the conditions that it means', a
     reach: false,
     profile: true,
   };
-  expect((await requestOf(optionsOf(conditions))).conditions).toEqual(conditions);
+  expect((await requestOf(flagsOf(conditions))).conditions).toEqual(conditions);
 });
 
 test('--fail-on slower exits with 3 on a slower run, which list shows', async () => {

@@ -1,10 +1,10 @@
 import { sum } from '../../model/collections';
 import { formatBytes, formatMs, formatPercent, plural } from '../../model/format';
-import { adviceOf } from '../../model/io';
-import { isOnTarget } from '../../model/latency';
+import { adviceOf, isOnTarget } from '../../model/io';
+import { withMesonOptions } from '../../model/options';
 import type { NextRun } from '../../model/result';
 import { logDeviation } from '../statistics';
-import { FIRST_LOOK, nextLook } from '../stops';
+import { FIRST_STOP, nextStop } from '../stops';
 import type { Checks } from './evidence';
 
 const ON_FUSE: NextRun = { label: 'Run on the FUSE disk', conditions: { disk: 'fuse' } };
@@ -13,10 +13,12 @@ const ON_FUSE: NextRun = { label: 'Run on the FUSE disk', conditions: { disk: 'f
 export const conditionChecks: Checks = {
   'assert-build'({ assertingSides, plan }) {
     if (assertingSides.length === 0) return undefined;
-    const kept = (plan.conditions.mesonOptions ?? []).filter((option) => !option.startsWith('-Dcassert='));
     return {
       message: `Assertions are on in ${assertingSides.join(' and ')}, and their checks can outweigh the patch; build with -Dcassert=false.`,
-      next: { label: 'Run without assertions', conditions: { mesonOptions: [...kept, '-Dcassert=false'] } },
+      next: {
+        label: 'Run without assertions',
+        conditions: withMesonOptions(plan.conditions, '-Dcassert=false'),
+      },
     };
   },
 
@@ -78,8 +80,9 @@ export const conditionChecks: Checks = {
   },
 
   'cold-unchecked'({ cache, base, isInMemory }) {
-    if (cache !== 'cold' || isInMemory || !base.readBytes || base.deviceReadBytes !== undefined)
+    if (cache !== 'cold' || isInMemory || !base.readBytes || base.deviceReadBytes !== undefined) {
       return undefined;
+    }
     return {
       message:
         'The kernel counts no device reads for this file system, as for btrfs, ZFS and NFS, so a cache of its own may have served what is labelled cold; use a delayed disk, or ext4 or XFS.',
@@ -116,7 +119,7 @@ export const conditionChecks: Checks = {
     const all = [...samples.base, ...samples.patch];
     const foreignMs = sum(all.map(({ foreignCpuMs = 0, repeats }) => foreignCpuMs * repeats));
     const share = foreignMs / sum(all.map(({ elapsedMs, repeats }) => elapsedMs * repeats));
-    const scatter = pairs >= FIRST_LOOK && verdict === 'inconclusive' ? logDeviation(samples.ratios) : 0;
+    const scatter = pairs >= FIRST_STOP && verdict === 'inconclusive' ? logDeviation(samples.ratios) : 0;
     const isBusy = foreignMs > 300 && share > 0.3;
     if (!isBusy && scatter < 0.1) return undefined;
     const cause = isBusy
@@ -138,9 +141,15 @@ export const conditionChecks: Checks = {
   },
 
   'too-few-samples'({ pairs, verdict, final, speedup: { low }, reach, results }) {
-    if (!final || reach === 'not-reached' || results.difference || (pairs > 1 && verdict !== 'inconclusive'))
+    if (
+      !final ||
+      reach === 'not-reached' ||
+      results.difference ||
+      (pairs > 1 && verdict !== 'inconclusive')
+    ) {
       return undefined;
-    const addPairs = nextLook(Math.ceil(pairs * 1.5)) - pairs;
+    }
+    const addPairs = nextStop(Math.ceil(pairs * 1.5)) - pairs;
     const cause =
       low === null
         ? 'One pair cannot tell a difference from noise'

@@ -1,7 +1,6 @@
 import type { Plan, Side } from '../../model/plan';
 import type { Comparison, Finding } from '../../model/result';
-import type { Pairs } from '../pairs';
-import type { Results } from '../results';
+import type { Pairs, Results } from '../pairs';
 
 /** All that a finding may look at. There is at least one pair. */
 export interface Evidence extends Omit<Comparison, 'findings'> {

@@ -1,5 +1,6 @@
 import { formatMs, formatNumber, formatPercent, formatRatio } from '../../model/format';
 import { adviceOf } from '../../model/io';
+import { withMesonOptions, type Options } from '../../model/options';
 import type { NextRun, SideSummary } from '../../model/result';
 import { ratioInterval } from '../statistics';
 import type { Checks, Evidence } from './evidence';
@@ -10,24 +11,13 @@ const PROFILE: NextRun = { label: 'Profile both sides', conditions: { profile: t
 export const explanationChecks: Checks = {
   'no-read-wait'({ base, baseMs, cache, verdict, directIo, readDelayMs }) {
     const waitMs = readWaitOf(base);
-    if (
-      cache !== 'cold' ||
-      verdict === 'faster' ||
-      verdict === 'slower' ||
-      waitMs === undefined ||
-      waitMs > baseMs * 0.03
-    ) {
-      return undefined;
-    }
+    const differs = verdict === 'faster' || verdict === 'slower';
+    if (cache !== 'cold' || differs || waitMs === undefined || waitMs > baseMs * 0.03) return undefined;
     const isSlowDisk = directIo && readDelayMs > 0;
+    const conditions: Options = { directIo: [true], readDelaysMs: [readDelayMs || 2], disk: 'auto' };
     return {
       message: `The base waited ${formatMs(waitMs)} for reads in ${formatMs(baseMs)}, so quicker reading cannot show here; try ${isSlowDisk ? 'a workload that reads more than it computes' : 'direct I/O on a delayed disk'}.`,
-      next: isSlowDisk
-        ? undefined
-        : {
-            label: 'Run on a delayed disk',
-            conditions: { directIo: [true], readDelaysMs: [readDelayMs || 2], disk: 'auto' },
-          },
+      next: isSlowDisk ? undefined : { label: 'Run on a delayed disk', conditions },
     };
   },
 
@@ -71,24 +61,11 @@ export const explanationChecks: Checks = {
     };
   },
 
-  'readahead-hides-gain'({
-    directIo,
-    cache,
-    base: { reads = 0, readBytes = 0, ioTimeMs = 0 },
-    measuredReadLatencyMs: latencyMs,
-    tested,
-    ioMethod,
-  }) {
+  'readahead-hides-gain'({ directIo, cache, base, measuredReadLatencyMs: latencyMs, tested, ioMethod }) {
+    const { reads = 0, readBytes = 0, ioTimeMs = 0 } = base;
     const readsSingleBlocks = reads >= 200 && readBytes / reads < 16_384;
-    if (
-      directIo ||
-      cache !== 'cold' ||
-      !readsSingleBlocks ||
-      latencyMs === null ||
-      ioTimeMs / reads > latencyMs / 4
-    ) {
-      return undefined;
-    }
+    if (directIo || cache !== 'cold' || !readsSingleBlocks) return undefined;
+    if (latencyMs === null || ioTimeMs / reads > latencyMs / 4) return undefined;
     const needsBuffers = adviceOf(tested, ioMethod) === 'own';
     return {
       message: `The base's ${formatNumber(reads)} reads took ${formatMs(ioTimeMs / reads)} each on a disk that needs ${formatMs(latencyMs)}, so the kernel is already reading ahead for it; try ${needsBuffers ? '' : 'direct I/O or '}a sparser pattern.`,
@@ -101,12 +78,8 @@ export const explanationChecks: Checks = {
     if (verdict !== 'no-change' && Math.abs(Math.log(estimate)) > 0.03) return undefined;
     const [before, after] = [cpuOf(base), cpuOf(patch)];
     // A worker's CPU comes in ticks of 10 ms. One pair has no interval, so its difference must be a large one.
-    if (
-      Math.abs(after - before) * repeats < (pairs > 1 ? 30 : 5000) ||
-      Math.abs(after - before) < before * 0.05
-    ) {
-      return undefined;
-    }
+    const changeMs = Math.abs(after - before);
+    if (changeMs * repeats < (pairs > 1 ? 30 : 5000) || changeMs < before * 0.05) return undefined;
     const { low, high } = ratioInterval(
       samples.base.map((sample, index) => (cpuOf(sample) || 1) / (cpuOf(samples.patch[index]) || 1)),
       1 - confidence,
@@ -125,22 +98,13 @@ export const explanationChecks: Checks = {
     const { verdict, estimate, base, baseMs, tested } = evidence;
     const change = Math.abs(Math.log(estimate));
     const isCpuBound = (base.breakdown?.cpuMs ?? cpuOf(base)) > baseMs * 0.8;
-    if (
-      (verdict !== 'faster' && verdict !== 'slower') ||
-      change > 0.05 ||
-      !isCpuBound ||
-      tested.changes.length === 0
-    ) {
-      return undefined;
-    }
-    const kept = (evidence.plan.conditions.mesonOptions ?? []).filter(
-      (option) => !option.startsWith('-Dc_args='),
-    );
+    const differs = verdict === 'faster' || verdict === 'slower';
+    if (!differs || change > 0.05 || !isCpuBound || tested.changes.length === 0) return undefined;
     return {
       message: `A CPU-bound difference of ${formatPercent(change)} between two binaries can come from code layout alone; see if it survives another alignment.`,
       next: {
         label: 'Run with other alignment',
-        conditions: { mesonOptions: [...kept, '-Dc_args=-falign-functions=64'] },
+        conditions: withMesonOptions(evidence.plan.conditions, '-Dc_args=-falign-functions=64'),
       },
     };
   },

@@ -1,5 +1,6 @@
 import { unique } from '../../model/collections';
 import { formatBytes, formatPercent, plural } from '../../model/format';
+import { withMesonOptions } from '../../model/options';
 import { agreement } from '../pairs';
 import type { Checks } from './evidence';
 
@@ -23,16 +24,12 @@ export const sameJobChecks: Checks = {
     const absent = hunks.flatMap(({ absent }) => absent ?? []);
     if (absent.length === 0) return undefined;
     const options = unique(absent.flatMap(({ option }) => option ?? []));
-    const nameOf = (option: string): string | undefined => option.split('=')[0];
-    const kept = (plan.conditions.mesonOptions ?? []).filter(
-      (each) => !options.map(nameOf).includes(nameOf(each)),
-    );
     const reasons = unique(absent.map(({ reason }) => reason));
     return {
       message: `The code of ${plural(absent.length, 'hunk')} is not in this build of the server: ${reasons.slice(0, 3).join('; ')}${reasons.length > 3 ? '; and more' : ''}.${options.length > 0 ? ` It needs ${options.join(' ')}.` : ''}`,
       next:
         options.length > 0
-          ? { label: 'Build with it', conditions: { mesonOptions: [...kept, ...options] } }
+          ? { label: 'Build with it', conditions: withMesonOptions(plan.conditions, ...options) }
           : undefined,
     };
   },

@@ -3,11 +3,11 @@ import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import type { Request } from '../../model/request';
 import { readRecipe } from '../../store/exchange';
-import { workloadTemplate } from '../../workload/template';
+import { workloadTemplate } from '../../workload/catalogue';
 import { checkouts, confirmSaved, pickCheckout } from '../checkouts';
 import type { Commands } from '../entry-points';
 import type { Runner } from '../running/runner';
-import { configuredConditions } from '../settings';
+import { configuredOptions } from '../settings';
 import { completeRequest } from './questions';
 
 const LAST_REQUEST = 'lastRequest';
@@ -19,7 +19,7 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
     if (!folder || !(await confirmSaved(folder, given))) return;
     const draft: Request = {
       repo: folder.uri.fsPath,
-      conditions: given.recipe ? {} : configuredConditions(folder.uri),
+      conditions: given.recipe ? {} : configuredOptions(folder.uri),
       ...given,
     };
     const request = asks ? await completeRequest(draft) : draft;

@@ -5,11 +5,11 @@ import { diagnose, formatDiagnosis } from '../../machine/doctor';
 import { runCommand } from '../../system/processes';
 import type { Commands } from '../entry-points';
 import { log } from '../log';
-import { editorHost } from '../running/services';
+import { editorServices } from '../running/services';
 
 export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(): Promise<void> {
-    const removed = await clean(editorHost(new AbortController().signal, runCommand, () => undefined));
+    const removed = await clean(editorServices(new AbortController().signal, runCommand, () => undefined));
     await onDiskChange();
     void vscode.window.showInformationMessage(
       removed.length > 0
@@ -29,14 +29,8 @@ export function machineCommands(onDiskChange: () => Promise<void>): Commands {
           'No delayed disk is up. Each run makes its own, and takes it down.',
         );
       }
-      if (
-        await vscode.window.showInformationMessage(
-          `The delayed disk is ${mountPoint ? `up, at ${mountPoint}` : 'half up'}.`,
-          'Take It Down',
-        )
-      ) {
-        await takeDown();
-      }
+      const message = `The delayed disk is ${mountPoint ? `up, at ${mountPoint}` : 'half up'}.`;
+      if (await vscode.window.showInformationMessage(message, 'Take It Down')) await takeDown();
     },
     async doctor() {
       const diagnosis = await diagnose();

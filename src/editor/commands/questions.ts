@@ -2,10 +2,10 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { gitIn } from '../../git/repository';
 import { listCommits } from '../../git/revisions';
+import { AXIS_LIST } from '../../model/axes';
 import { unique } from '../../model/collections';
 import { messageOf } from '../../model/errors';
 import { plural } from '../../model/format';
-import type { Conditions } from '../../model/options';
 import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import { planRun } from '../../plan/plan';
@@ -16,7 +16,7 @@ import { log, plainLabel } from '../log';
 export async function completeRequest(start: Request): Promise<Request | undefined> {
   const based = await askBase(start);
   const workloads = based && (await askWorkloads(based.plan));
-  return workloads && askConditions({ ...based.request, workloads });
+  return workloads && askAxes({ ...based.request, workloads });
 }
 
 function titled(step: number, question: string): vscode.QuickPickOptions {
@@ -68,7 +68,7 @@ async function askBase(request: Request): Promise<{ request: Request; plan: Plan
 
 async function askWorkloads(plan: Plan): Promise<string[] | undefined> {
   const { workloads, problems } = await loadCatalogue(plan.repo);
-  for (const problem of problems) log().warn(problem);
+  for (const { message } of problems) log().warn(message);
   const items = workloads
     .map((workload) => {
       const picked = plan.reachingWorkloads.includes(referenceTo(workload));
@@ -95,84 +95,40 @@ async function askWorkloads(plan: Plan): Promise<string[] | undefined> {
   }
 }
 
-interface Axis {
-  heading: string;
-  condition: keyof Conditions;
-  field: keyof Plan['cases'][number];
-  offered: (string | number | boolean)[];
-  label?: (value: unknown) => string;
-}
-
-const AXES: Axis[] = [
-  { heading: 'Size', condition: 'sizes', field: 'size', offered: ['small', 'medium', 'large'] },
-  {
-    heading: 'I/O method',
-    condition: 'ioMethods',
-    field: 'ioMethod',
-    offered: ['worker', 'io_uring', 'sync'],
-  },
-  {
-    heading: 'I/O',
-    condition: 'directIo',
-    field: 'directIo',
-    offered: [true, false],
-    label: (isDirect) => (isDirect ? 'direct I/O' : 'buffered I/O'),
-  },
-  {
-    heading: 'Cache',
-    condition: 'caches',
-    field: 'cache',
-    offered: ['cold', 'warm'],
-    label: (state) => `${String(state)} cache`,
-  },
-  {
-    heading: 'Read delay',
-    condition: 'readDelaysMs',
-    field: 'readDelayMs',
-    offered: [0, 0.1, 0.5, 2, 5],
-    label: (ms) => `${String(ms)} ms read delay`,
-  },
-  {
-    heading: 'Write delay',
-    condition: 'writeDelaysMs',
-    field: 'writeDelayMs',
-    offered: [0, 5],
-    label: (ms) => `${String(ms)} ms write delay`,
-  },
-];
-
-async function askConditions(request: Request): Promise<Request | undefined> {
+async function askAxes(request: Request): Promise<Request | undefined> {
   const { cases } = (await planRun(request)).plan;
-  const plannedOf = ({ field }: Axis): unknown[] => unique(cases.map((benchCase) => benchCase[field]));
-  const separator = (label: string): vscode.QuickPickItem => ({
-    label,
-    kind: vscode.QuickPickItemKind.Separator,
-  });
+  const axes = AXIS_LIST.flatMap(({ name, optionName, question }) =>
+    question
+      ? { optionName, question, planned: unique<unknown>(cases.map((benchCase) => benchCase[name])) }
+      : [],
+  );
+  type Item = vscode.QuickPickItem & { optionName?: string; value?: unknown };
+  const separator = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const profile = { label: 'Profile both sides with perf' };
   const eachCommit = { label: 'Measure each commit of the series' };
-  const items: (vscode.QuickPickItem & { axis?: Axis; value?: unknown })[] = AXES.flatMap((axis) => [
-    separator(axis.heading),
-    ...unique([...axis.offered, ...plannedOf(axis)]).map((value) => ({
-      label: (axis.label ?? String)(value),
-      picked: plannedOf(axis).includes(value),
-      axis,
+  const items = axes.flatMap(({ optionName, question, planned }): Item[] => [
+    separator(question.heading),
+    ...unique([...question.offered, ...planned]).map((value) => ({
+      label: question.label?.(value) ?? String(value),
+      picked: planned.includes(value),
+      optionName,
       value,
     })),
   ]);
   const placeHolder = 'Every combination of what is ticked is measured';
-  const chosen = await vscode.window.showQuickPick(
-    [...items, separator('Also'), profile, eachCommit] as typeof items,
-    { ...titled(3, 'under which conditions?'), canPickMany: true, placeHolder },
-  );
+  const chosen = await vscode.window.showQuickPick<Item>([...items, separator('Also'), profile, eachCommit], {
+    ...titled(3, 'under which conditions?'),
+    canPickMany: true,
+    placeHolder,
+  });
   if (!chosen) return undefined;
 
   const conditions = { ...request.conditions, profile: chosen.includes(profile) || undefined };
-  for (const axis of AXES) {
-    const values = chosen.filter((item) => item.axis === axis).map(({ value }) => value);
+  for (const { optionName, planned } of axes) {
+    const values = chosen.filter((item) => item.optionName === optionName).map(({ value }) => value);
     // An axis that was left alone keeps each workload's own default.
-    const isUntouched =
-      values.length === plannedOf(axis).length && values.every((value) => plannedOf(axis).includes(value));
-    if (values.length > 0 && !isUntouched) Object.assign(conditions, { [axis.condition]: values });
+    const isUntouched = values.length === planned.length && values.every((value) => planned.includes(value));
+    if (values.length > 0 && !isUntouched) Object.assign(conditions, { [optionName]: values });
   }
   return { ...request, conditions, eachCommit: chosen.includes(eachCommit) };
 }

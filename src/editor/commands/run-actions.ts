@@ -7,11 +7,11 @@ import type { PageMessage } from '../../model/messages';
 import type { Comparison, NextRun, Result } from '../../model/result';
 import { followUpRequest, LATENCY_CURVE, repeatRequest } from '../../plan/follow-up';
 import { textReport } from '../../report/text';
-import type { MorePairs } from '../../run/conduct';
+import type { MorePairs } from '../../run/start';
 import { FORMATS } from '../../store/formats';
 import { checkoutAt, pickCheckout, requireTrust } from '../checkouts';
-import { showDiff } from '../page/diff';
 import type { ReachMarks } from '../page/reach-marks';
+import { showDiff } from '../page/stored-files';
 import type { Runner } from '../running/runner';
 
 export async function handlePageAction(

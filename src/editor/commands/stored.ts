@@ -6,11 +6,10 @@ import { importRun, readRunFile } from '../../store/exchange';
 import { deleteRun } from '../../store/store';
 import { checkouts, requireTrust } from '../checkouts';
 import type { Commands } from '../entry-points';
-import { showDiff } from '../page/diff';
 import type { Panel, Selection } from '../page/panel';
-import { storedUri } from '../page/stored-files';
+import { showDiff, storedUri } from '../page/stored-files';
 import type { Runner } from '../running/runner';
-import type { Library } from '../runs/run-list';
+import type { RunList } from '../runs/run-list';
 import { describeRun } from '../runs/runs-view';
 import { configuredHome } from '../settings';
 import { cancel, exportRun, rerun, resume } from './run-actions';
@@ -18,10 +17,10 @@ import { cancel, exportRun, rerun, resume } from './run-actions';
 /** From the Runs view. From the palette there is none, and the user is asked. */
 type Target = { runId: string } | undefined;
 
-export function storedRunCommands(library: Library, runner: Runner, panel: Panel): Commands {
+export function storedRunCommands(runList: RunList, runner: Runner, panel: Panel): Commands {
   async function pickRun(title: string, except?: string): Promise<string | undefined> {
-    await library.refresh();
-    const items = (await library.list()).flatMap((each) =>
+    await runList.refresh();
+    const items = (await runList.list()).flatMap((each) =>
       'run' in each && each.id !== except ? { ...describeRun(each.run), detail: each.id } : [],
     );
     if (items.length === 0) {
@@ -35,7 +34,7 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
     (title: string, action: (result: Result) => Promise<void>) =>
     async (target: Target): Promise<void> => {
       const id = target?.runId ?? (await pickRun(title));
-      if (id) await action(await library.read(id));
+      if (id) await action(await runList.read(id));
     };
 
   return {
@@ -44,7 +43,7 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
       if (id) await panel.show(id, Array.isArray(selection) ? undefined : selection);
     },
     async openDiff(id: string, sideName: string, file: string) {
-      const side = (await library.read(id)).plan.sides.find(({ name }) => name === sideName);
+      const side = (await runList.read(id)).plan.sides.find(({ name }) => name === sideName);
       if (side) await showDiff(id, side, file);
     },
     resume: withRun('Resume a run', (result) => resume(runner, result)),
@@ -62,19 +61,13 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
     },
     async importRun() {
       requireTrust();
-      const [file] =
-        (await vscode.window.showOpenDialog({
-          title: 'A run exported as JSON',
-          filters: { Runs: ['json'] },
-        })) ?? [];
+      const dialog = { title: 'A run exported as JSON', filters: { Runs: ['json'] } };
+      const [file] = (await vscode.window.showOpenDialog(dialog)) ?? [];
       if (!file) return;
-      const { id } = await importRun(
-        configuredHome(),
-        await readRunFile(file.fsPath),
-        checkouts()[0]?.uri.fsPath,
-      );
+      const run = await readRunFile(file.fsPath);
+      const { id } = await importRun(configuredHome(), run, checkouts()[0]?.uri.fsPath);
       await panel.show(id);
-      if ((await library.list()).length < 2) return;
+      if ((await runList.list()).length < 2) return;
       void vscode.window
         .showInformationMessage(`Run ${id} is imported.`, 'Compare with One of Mine')
         .then((choice) => choice && vscode.commands.executeCommand('patchbench.compareRuns', { runId: id }));
@@ -84,14 +77,10 @@ export function storedRunCommands(library: Library, runner: Runner, panel: Panel
         (each) => each?.runId ?? [],
       );
       const question = `Delete ${plural(ids.length, 'run')} for good?`;
-      if (
-        ids.length === 0 ||
-        !(await vscode.window.showWarningMessage(question, { modal: true, detail: ids.join('\n') }, 'Delete'))
-      ) {
-        return;
-      }
+      const options = { modal: true, detail: ids.join('\n') };
+      if (ids.length === 0 || !(await vscode.window.showWarningMessage(question, options, 'Delete'))) return;
       for (const id of ids) await deleteRun(configuredHome(), id);
-      await library.refresh();
+      await runList.refresh();
     },
   };
 }

@@ -2,12 +2,14 @@ import * as vscode from 'vscode';
 import { findReadSites } from '../../c-source/outline';
 import { formatNumber, formatRatio } from '../../model/format';
 import type { Comparison } from '../../model/result';
-import { conditionsText, diskText, intervalText, verdictLabel } from '../../report/wording';
+import { conditionsText } from '../../report/cases';
+import { diskText } from '../../report/disk';
+import { intervalText, verdictLabel } from '../../report/wording';
 import { referenceTo, workloadsReaching } from '../../workload/catalogue';
 import { checkoutAt, checkoutOf, checkouts } from '../checkouts';
 import type { App } from '../entry-points';
 import { plainLabel, showError } from '../log';
-import type { Digest, Library } from '../runs/run-list';
+import type { RunList, RunSummary } from '../runs/run-list';
 import { setting } from '../settings';
 import { watchTrees, type TreeWatch } from './tree-watch';
 
@@ -16,14 +18,14 @@ class ResultLens extends vscode.CodeLens {
   constructor(
     range: vscode.Range,
     readonly document: vscode.TextDocument,
-    readonly run: Digest,
+    readonly run: RunSummary,
     readonly comparison: Comparison,
   ) {
     super(range);
   }
 }
 
-export function createLenses(library: Library): App['lenses'] & vscode.Disposable {
+export function createLenses(runList: RunList): App['lenses'] & vscode.Disposable {
   const trees = watchTrees();
   const changed = new vscode.EventEmitter<void>();
   const refresh = (): void => changed.fire();
@@ -35,7 +37,7 @@ export function createLenses(library: Library): App['lenses'] & vscode.Disposabl
     trees,
     changed,
     trees.onDidChange(refresh),
-    library.onDidChange(refresh),
+    runList.onDidChange(refresh),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('patchbench.codeLens') && refresh(),
     ),
@@ -45,8 +47,8 @@ export function createLenses(library: Library): App['lenses'] & vscode.Disposabl
     provideCodeLenses(document) {
       if (!setting('codeLens.enabled', document.uri)) return [];
       return document.languageId === 'sql'
-        ? workloadLenses(document, library)
-        : callerLenses(document, library, trees);
+        ? workloadLenses(document, runList)
+        : callerLenses(document, runList, trees);
     },
     resolveCodeLens: (lens) => (lens instanceof ResultLens ? resolveResult(lens, trees) : lens),
     dispose: () => void all.dispose(),
@@ -55,21 +57,18 @@ export function createLenses(library: Library): App['lenses'] & vscode.Disposabl
 
 async function callerLenses(
   document: vscode.TextDocument,
-  library: Library,
+  runList: RunList,
   trees: TreeWatch,
 ): Promise<vscode.CodeLens[]> {
   const folder = checkoutOf(document.uri);
   const text = document.getText();
   const wantsHints = setting<boolean>('codeLens.loopHints', document.uri);
-  if (
-    !folder ||
-    !(text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended')))
-  ) {
-    return [];
-  }
+  const mayHaveSites =
+    text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended'));
+  if (!folder || !mayHaveSites) return [];
   const [catalogue, runs, { streamCalls, readLoops }] = await Promise.all([
     trees.catalogueOf(folder),
-    runsOf(library, folder),
+    runsOf(runList, folder),
     findReadSites(text),
   ]);
 
@@ -94,12 +93,12 @@ async function callerLenses(
   });
 }
 
-async function workloadLenses(document: vscode.TextDocument, library: Library): Promise<vscode.CodeLens[]> {
+async function workloadLenses(document: vscode.TextDocument, runList: RunList): Promise<vscode.CodeLens[]> {
   const marker = /^[ \t]*--\s*@(measure|pgbench)\b/im.exec(document.getText());
   if (!marker || checkouts().length === 0) return [];
   const { range } = document.lineAt(document.positionAt(marker.index).line);
   const file = document.uri.fsPath;
-  const runs = (await runsOf(library)).filter(({ plan }) => plan.workloads.some(({ path }) => path === file));
+  const runs = (await runsOf(runList)).filter(({ plan }) => plan.workloads.some(({ path }) => path === file));
   const names = runs.flatMap(({ plan }) =>
     plan.workloads.filter(({ path }) => path === file).map(({ name }) => name),
   );
@@ -111,8 +110,8 @@ async function workloadLenses(document: vscode.TextDocument, library: Library): 
   return [...latestResult(document, range, runs, names), new vscode.CodeLens(range, action)];
 }
 
-async function runsOf(library: Library, folder?: vscode.WorkspaceFolder): Promise<Digest[]> {
-  const runs = (await library.list()).flatMap((each) => ('run' in each ? each.run : []));
+async function runsOf(runList: RunList, folder?: vscode.WorkspaceFolder): Promise<RunSummary[]> {
+  const runs = (await runList.list()).flatMap((each) => ('run' in each ? each.run : []));
   return runs.filter(({ plan }) => !folder || checkoutAt(plan.repo)?.index === folder.index);
 }
 
@@ -120,7 +119,7 @@ async function runsOf(library: Library, folder?: vscode.WorkspaceFolder): Promis
 function latestResult(
   document: vscode.TextDocument,
   range: vscode.Range,
-  runs: Digest[],
+  runs: RunSummary[],
   workloads: string[],
 ): ResultLens[] {
   for (const run of runs) {

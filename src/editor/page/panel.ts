@@ -1,12 +1,13 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import type { PageMessage } from '../../model/messages';
+import { pageMessageSchema, type EditorMessage, type PageMessage } from '../../model/messages';
 import type { Result } from '../../model/result';
-import { forPage, type PageAssets } from '../../report/html';
+import { forPage, pageHtml, type PageAssets } from '../../report/html';
 import { readPageAssets } from '../../store/formats';
 import { PANEL_TYPE } from '../entry-points';
-import type { Library } from '../runs/run-list';
-import { showDiff } from './diff';
-import { loadPage, type PageView } from './page-view';
+import { guarded } from '../log';
+import type { RunList } from '../runs/run-list';
+import { showDiff } from './stored-files';
 
 export interface Selection {
   caseId: string;
@@ -24,7 +25,7 @@ export interface Panel
 }
 
 export function createPanel(
-  library: Library,
+  runList: RunList,
   onAction: (result: Result, message: PageMessage) => Promise<void>,
 ): Panel {
   let page: PageView | undefined;
@@ -32,12 +33,7 @@ export function createPanel(
   let pending: Selection | undefined;
 
   // One job at a time, so that an older reading cannot overtake a newer.
-  let jobs: Promise<unknown> = Promise.resolve();
-  function inTurn(job: () => Promise<void>): Promise<void> {
-    const done = jobs.then(job);
-    jobs = done.catch(() => undefined);
-    return done;
-  }
+  const inTurn = pLimit(1);
 
   function update(): void {
     if (!result || !page?.post({ type: 'result', result: forPage(result) })) return;
@@ -67,7 +63,7 @@ export function createPanel(
   async function show(id: string, selection?: Selection): Promise<void> {
     // A new page takes the longest, so it loads while the run is read.
     await placeBeside();
-    const shown = await library.read(id).catch((error: unknown) => {
+    const shown = await runList.read(id).catch((error: unknown) => {
       if (!result) page?.panel.dispose();
       throw error;
     });
@@ -78,34 +74,86 @@ export function createPanel(
     const { sides } = shown.plan;
     const side = sides.find(({ name }) => name === (selection ?? shown.comparisons[0])?.side);
     await showDiff(id, side ?? sides.at(-1) ?? sides[0]);
-    await library.refresh();
+    await runList.refresh();
   }
 
   async function reread(id: string): Promise<void> {
     if (!page || id !== result?.id) return;
-    result = await library.read(id).catch(() => undefined);
+    result = await runList.read(id).catch(() => undefined);
     if (result) update();
     else page?.panel.dispose();
   }
 
   async function restore(panel: vscode.WebviewPanel, id = ''): Promise<void> {
-    const restored = page ? undefined : await library.read(id).catch(() => undefined);
+    const restored = page ? undefined : await runList.read(id).catch(() => undefined);
     if (!restored) return void panel.dispose();
     result = restored;
     adopt(panel, await readPageAssets());
-    await library.refresh();
+    await runList.refresh();
   }
 
-  const watcher = library.onDidChange((id) => inTurn(() => reread(id)));
+  const watcher = runList.onDidChange((id) => inTurn(() => reread(id)));
   return {
     show: (id, selection) => inTurn(() => show(id, selection)),
     showProgress: (id, text) => void (id === result?.id && page?.post({ type: 'progress', text })),
     async settled() {
-      await library.refresh();
-      await jobs;
+      await runList.refresh();
+      await inTurn(() => undefined);
       await page?.drawn();
     },
     deserializeWebviewPanel: (panel, state) => inTurn(() => restore(panel, state?.runId)),
     dispose: () => void watcher.dispose(),
+  };
+}
+
+/** The result page in a webview panel. */
+interface PageView {
+  panel: vscode.WebviewPanel;
+  /** False if the page cannot listen now. It says "ready" when it can. */
+  post(message: EditorMessage): boolean;
+  /** When the last result that was posted has been drawn, or would be by now if the page could. */
+  drawn(): Promise<void>;
+}
+
+const LONGEST_DRAWING_MS = 1500;
+
+function loadPage(
+  panel: vscode.WebviewPanel,
+  assets: PageAssets,
+  onMessage: (message: PageMessage) => unknown,
+): PageView {
+  let isReady = false;
+  let drawing: Promise<void> | undefined;
+  let endDrawing = (): void => undefined;
+  function expectDrawing(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => endDrawing(), LONGEST_DRAWING_MS);
+      endDrawing = (): void => {
+        clearTimeout(timer);
+        drawing = undefined;
+        resolve();
+      };
+    });
+  }
+
+  // A hidden page is thrown away, and says "ready" again when it is back.
+  panel.onDidChangeViewState(() => (isReady &&= panel.visible));
+  panel.webview.onDidReceiveMessage(
+    guarded((received: unknown) => {
+      const message = pageMessageSchema.parse(received);
+      isReady ||= message.type === 'ready';
+      return message.type === 'drawn' ? endDrawing() : onMessage(message);
+    }),
+  );
+  panel.webview.options = { enableScripts: true, localResourceRoots: [] };
+  panel.webview.html = pageHtml(assets);
+  return {
+    panel,
+    post(message) {
+      if (message.type === 'result' && panel.visible) drawing ??= expectDrawing();
+      if (isReady) void panel.webview.postMessage(message);
+      return isReady;
+    },
+    drawn: async () => drawing,
   };
 }

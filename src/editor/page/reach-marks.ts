@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Comparison } from '../../model/result';
-import { caseLabel } from '../../report/wording';
-import type { Library } from '../runs/run-list';
+import { caseLabel } from '../../report/cases';
+import type { RunList } from '../runs/run-list';
 import { originOf } from './stored-files';
 
 /** Marks the changed lines of measured files as run or not. A diff shows no CodeLens by default. */
@@ -10,7 +10,7 @@ export interface ReachMarks extends vscode.Disposable {
   choose(runId: string, caseId: string): void;
 }
 
-export function markReach(library: Library): ReachMarks {
+export function markReach(runList: RunList): ReachMarks {
   const style = (colour: string): vscode.TextEditorDecorationType => {
     const color = new vscode.ThemeColor(colour);
     return vscode.window.createTextEditorDecorationType({
@@ -30,11 +30,11 @@ export function markReach(library: Library): ReachMarks {
   ): Promise<{ comparison: Comparison; label: string } | undefined> {
     const origin = originOf(uri);
     if (origin?.kind !== 'new') return undefined;
-    const shelved = (await library.list()).find(({ id }) => id === origin.runId);
-    if (!shelved || !('run' in shelved)) return undefined;
-    const ofSide = shelved.run.comparisons.filter(({ side }) => side === origin.side);
+    const listed = (await runList.list()).find(({ id }) => id === origin.runId);
+    if (!listed || !('run' in listed)) return undefined;
+    const ofSide = listed.run.comparisons.filter(({ side }) => side === origin.side);
     const comparison = ofSide.find(({ caseId }) => caseId === chosen.get(origin.runId)) ?? ofSide[0];
-    return comparison && { comparison, label: caseLabel(shelved.run.plan, comparison) };
+    return comparison && { comparison, label: caseLabel(listed.run.plan, comparison) };
   }
 
   async function decorate(editor: vscode.TextEditor): Promise<void> {
@@ -60,7 +60,7 @@ export function markReach(library: Library): ReachMarks {
     ran,
     missed,
     vscode.window.onDidChangeVisibleTextEditors(update),
-    library.onDidChange(update),
+    runList.onDidChange(update),
   );
   update();
   return {

@@ -1,19 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import type { RunEvent } from '../../model/events';
 import { currentFailures } from '../../model/facts';
+import { formatDuration } from '../../model/format';
 import type { Request } from '../../model/request';
-import { estimateSampling } from '../../plan/estimate';
-import { planRun, requireWorkloads } from '../../plan/plan';
-import { planSummary } from '../../report/plan';
-import type { Conducted, MorePairs } from '../../run/conduct';
-import type { Host } from '../../run/services';
-import { conductApart } from '../../worker/client';
-import type { Errand } from '../../worker/protocol';
+import { estimateSampling, planSummary } from '../../plan/estimate';
+import { planRun } from '../../plan/plan';
+import { requireWorkloads } from '../../plan/workloads';
+import type { Services } from '../../run/services';
+import type { Conducted, MorePairs } from '../../run/start';
+import { conductInWorker } from '../../worker/client';
+import type { WorkerJob } from '../../worker/protocol';
 import { log, plainText, showError } from '../log';
-import type { Library } from '../runs/run-list';
+import type { RunList } from '../runs/run-list';
 import { configuredHome } from '../settings';
-import { withRunProgress, type ShowPhase } from './progress';
-import { editorHost } from './services';
+import { editorServices } from './services';
 import { runStepAsTask } from './tasks';
 
 /** Conducts this window's runs, each under a progress notification that can cancel it. */
@@ -43,17 +44,17 @@ const LONG_RUN_SECONDS = 600;
 const LONGEST_SETTLING_MS = 5000;
 
 /** `settle` resolves when the window has shown what has been saved. */
-export function createRunner(library: Library, settle: () => Promise<void>): Runner {
+export function createRunner(runList: RunList, settle: () => Promise<void>): Runner {
   const began = new vscode.EventEmitter<string>();
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Map<LiveRun, Promise<unknown>>();
 
-  function hostFor(folder: vscode.WorkspaceFolder, run: LiveRun, showPhase: ShowPhase): Host {
-    const runStep: Host['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
-    return editorHost(run.controller.signal, runStep, (event) => {
+  function servicesFor(folder: vscode.WorkspaceFolder, run: LiveRun, showPhase: ShowPhase): Services {
+    const runStep: Services['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
+    return editorServices(run.controller.signal, runStep, (event) => {
       if (event.type === 'saved') {
         if (!run.id) began.fire((run.id = event.runId));
-        return void library.refresh();
+        return void runList.refresh();
       }
       log().info(event.message);
       if (event.type === 'notice') void vscode.window.showWarningMessage(plainText(event.message));
@@ -61,14 +62,14 @@ export function createRunner(library: Library, settle: () => Promise<void>): Run
     });
   }
 
-  async function conduct(folder: vscode.WorkspaceFolder, summary: string, errand: Errand): Promise<void> {
-    const resumes = 'resume' in errand ? errand.resume : undefined;
+  async function conduct(folder: vscode.WorkspaceFolder, summary: string, job: WorkerJob): Promise<void> {
+    const resumes = 'resume' in job ? job.resume : undefined;
     // The second click of a double click.
     if (resumes && [...live.keys()].some((other) => (other.id ?? other.resumes) === resumes)) return;
     const run: LiveRun = { resumes, controller: new AbortController() };
     const done = withRunProgress(summary, run.controller, (showPhase) =>
-      conductApart(errand, {
-        ...hostFor(folder, run, showPhase),
+      conductInWorker(job, {
+        ...servicesFor(folder, run, showPhase),
         settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
       }),
     );
@@ -123,4 +124,32 @@ function tellOutcome({ run, error, isCancelled }: Conducted): void {
       `Patchbench: the run was cancelled. Its samples are kept, and it ${state}.`,
     );
   }
+}
+
+/** Gives the text that it showed. */
+type ShowPhase = (event: Extract<RunEvent, { type: 'phase' }>) => string;
+
+/** Does `work` under a notification whose Cancel button aborts `controller`. */
+async function withRunProgress<T>(
+  summary: string,
+  controller: AbortController,
+  work: (showPhase: ShowPhase) => Promise<T>,
+): Promise<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title: 'Patchbench', cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    token.onCancellationRequested(() => controller.abort());
+    // With an increment the bar stands still. An endless animation would take CPU from the samples.
+    let percent = 1;
+    const startedAt = Date.now();
+    progress.report({ message: summary, increment: percent });
+    return work(({ phase, message, remainingSeconds }) => {
+      const text = message + (remainingSeconds ? `, ${formatDuration(remainingSeconds)} left` : '');
+      const spentSeconds = (Date.now() - startedAt) / 1000;
+      const share = spentSeconds / (spentSeconds + (remainingSeconds ?? Infinity));
+      const increment = Math.max(0, share * 100 - percent);
+      percent += increment;
+      progress.report({ message: plainText(phase === 'build' ? `${text}. ${summary}` : text), increment });
+      return text;
+    });
+  });
 }

@@ -6,21 +6,25 @@ import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
 import { PKEXEC, spawnAsRoot, type RootProcess } from '../../disk/helper-session';
-import { DEFAULT_CACHE_GB, type Host } from '../../run/services';
+import { DEFAULT_CACHE_GB, type Services } from '../../run/services';
 import { isRoot } from '../../system/account';
 import { remove } from '../../system/files';
 import { requireSuccess } from '../../system/processes';
 import { log } from '../log';
 import { configuredHome, setting } from '../settings';
 
-export function editorHost(signal: AbortSignal, runStep: Host['runStep'], emit: Host['emit']): Host {
+export function editorServices(
+  signal: AbortSignal,
+  runStep: Services['runStep'],
+  emit: Services['emit'],
+): Services {
   return {
     home: configuredHome(),
     cacheCapBytes: (setting<number>('cacheGigabytes') ?? DEFAULT_CACHE_GB) * 2 ** 30,
     signal,
     emit,
     runStep,
-    async launchAsRoot(argv, explanation) {
+    async launchAsRoot({ argv, explanation }) {
       log().info(explanation);
       if (isRoot()) return spawnAsRoot([], argv);
       if (setting('elevation') !== 'pkexec') return sudoInTerminal(argv, explanation);

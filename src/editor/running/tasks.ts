@@ -2,8 +2,13 @@ import * as vscode from 'vscode';
 import type { BuildStep } from '../../meson/build-folder';
 import { messageOf } from '../../model/errors';
 import { formatCommand } from '../../model/format';
+import { planRun } from '../../plan/plan';
+import { prebuild } from '../../run/start';
 import { runCommand, type Outcome } from '../../system/processes';
+import { checkouts, requireTrust } from '../checkouts';
 import { TASK_TYPE } from '../entry-points';
+import { configuredOptions } from '../settings';
+import { editorServices } from './services';
 
 const MATCHER = '$patchbench-cc';
 
@@ -14,18 +19,15 @@ type TaskWork = (write: (text: string) => void, signal: AbortSignal) => Promise<
  * A task that does `work` in the extension host. Its processes are then our children and end with us,
  * and we see their output as the problem matcher does.
  */
-export function createTask(
+function createTask(
   folder: vscode.WorkspaceFolder,
   definition: object,
   title: string,
   work: TaskWork,
 ): vscode.Task {
   const execution = new vscode.CustomExecution(() => {
-    const [written, closed, ended] = [
-      new vscode.EventEmitter<string>(),
-      new vscode.EventEmitter<number>(),
-      new AbortController(),
-    ];
+    const [written, closed] = [new vscode.EventEmitter<string>(), new vscode.EventEmitter<number>()];
+    const ended = new AbortController();
     const write = (text: string): void => written.fire(text.replace(/\r?\n/g, '\r\n'));
     async function run(): Promise<void> {
       const ok = await work(write, ended.signal).catch((error: unknown) => write(`${messageOf(error)}\n`));
@@ -39,24 +41,14 @@ export function createTask(
       close: () => ended.abort(),
     });
   });
-  const task = new vscode.Task(
-    { type: TASK_TYPE, ...definition },
-    folder,
-    title,
-    'Patchbench',
-    execution,
-    MATCHER,
-  );
+  const typed = { type: TASK_TYPE, ...definition };
+  const task = new vscode.Task(typed, folder, title, 'Patchbench', execution, MATCHER);
   task.group = vscode.TaskGroup.Build;
   task.presentationOptions = { focus: false, showReuseMessage: false };
   return task;
 }
 
-export function runStepInto(
-  step: BuildStep,
-  write: (text: string) => void,
-  signal: AbortSignal,
-): Promise<Outcome> {
+function runStepInto(step: BuildStep, write: (text: string) => void, signal: AbortSignal): Promise<Outcome> {
   write(`${formatCommand(step.argv).slice(0, 300)}\n`);
   return runCommand(step, { signal, onOutput: write });
 }
@@ -92,4 +84,34 @@ export async function runStepAsTask(
     listener?.dispose();
   }
   return outcome ?? { ok: false, output: 'The task was ended before it began.' };
+}
+
+/** Offers the build of a run by itself: to see compiler errors, or to have it done ahead of time. */
+export const buildTaskProvider: vscode.TaskProvider = {
+  provideTasks: () => checkouts().map((folder) => buildTask(folder, {}, 'Build base and working tree')),
+  resolveTask: ({ scope, definition, name }) =>
+    typeof scope === 'object' ? buildTask(scope, definition, name) : undefined,
+};
+
+function buildTask(
+  folder: vscode.WorkspaceFolder,
+  definition: Partial<vscode.TaskDefinition> & { base?: string },
+  title: string,
+): vscode.Task {
+  return createTask(folder, definition, title, async (write, signal) => {
+    requireTrust();
+    const { plan } = await planRun({
+      repo: folder.uri.fsPath,
+      base: definition.base,
+      conditions: configuredOptions(folder.uri),
+    });
+    const services = editorServices(
+      signal,
+      (step) => runStepInto(step, write, signal),
+      (event) => 'message' in event && write(`${event.message}\n`),
+    );
+    await prebuild(plan, services);
+    write('Both sides are built.\n');
+    return true;
+  });
 }

@@ -1,10 +1,11 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { formatRatio, plural } from '../../model/format';
-import { comparisonLabel, intervalText, verdictLabel } from '../../report/wording';
+import { comparisonLabel } from '../../report/cases';
+import { intervalText, verdictLabel } from '../../report/wording';
 import type { App } from '../entry-points';
 import { plainLabel } from '../log';
-import type { Digest, Library, Shelved } from './run-list';
+import type { ListedRun, RunList, RunSummary } from './run-list';
 
 export type RunNode = vscode.TreeItem & { runId: string; children?: RunNode[] };
 
@@ -19,20 +20,16 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   inconclusive: ['question', 'charts.yellow'],
 };
 
-export function createRunsView(library: Library): App['runs'] {
+export function createRunsView(runList: RunList): App['runs'] {
   return {
-    onDidChangeTreeData: (listener) => library.onDidChange(() => void listener()),
-    getChildren: async (node?: RunNode) => node?.children ?? (await library.list()).map(runNode),
+    onDidChangeTreeData: (listener) => runList.onDidChange(() => void listener()),
+    getChildren: async (node?: RunNode) => node?.children ?? (await runList.list()).map(runNode),
   };
 }
 
-export function describeRun({
-  sides,
-  comparisons: [worst, ...rest],
-  status,
-  createdAt,
-  sampleCount,
-}: Digest): { label: string; description: string } {
+export function describeRun(run: RunSummary): { label: string; description: string } {
+  const { sides, comparisons, status, createdAt, sampleCount } = run;
+  const [worst, ...rest] = comparisons;
   const figure =
     worst &&
     `${rest.length > 0 ? 'worst ' : ''}${formatRatio(worst.speedup.estimate ?? 1)} ${verdictLabel(worst)}`;
@@ -43,20 +40,20 @@ export function describeRun({
   };
 }
 
-function runNode(shelved: Shelved): RunNode {
-  const { id } = shelved;
-  if (!('run' in shelved)) {
+function runNode(listed: ListedRun): RunNode {
+  const { id } = listed;
+  if (!('run' in listed)) {
     return {
       runId: id,
       id,
       label: id,
       description: 'cannot be read',
-      tooltip: shelved.problem,
+      tooltip: listed.problem,
       iconPath: iconOf('failed'),
       contextValue: 'unreadable',
     };
   }
-  const { run } = shelved;
+  const { run } = listed;
   const open = (...selection: unknown[]): vscode.Command => ({
     title: 'Open',
     command: 'patchbench.openRun',

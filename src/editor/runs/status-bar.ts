@@ -3,11 +3,11 @@ import { diskState } from '../../disk/disk';
 import { plural } from '../../model/format';
 import { plainLabel } from '../log';
 import type { Runner } from '../running/runner';
-import type { Library } from './run-list';
+import type { RunList } from './run-list';
 
 /** Shows only when there is something to say: a run in progress, or a disk that one left. */
 export function createStatusBar(
-  library: Library,
+  runList: RunList,
   runner: Runner,
 ): vscode.Disposable & { update(): Promise<void> } {
   const item = vscode.window.createStatusBarItem('patchbench.status', vscode.StatusBarAlignment.Left);
@@ -15,7 +15,7 @@ export function createStatusBar(
   const phases = new Map<string, string>();
 
   async function update(): Promise<void> {
-    const elsewhere = (await library.list()).flatMap((each) =>
+    const elsewhere = (await runList.list()).flatMap((each) =>
       'run' in each && each.run.status === 'running' ? each.run : [],
     )[0];
     const hasDisk = (await diskState()).present;
@@ -36,7 +36,7 @@ export function createStatusBar(
 
   const all = vscode.Disposable.from(
     item,
-    library.onDidChange(() => void update()),
+    runList.onDidChange(() => void update()),
     runner.onDidProgress(({ id, text }) => {
       if (text) phases.set(id, text);
       else phases.delete(id);

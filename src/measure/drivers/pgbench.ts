@@ -5,22 +5,13 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { percentile } from '../../model/collections';
 import { RunError } from '../../model/errors';
-import type { Metrics } from '../../model/sample';
-import { commandAt, programOf, type Site } from '../../postgres/installation';
-import { listFolder, remove } from '../../system/files';
+import type { MetricsReadBy } from '../../model/metrics';
+import { commandAt, programOf } from '../../postgres/installation';
+import { hashOf, listFolder, remove } from '../../system/files';
 import { lastLines, runCommand } from '../../system/processes';
-
-export interface PgbenchJob {
-  transactions: number;
-  protocol: string;
-  builtin?: string;
-  script?: string;
-  clients: number;
-  rows: number;
-  variables: Record<string, string>;
-  /** For the script and the transaction logs. */
-  folder: string;
-}
+import type { Pgbench } from '../../workload/parse';
+import type { ReadyServer } from '../ready-server';
+import type { Driver } from './driver';
 
 const LOG_PREFIX = 'pgbench-log';
 
@@ -32,44 +23,67 @@ SELECT pg_catalog.setseed(1.0 / (:client_id + 2));
 `;
 
 /** Runs the same transactions on every side, so that elapsed times compare. Connecting is not timed. */
-export async function runPgbench(
-  site: Site,
-  job: PgbenchJob,
-  signal: AbortSignal,
-): Promise<Pick<Metrics, 'elapsedMs' | 'tps'>> {
-  const script = path.join(job.folder, 'pgbench.sql');
-  await Promise.all((await logFiles(job.folder)).map(remove));
+export function pgbenchDriver(job: Pgbench): Driver {
+  return {
+    ownSessions: 'pgbench',
+    chooseExecution: (_, attempt) => (attempt ? undefined : { repeats: 1 }),
+    runOverhead: (ready) => runPgbench(ready, { transactions: 1, protocol: 'simple', script: '' }),
+    async run(ready) {
+      const { clients = 1 } = ready.prepared.benchCase;
+      const tps = await runPgbench(ready, job);
+      return {
+        elapsedMs: ((clients * job.transactions) / tps) * 1000,
+        describe: async ({ userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }) => ({
+          tps,
+          ...(await readLatencies(ready.workFolder)),
+          // Clients run side by side, so the elapsed time is made of one client's share.
+          backendCpuMs: (userCpuMs + systemCpuMs) / clients,
+          backendReadMs: backendReadMs / clients,
+          backendWriteMs: backendWriteMs / clients,
+          resultDigest: hashOf([]),
+        }),
+      };
+    },
+  };
+}
+
+/** Gives the transactions a second. The base's pgbench drives every side. */
+async function runPgbench({ prepared, on, workFolder, signal }: ReadyServer, job: Pgbench): Promise<number> {
+  const { clients = 1, rows } = prepared.benchCase;
+  const installation = prepared.base.installation;
+  const script = path.join(workFolder, 'pgbench.sql');
+  await Promise.all((await logFiles(workFolder)).map(remove));
   await writeFile(script, `${SEED_ONCE}${job.script}`);
   const argv = [
-    programOf(site, 'pgbench'),
+    programOf(installation, 'pgbench'),
     '--no-vacuum',
     '--random-seed=1',
     `--protocol=${job.protocol}`,
-    `--client=${job.clients}`,
-    `--jobs=${Math.min(job.clients, Math.ceil(availableParallelism() / 2))}`,
+    `--client=${clients}`,
+    `--jobs=${Math.min(clients, Math.ceil(availableParallelism() / 2))}`,
     `--transactions=${job.transactions}`,
-    ...Object.entries({ ...job.variables, patchbench_seeded: 0 }).map(
+    ...Object.entries({ ...on.dataset.session.variables, patchbench_seeded: 0 }).map(
       ([name, value]) => `--define=${name}=${value}`,
     ),
     '--log',
-    `--log-prefix=${path.join(job.folder, LOG_PREFIX)}`,
+    `--log-prefix=${path.join(workFolder, LOG_PREFIX)}`,
     ...(job.builtin
       ? [`--builtin=${job.builtin}`]
-      : [`--file=${script}`, `--scale=${Math.ceil(job.rows / 100_000)}`]),
+      : [`--file=${script}`, `--scale=${Math.ceil(rows / 100_000)}`]),
   ];
-  const { ok, output } = await runCommand(commandAt(site, argv), { signal });
+  const { ok, output } = await runCommand(commandAt(installation, argv), { signal });
   const tps = Number(/^tps = ([\d.]+)/m.exec(output)?.[1]);
-  const count = job.clients * job.transactions;
+  const count = clients * job.transactions;
   if (!ok || !tps || !output.includes(`processed: ${count}/${count}`)) {
     const errors = output.split('\n').filter((line) => /error|failed transactions/i.test(line));
     throw new RunError(
       `pgbench did not complete its transactions:\n${lastLines(errors.join('\n') || output, 4)}`,
     );
   }
-  return { elapsedMs: (count / tps) * 1000, tps };
+  return tps;
 }
 
-export async function readLatencies(folder: string): Promise<Partial<Metrics>> {
+async function readLatencies(folder: string): Promise<MetricsReadBy<'driver'>> {
   const latenciesMs: number[] = [];
   for (const file of await logFiles(folder)) {
     for await (const line of createInterface(createReadStream(file))) {

@@ -1,12 +1,25 @@
+import { deviceOf, readDeviceCounters } from '../../disk/device';
 import { sum } from '../../model/collections';
+import type { MetricsReadBy } from '../../model/metrics';
 import { childrenOf, readKernelFile, statFields } from '../../system/procfs';
-import type { Counters } from './server-counters';
+import { usedBetween, type Instrument } from './instrument';
 
 // /proc counts in USER_HZ, which is 100 on Linux whatever the kernel's own tick is.
 const MS_PER_TICK = 10;
 
+export const kernelCounters: Instrument<MetricsReadBy<'kernel counters'>> = async (ready, work) => {
+  const device = deviceOf(ready.dataDisk.folder);
+  const read = (): MetricsReadBy<'kernel counters'> => ({
+    ...readCpuUsage(ready.server.pid, ready.session.backendPid),
+    ...readDeviceCounters(device),
+  });
+  const before = read();
+  await work();
+  return usedBetween(before, read(), ready.repeats);
+};
+
 /** Running totals of CPU: of the whole server, of one backend, and of everything else on the machine. */
-export function readCpuUsage(postmaster: number, backend: number): Counters {
+function readCpuUsage(postmaster: number, backend: number): MetricsReadBy<'kernel counters'> {
   const [userCpuMs, systemCpuMs] = serverCpu(postmaster);
   const [, user = 0, nice = 0, , , , , , steal = 0] = (readKernelFile('/proc/stat') ?? '')
     .split(/\s+/, 9)
@@ -21,11 +34,12 @@ export function readCpuUsage(postmaster: number, backend: number): Counters {
 }
 
 /** The highest resident size that any live process of the server has had, shared buffers it touched included. */
-export function peakMemoryBytes(postmaster: number): number {
+export const peakMemory: Instrument<MetricsReadBy<'peak memory'>> = async ({ server }, work) => {
+  await work();
   const peakKb = (pid: number): number =>
     Number(/VmHWM:\s*(\d+)/.exec(readKernelFile(`/proc/${pid}/status`) ?? '')?.[1] ?? 0);
-  return Math.max(...[postmaster, ...childrenOf(postmaster)].map(peakKb)) * 1024;
-}
+  return { peakMemoryBytes: Math.max(...[server.pid, ...childrenOf(server.pid)].map(peakKb)) * 1024 };
+};
 
 function serverCpu(postmaster: number): [number, number] {
   for (;;) {

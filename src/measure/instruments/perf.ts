@@ -1,52 +1,32 @@
 import { once } from 'node:events';
 import { execa } from 'execa';
+import type { Stacks } from '../../analysis/profile';
 import { RunError } from '../../model/errors';
 import { remove } from '../../system/files';
-import { lastLines, runCommand } from '../../system/processes';
-import { childrenOf, readKernelFile } from '../../system/procfs';
-import { hasTool, installCommand } from '../../system/tools';
+import { lastLines } from '../../system/processes';
+import { childrenOf } from '../../system/procfs';
+import { PERF_EVENT } from '../../system/tools';
+import type { Instrument } from './instrument';
 
-// A software clock works in virtual machines, which mostly have no hardware counters.
-const EVENT = ['-e', 'cpu-clock'];
+const RECORD_OPTIONS = ['--call-graph=dwarf,16384', '--no-buildid', '--no-buildid-cache', '-m512'];
 const MAX_STACKS = 3000;
 
-/** Throws, with the remedy, if a profile cannot be recorded. */
-export async function requirePerf(): Promise<void> {
-  if (!(await hasTool('perf'))) {
-    throw new RunError(`--profile needs perf. Install it with: ${await installCommand(['perf'])}`);
-  }
-  const { ok, output } = await runCommand({ argv: ['perf', 'stat', ...EVENT, 'true'] });
-  if (ok) return;
-  const level = readKernelFile('/proc/sys/kernel/perf_event_paranoid');
-  throw new RunError(
-    /paranoid|permi/i.test(output)
-      ? `--profile needs permission to use perf, and kernel.perf_event_paranoid is ${level}. Allow it with: sudo sysctl kernel.perf_event_paranoid=1`
-      : `--profile needs a perf that works with this kernel:\n${lastLines(output, 4)}`,
-  );
+/** Records every process of the server. `expectedMs` of CPU sets the rate, to keep the recording small. */
+export function perfStacks(expectedMs: number): Instrument<Stacks> {
+  return ({ server, workFolder }, work) =>
+    recordStacks(server.pid, `${workFolder}/perf.data`, expectedMs, work);
 }
 
-/** Records every process of a server during `work`. `expectedMs` sets the rate, to keep the recording small. */
-export async function recordStacks(
+async function recordStacks(
   postmaster: number,
   file: string,
   expectedMs: number,
   work: () => Promise<unknown>,
-): Promise<Record<string, number>> {
+): Promise<Stacks> {
   const hertz = Math.round(Math.max(5, Math.min(1999, 5e6 / expectedMs)));
   const pids = [postmaster, ...childrenOf(postmaster)].join();
   // PostgreSQL is built without frame pointers. perf starts the command once it is recording, and ends with it.
-  const options = [
-    ...EVENT,
-    `-F${hertz}`,
-    '--call-graph=dwarf,16384',
-    '--no-buildid',
-    '--no-buildid-cache',
-    '-m512',
-    '-p',
-    pids,
-    '-o',
-    file,
-  ];
+  const options = [...PERF_EVENT, `-F${hertz}`, ...RECORD_OPTIONS, '-p', pids, '-o', file];
   const perf = execa('perf', ['record', ...options, '--', 'sh', '-c', 'echo; read -r _; true'], {
     reject: false,
     detached: true,

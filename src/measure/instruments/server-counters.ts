@@ -1,24 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { queryRow, type Connection } from '../../postgres/connection';
-import { readSql } from '../../postgres/sql';
+import type { MetricsReadBy } from '../../model/metrics';
+import { queryRow, readSql, type Connection } from '../../postgres/connection';
+import { usedBetween, type Instrument } from './instrument';
 
-/** Running totals. Those of reads by backend type and context are keyed "reads by TYPE/CONTEXT". */
-export type Counters = Record<string, number>;
-
-export const READS_BY = 'reads by ';
+type Totals = MetricsReadBy<'server counters'>;
 
 const row = z.record(z.string(), z.unknown());
 const snapshotSchema = z.object({ io: z.array(row), wal: row });
 
-/** A backend's counts show only once it has flushed them, which it does as this statement ends. */
-export async function flushCounters(connection: Connection): Promise<void> {
-  await connection.client.query('SELECT pg_catalog.pg_stat_force_next_flush()');
+/** `monitor` is in another database, so that our own queries warm none of the workload's catalogs. */
+export async function serverCounters(
+  monitor: Connection,
+  session: Connection,
+  ownSessions?: string,
+): Promise<Instrument> {
+  async function read(): ReturnType<typeof readTotals> {
+    if (ownSessions) await awaitExit(monitor, ownSessions);
+    // A backend's counts show only once it has flushed them, which it does as this statement ends.
+    for (const { client } of [session, monitor]) {
+      await client.query('SELECT pg_catalog.pg_stat_force_next_flush()');
+    }
+    return readTotals(monitor);
+  }
+  // The first reading does I/O of its own.
+  await read();
+  return async ({ server, repeats }, work) => {
+    const before = await read();
+    const logLength = server.log().length;
+    await work();
+    const checkpoints = server.log().slice(logLength).split('checkpoint starting').length - 1;
+    const after = await read();
+    const readsBy = Object.entries(usedBetween(before.readsBy, after.readsBy, repeats)).filter(
+      ([, reads]) => reads,
+    );
+    return {
+      ...usedBetween(before.totals, after.totals, repeats),
+      readsBy: Object.fromEntries(readsBy),
+      checkpoints,
+    };
+  };
 }
 
-export async function readCounters(monitor: Connection): Promise<Counters> {
+/** Backends hand in their counts as they exit, which may be after their client has. */
+async function awaitExit({ client }: Connection, application: string): Promise<void> {
+  const sql = 'SELECT FROM pg_stat_activity WHERE application_name = $1';
+  while ((await client.query(sql, [application])).rowCount) await sleep(5);
+  await sleep(20);
+}
+
+async function readTotals(monitor: Connection): Promise<{ totals: Totals; readsBy: Record<string, number> }> {
   const { io, wal } = snapshotSchema.parse(await queryRow(monitor, readSql('counters')));
-  const counters: Counters = {};
-  const add = (name: string, value: number): void => void (counters[name] = (counters[name] ?? 0) + value);
+  const totals: Totals = { walBytes: Number(wal.wal_bytes), walRecords: Number(wal.wal_records) };
+  const readsBy: Record<string, number> = {};
+  const add = (name: keyof Totals, value: number): void => void (totals[name] = (totals[name] ?? 0) + value);
   for (const line of io) {
     const total = (...columns: string[]): number =>
       columns.reduce((sum, column) => sum + Number(line[column] ?? 0), 0);
@@ -34,9 +69,10 @@ export async function readCounters(monitor: Connection): Promise<Counters> {
     add('writes', total('writes', 'extends'));
     add('writeBytes', bytes('write') + bytes('extend'));
     add('hits', total('hits'));
-    add(`${READS_BY}${String(line.backend_type)}/${String(line.context)}`, total('reads'));
+    const reader = `${String(line.backend_type)}/${String(line.context)}`;
+    readsBy[reader] = (readsBy[reader] ?? 0) + total('reads');
     if (isClient) add('backendReadMs', total('read_time'));
   }
   add('backendWriteMs', Number(wal.wal_write_time ?? 0) + Number(wal.wal_sync_time ?? 0));
-  return { ...counters, walBytes: Number(wal.wal_bytes), walRecords: Number(wal.wal_records) };
+  return { totals, readsBy };
 }

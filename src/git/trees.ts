@@ -1,6 +1,10 @@
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError } from '../model/errors';
+import parseDiff from 'parse-diff';
+import { InputError, RunError } from '../model/errors';
 import { formatList } from '../model/format';
+import type { Plan, Side } from '../model/plan';
+import { remove } from '../system/files';
 import type { GitOptions, Repository } from './repository';
 
 const APPLY = ['apply', '--cached', '--whitespace=nowarn'];
@@ -10,8 +14,9 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
   const options = { env: { GIT_INDEX_FILE: path.join(repo.storeFolder, 'patch-index') }, input: diff };
   await repo.store.text(['read-tree', tree], { env: options.env });
   const apply = [...APPLY, `-p${await prefixDepth(repo, options)}`];
-  if (lacksContext(diff.toString('latin1'))) {
-    await requireSameFiles(repo, tree, name, diff.toString('latin1'));
+  const files = parseDiff(diff.toString('latin1'));
+  if (lacksContext(files)) {
+    requireSameFiles(name, files, await repo.store.text(['ls-tree', '-r', tree]));
     apply.push('--unidiff-zero');
   }
 
@@ -22,7 +27,7 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
         `${name} is already applied to the base. Name a commit from before it with --base.`,
       );
     }
-    throw new InputError(explainRejection(name, diff.toString(), applied.stderr));
+    throw new InputError(explainRejection(name, files, applied.stderr));
   }
   const result = await repo.store.text(['write-tree'], { env: options.env });
   if (result === tree) throw new InputError(`${name} is empty: it changes nothing.`);
@@ -30,24 +35,23 @@ export async function applyDiff(repo: Repository, tree: string, name: string, di
 }
 
 /** As `diff -U0` makes it. Git takes a hunk with no lines around it to be at the end of its file. */
-function lacksContext(diff: string): boolean {
-  return (
-    /^@@ -[1-9]\d*,0 |^@@ -\S+ \+[1-9]\d*,0 /m.test(diff) ||
-    (/^@@ -(?!0,0 |1[, ])/m.test(diff) && !/^@@ .*\n([-+\\].*\n)*( |\r?\n[ +@-])/m.test(diff))
-  );
+function lacksContext(files: parseDiff.File[]): boolean {
+  const hunks = files.flatMap(({ chunks }) => chunks);
+  const hasContext = hunks.some(({ changes }) => changes.some(({ type }) => type === 'normal'));
+  // A hunk that is a whole file has none either, but it starts at the top.
+  return !hasContext && hunks.some(({ oldStart, newStart }) => Math.max(oldStart, newStart) > 1);
 }
 
 /** Nothing shows where the hunks belong but their numbers, which hold only for the very file that was compared. */
-async function requireSameFiles(repo: Repository, tree: string, name: string, diff: string): Promise<void> {
-  const blobs = await repo.store.text(['ls-tree', '-r', tree]);
-  for (const section of diff.split(/^(?=diff )/m).filter((each) => /^@@ -[1-9]/m.test(each))) {
-    const blob = /^index ([0-9a-f]{7,})\.\./m.exec(section)?.[1];
-    if (blob && blobs.includes(` blob ${blob}`)) continue;
-    const file = /^\+\+\+ (\S+)/m.exec(section)?.[1]?.replace(/^b\//, '');
-    throw new InputError(
-      `${name} has no context lines, and does not show that it was made from the base's ${file}, so its lines could land anywhere. Make it again without -U0, or name its base with --base.`,
-    );
-  }
+function requireSameFiles(name: string, files: parseDiff.File[], listing: string): void {
+  const stranger = files.find(
+    ({ index, chunks, new: isNew }) =>
+      !isNew && chunks.length > 0 && !listing.includes(` blob ${index?.[0]?.split('..')[0]}`),
+  );
+  if (!stranger) return;
+  throw new InputError(
+    `${name} has no context lines, and does not show that it was made from the base's ${stranger.from}, so its lines could land anywhere. Make it again without -U0, or name its base with --base.`,
+  );
 }
 
 /** How many leading folders to strip: the count under which the diff's paths best fit the tree. */
@@ -69,14 +73,13 @@ async function prefixDepth(repo: Repository, options: GitOptions & { input: Buff
   return best.depth;
 }
 
-function explainRejection(name: string, diff: string, stderr: string): string {
+function explainRejection(name: string, files: parseDiff.File[], stderr: string): string {
   const hunks = [...stderr.matchAll(/^error: patch failed: (.*):(\d+)$/gm)].map(([, file = '', line]) => {
-    const section = diff.split(/^(?=\+\+\+ )/m).find((part) => /^\+\+\+ .*/.exec(part)?.[0].includes(file));
-    const headers = section?.match(/^@@ -.*? @@/gm) ?? [];
-    const index = headers.findIndex((header) => new RegExp(`^@@ -${line}\\b`).test(header));
-    return index < 0
-      ? `the hunk at line ${line} of ${file}`
-      : `hunk ${index + 1} of ${file} (${headers[index]})`;
+    const chunks =
+      files.find(({ from, to }) => [from, to].some((each) => each?.endsWith(file)))?.chunks ?? [];
+    const index = chunks.findIndex(({ oldStart }) => oldStart === Number(line));
+    const header = /^@@.*?@@/.exec(chunks[index]?.content ?? '')?.[0];
+    return header ? `hunk ${index + 1} of ${file} (${header})` : `the hunk at line ${line} of ${file}`;
   });
   const cause =
     hunks.length > 0
@@ -89,4 +92,29 @@ function explainRejection(name: string, diff: string, stderr: string): string {
     return `${name} is damaged: ${cause}. Save it again, as an attachment rather than pasted text.`;
   }
   return `${name} does not apply to the base: ${cause}. Name the commit it was written against with --base, or rebase it.`;
+}
+
+/** Makes a planned side's tree readable in the store, from the base and the side's diff. */
+export async function restoreTree(repo: Repository, [base]: Plan['sides'], side: Side): Promise<void> {
+  if (!(await repo.store.attempt(['cat-file', '-e', base.tree])).ok) {
+    throw new InputError(
+      `${repo.root} no longer has the base commit ${base.commit}. Fetch it, then try again.`,
+    );
+  }
+  const tree = side.diff ? await applyDiff(repo, base.tree, side.name, Buffer.from(side.diff)) : base.tree;
+  if (tree !== side.tree) {
+    throw new RunError(`The diff of "${side.name}" gives tree ${tree}, not ${side.tree}. Start a new run.`);
+  }
+}
+
+/** Makes `folder` hold exactly `tree`. Files that are already right are not touched, so builds stay incremental. */
+export async function checkOutTree(repo: Repository, tree: string, folder: string): Promise<void> {
+  const index = `${folder}.index`;
+  const options = { cwd: folder, env: { GIT_INDEX_FILE: index, GIT_WORK_TREE: folder } };
+  await mkdir(folder, { recursive: true });
+  // We hold the machine lock, so a git that left this lock is dead.
+  await remove(`${index}.lock`);
+  if (!(await repo.store.attempt(['update-index', '-q', '--refresh'], options)).ok) await remove(index);
+  await repo.store.text(['read-tree', '--reset', '-u', tree], options);
+  await repo.store.text(['clean', '-fdxq'], options);
 }

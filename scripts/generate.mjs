@@ -1,0 +1,39 @@
+// Writes what comes from the option table: the recipes' schema, and the editor's settings in package.json.
+import { readFileSync, writeFileSync } from 'node:fs';
+import * as z from 'zod';
+import { helpOf, OPTION_LIST } from '../src/model/options';
+import { recipeSchema } from '../src/model/recipe';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const { configuration } = manifest.contributes;
+const generated = OPTION_LIST.filter(({ isSetting }) => isSetting).map((option) => [
+  `patchbench.${option.name}`,
+  settingOf(option),
+]);
+const others = Object.entries(configuration.properties).filter(([, setting]) => !setting.$comment);
+configuration.properties = Object.fromEntries([...generated, ...others]);
+save('package.json', manifest);
+save('schema/recipe.schema.json', z.toJSONSchema(recipeSchema, { target: 'draft-7' }));
+
+/** An empty list, or a number that is null, leaves the option ungiven. */
+function settingOf(option) {
+  const {
+    $schema: _schema,
+    minItems: _minItems,
+    ...schema
+  } = z.toJSONSchema(option.schema, { target: 'draft-7' });
+  const isNumber = ['number', 'integer'].includes(schema.type);
+  return {
+    $comment: 'Generated from the option table.',
+    ...schema,
+    type: isNumber ? [schema.type, 'null'] : schema.type,
+    default: isNumber ? null : (option.default ?? (schema.type === 'array' ? [] : {})),
+    scope: 'resource',
+    description: `${helpOf(option).replace(/^(?!worker|small)\w/, (word) => word[0].toUpperCase() + word.slice(1))}.`,
+  };
+}
+
+function save(file, json) {
+  const text = `${JSON.stringify(json, null, 2)}\n`;
+  if (text !== readFileSync(file, 'utf8')) writeFileSync(file, text);
+}

@@ -1,0 +1,21 @@
+import type { Metrics } from '../../model/metrics';
+import type { Execution, Measurement } from '../../model/sample';
+import type { PreparedCase } from '../../prepare/cases';
+import type { ReadyServer } from '../ready-server';
+
+/** Does the timed thing. */
+export interface Driver {
+  /** How to take a case's first sample or, given an attempt at it, how to take it again. Nothing if that attempt will do. */
+  chooseExecution(prepared: PreparedCase, attempt?: Measurement): Execution | undefined;
+  run(ready: ReadyServer): Promise<Timed>;
+  /** Does only what `run` does without timing it, so that a count of lines can leave that out. */
+  runOverhead?(ready: ReadyServer): Promise<unknown>;
+  /** The application_name of its sessions, if it does not use the one that ran @before. */
+  ownSessions?: string;
+}
+
+export interface Timed {
+  elapsedMs: number;
+  /** What else it can tell, once the instruments have been read. */
+  describe(used: Metrics): Promise<Partial<Measurement>>;
+}

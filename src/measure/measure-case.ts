@@ -1,0 +1,163 @@
+/** One case on real servers: its samples, and the untimed passes that go with them. */
+import { compareResults } from '../analysis/pairs';
+import type { Stacks } from '../analysis/profile';
+import { pairsOf } from '../analysis/stopping';
+import { measureDisk, NO_DELAY } from '../disk/disk';
+import type { Builder } from '../meson/build-folder';
+import { cannotResume, hasCode, messageOf } from '../model/errors';
+import type { Emit } from '../model/events';
+import { BASE, isCaseDone, lastFact } from '../model/facts';
+import { formatMs } from '../model/format';
+import { isOnTarget } from '../model/io';
+import type { Metrics } from '../model/metrics';
+import type { Case } from '../model/plan';
+import type { Comparison } from '../model/result';
+import type { Sample } from '../model/sample';
+import { rememberTiming } from '../plan/estimate';
+import { datasetsOf, type PreparedCase, type PreparedSide } from '../prepare/cases';
+import type { Journal } from '../store/journal';
+import { describeMachine } from '../system/procfs';
+import { compareSides, type Schedule } from './compare';
+import { perfStacks } from './instruments/perf';
+import { findReach } from './reach';
+import { setCacheState, underDelay, withReadyServer, type ServerJob, type Testbed } from './ready-server';
+import { driverOf, takeSample } from './sample';
+import { freshServerSampler, SideFailure, type Taken } from './sampler';
+
+const MOST_EXECUTIONS = 20;
+
+export async function measureCase(
+  prepared: PreparedCase,
+  testbed: Testbed,
+  builder: Builder,
+  journal: Journal,
+  schedule: Schedule,
+): Promise<Comparison[]> {
+  const [{ run }, { emit }] = [journal, schedule];
+  const { benchCase, workload, base, others } = prepared;
+  const caseId = benchCase.id;
+  const samplesBefore = run.samples.length;
+  const latestOf = (side: string): Sample | undefined =>
+    run.samples.findLast((each) => each.caseId === caseId && each.side === side);
+  // All samples of a case are taken as its first was.
+  const jobOn = (side: string): ServerJob => {
+    const { repeats = 1, warmUp } = latestOf(BASE) ?? {};
+    return { prepared, on: others.find((each) => each.side.name === side) ?? base, repeats, warmUp };
+  };
+  /** For a pass whose failure takes nothing from the samples. */
+  async function orNote(missing: string, work: () => Promise<void>): Promise<void> {
+    const failure = await attempt(testbed, work);
+    if (failure) await journal.save({ type: 'note', message: `${missing}: ${failure.message}` });
+  }
+
+  const sampler = freshServerSampler((side) =>
+    attempt(testbed, () =>
+      latestOf(BASE) ? takeSample(testbed, jobOn(side)) : takeFirstSample(testbed, prepared),
+    ),
+  );
+  const reachTried = new Set<string>();
+  async function afterRound(side: string): Promise<SideFailure | void> {
+    const failure = await attempt(testbed, () => recheckResults(testbed, jobOn(side), journal, emit));
+    // After the first round, so that a first figure comes early and a useless workload is not sampled for long.
+    const isDue =
+      run.plan.conditions.reach !== false &&
+      !reachTried.has(side) &&
+      !lastFact(run, 'reach', { caseId, side });
+    if (failure || !isDue) return failure;
+    reachTried.add(side);
+    await orNote(`Whether ${workload.name} reaches "${side}" is not known`, async () => {
+      const facts = await findReach(testbed, builder, jobOn(side), emit);
+      if (facts) await journal.save({ type: 'reach', caseId, side, ...facts });
+    });
+  }
+  async function afterAll(sides: string[]): Promise<void> {
+    for (const side of run.plan.conditions.profile ? sides : []) {
+      if (lastFact(run, 'profile', { caseId, side })) continue;
+      emit({ type: 'phase', phase: 'profile', message: `Profiling ${side} on ${workload.name}` });
+      await orNote(`There is no profile of "${side}" on ${workload.name}`, async () => {
+        const stacks = await profile(testbed, jobOn(side), latestOf(side) ?? {});
+        await journal.save({ type: 'profile', caseId, side, stacks });
+      });
+    }
+  }
+
+  await testbed.dataDisk.makeRoomFor(datasetsOf(prepared));
+  await calibrate(testbed, benchCase, journal);
+  const sides = others.map(({ side }) => side);
+  const measurer = { sampler, afterRound, afterAll };
+  const comparisons = await compareSides(benchCase, sides, measurer, journal, schedule);
+  const seconds = isCaseDone(run, caseId) && lastFact(run, 'case-done', { caseId })?.seconds;
+  if (seconds) await rememberTiming(builder.home, benchCase, seconds / (run.samples.length - samplesBefore));
+  return comparisons;
+}
+
+async function calibrate({ dataDisk, settle }: Testbed, benchCase: Case, journal: Journal): Promise<void> {
+  await settle?.();
+  const disk = await measureDisk(dataDisk.disk, dataDisk.folder, benchCase);
+  const thenMs = lastFact(journal.run, 'disk', { caseId: benchCase.id })?.disk.readLatencyMs;
+  const nowMs = disk.readLatencyMs;
+  if (thenMs && nowMs && !isOnTarget(Math.min(thenMs, nowMs), Math.max(thenMs, nowMs))) {
+    throw cannotResume(`a read took ${formatMs(thenMs)} on its disk, and now takes ${formatMs(nowMs)}`);
+  }
+  await journal.save({ type: 'disk', caseId: benchCase.id, host: describeMachine().host, disk });
+}
+
+/** It is the base's, and only that must prove anything: a patch may find a way to do less. */
+async function takeFirstSample(testbed: Testbed, prepared: PreparedCase, earlier?: Taken): Promise<Taken> {
+  const execution = driverOf(prepared.workload).chooseExecution(prepared, earlier?.measurement);
+  if (earlier && !execution) return earlier;
+  const job = { prepared, on: prepared.base, repeats: 1, ...execution };
+  return takeFirstSample(testbed, prepared, await takeSample(testbed, job, true));
+}
+
+/** Where a side's results differ, runs it and the base again, untimed, until chance is ruled in or out. */
+async function recheckResults(testbed: Testbed, job: ServerJob, journal: Journal, emit: Emit): Promise<void> {
+  const { benchCase, base } = job.prepared;
+  const [caseId, { name, ownData }] = [benchCase.id, job.on.side];
+  const prepared = { ...job.prepared, benchCase: { ...benchCase, ...NO_DELAY } };
+  let baseAgain: PreparedSide | undefined;
+  for (;;) {
+    const { difference } = compareResults(journal.run, caseId, name, pairsOf(journal.run, caseId, name));
+    if (!difference || difference.isProven || difference.executions >= MOST_EXECUTIONS) return;
+    emit({
+      type: 'phase',
+      phase: 'sample',
+      message: `Checking whether the results of ${name} differ by chance`,
+    });
+    // Two loads differ by themselves if the setup uses now(), say.
+    baseAgain ??= ownData ? { ...base, dataset: await base.load(true) } : base;
+    for (const on of [baseAgain, job.on]) {
+      const { resultDigest, checkDigest } = (await takeSample(testbed, { ...job, prepared, on })).measurement;
+      await journal.save({ type: 'recheck', caseId, side: on.side.name, resultDigest, checkDigest });
+    }
+  }
+}
+
+/** One more execution under perf, on the build and conditions that were timed. */
+function profile(
+  testbed: Testbed,
+  job: ServerJob,
+  { userCpuMs = 0, systemCpuMs = 0 }: Metrics,
+): Promise<Stacks> {
+  const perf = perfStacks((userCpuMs + systemCpuMs) * job.repeats);
+  return withReadyServer(testbed, job, async (ready) => {
+    await setCacheState(ready);
+    return perf(ready, () => underDelay(ready, () => driverOf(job.prepared.workload).run(ready)));
+  });
+}
+
+async function attempt<T>({ signal, dataDisk }: Testbed, work: () => Promise<T>): Promise<T | SideFailure> {
+  try {
+    return await work();
+  } catch (error) {
+    signal.throwIfAborted();
+    // This throws if the disk itself is what failed, which is no fault of the side's.
+    await dataDisk.disk.setDelays(NO_DELAY);
+    const message = messageOf(error);
+    return new SideFailure(
+      hasCode(error, 'ENOSPC')
+        ? `the disk is full (${message}). Free some space, then resume the run.`
+        : message,
+    );
+  }
+}

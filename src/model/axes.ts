@@ -1,0 +1,240 @@
+/** How cases can differ. The matrix, the options, labels, CSV and the editor's questions all read this table. */
+import * as z from 'zod';
+import { mapValues, unique } from './collections';
+import { InputError } from './errors';
+import { formatSettings, plural } from './format';
+import { parseAssignment, settingName, settingsSchema, type Settings } from './settings';
+import {
+  joinList,
+  list,
+  milliseconds,
+  oneOf,
+  onOrOff,
+  size,
+  splitList,
+  wholeNumber,
+  type Option,
+  type Value,
+} from './values';
+
+/** What an axis's default may depend on. */
+export interface AxisContext {
+  isIo: boolean;
+  isPgbench: boolean;
+  workloadSettings: Settings;
+  serverIoMethod: IoMethod;
+  /** Whether the disk is one that we can delay. */
+  canDelay: boolean;
+  directIoFor(ioMethod: IoMethod): boolean[];
+}
+
+interface Axis<Name extends string, V, Given> {
+  /** Among the options, and so in recipes and settings. */
+  optionName: Name;
+  option: Option<Given>;
+  /** Of its value in a stored case. That of a new axis must allow for older runs, which have none. */
+  schema: z.ZodType<V>;
+  /** `soFar` has the values of the axes that come before it. */
+  values(given: Given | undefined, context: AxisContext, soFar: { ioMethod?: IoMethod }): V[];
+  /** The option that asks for this value alone. */
+  alone(value: V): Given | undefined;
+  /** To tell one case from another. */
+  labels(value: V): string[];
+  /** For a report's line of conditions, if not as its labels. */
+  describe?(value: V): string[];
+  /** Each of its values needs a dataset of its own. */
+  changesData?: boolean;
+  serverSettings?(value: V): Settings;
+  /** How the editor offers it. */
+  question?: { heading: string; offered: V[]; label?(value: V): string };
+}
+
+type ListEntry<Name extends string, V> = Omit<
+  Axis<Name, V, V[]>,
+  'option' | 'schema' | 'values' | 'alone'
+> & {
+  flags: [string, ...string[]];
+  value: Value<V>;
+  help: string;
+  isSetting?: boolean;
+  usual: (context: AxisContext, soFar: { ioMethod?: IoMethod }) => V[];
+};
+
+function listAxis<const Name extends string, V>(entry: ListEntry<Name, V>): Axis<Name, V, V[]> {
+  return {
+    ...entry,
+    option: { ...list(entry.flags, entry.value, entry.help), isSetting: entry.isSetting },
+    schema: entry.value.schema,
+    values: (given, context, soFar) => given ?? entry.usual(context, soFar),
+    alone: (value) => [value],
+  };
+}
+
+const NAMED_SIZES: Record<string, number> = { small: 100_000, medium: 1_000_000, large: 10_000_000 };
+export type IoMethod = 'worker' | 'io_uring' | 'sync';
+
+const describeIo = (isDirect: boolean): string => (isDirect ? 'direct I/O' : 'buffered I/O');
+
+const clients = wholeNumber(1, 10_000);
+
+export const AXES = {
+  size: listAxis({
+    optionName: 'sizes',
+    flags: ['--size'],
+    value: size,
+    help: 'small (100k rows), medium (1M, the default), large (10M) or a row count',
+    isSetting: true,
+    usual: () => ['medium'],
+    labels: (name) => [name],
+    describe: (name) => [/^\d/.test(name) ? `${name} rows` : `${name} (${rowsOf(name)} rows)`],
+    changesData: true,
+    question: { heading: 'Size', offered: Object.keys(NAMED_SIZES) },
+  }),
+  ioMethod: listAxis<'ioMethods', IoMethod>({
+    optionName: 'ioMethods',
+    flags: ['--io-method'],
+    value: oneOf('worker', 'io_uring', 'sync'),
+    help: "worker, io_uring or sync; default: the server's",
+    isSetting: true,
+    usual: ({ serverIoMethod }) => [serverIoMethod],
+    labels: (method) => [method],
+    serverSettings: (method) => ({ io_method: method }),
+    question: { heading: 'I/O method', offered: ['worker', 'io_uring', 'sync'] },
+  }),
+  directIo: {
+    optionName: 'directIo',
+    option: {
+      schema: z.array(z.boolean()).min(1),
+      help: 'direct I/O, the default for I/O workloads unless the patch prefetches by advice',
+      flags: [
+        { usage: '--direct-io', read: (_, earlier = []) => [true, ...earlier] },
+        {
+          usage: '--buffered',
+          help: 'the default for CPU workloads; with --direct-io, both',
+          read: (_, earlier = []) => [...earlier, false],
+        },
+      ],
+      write: (given) => given.map((isDirect) => (isDirect ? '--direct-io' : '--buffered')),
+    },
+    schema: z.boolean(),
+    values: (given, context, { ioMethod = 'sync' }) =>
+      given ?? (context.isIo ? context.directIoFor(ioMethod) : [false]),
+    alone: (isDirect) => [isDirect],
+    labels: (isDirect) => [isDirect ? 'direct' : 'buffered'],
+    describe: (isDirect) => [describeIo(isDirect)],
+    serverSettings: (isDirect): Settings => (isDirect ? { debug_io_direct: 'data' } : {}),
+    question: { heading: 'I/O', offered: [true, false], label: describeIo },
+  } as Axis<'directIo', boolean, boolean[]>,
+  cache: listAxis<'caches', 'cold' | 'warm'>({
+    optionName: 'caches',
+    flags: ['--cache'],
+    value: oneOf('cold', 'warm'),
+    help: 'cold (the default for I/O workloads) or warm',
+    usual: ({ isIo }) => [isIo ? 'cold' : 'warm'],
+    labels: (state) => [state],
+    describe: (state) => [`${state} cache`],
+    question: { heading: 'Cache', offered: ['cold', 'warm'], label: (state) => `${state} cache` },
+  }),
+  // The delays are described with the disk, beside what it delivered.
+  readDelayMs: listAxis({
+    optionName: 'readDelaysMs',
+    flags: ['--read-delay', '--io-delay'],
+    value: milliseconds,
+    help: 'read delays in milliseconds; default: 2 for I/O workloads on a delayed disk, else 0',
+    isSetting: true,
+    usual: ({ isIo, canDelay }) => [isIo && canDelay ? 2 : 0],
+    labels: (ms) => [`read ${ms} ms`],
+    describe: () => [],
+    question: { heading: 'Read delay', offered: [0, 0.1, 0.5, 2, 5], label: (ms) => `${ms} ms read delay` },
+  }),
+  writeDelayMs: listAxis({
+    optionName: 'writeDelaysMs',
+    flags: ['--write-delay'],
+    value: milliseconds,
+    help: 'write delays in milliseconds; default: 0',
+    isSetting: true,
+    usual: () => [0],
+    labels: (ms) => [`write ${ms} ms`],
+    describe: () => [],
+    question: { heading: 'Write delay', offered: [0, 5], label: (ms) => `${ms} ms write delay` },
+  }),
+  checksums: listAxis({
+    optionName: 'checksums',
+    flags: ['--checksums'],
+    value: onOrOff,
+    help: 'data checksums, on (the default) or off',
+    usual: () => [true],
+    labels: (isOn) => [`checksums ${onOrOff.write(isOn)}`],
+    changesData: true,
+  }),
+  clients: {
+    optionName: 'clients',
+    option: list(['--clients'], clients, 'for pgbench workloads; default: 1'),
+    schema: clients.schema.optional(),
+    values: (given, { isPgbench }) => (isPgbench ? (given ?? [1]) : [undefined]),
+    alone: (count) => (count ? [count] : undefined),
+    labels: (count) => (count ? [plural(count, 'client')] : []),
+  } as Axis<'clients', number | undefined, number[]>,
+  settings: {
+    optionName: 'settings',
+    option: {
+      schema: z.record(settingName, z.array(z.string()).min(1)),
+      help: 'server settings for all sides, each with a list of values',
+      flags: [
+        {
+          usage: '--set <NAME=LIST>',
+          read(text, earlier = {}) {
+            const [name, values] = parseAssignment(text, 'all sides');
+            return { ...earlier, [name]: [...(earlier[name] ?? []), ...splitList(values || '""')] };
+          },
+        },
+      ],
+      write: (given) =>
+        Object.entries(given).flatMap(([name, values]) => ['--set', `${name}=${joinList(values)}`]),
+      isSetting: true,
+    },
+    schema: settingsSchema,
+    values: (given = {}, { workloadSettings }) =>
+      combine(Object.keys(given), (name) => given[name] ?? [], workloadSettings),
+    alone: (settings) => mapValues(settings, (value) => [value]),
+    labels: formatSettings,
+    serverSettings: (settings) => settings,
+  } as Axis<'settings', Settings, Record<string, string[]>>,
+};
+
+type Axes = typeof AXES;
+export type AxisName = keyof Axes;
+/** A value on each axis. */
+export type AxisValues = { [K in AxisName]: z.infer<Axes[K]['schema']> };
+/** The values asked for. An axis that is absent is left to the workload. */
+export type AxisOptions = { [K in AxisName as Axes[K]['optionName']]?: z.infer<Axes[K]['option']['schema']> };
+
+/** For going through them all, which needs no axis's own types. */
+export const AXIS_LIST = Object.entries(AXES).map(([name, axis]) => ({
+  ...(axis as Axis<keyof AxisOptions, unknown, unknown>),
+  name: name as AxisName,
+}));
+
+export function rowsOf(sizeName: string): number {
+  return NAMED_SIZES[sizeName] ?? Number(sizeName);
+}
+
+const MAX_CASES = 10_000;
+
+/** `start` with every combination of values for these names. The last name varies fastest. */
+export function combine<Name extends string, T extends object>(
+  names: readonly Name[],
+  valuesOf: (name: Name, soFar: T) => unknown[],
+  start: T,
+): T[] {
+  let combinations = [start];
+  for (const name of names) {
+    combinations = combinations.flatMap((soFar) =>
+      unique(valuesOf(name, soFar)).map((value) => ({ ...soFar, [name]: value })),
+    );
+    if (combinations.length > MAX_CASES) {
+      throw new InputError(`That is more than ${MAX_CASES} cases. Shorten the lists.`);
+    }
+  }
+  return combinations;
+}
