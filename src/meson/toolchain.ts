@@ -5,7 +5,7 @@ import { packageFile, type Home } from '../system/paths';
 import { runCommand, type Command } from '../system/processes';
 import { hasTool } from '../system/tools';
 
-const WRAPPER = 'patchbench-cc';
+const [WRAPPER, CXX_WRAPPER] = ['patchbench-cc', 'patchbench-c++'];
 
 export interface Toolchain {
   /** May be several words. */
@@ -31,10 +31,11 @@ export async function prepareCompiler(
   folder: string,
 ): Promise<Command['env']> {
   const bin = path.join(folder, 'bin');
-  for (const name of [WRAPPER, 'flush-counts.h']) {
-    await copyFile(packageFile('src/meson', name), path.join(bin, name));
+  for (const name of [WRAPPER, CXX_WRAPPER]) {
+    await copyFile(packageFile('src/meson', WRAPPER), path.join(bin, name));
+    await chmod(path.join(bin, name), 0o755);
   }
-  await chmod(path.join(bin, WRAPPER), 0o755);
+  await copyFile(packageFile('src/meson/flush-counts.h'), path.join(bin, 'flush-counts.h'));
   return {
     PATH: `${bin}:${process.env.PATH}`,
     // ccache hashes all four, and they differ between a terminal and an editor.
@@ -43,7 +44,9 @@ export async function prepareCompiler(
     LC_CTYPE: undefined,
     LC_MESSAGES: undefined,
     CC: WRAPPER,
+    CXX: CXX_WRAPPER,
     PATCHBENCH_CC: toolchain.cc,
+    PATCHBENCH_CXX: process.env.CXX || 'c++',
     PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
     PATCHBENCH_COVER: '',
     // Meson would take these in, and no recipe would know.

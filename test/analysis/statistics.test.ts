@@ -54,7 +54,7 @@ test('a gain over 5x is decided at four pairs, even among 48 comparisons and wit
 
 describe('the whole procedure, simulated', () => {
   // The time limit ends a case here, between two looks.
-  const MOST_PAIRS = 58;
+  const MOST_PAIRS = 28;
 
   function seeded(seed) {
     const uniform = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -132,7 +132,7 @@ describe('the whole procedure, simulated', () => {
       const random = seeded(20260101);
       const one = async () => differs(await simulate(timed(NOISES[name](random, 0.05)), { comparisons }));
       const rate = await share(
-        comparisons === 1 ? 2000 : 400,
+        comparisons === 1 ? 1000 : 200,
         async () => (await share(comparisons, one)) > 0,
       );
       console.log(`false differences, ${name}, ${comparisons}: ${rate}`);

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { flagsOf } from '../../src/model/options';
 import { storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
+import { commandWithRunOptions } from '../../src/terminal/run-options';
 import { patchbenchIn } from '../support/cli';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
