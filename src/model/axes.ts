@@ -32,7 +32,7 @@ interface Axis<Name extends string, V, Given> {
   /** Among the options, and so in recipes and settings. */
   optionName: Name;
   option: Option<Given>;
-  /** Of its value in a stored case. That of a new axis must allow for older runs, which have none. */
+  /** Of its value in a stored case. */
   schema: z.ZodType<V>;
   /** `soFar` has the values of the axes that come before it. */
   values(given: Given | undefined, context: AxisContext, soFar: { ioMethod?: IoMethod }): V[];
@@ -57,6 +57,8 @@ type ListEntry<Name extends string, V> = Omit<
   value: Value<V>;
   help: string;
   isSetting?: boolean;
+  /** For a new axis: the value that cases had before there was one. */
+  before?: V;
   usual: (context: AxisContext, soFar: { ioMethod?: IoMethod }) => V[];
 };
 
@@ -64,7 +66,7 @@ function listAxis<const Name extends string, V>(entry: ListEntry<Name, V>): Axis
   return {
     ...entry,
     option: { ...list(entry.flags, entry.value, entry.help), isSetting: entry.isSetting },
-    schema: entry.value.schema,
+    schema: entry.before === undefined ? entry.value.schema : entry.value.schema.prefault(entry.before),
     values: (given, context, soFar) => given ?? entry.usual(context, soFar),
     alone: (value) => [value],
   };

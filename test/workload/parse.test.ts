@@ -1,7 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/model/errors';
-import { chooseWorkload, loadCatalogue, loadWorkloadFile, workloadTemplate } from '../../src/workload/catalogue';
+import {
+  chooseWorkload,
+  loadCatalogue,
+  loadWorkloadFile,
+  workloadTemplate,
+} from '../../src/workload/catalogue';
 import { parseWorkload } from '../../src/workload/parse';
 import { plannedSqlOf, sqlOf } from '../../src/workload/statements';
 import { temporaryFolders } from '../support/folders';
