@@ -91,7 +91,10 @@ async function requireProof(
   { workload, base }: PreparedCase,
   used: Metrics,
 ): Promise<void> {
-  const blocks = String(Math.round((used.hits ?? 0) + (used.readBytes ?? 0) / 8192));
+  const blockBytes = Number(
+    (await client.query<{ block_size: string }>('SHOW block_size')).rows[0]?.block_size,
+  );
+  const blocks = String(Math.round(((used.hits ?? 0) * blockBytes + (used.readBytes ?? 0)) / 8192));
   for (const statement of workload.proof) {
     const place = `${workload.fileName}:${statement.line}`;
     const { rows, fields } = await client

@@ -32,7 +32,7 @@ export function hasDiff(text: string): boolean {
 }
 
 export function readPatch({ name, bytes }: Document): Patch {
-  let text = withoutByteOrderMark(bytes).toString('latin1');
+  let text = withoutByteOrderMark(name, bytes).toString('latin1');
   const start = DIFF_START.exec(text);
   // A carriage return on the diff's own header was added in transit. One only on content belongs there.
   if (!start || text[start.index + start[0].length] === '\r') text = text.replaceAll('\r\n', '\n');

@@ -3,7 +3,7 @@ import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats } fro
 import { access, open, readdir, readFile, rename, rm, statfs } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type * as z from 'zod';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { formatBytes } from '../model/format';
@@ -64,16 +64,22 @@ export async function readUserFile(file: string): Promise<Buffer> {
   }
 }
 
-/** UTF-8, or UTF-16 with a byte order mark. */
 export async function readUserText(file: string): Promise<string> {
-  const text = legacyHookDecode(await readUserFile(file));
-  if (text.includes('\uFFFD')) throw new InputError(`${file} is not valid UTF-8. Save it as UTF-8.`);
-  return text;
+  return decode(file, await readUserFile(file));
 }
 
 /** For a diff, whose bytes must stay as they are unless a byte order mark says that an editor has recoded them. */
-export function withoutByteOrderMark(bytes: Buffer): Buffer {
-  return getBOMEncoding(bytes) ? Buffer.from(legacyHookDecode(bytes)) : bytes;
+export function withoutByteOrderMark(name: string, bytes: Buffer): Buffer {
+  return getBOMEncoding(bytes) ? Buffer.from(decode(name, bytes)) : bytes;
+}
+
+/** UTF-8, or UTF-16 with a byte order mark. */
+function decode(name: string, bytes: Buffer): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${name} is not valid UTF-8. Save it as UTF-8.`);
+  }
 }
 
 export function hashOf(...values: unknown[]): string {

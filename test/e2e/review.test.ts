@@ -65,9 +65,11 @@ test('a lens leads to a real result, and then shows it', async () => {
   );
 });
 
-test("a finding's button starts the run that it suggests", async () => {
-  await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').click();
+test("a finding's button starts the run that it suggests, once for a double click", async () => {
+  await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').dblclick();
   await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
+  expect((await editor.notifications.allInnerTexts()).join()).not.toContain('still going on');
+  await editor.expectText(panel.locator('.headline .reach'), /^reach: reached/);
   expect(await panel.locator('.verdict').textContent()).toBe('faster');
   await panel.getByRole('button', { name: 'Copy for mail' }).click();
   await expect

@@ -85,7 +85,7 @@ export const conditionChecks: Checks = {
     }
     return {
       message:
-        'The kernel counts no device reads for this file system, as for btrfs, ZFS and NFS, so a cache of its own may have served what is labelled cold; use a delayed disk, or ext4 or XFS.',
+        'The kernel counts no device reads for this file system, as for btrfs, ZFS, NFS and overlayfs, so a cache of its own may have served what is labelled cold; use a delayed disk, or ext4 or XFS.',
       next: ON_FUSE,
     };
   },
