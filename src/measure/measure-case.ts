@@ -81,7 +81,8 @@ export async function measureCase(
     }
   }
 
-  await testbed.dataDisk.makeRoomFor(datasetsOf(prepared));
+  // A full disk shows again at the first sample, as the failure of a side.
+  await attempt(testbed, () => testbed.dataDisk.holdOnly(datasetsOf(prepared), testbed.signal));
   await calibrate(testbed, benchCase, journal);
   const sides = others.map(({ side }) => side);
   const measurer = { sampler, afterRound, afterAll };

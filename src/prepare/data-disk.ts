@@ -24,8 +24,8 @@ export interface DataDisk extends AsyncDisposable {
   folder: string;
   pageCache: PageCache;
   clusterFor(dataset: Dataset): Mirror;
-  /** Removes the clusters of all other datasets. */
-  makeRoomFor(datasets: Dataset[]): Promise<void>;
+  /** Copies these datasets onto the disk, so that no first copy parts the samples of a round, and removes all others. */
+  holdOnly(datasets: Dataset[], signal: AbortSignal): Promise<void>;
 }
 
 const HEADROOM_BYTES = 2 ** 28;
@@ -68,12 +68,13 @@ export async function provisionDisk(
       clusters.set(entry, cluster);
       return cluster;
     },
-    async makeRoomFor(datasets) {
+    async holdOnly(datasets, signal) {
       for (const [entry, cluster] of clusters) {
         if (datasets.some((dataset) => dataset.entry === entry)) continue;
         await remove(cluster.folder);
         clusters.delete(entry);
       }
+      for (const dataset of datasets) await this.clusterFor(dataset).restore(signal);
     },
     // A delayed disk goes as a whole, with all that is on it.
     [Symbol.asyncDispose]: () => (helper ? scratch.forget() : scratch[Symbol.asyncDispose]()),

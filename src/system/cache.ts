@@ -70,9 +70,12 @@ export async function makeEntry<T>(
   await mkdir(partial, { recursive: true });
   try {
     const value = await fill(partial);
-    await requireSuccess({ argv: ['sync', '--file-system', partial] });
     const { bytes, stamp, hashContent } = takeStock(partial);
-    const manifest = { bytes, stamp, hash: await hashContent(), value };
+    const [, hash] = await Promise.all([
+      requireSuccess({ argv: ['sync', '--file-system', partial] }),
+      hashContent(),
+    ]);
+    const manifest = { bytes, stamp, hash, value };
     await writeDurably(path.join(partial, MANIFEST), JSON.stringify(manifest));
     await rename(partial, folder);
     return { folder, bytes, value };

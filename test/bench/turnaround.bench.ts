@@ -45,6 +45,7 @@ test('between samples of a VACUUM, at medium and at large', async () => {
 
 test.each([
   ['contrib/pgstattuple/pgstatindex.c', '/* -- init counters -- */'],
+  ['src/backend/executor/nodeFunctionscan.c', 'estate = node->ss.ps.state;'],
   ['src/backend/access/nbtree/nbtree.c', 'num_pages = RelationGetNumberOfBlocks(rel);'],
 ])('after an edit to %s', async (file, place) => {
   const repo = cloneWithPatch(makeFolder());
