@@ -57,24 +57,24 @@ export async function provisionDisk(
   const pageCache = await pageCacheTool(home);
   const scratch = await makeScratch(home, disk.folder, workArea.account);
   const clusters = new Map<string, Mirror>();
+  function clusterFor({ entry, folder }: Dataset): Mirror {
+    const copy = path.join(scratch.folder, path.basename(entry));
+    const cluster = clusters.get(entry) ?? mirrorOf(folder, copy, workArea.account);
+    clusters.set(entry, cluster);
+    return cluster;
+  }
   return {
     disk,
     folder: scratch.folder,
     pageCache,
-    clusterFor({ entry, folder }) {
-      const cluster =
-        clusters.get(entry) ??
-        mirrorOf(folder, path.join(scratch.folder, path.basename(entry)), workArea.account);
-      clusters.set(entry, cluster);
-      return cluster;
-    },
+    clusterFor,
     async holdOnly(datasets, signal) {
       for (const [entry, cluster] of clusters) {
         if (datasets.some((dataset) => dataset.entry === entry)) continue;
         await remove(cluster.folder);
         clusters.delete(entry);
       }
-      for (const dataset of datasets) await this.clusterFor(dataset).restore(signal);
+      for (const dataset of datasets) await clusterFor(dataset).restore(signal);
     },
     // A delayed disk goes as a whole, with all that is on it.
     [Symbol.asyncDispose]: () => (helper ? scratch.forget() : scratch[Symbol.asyncDispose]()),
