@@ -137,6 +137,7 @@ export function makeLargeRun(pairCount = 6) {
     elapsedMs,
     reads,
     readBytes: 22e6,
+    deviceReadBytes: 22e6,
     ioTimeMs: elapsedMs * 0.7,
     backendCpuMs: elapsedMs * 0.2,
     backendReadMs: elapsedMs * 0.7,
