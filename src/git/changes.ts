@@ -11,6 +11,11 @@ import { readObjects, type Repository } from './repository';
 /** File contents by blob id. */
 export type Blobs = Map<string, Buffer>;
 
+/** Empty for a file that one version lacks. */
+export function textOf(blobs: Blobs, id = ''): string {
+  return blobs.get(id)?.toString() ?? '';
+}
+
 /** A diff that gives exactly `tree` again, and that JSON can hold. */
 export async function diffTrees(repo: Repository, baseTree: string, tree: string): Promise<string> {
   const args = ['diff-tree', '--patch', '--binary', '--find-renames', baseTree, tree];
@@ -42,7 +47,6 @@ export async function listChanges(
     if (!content) throw new RunError(`${repo.root} lacks the object ${id}. Check it with "git fsck".`);
     blobs.set(id, content);
   }
-  const textOf = (blob = ''): string => blobs.get(blob)?.toString() ?? '';
 
   const changes: Change[] = [];
   for (const { ids, ...file } of files) {
@@ -51,7 +55,7 @@ export async function listChanges(
     const whole = found.length > 0 ? found : [{ oldStart: 0, oldCount: 0, newStart: 0, newCount: 0 }];
     changes.push({
       ...file,
-      hunks: await classifyHunks(file.path, whole, textOf(file.oldBlob), textOf(file.newBlob)),
+      hunks: await classifyHunks(file.path, whole, textOf(blobs, file.oldBlob), textOf(blobs, file.newBlob)),
     });
   }
   return changes;

@@ -1,5 +1,4 @@
-import { runCommand } from '../system/processes';
-import { isOnPath } from '../system/tools';
+import { hasLibrary, isOnPath } from '../system/tools';
 
 /** Code that PostgreSQL compiles only if meson is told to. */
 export interface Feature {
@@ -65,9 +64,7 @@ export function featureOfCondition({
 /** What the machine lacks for it. */
 export async function missingFor({ libraries = [], programs = [] }: Feature): Promise<string[]> {
   const missing: string[] = [];
-  for (const name of libraries) {
-    if (!(await runCommand({ argv: ['pkg-config', '--exists', name] })).ok) missing.push(name);
-  }
+  for (const name of libraries) if (!(await hasLibrary(name))) missing.push(name);
   for (const name of programs) if (!(await isOnPath(name))) missing.push(name);
   return missing;
 }

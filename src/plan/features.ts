@@ -1,6 +1,7 @@
 import { conditionsOver } from '../c-source/conditionals';
 import { codeChanges, isC } from '../c-source/hunks';
 import type { TreeFacts } from '../git/tree-facts';
+import { textOf } from '../git/changes';
 import { CLIENT_PROGRAMS, featureOfCondition, featureOfPath, missingFor } from '../meson/features';
 import { unique } from '../model/collections';
 import { formatList } from '../model/format';
@@ -13,13 +14,14 @@ export async function addFeatures(
   { sides, blobs, notes }: ResolvedSides,
   tree: TreeFacts,
 ): Promise<void> {
-  const textOf = (blob = ''): string => blobs.get(blob)?.toString() ?? '';
   const features = sides
     .flatMap(codeChanges)
     .filter(({ path }) => !CLIENT_PROGRAMS.test(path))
     .flatMap(({ path, hunks, oldBlob, newBlob }) => [
       featureOfPath(path),
-      ...(isC(path) ? conditionsOver(hunks, textOf(oldBlob), textOf(newBlob)).map(featureOfCondition) : []),
+      ...(isC(path)
+        ? conditionsOver(hunks, textOf(blobs, oldBlob), textOf(blobs, newBlob)).map(featureOfCondition)
+        : []),
     ]);
   for (const feature of unique(features)) {
     if (!feature?.libraries && !feature?.programs) continue;

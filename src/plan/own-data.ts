@@ -1,4 +1,4 @@
-import type { Blobs } from '../git/changes';
+import { textOf, type Blobs } from '../git/changes';
 import type { Change } from '../model/plan';
 
 const VERSION_MACROS: Record<string, string> = {
@@ -21,12 +21,11 @@ const STORES_NOTHING = [
 
 /** Why a side with these changes cannot be trusted to run on the base's data, if it cannot. */
 export function ownDataReason(changes: readonly Change[], blobs: Blobs): string | undefined {
-  const textOf = (blob: string | undefined): string => blobs.get(blob ?? '')?.toString() ?? '';
   for (const change of changes.filter(({ path }) => path.endsWith('.h'))) {
     for (const [macro, what] of Object.entries(VERSION_MACROS)) {
       const definition = new RegExp(`^#define\\s+${macro}\\s+(\\w+)`, 'm');
       const [before, after] = [change.oldBlob, change.newBlob].map(
-        (blob) => definition.exec(textOf(blob))?.[1],
+        (blob) => definition.exec(textOf(blobs, blob))?.[1],
       );
       if (before !== after) return `it changes ${what}`;
     }

@@ -50,9 +50,13 @@ export async function isOnPath(program: string, more: string[] = []): Promise<bo
   return (await which(program, { path: [process.env.PATH, ...more].join(':'), nothrow: true })) !== null;
 }
 
+export async function hasLibrary(name: string): Promise<boolean> {
+  return (await runCommand({ argv: ['pkg-config', '--exists', name] })).ok;
+}
+
 export async function hasTool(name: string): Promise<boolean> {
   const found = TOOLS.find((each) => each.name === name);
-  if (found?.isLibrary) return (await runCommand({ argv: ['pkg-config', '--exists', name] })).ok;
+  if (found?.isLibrary) return hasLibrary(name);
   // The helper looks in the system's folders, which are not on every user's PATH.
   const isHelpers = found?.purpose === 'delayed disk' || name === 'dmsetup';
   return isOnPath(name, isHelpers ? ['/usr/sbin', '/sbin'] : []);
