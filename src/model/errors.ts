@@ -6,6 +6,17 @@ export class InputError extends Error {}
 /** The input was fine, but the job could not be done. */
 export class RunError extends Error {}
 
+/** A server crashed, hung or raised an error, where the cause may be its own code. */
+export class Fault extends RunError {
+  constructor(
+    message: string,
+    readonly kind: 'crash' | 'hang' | 'error',
+    readonly statement?: string,
+  ) {
+    super(message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

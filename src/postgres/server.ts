@@ -2,10 +2,11 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, RunError } from '../model/errors';
+import { Fault, RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
 import { confined, signalProcess } from '../system/processes';
 import { childrenOf, readKernelFile } from '../system/procfs';
+import { CRASH, faultOf, longestRunningStatement } from './faults';
 import { environmentFor, type Installation } from './installation';
 import { lastOf, serverLog, type ServerLog } from './server-log';
 import { serverArgv } from './settings';
@@ -30,9 +31,6 @@ export interface Server extends Installation {
 }
 
 const STOP_TIMEOUT_MS = 7000;
-const CRASH = /was terminated by (signal|exception)|PANIC: /;
-const COMPLAINT =
-  /^(?!.*(postmaster has commanded|In a moment you should))(TRAP|setpriv|postgres:|.*((ERROR|FATAL|PANIC|DETAIL|HINT): |terminated by|exited with))/;
 
 /** Runs `work` against a fresh server, which is gone when this returns. An abort stops the server at once. */
 export async function withServer<T>(
@@ -80,7 +78,11 @@ export async function withServer<T>(
     await freeSharedMemory(maps);
   }
   const stopOnce = (): Promise<void> => (stopping ??= stop());
-  const onAbort = (): void => void stopOnce();
+  let hungOn: Promise<string | undefined> | undefined;
+  function onAbort(): void {
+    if (signal.reason instanceof Fault) hungOn = longestRunningStatement(server);
+    void Promise.resolve(hungOn).then(stopOnce);
+  }
   signal.addEventListener('abort', onAbort);
   // A busy backend would not notice that its postmaster was killed.
   void ended.then(stopOnce);
@@ -106,9 +108,11 @@ export async function withServer<T>(
     // The postmaster needs a moment to log why a backend died.
     if (!signal.aborted) await Promise.race([ended, sleep(300)]);
     const hasDied = hasEnded;
+    const statement = await hungOn;
     await stopOnce();
+    if (signal.reason instanceof Fault) throw new Fault(signal.reason.message, 'hang', statement);
     signal.throwIfAborted();
-    throw withLog(error, server.log, hasDied, child.signalCode);
+    throw faultOf(error, server.log, hasDied, child.signalCode);
   } finally {
     signal.removeEventListener('abort', onAbort);
     await stopOnce();
@@ -118,15 +122,4 @@ export async function withServer<T>(
 function isReady(dataFolder: string, pid: number): boolean {
   const lines = readKernelFile(path.join(dataFolder, 'postmaster.pid'))?.split('\n');
   return lines?.[0] === String(pid) && lines[7]?.trim() === 'ready';
-}
-
-function withLog(error: unknown, log: ServerLog, hasDied: boolean, killedBy: string | null): unknown {
-  if (error instanceof RunError && error.constructor !== RunError) return error;
-  const relevant = lastOf(log.lines(COMPLAINT), 8);
-  if (relevant.length === 0 && !hasDied) return error;
-  const excerpt = (relevant.length > 0 ? relevant : lastOf(log.lines(/./), 3))
-    .map((line) => `  ${line.replace(/^\S+ \S+ \S+ \[\d+\] /, '').slice(0, 300)}`)
-    .join('\n');
-  const cause = killedBy ? `the postmaster was killed by ${killedBy}` : messageOf(error);
-  return new RunError(`${cause}\nServer log:\n${excerpt}`);
 }

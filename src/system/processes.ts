@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { control } from '../model/controls';
-import { RunError } from '../model/errors';
+import { Fault, RunError } from '../model/errors';
 import { formatDuration } from '../model/format';
 
 export interface Account {
@@ -94,6 +94,9 @@ export function lastLines(text: string, count: number): string {
   return text.trimEnd().split('\n').slice(-count).join('\n');
 }
 
+/** A longer one would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export async function withinTimeout<T>(
   seconds: number,
   outer: AbortSignal,
@@ -102,7 +105,10 @@ export async function withinTimeout<T>(
   outer.throwIfAborted();
   const inner = new AbortController();
   const message = `timed out after ${formatDuration(seconds)}. If it is slow rather than hung, raise ${control('--timeout')}.`;
-  const timer = setTimeout(() => inner.abort(new RunError(message)), seconds * 1000);
+  const timer = setTimeout(
+    () => inner.abort(new Fault(message, 'hang')),
+    Math.min(seconds * 1000, LONGEST_TIMER_MS),
+  );
   const forward = (): void => inner.abort(outer.reason);
   outer.addEventListener('abort', forward);
   try {
