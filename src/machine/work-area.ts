@@ -1,11 +1,11 @@
 import { chmod, constants, copyFile, mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
+import type { Builder } from '../meson/build-folder';
 import type { Installation } from '../postgres/installation';
 import { canReach, serverAccount } from '../system/account';
 import { exists } from '../system/files';
 import { compileOwn } from '../system/own-c';
-import type { Home } from '../system/paths';
 import { requireSuccess, type Account } from '../system/processes';
 import { makeScratch, type Scratch } from './scratch';
 
@@ -23,7 +23,7 @@ export interface WorkArea extends AsyncDisposable {
   program(source: string): Promise<string>;
 }
 
-export async function openWorkArea(home: Home): Promise<WorkArea> {
+export async function openWorkArea({ home }: Builder): Promise<WorkArea> {
   const account = await serverAccount();
   const isReachable = await canReach(home.cache, account);
   const parent = isReachable ? path.join(await realpath(home.cache), 'work') : '/var/tmp';

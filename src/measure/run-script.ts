@@ -4,7 +4,7 @@ import path from 'node:path';
 import { RunError } from '../model/errors';
 import { commandAt } from '../postgres/installation';
 import { lastLines, runCommand } from '../system/processes';
-import { shellWith } from '../workload/statements';
+import { shellWith } from '../workload/shell';
 import type { ReadyServer } from './server-job';
 
 const SOURCE = 'src/measure/run-script.c';

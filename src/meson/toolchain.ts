@@ -19,7 +19,7 @@ export interface Toolchain {
   fixedLayout?: string;
 }
 
-const SECTIONS = '-ffunction-sections';
+const SECTIONS = '-ffunction-sections -fdata-sections';
 export const USE_LLD = '-fuse-ld=lld';
 
 /** A run that has builds already goes on as it began. */

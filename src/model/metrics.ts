@@ -53,6 +53,7 @@ const METRICS = {
   executionMs: { label: 'Execution', unit: 'ms', readBy: 'probe' },
   allocatedBytes: { label: 'Peak allocated memory', unit: 'bytes', readBy: 'probe' },
   instructions: { label: 'Instructions', unit: 'count', readBy: 'instruction counter' },
+  programPeakBytes: { label: "The program's peak size", unit: 'bytes', readBy: 'driver' },
 } as const satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;

@@ -29,6 +29,7 @@ export interface Loader {
   home: Home;
   workArea: WorkArea;
   timeoutSeconds: number;
+  isTimeoutGiven?: boolean;
   signal: AbortSignal;
   emit: Emit;
   /** For data that is used once: a folder that holds only the latest load, in place of the cache. */

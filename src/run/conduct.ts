@@ -4,7 +4,6 @@ import { takeMachine } from '../machine/lock';
 import { openWorkArea } from '../machine/work-area';
 import type { Schedule } from '../measure/compare';
 import { measureCase } from '../measure/measure-case';
-import { findToolchain } from '../meson/toolchain';
 import { sum } from '../model/collections';
 import { factsOf } from '../model/facts';
 import { DEFAULT_SECONDS_PER_CASE, valueOrDefault } from '../model/options';
@@ -17,12 +16,14 @@ import type { Journal } from '../store/journal';
 import { trimCache } from '../system/cache';
 import { packageVersion, type Home } from '../system/paths';
 import { describeMachine } from '../system/procfs';
+import { builderFor } from './builder';
 import type { Services } from './services';
 
 /** Builds, loads, provisions and samples whatever of a run is not done yet. */
 export async function conductRun(journal: Journal, services: Services): Promise<void> {
-  const { home, cacheCapBytes, signal, emit, runStep, settle } = services;
+  const { home, cacheCapBytes, signal, emit, settle } = services;
   const { id, plan } = journal.run;
+  const builder = await builderFor(journal.run, services);
 
   await using _machine = await takeMachine(`run ${id}`, home, signal, emit);
   await sweep(home);
@@ -31,12 +32,13 @@ export async function conductRun(journal: Journal, services: Services): Promise<
   await using helper = await (services.borrowHelper?.() ?? startHelperFor(plan.disk, services, emit));
 
   await using repo = await openRepository(plan.repo);
-  const builder = { home, toolchain: await findToolchain(journal.run), runStep };
   const sides = await buildSides(repo, builder, journal, emit);
 
-  await using workArea = await openWorkArea(home);
+  await using workArea = await openWorkArea(builder);
   const timeoutSeconds = valueOrDefault(plan.conditions, 'timeoutSeconds');
-  const cases = await prepareCases(sides, { home, workArea, timeoutSeconds, signal, emit }, journal);
+  const isTimeoutGiven = plan.conditions.timeoutSeconds !== undefined;
+  const loader = { home, workArea, timeoutSeconds, isTimeoutGiven, signal, emit };
+  const cases = await prepareCases(sides, loader, journal);
   const inUse = [
     ...sides.map(({ build }) => build.folder),
     ...cases.flatMap(datasetsOf).map(({ entry }) => entry),

@@ -8,7 +8,6 @@ import { takeMachine } from '../machine/lock';
 import { openWorkArea } from '../machine/work-area';
 import { withStartedServer } from '../measure/ready-server';
 import type { ReadyServer } from '../measure/server-job';
-import { findToolchain } from '../meson/toolchain';
 import { InputError, RunError } from '../model/errors';
 import { currentFailures } from '../model/facts';
 import { formatList } from '../model/format';
@@ -23,6 +22,7 @@ import { newRun } from '../store/store';
 import type { Command } from '../system/processes';
 import { requireTools } from '../system/tools';
 import { sqlOf } from '../workload/statements';
+import { builderFor } from './builder';
 import type { Services } from './services';
 
 const LONGEST_SECONDS = 2_000_000;
@@ -31,9 +31,10 @@ const LONGEST_SECONDS = 2_000_000;
 export async function withPsql<T>(
   run: Run,
   wanted: { side: string; caseId?: string },
-  { home, signal, emit, runStep }: Services,
+  services: Services,
   use: (psql: Command) => Promise<T>,
 ): Promise<T> {
+  const { home, signal, emit } = services;
   const { sides, cases } = run.plan;
   const [base] = sides;
   const side = sides.find(({ name }) => name === wanted.side);
@@ -49,12 +50,13 @@ export async function withPsql<T>(
   }
   await requireTools('build');
   const journal = journalInMemory(newRun({ ...run.plan, sides: [base, side], cases: [benchCase] }));
+  const builder = await builderFor(run, services);
 
   await using _machine = await takeMachine(`a psql on run ${run.id}`, home, signal, emit);
   await sweep(home);
   await using repo = await openRepository(run.plan.repo);
-  const built = await buildSides(repo, { home, toolchain: await findToolchain(run), runStep }, journal, emit);
-  await using workArea = await openWorkArea(home);
+  const built = await buildSides(repo, builder, journal, emit);
+  await using workArea = await openWorkArea(builder);
   const limits = { workArea, timeoutSeconds: LONGEST_SECONDS, signal };
   const [prepared] = await prepareCases(built, { ...limits, home, emit }, journal);
   const on = prepared?.others[0];

@@ -1,7 +1,6 @@
 /** Starting and resuming a run. */
 import { openRepository } from '../git/repository';
 import { takeMachine } from '../machine/lock';
-import { findToolchain } from '../meson/toolchain';
 import { cannotResume } from '../model/errors';
 import { factsOf } from '../model/facts';
 import { countsInstructions } from '../model/options';
@@ -15,6 +14,7 @@ import { makeHome } from '../system/paths';
 import { describeMachine } from '../system/procfs';
 import { findInstructionCounters, requirePerf, requireTools } from '../system/tools';
 import { conductBisection } from './bisect';
+import { builderFor } from './builder';
 import { conductRun } from './conduct';
 import { amended, conductAndRecord, type Conducted, type Resumption } from './record';
 import type { Services } from './services';
@@ -55,12 +55,13 @@ export async function resumeRun(
 }
 
 /** Fills the cache with a plan's builds, and stores no run. */
-export async function prebuild(plan: Plan, { home, signal, emit, runStep }: Services): Promise<void> {
+export async function prebuild(plan: Plan, services: Services): Promise<void> {
+  const { home, signal, emit } = services;
   await requireTools('build');
   await using _machine = await takeMachine('a build', home, signal, emit);
   await using repo = await openRepository(plan.repo);
   const journal = journalInMemory(newRun(plan));
-  await buildSides(repo, { home, toolchain: await findToolchain(journal.run), runStep }, journal, emit);
+  await buildSides(repo, await builderFor(journal.run, services), journal, emit);
 }
 
 function conductorOf({ commits }: Plan): typeof conductRun {

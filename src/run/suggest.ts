@@ -5,7 +5,6 @@ import { openRepository } from '../git/repository';
 import { sweep } from '../machine/clean';
 import { takeMachine } from '../machine/lock';
 import { requireCoverage } from '../meson/coverage';
-import { findToolchain } from '../meson/toolchain';
 import { unique } from '../model/collections';
 import { control } from '../model/controls';
 import { messageOf, RunError } from '../model/errors';
@@ -25,18 +24,20 @@ import { packageVersion } from '../system/paths';
 import { requireTools } from '../system/tools';
 import { loadCatalogue } from '../workload/catalogue';
 import { isCountable, isPlain, type Workload } from '../workload/parse';
+import { builderFor } from './builder';
 import type { Services } from './services';
 
 export async function suggestWorkloads(
   plan: Plan,
   { focus, eachCommit }: Pick<Request, 'focus' | 'eachCommit'>,
-  { home, cacheCapBytes, signal, emit, runStep }: Services,
+  services: Services,
 ): Promise<Search> {
+  const { home, cacheCapBytes, signal, emit } = services;
   await requireTools('build');
   // The last commit of a series has the changes of all.
   const wanted = plan.sides.slice(eachCommit ? -1 : 1).filter((side) => codeChanges(side).length > 0);
   const journal = journalInMemory(newRun({ ...plan, workloads: [], sides: [plan.sides[0], ...wanted] }));
-  const builder = { home, toolchain: await findToolchain(journal.run), runStep };
+  const builder = await builderFor(journal.run, services);
   await requireCoverage(builder.toolchain).catch((error: unknown) => {
     throw new RunError(
       `Workloads cannot be searched for: ${messageOf(error)}. Name one with ${control('--workload')}.`,

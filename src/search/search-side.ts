@@ -61,7 +61,7 @@ export async function searchSide(job: SearchJob, side: BuiltSide): Promise<Searc
   const began = Date.now();
   const spentSeconds = (): number => (Date.now() - began) / 1000;
 
-  await using trials = await openTrials(builder.home, signal);
+  await using trials = await openTrials(builder, signal);
   const [tried, notes] = [[] as Candidate[], [] as string[]];
   async function tryWorkload(workload: Workload): Promise<void> {
     say(`Trying ${workload.name} on ${side.name}`);

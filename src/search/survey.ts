@@ -90,7 +90,7 @@ export async function ensureSurvey(
     const build = await ensureCallCountingBuild(builder, base.tree, base.job);
     {
       // Or else each lane would make this cache entry.
-      await using trials = await openTrials(home, signal);
+      await using trials = await openTrials(builder, signal);
       await trials.jobFor(NO_DATA, base);
     }
     const total = due.reduce((count, { size }) => count + size, 0);
@@ -102,7 +102,7 @@ export async function ensureSurvey(
       say(`Running workloads and tests for coverage: ${done} of ${total}`);
     }
     async function lane(): Promise<void> {
-      await using trials = await openTrials(home, signal);
+      await using trials = await openTrials(builder, signal);
       const rig = {
         trials,
         counter: await callCounter(trials.testbed.workArea, build),

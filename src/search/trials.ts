@@ -3,13 +3,13 @@ import path from 'node:path';
 import { plainDisk } from '../disk/disk';
 import { openWorkArea } from '../machine/work-area';
 import type { ServerJob, Testbed } from '../measure/server-job';
+import type { Builder } from '../meson/build-folder';
 import type { Case } from '../model/plan';
 import { expandMatrix } from '../plan/matrix';
 import type { BuiltSide } from '../prepare/builds';
 import { settingsFor } from '../prepare/cases';
 import { openDataDisk } from '../prepare/data-disk';
 import { ensureDataset, type Dataset } from '../prepare/datasets';
-import type { Home } from '../system/paths';
 import { withinTimeout } from '../system/processes';
 import { parseWorkload, workloadFor, type Workload } from '../workload/parse';
 import { seemsReadOnly } from '../workload/statements';
@@ -26,8 +26,9 @@ export interface Trials extends AsyncDisposable {
   jobFor(workload: Workload, side: BuiltSide, build?: string): Promise<ServerJob>;
 }
 
-export async function openTrials(home: Home, signal: AbortSignal): Promise<Trials> {
-  const workArea = await openWorkArea(home);
+export async function openTrials(builder: Builder, signal: AbortSignal): Promise<Trials> {
+  const { home } = builder;
+  const workArea = await openWorkArea(builder);
   const dataDisk = await openDataDisk(plainDisk('local', workArea.folder), workArea, home).catch(
     async (error: unknown) => {
       await workArea[Symbol.asyncDispose]();

@@ -1,5 +1,4 @@
 /** The sections that we send to the server ourselves, read as psql would read them. */
-import { formatCommand } from '../model/format';
 import { lex, type Command, type Piece, type Statement } from './lexer';
 
 export type Variables = Record<string, string>;
@@ -95,14 +94,6 @@ export function sqlOf({ parts }: Statement, variables: Variables): string {
     .map((part, index) => (index % 2 ? fill(part) : part))
     .join('')
     .trimEnd();
-}
-
-/** The same for a shell script, where both quoted forms give one word. */
-export function shellWith(script: string, variables: Variables): string {
-  return script.replace(/(?<!:):(['"]?)(\w+)\1/g, (reference, quote: string, name: string) => {
-    const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
-    return value === undefined ? reference : quote ? formatCommand([value]) : value;
-  });
 }
 
 export function refersTo(text: string, variable: string): boolean {

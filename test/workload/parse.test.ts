@@ -8,7 +8,7 @@ import {
   workloadTemplate,
 } from '../../src/workload/catalogue';
 import { isPlain, parseWorkload, workloadFor } from '../../src/workload/parse';
-import { plannedSqlOf, shellWith, sqlOf } from '../../src/workload/statements';
+import { plannedSqlOf, sqlOf } from '../../src/workload/statements';
 import { temporaryFolders } from '../support/folders';
 import { initRepository } from '../support/git';
 
@@ -183,12 +183,6 @@ echo "it's" # don't
   expect([few, sameData, dump].map(({ before }) => before.length)).toEqual([0, 1, 1]);
   expect(dump.setup.script.split('\n').slice(11)).toEqual([';', 'CREATE INDEX ON t (a);']);
   expect(dump.shell).toEqual({ script: `echo "it's" # don't\n`, line: 15 });
-});
-
-test('a quoted variable is one word to the shell', () => {
-  expect(shellWith(`run :v :'v' host:port a::v`, { v: `it's $x` })).toBe(
-    String.raw`run it's $x 'it'\''s $x' host:port a::v`,
-  );
 });
 
 test.each([
