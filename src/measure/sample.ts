@@ -79,6 +79,7 @@ export function takeSample(
     );
     await requireKnownSettings(session, Object.keys(job.on.settings));
     if (proves) await requireProof(ready, measurement);
+    Object.assign(measurement, await timed.describeLast?.());
     return {
       measurement: measurement as Measurement,
       server: { ...facts, settings, plans },

@@ -7,6 +7,8 @@ import { commandAt, PORT, programOf, type Installation } from './installation';
 /** Every report lists these. */
 const FIXED_SETTINGS: Settings = {
   autovacuum: 'off',
+  // Otherwise one side might get the machine's huge pages and another not.
+  huge_pages: 'off',
   track_io_timing: 'on',
   track_wal_io_timing: 'on',
   restart_after_crash: 'off',

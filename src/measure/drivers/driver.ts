@@ -32,4 +32,6 @@ export interface Timed {
   scale?: number;
   /** What else it can tell, once the instruments have been read. */
   describe(used: Metrics): Promise<Partial<Measurement> & { plans?: string }>;
+  /** What it can find out only by leaving traces, which @metric and @check must not see. */
+  describeLast?(): Promise<Partial<Measurement>>;
 }
