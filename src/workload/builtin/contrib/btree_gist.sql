@@ -10,7 +10,11 @@ CREATE TABLE t (id int, during int4range, EXCLUDE USING gist (id WITH =, during 
 INSERT INTO t SELECT g % 100, int4range(g, g + 50) FROM generate_series(1, :rows / 200) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT sum(hashtext(t::text)) FROM t;
+SET enable_seqscan = off;
+SELECT k, (SELECT sum(hashtext(t::text)) FROM t WHERE id = k AND during && '[1,)') FROM generate_series(0, 99) k;
+-- The constraint must refuse every one of these.
+INSERT INTO t SELECT g % 100, int4range(g + 1, g + 2) FROM generate_series(1, :rows / 200) g ON CONFLICT DO NOTHING;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -16,3 +16,6 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(h -> 'k1'), count(*) FILTER (WHERE h @> 'k1=>7'), count(h || 'a=>b'), count(akeys(h)),
   count(h::text::hstore)
 FROM t;
+
+-- @check
+SELECT sum(hashtext((h -> 'k1', h @> 'k1=>7', h || 'a=>b', akeys(h), h::text::hstore)::text)) FROM t;

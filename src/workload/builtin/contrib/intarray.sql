@@ -14,3 +14,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(uniq(sort(a))), count(a & '{1,5,9}'), count(*) FILTER (WHERE a @@ '1 & (2 | !3)') FROM t;
+
+-- @check
+SELECT sum(hashtext((sort(a), uniq(sort(a)), a & '{1,5,9}', a @@ '1 & (2 | !3)')::text)) FROM t;

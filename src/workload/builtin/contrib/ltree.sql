@@ -12,3 +12,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(*) FILTER (WHERE p ~ '*.n7.*{1,2}' OR p <@ 'top.n3'), count(subpath(p, 1, 2)::text::ltree) FROM t;
+
+-- @check
+SELECT sum(hashtext((p, p ~ '*.n7.*{1,2}', p <@ 'top.n3', subpath(p, 1, 2)::text::ltree)::text)) FROM t;

@@ -22,5 +22,9 @@ SET cpu_tuple_cost = 1;
 SELECT sum(similarity(body, 'resting toning'))::int FROM t;
 SELECT count(*) FROM t WHERE body LIKE '%stering%';
 
+-- @check
+SELECT sum(hashtext((body, similarity(body, 'resting toning'))::text)) FROM t;
+SELECT sum(hashtext(body)) FROM t WHERE body LIKE '%ering%';
+
 -- @proof
 SELECT :'plan' ~ 'Bitmap Index Scan' AS "its plan has a node Bitmap Index Scan";

@@ -19,3 +19,7 @@ VACUUM (FREEZE, ANALYZE);
 SELECT sum(levenshtein(s, '12345 kitten')), count(soundex(s)), count(dmetaphone(s)),
   count(*) FILTER (WHERE s::citext = 'A')
 FROM t;
+
+-- @check
+SELECT sum(hashtext((s, levenshtein(s, '12345 kitten'), soundex(s), dmetaphone(s), s::citext = 'A', s::citext = upper(s)::citext)::text))
+FROM t;

@@ -13,7 +13,7 @@ VACUUM (FREEZE, ANALYZE) t;
 UPDATE t SET n = n + 1;
 
 -- @check
-SELECT count(*), sum(n) FROM t;
+SELECT count(*), sum(hashint4extended(id, n)) FROM t;
 
 -- @proof
 SELECT sum(n) = :rows / 5 AS "it updates every row once" FROM t;

@@ -14,7 +14,10 @@ VACUUM (FREEZE, ANALYZE);
 CLUSTER t USING t_index;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT sum(hashint4extended(n, place)), sum(hashint4extended(n, id))
+FROM (SELECT *, row_number() OVER (ORDER BY ctid) AS place FROM t) stored;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(n, id)) FROM t WHERE n IS NOT NULL;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -19,7 +19,7 @@ TRUNCATE t;
 COPY t FROM 'rows.text' (FORMAT text);
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashtextextended(s, hashfloat8extended(f, id))) FROM t;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

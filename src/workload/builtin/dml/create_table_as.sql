@@ -13,7 +13,7 @@ CREATE TABLE u AS SELECT * FROM t;
 ALTER TABLE u ALTER id TYPE bigint;
 
 -- @check
-SELECT count(*), sum(id) FROM u;
+SELECT count(*), sum(hashtextextended(s, id)) FROM u;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

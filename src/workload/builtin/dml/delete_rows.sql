@@ -12,7 +12,7 @@ VACUUM (FREEZE, ANALYZE);
 WITH gone AS (DELETE FROM t WHERE id % 3 > 0 RETURNING id) SELECT sum(id) FROM gone;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4(id)) FROM t;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -16,7 +16,12 @@ INSERT INTO t SELECT g, g % least(:groups, :rows / 50) FROM generate_series(1, :
 DELETE FROM parent WHERE id % 4 = 0;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4extended(id, parent)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(id, parent)) FROM t WHERE parent >= 0;
+SELECT sum(hashint4(id)) FROM parent WHERE id >= 0;
+DO $$ BEGIN INSERT INTO t VALUES (0, 0); EXCEPTION WHEN foreign_key_violation THEN END $$;
+SELECT count(*) AS orphans FROM t WHERE parent = 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

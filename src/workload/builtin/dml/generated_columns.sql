@@ -10,7 +10,9 @@ CREATE TABLE t (id positive NOT NULL, n int CHECK (n < 100), twice int GENERATED
 INSERT INTO t SELECT g, g % 100 FROM generate_series(1, :rows / 5) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+DO $$ BEGIN INSERT INTO t VALUES (0, 0); EXCEPTION WHEN check_violation THEN END $$;
+DO $$ BEGIN INSERT INTO t VALUES (1, 100); EXCEPTION WHEN check_violation THEN END $$;
+SELECT count(*), sum(hashint4extended(id, hashint4extended(n, twice))) FROM t;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

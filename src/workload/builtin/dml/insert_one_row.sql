@@ -11,7 +11,9 @@ CREATE TABLE t (id serial PRIMARY KEY, n int NOT NULL DEFAULT 0 CHECK (n >= 0), 
 INSERT INTO t (s) VALUES ('one');
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT sum(hashtext(t::text)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashtext(t::text)) FROM t WHERE id > 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

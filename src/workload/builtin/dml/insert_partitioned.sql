@@ -16,7 +16,7 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO t SELECT g / :run * 37 % (:partitions * 100), g FROM generate_series(1, :rows / 5) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT tableoid::regclass, count(*), sum(hashint4extended(id, n)) FROM t GROUP BY 1;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

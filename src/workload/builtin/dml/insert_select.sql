@@ -11,7 +11,7 @@ CREATE TABLE t (id int, s text);
 INSERT INTO t SELECT g, repeat('x', :width) FROM generate_series(1, :rows * 4 / (:width + 32) * 2) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashtextextended(s, id)) FROM t;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -16,7 +16,9 @@ WHEN MATCHED THEN UPDATE SET n = n + 1
 WHEN NOT MATCHED THEN INSERT VALUES (g, 0);
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4extended(id, n)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(id, n)) FROM t WHERE id > 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

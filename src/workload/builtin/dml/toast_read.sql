@@ -16,3 +16,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum(octet_length(s || '.')), max(substr(s, 100, 10)) FROM t;
+
+-- @check
+SELECT sum(hashtextextended(s || '.', id)), sum(hashtextextended(substr(s, 100, 10), id)) FROM t;

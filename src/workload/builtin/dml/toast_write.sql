@@ -18,7 +18,7 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT id, s || '.' FROM t;
 
 -- @check
-SELECT sum(length(s)) FROM u;
+SELECT count(*), sum(hashtextextended(s, id)) FROM u;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

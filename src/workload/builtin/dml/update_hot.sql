@@ -13,7 +13,9 @@ VACUUM (FREEZE, ANALYZE);
 UPDATE t SET n = n + 1 WHERE id = 500;
 
 -- @check
-SELECT sum(n) FROM t;
+SELECT sum(hashtext(t::text)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashtext(t::text)) FROM t WHERE id > 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

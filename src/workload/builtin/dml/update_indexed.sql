@@ -16,7 +16,10 @@ VACUUM (FREEZE, ANALYZE);
 UPDATE t SET n = n + 1;
 
 -- @check
-SELECT sum(n) FROM t;
+SELECT count(*), sum(hashint4extended(id, n)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(id, n)) FROM t WHERE id > 0;
+SELECT sum(hashint4extended(id, n)) FROM t WHERE n > 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -14,7 +14,9 @@ INSERT INTO t SELECT g, 1 FROM generate_series(1, :rows / 20) g
 ON CONFLICT (id) DO UPDATE SET n = t.n + excluded.n;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4extended(id, n)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(id, n)) FROM t WHERE id > 0;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -20,5 +20,9 @@ SET enable_sort = off;
 SELECT sum(id) FROM t;
 SELECT count(*) FROM (SELECT n FROM t ORDER BY n OFFSET 0) sorted;
 
+-- @check
+SELECT sum(hashint4extended(id, n)) FROM t;
+SELECT sum(h) FROM (SELECT hashint4extended(n, row_number() OVER (ORDER BY n)) AS h FROM t) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Merge Append' AS "its plan has a node Merge Append";

@@ -13,8 +13,5 @@ VACUUM (FREEZE, ANALYZE) t;
 -- @measure
 SELECT count(*), sum(id) FROM t;
 
--- @check
-SELECT pg_relation_size('t');
-
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

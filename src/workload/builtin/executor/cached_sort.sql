@@ -15,7 +15,7 @@ VACUUM (FREEZE, ANALYZE) t;
 SELECT n FROM t ORDER BY n OFFSET :rows / 5 - 1;
 
 -- @check
-SELECT pg_relation_size('t');
+SELECT sum(h) FROM (SELECT hashint4extended(n, row_number() OVER (ORDER BY n)) AS h FROM t) sorted;
 
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it reads every row";

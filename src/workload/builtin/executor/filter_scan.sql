@@ -14,5 +14,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FROM t WHERE a < :cutoff AND (b IS NULL OR b <> 7 OR id = 0);
 
+-- @check
+SELECT sum(hashint4extended(id, a)) FROM t WHERE a < :cutoff AND (b IS NULL OR b <> 7 OR id = 0);
+
 -- @proof
 SELECT :'plan' ~ 'Seq Scan' AS "its plan has a node Seq Scan";

@@ -14,3 +14,6 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*), sum(s), sum(level)
 FROM (SELECT sum(id) AS s, grouping(a, b) AS level FROM t GROUP BY CUBE (a, b)) groups;
+
+-- @check
+SELECT sum(hashtext(groups::text)) FROM (SELECT a, b, sum(id), grouping(a, b) FROM t GROUP BY CUBE (a, b)) groups;

@@ -21,5 +21,8 @@ SET enable_sort = off;
 -- @measure
 SELECT count(*), sum(s) FROM (SELECT sum(id) AS s FROM t GROUP BY k) groups;
 
+-- @check
+SELECT sum(hashint4extended(k, s)) FROM (SELECT k, sum(id) AS s FROM t GROUP BY k) groups;
+
 -- @proof
 SELECT :'plan' ~ 'HashAggregate' AS "its plan has a node HashAggregate";

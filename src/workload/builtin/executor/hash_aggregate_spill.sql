@@ -16,5 +16,8 @@ SET enable_sort = off;
 -- @measure
 SELECT count(*), sum(s) FROM (SELECT sum(id) AS s FROM t GROUP BY k) groups;
 
+-- @check
+SELECT sum(hashint4extended(k, s)) FROM (SELECT k, sum(id) AS s FROM t GROUP BY k) groups;
+
 -- @proof
 SELECT :temp > 0 OR :rows < 100000 AS "it spills to disk";

@@ -22,5 +22,10 @@ SELECT sum(u.n) FROM t JOIN u ON u.id = t.k;
 SELECT count(*) FROM t FULL JOIN u ON u.id = t.k;
 SELECT count(*) FROM t WHERE NOT EXISTS (SELECT FROM u WHERE u.id = t.k AND u.n > 4);
 
+-- @check
+SELECT sum(hashint4extended(t.id, u.id * 10 + u.n)) FROM t JOIN u ON u.id = t.k;
+SELECT sum(hashint4extended(coalesce(t.id, 0), coalesce(u.id, 0))) FROM t FULL JOIN u ON u.id = t.k;
+SELECT sum(hashint4(id)) FROM t WHERE NOT EXISTS (SELECT FROM u WHERE u.id = t.k AND u.n > 4);
+
 -- @proof
 SELECT :'plan' ~ 'Hash Join' AS "its plan has a node Hash Join";

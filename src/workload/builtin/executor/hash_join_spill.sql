@@ -17,5 +17,8 @@ SET enable_nestloop = off;
 -- @measure
 SELECT count(*) FROM t a JOIN t b ON a.id = b.id;
 
+-- @check
+SELECT sum(hashint4extended(a.n, b.id)), sum(hashint4extended(b.n, a.id)) FROM t a JOIN t b ON a.id = b.id;
+
 -- @proof
 SELECT :temp > 0 OR :rows < 100000 AS "it spills to disk";

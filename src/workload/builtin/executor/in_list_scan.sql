@@ -14,3 +14,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(*) FROM t WHERE id IN (:list);
+
+-- @check
+SELECT sum(hashint4(id)) FROM t WHERE id IN (:list);

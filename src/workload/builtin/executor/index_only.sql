@@ -18,5 +18,9 @@ SET enable_bitmapscan = off;
 SELECT count(n) FROM t WHERE n > 0;
 SELECT count(*) FROM (SELECT n FROM t WHERE n < 0 ORDER BY n DESC OFFSET 0) s;
 
+-- @check
+SELECT sum(h) FROM (SELECT hashint4extended(n, row_number() OVER (ORDER BY n)) AS h FROM t WHERE n > 0) s;
+SELECT sum(h) FROM (SELECT hashint4extended(n, row_number() OVER (ORDER BY n DESC)) AS h FROM t WHERE n < 0) s;
+
 -- @proof
 SELECT :'plan' ~ 'Index Only Scan Backward' AS "its plan has a node Index Only Scan Backward";

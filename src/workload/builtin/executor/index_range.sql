@@ -17,5 +17,9 @@ SET enable_bitmapscan = off;
 -- @measure
 SELECT sum(id) FROM t WHERE n > 1000000000;
 
+-- @check
+SELECT sum(hashint4extended(n, place)), sum(hashint4extended(n, id))
+FROM (SELECT *, row_number() OVER (ORDER BY n) AS place FROM t WHERE n > 1000000000) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Index Scan' AS "its plan has a node Index Scan";

@@ -13,5 +13,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FROM t JOIN u ON t.id % 200 < u.n;
 
+-- @check
+SELECT sum(hashint4extended(t.id, u.n)) FROM t JOIN u ON t.id % 200 < u.n;
+
 -- @proof
 SELECT :'plan' ~ 'Materialize' AS "its plan has a node Materialize";

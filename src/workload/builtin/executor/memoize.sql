@@ -20,5 +20,8 @@ SET enable_mergejoin = off;
 -- @measure
 SELECT sum(s.n) FROM t, LATERAL (SELECT n FROM u WHERE u.id = t.k OFFSET 0) s;
 
+-- @check
+SELECT sum(hashint4extended(t.id, s.n)) FROM t, LATERAL (SELECT n FROM u WHERE u.id = t.k OFFSET 0) s;
+
 -- @proof
 SELECT :'plan' ~ 'Memoize' AS "its plan has a node Memoize";

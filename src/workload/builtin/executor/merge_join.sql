@@ -19,5 +19,8 @@ SET enable_nestloop = off;
 -- @measure
 SELECT count(*), sum(b.id) FROM t a JOIN t b ON a.k = b.k;
 
+-- @check
+SELECT sum(hashint4extended(a.id, b.id)) FROM t a JOIN t b ON a.k = b.k;
+
 -- @proof
 SELECT :'plan' ~ 'Merge Join' AS "its plan has a node Merge Join";

@@ -18,5 +18,8 @@ SET enable_memoize = off;
 -- @measure
 SELECT sum(b.k) FROM t a JOIN t b ON b.id = a.k;
 
+-- @check
+SELECT sum(hashint4extended(a.id, b.k)) FROM t a JOIN t b ON b.id = a.k;
+
 -- @proof
 SELECT :'plan' ~ 'Nested Loop' AS "its plan has a node Nested Loop";

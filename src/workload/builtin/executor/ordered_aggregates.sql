@@ -15,3 +15,8 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(DISTINCT k), count(DISTINCT id), length(string_agg(id::text, ',' ORDER BY k, id)),
   percentile_cont(0.5) WITHIN GROUP (ORDER BY k), mode() WITHIN GROUP (ORDER BY k)
 FROM t;
+
+-- @check
+SELECT sum(DISTINCT k), sum(DISTINCT id), hashtext(string_agg(id::text, ',' ORDER BY k, id)) FROM t;
+-- Of two orders, the planner can sort for only one. The aggregate must sort for the other.
+SELECT hash_array(array_agg(id ORDER BY k, id)), hash_array(array_agg(k ORDER BY id DESC)) FROM t;

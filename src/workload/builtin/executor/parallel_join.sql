@@ -16,5 +16,8 @@ SET min_parallel_table_scan_size = 0;
 -- @measure
 SELECT count(*), sum(a.k) FROM t a JOIN t b ON a.id = b.id;
 
+-- @check
+SELECT sum(hashint4extended(a.id, b.k)), sum(hashint4extended(b.id, a.k)) FROM t a JOIN t b ON a.id = b.id;
+
 -- @proof
 SELECT :'plan' ~ 'Parallel Hash Join' AS "its plan has a node Parallel Hash Join";

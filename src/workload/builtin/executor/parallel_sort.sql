@@ -16,5 +16,9 @@ SET min_parallel_table_scan_size = 0;
 -- @measure
 SELECT count(*) FROM (SELECT * FROM t ORDER BY n OFFSET 0) sorted;
 
+-- @check
+SELECT sum(hashint4extended(n, place)), sum(hashint4extended(n, id))
+FROM (SELECT *, row_number() OVER (ORDER BY n) AS place FROM t) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Gather Merge' AS "its plan has a node Gather Merge";

@@ -19,5 +19,8 @@ SET enable_partitionwise_aggregate = on;
 SELECT k, avg(n), var_pop(n), avg(b), var_pop(id), avg(id), avg(f), cardinality(array_agg(id))
 FROM t GROUP BY k;
 
+-- @check
+SELECT sum(hashint4extended(k, id)) FROM (SELECT k, array_agg(id) AS ids FROM t GROUP BY k) groups, unnest(ids) id;
+
 -- @proof
 SELECT :'plan' ~ 'Aggregate.*Append.*Aggregate' AS "its plan aggregates each partition, and then the whole";

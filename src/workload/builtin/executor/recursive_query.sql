@@ -20,5 +20,13 @@ WITH RECURSIVE below AS (
 )
 SELECT count(*), (SELECT max(depth) FROM below) FROM below;
 
+-- @check
+WITH RECURSIVE below AS (
+  SELECT 1 AS id, 0 AS depth
+  UNION
+  SELECT t.id, depth + 1 FROM below JOIN t ON t.parent = below.id
+)
+SELECT sum(hashint4extended(id, depth)), (SELECT sum(hashint4extended(depth, id)) FROM below) FROM below;
+
 -- @proof
 SELECT :'plan' ~ 'Recursive Union' AS "its plan has a node Recursive Union";

@@ -12,8 +12,5 @@ VACUUM (FREEZE, ANALYZE) t;
 -- @measure
 SELECT id, n FROM t WHERE id = :rows / 2;
 
--- @check
-SELECT pg_relation_size('t');
-
 -- @proof
 SELECT sum(idx_scan) > 0 AS "it uses the index" FROM pg_stat_user_indexes;

@@ -15,5 +15,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT sum((SELECT n FROM t WHERE id = g % (:partitions * 100))) FROM generate_series(1, :rows / 100) g;
 
+-- @check
+SELECT sum(hashint4extended(g, (SELECT n FROM t WHERE id = g % (:partitions * 100)))) FROM generate_series(1, :rows / 100) g;
+
 -- @proof
 SELECT :'plan' ~ 'Append' AS "its plan has a node Append";

@@ -13,5 +13,9 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(*) FROM t TABLESAMPLE bernoulli (30) REPEATABLE (1);
 SELECT count(*) FROM t TABLESAMPLE system (30) REPEATABLE (1);
 
+-- @check
+SELECT sum(hashint4(id)) FROM t TABLESAMPLE bernoulli (30) REPEATABLE (1);
+SELECT sum(hashint4(id)) FROM t TABLESAMPLE system (30) REPEATABLE (1);
+
 -- @proof
 SELECT :'plan' ~ 'Sample Scan' AS "its plan has a node Sample Scan";

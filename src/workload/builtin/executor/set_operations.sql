@@ -16,5 +16,10 @@ SELECT count(*) FROM (SELECT a FROM t INTERSECT SELECT b FROM t) s;
 SELECT count(*) FROM (SELECT a FROM t EXCEPT ALL SELECT b + 1 FROM t) s;
 SELECT count(*) FROM (SELECT a FROM t UNION SELECT b FROM t) s;
 
+-- @check
+SELECT sum(hashint4(a)) FROM (SELECT a FROM t INTERSECT SELECT b FROM t) s;
+SELECT sum(hashint4(a)) FROM (SELECT a FROM t EXCEPT ALL SELECT b + 1 FROM t) s;
+SELECT sum(hashint4(a)) FROM (SELECT a FROM t UNION SELECT b FROM t) s;
+
 -- @proof
 SELECT :'plan' ~ 'SetOp' AS "its plan has a node SetOp";

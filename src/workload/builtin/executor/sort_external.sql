@@ -16,5 +16,9 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FROM (SELECT * FROM t ORDER BY n OFFSET 0) sorted;
 
+-- @check
+SELECT sum(hashint4extended(n, place)), sum(hashint4extended(n, id))
+FROM (SELECT *, row_number() OVER (ORDER BY n) AS place FROM t) sorted;
+
 -- @proof
 SELECT :temp > 0 OR :rows < 100000 AS "it spills to disk";

@@ -18,5 +18,8 @@ SET enable_sort = off;
 -- @measure
 SELECT count(*) FROM (SELECT * FROM t ORDER BY a, b OFFSET 0) sorted;
 
+-- @check
+SELECT sum(h) FROM (SELECT hashint4extended(a, hashint4extended(b, row_number() OVER (ORDER BY a, b))) AS h FROM t) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Incremental Sort' AS "its plan has a node Incremental Sort";

@@ -16,5 +16,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FROM (SELECT * FROM t ORDER BY n OFFSET 0) sorted;
 
+-- @check
+SELECT sum(h) FROM (SELECT hash_numeric_extended(n, row_number() OVER (ORDER BY n)) AS h FROM t) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Sort' AS "its plan has a node Sort";

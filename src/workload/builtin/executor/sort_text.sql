@@ -19,5 +19,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FROM (SELECT * FROM t ORDER BY s OFFSET 0) sorted;
 
+-- @check
+SELECT sum(h) FROM (SELECT hashtextextended(s, row_number() OVER (ORDER BY s)) AS h FROM t) sorted;
+
 -- @proof
 SELECT :'plan' ~ 'Sort' AS "its plan has a node Sort";

@@ -17,5 +17,11 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT sum(n) FROM (SELECT * FROM t ORDER BY n DESC LIMIT :kept) top;
 
+-- @check
+-- Any of the rows that tie for the last place may be kept.
+SELECT sum(hashint4extended(n, place)), sum(hashint4extended(n, id)) FILTER (WHERE n > last)
+FROM (SELECT *, row_number() OVER () AS place, min(n) OVER () AS last
+      FROM (SELECT * FROM t ORDER BY n DESC LIMIT :kept) top) numbered;
+
 -- @proof
 SELECT :'plan' ~ 'Limit > Sort' AS "it sorts under a limit";

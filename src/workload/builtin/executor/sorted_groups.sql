@@ -20,5 +20,10 @@ SELECT count(*), sum(s) FROM (SELECT max(id) AS s FROM t GROUP BY k) groups;
 SELECT count(*) FROM (SELECT k FROM t GROUP BY k) groups;
 SELECT count(*) FROM (SELECT DISTINCT k FROM t) groups;
 
+-- @check
+SELECT sum(hashint4extended(k, s)) FROM (SELECT k, max(id) AS s FROM t GROUP BY k) groups;
+SELECT sum(hashint4(k)) FROM (SELECT k FROM t GROUP BY k) groups;
+SELECT sum(hashint4(k)) FROM (SELECT DISTINCT k FROM t) groups;
+
 -- @proof
 SELECT :'plan' ~ 'GroupAggregate' AS "its plan has a node GroupAggregate";

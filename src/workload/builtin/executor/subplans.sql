@@ -13,3 +13,7 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum((SELECT n FROM u WHERE u.id = t.k)) FROM t WHERE k NOT IN (SELECT id FROM u WHERE n = 0);
+
+-- @check
+SELECT sum(hashint4extended(id, coalesce((SELECT n FROM u WHERE u.id = t.k), -1)))
+FROM t WHERE k NOT IN (SELECT id FROM u WHERE n = 0);

@@ -17,5 +17,11 @@ FROM (SELECT rank() OVER w AS r, row_number() OVER w AS n, lag(id) OVER w AS l,
         sum(id) OVER (w ROWS BETWEEN 5 PRECEDING AND CURRENT ROW) AS s
       FROM t WINDOW w AS (PARTITION BY k ORDER BY id)) windows;
 
+-- @check
+SELECT sum(hashtext(windows::text))
+FROM (SELECT id, rank() OVER w, row_number() OVER w, lag(id) OVER w,
+        sum(id) OVER (w ROWS BETWEEN 5 PRECEDING AND CURRENT ROW)
+      FROM t WINDOW w AS (PARTITION BY k ORDER BY id)) windows;
+
 -- @proof
 SELECT :'plan' ~ 'WindowAgg' AS "its plan has a node WindowAgg";

@@ -16,7 +16,11 @@ VACUUM (FREEZE, ANALYZE);
 CREATE INDEX t_index ON t USING brin (v);
 
 -- @check
-SELECT count(*) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4(v)) FROM t WHERE v >= 0;
+-- Only a search near a summary's bounds depends on them.
+SELECT sum(hashint4(v)) FROM t WHERE v <= :rows / 10000;
+SELECT sum(hashint4(v)) FROM t WHERE v >= :rows - :rows / 10000;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

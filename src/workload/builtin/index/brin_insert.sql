@@ -18,7 +18,11 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT * FROM t;
 
 -- @check
-SELECT count(*) FROM u;
+SELECT count(*), sum(hashint4(v)) FROM u;
+SET enable_seqscan = off;
+-- Only a search near a summary's bounds depends on them.
+SELECT sum(hashint4(v)) FROM u WHERE v <= :rows / 1000;
+SELECT sum(hashint4(v)) FROM u WHERE v >= :rows - :rows / 1000;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

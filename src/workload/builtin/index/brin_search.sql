@@ -16,5 +16,8 @@ SET enable_seqscan = off;
 -- @measure
 SELECT sum((SELECT count(*) FROM t WHERE v BETWEEN g * 50 AND g * 50 + 10)) FROM generate_series(1, 30) g;
 
+-- @check
+SELECT g, (SELECT sum(hashint4(v)) FROM t WHERE v BETWEEN g * 50 AND g * 50 + 10) FROM generate_series(1, 30) g;
+
 -- @proof
 SELECT :'plan' ~ 'Bitmap Index Scan' AS "its plan has a node Bitmap Index Scan";

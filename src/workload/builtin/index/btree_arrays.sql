@@ -19,5 +19,10 @@ SET enable_seqscan = off;
 SELECT count(*) FROM t WHERE a = ANY (ARRAY(SELECT generate_series(1, 1000, 2))) AND b IN (1, 5, 9);
 SELECT count(*) FROM t WHERE b = 3;
 
+-- @check
+SELECT sum(h) FROM (SELECT hashint4extended(a, hashint4extended(b, row_number() OVER (ORDER BY a, b))) AS h
+                    FROM t WHERE a = ANY (ARRAY(SELECT generate_series(1, 1000, 2))) AND b IN (1, 5, 9)) found;
+SELECT sum(h) FROM (SELECT hashint4extended(a, row_number() OVER (ORDER BY a)) AS h FROM t WHERE b = 3) found;
+
 -- @proof
 SELECT :'plan' ~ 'Index' AS "its plan has a node Index";

@@ -16,7 +16,9 @@ VACUUM (FREEZE, ANALYZE);
 CREATE INDEX t_index ON t USING btree (v);
 
 -- @check
-SELECT count(*) FROM t;
+SET enable_seqscan = off;
+SELECT sum(h) FROM (SELECT hashint4extended(v, row_number() OVER (ORDER BY v)) AS h FROM t) sorted;
+SELECT sum(hashint4(v)) FROM t WHERE v = ANY (ARRAY(SELECT generate_series(0, :rows, 997)));
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

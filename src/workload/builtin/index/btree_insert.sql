@@ -18,7 +18,10 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT * FROM t;
 
 -- @check
-SELECT count(*) FROM u;
+SELECT count(*), sum(hashint4(v)) FROM u;
+SET enable_seqscan = off;
+SET enable_sort = off;
+SELECT sum(h) FROM (SELECT hashint4extended(v, row_number() OVER (ORDER BY v)) AS h FROM u) sorted;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

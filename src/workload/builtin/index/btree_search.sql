@@ -17,5 +17,9 @@ SET enable_seqscan = off;
 -- @measure
 SELECT sum((SELECT count(*) FROM t WHERE v = lpad((g * 7)::text, :width, '0'))) FROM generate_series(1, :rows * 4 / (:width + 32) / 8) g;
 
+-- @check
+SELECT sum((SELECT sum(hashtextextended(v, g)) FROM t WHERE v = lpad((g * 7)::text, :width, '0')))
+FROM generate_series(1, :rows * 4 / (:width + 32) / 8) g;
+
 -- @proof
 SELECT :'plan' ~ 'Index' AS "its plan has a node Index";

@@ -15,7 +15,8 @@ VACUUM (FREEZE, ANALYZE);
 CREATE INDEX t_index ON t USING gin (v);
 
 -- @check
-SELECT count(*) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hash_array_extended(v, k)) FROM generate_series(-99, least(:groups, :rows / 20) + 7) k JOIN t ON v @> ARRAY[k];
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -17,7 +17,12 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT * FROM t;
 
 -- @check
-SELECT count(*) FROM u;
+SELECT count(*), sum(hash_array(v)) FROM u;
+SET enable_seqscan = off;
+SELECT sum(hash_array(v)) FROM u WHERE v && '{1,2,-3}';
+-- Every search reads the whole pending list.
+SELECT FROM gin_clean_pending_list('u_v_idx');
+SELECT sum(hash_array_extended(v, k)) FROM generate_series(-99, least(:groups, :rows / 20) + 7) k JOIN u ON v @> ARRAY[k];
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -17,5 +17,8 @@ SET enable_seqscan = off;
 -- @measure
 SELECT sum((SELECT count(*) FROM t WHERE v @> ARRAY[g, g % 7])) FROM generate_series(1, 200) g;
 
+-- @check
+SELECT g, (SELECT sum(hash_array(v)) FROM t WHERE v @> ARRAY[g, g % 7]) FROM generate_series(1, 200) g;
+
 -- @proof
 SELECT :'plan' ~ 'Bitmap Index Scan' AS "its plan has a node Bitmap Index Scan";

@@ -17,5 +17,10 @@ SET enable_seqscan = off;
 SELECT sum((SELECT count(*) FROM t WHERE v && box(point(g, g), point(g + 30, g + 30)))) FROM generate_series(1, 500) g;
 SELECT count(*) FROM (SELECT FROM t ORDER BY v <-> point(0, 0) LIMIT :rows / 200) nearest;
 
+-- @check
+SELECT g, (SELECT sum(hashtext(v::text)) FROM t WHERE v && box(point(g, g), point(g + 30, g + 30))) FROM generate_series(1, 500) g;
+SELECT sum(h) FROM (SELECT hashfloat4extended(distance::real, row_number() OVER ()) AS h
+                    FROM (SELECT v <-> point(0, 0) AS distance FROM t ORDER BY 1 LIMIT :rows / 200) nearest) numbered;
+
 -- @proof
 SELECT :'plan' ~ 'Index' AS "its plan has a node Index";

@@ -15,7 +15,9 @@ VACUUM (FREEZE, ANALYZE);
 CREATE INDEX t_index ON t USING hash (v);
 
 -- @check
-SELECT count(*) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(k, (SELECT count(*) FROM t WHERE v = k)))
+FROM (SELECT DISTINCT hashint4(g) % :groups AS k FROM generate_series(1, :rows / 10) g) keys;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

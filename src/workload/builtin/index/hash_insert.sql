@@ -17,7 +17,10 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT * FROM t;
 
 -- @check
-SELECT count(*) FROM u;
+SELECT count(*), sum(hashint4(v)) FROM u;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended(k, (SELECT count(*) FROM u WHERE v = k)))
+FROM (SELECT DISTINCT hashint4(g) % :groups AS k FROM generate_series(1, :rows / 10) g) keys;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -15,5 +15,8 @@ SET enable_seqscan = off;
 -- @measure
 SELECT sum((SELECT count(*) FROM t WHERE v = g * 7)) FROM generate_series(1, :rows / 100) g;
 
+-- @check
+SELECT sum((SELECT sum(hashint4extended(v, g)) FROM t WHERE v = g * 7)) FROM generate_series(1, :rows / 100) g;
+
 -- @proof
 SELECT :'plan' ~ 'Index' AS "its plan has a node Index";

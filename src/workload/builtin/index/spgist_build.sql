@@ -14,7 +14,10 @@ VACUUM (FREEZE, ANALYZE);
 CREATE INDEX t_index ON t USING spgist (v);
 
 -- @check
-SELECT count(*) FROM t;
+SET enable_seqscan = off;
+SET enable_indexonlyscan = off;
+SELECT x, y, (SELECT sum(hashtext(v::text)) FROM t WHERE v <@ box(point(x, y), point(x + 99, y + 99)))
+FROM generate_series(-1000, 900, 100) x, generate_series(-1000, 900, 100) y;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

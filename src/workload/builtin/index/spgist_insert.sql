@@ -16,7 +16,11 @@ VACUUM (FREEZE, ANALYZE);
 INSERT INTO u SELECT * FROM t;
 
 -- @check
-SELECT count(*) FROM u;
+SELECT sum(hashtext(v::text)) FROM u;
+SET enable_seqscan = off;
+SET enable_indexonlyscan = off;
+SELECT x, y, (SELECT sum(hashtext(v::text)) FROM u WHERE v <@ box(point(x, y), point(x + 99, y + 99)))
+FROM generate_series(-1000, 900, 100) x, generate_series(-1000, 900, 100) y;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -16,5 +16,8 @@ SET enable_seqscan = off;
 -- @measure
 SELECT sum((SELECT count(*) FROM t WHERE v <@ box(point(g, g), point(g + 30, g + 30)))) FROM generate_series(1, 900) g;
 
+-- @check
+SELECT g, (SELECT sum(hashtext(v::text)) FROM t WHERE v <@ box(point(g, g), point(g + 30, g + 30))) FROM generate_series(1, 900) g;
+
 -- @proof
 SELECT :'plan' ~ 'Index' AS "its plan has a node Index";

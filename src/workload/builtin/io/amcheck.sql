@@ -11,8 +11,5 @@ VACUUM (FREEZE, ANALYZE) t;
 -- @measure
 SELECT count(*) FROM verify_heapam('t');
 
--- @check
-SELECT pg_relation_size('t');
-
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

@@ -16,9 +16,6 @@ SET enable_indexscan = off;
 -- @measure
 SELECT count(*), sum(id) FROM t WHERE key = 7;
 
--- @check
-SELECT pg_relation_size('t');
-
 -- @proof
 SELECT idx_scan > 0 AS "it uses the index",
        :blocks >= :rows / 500 AS "it visits a page for each row"

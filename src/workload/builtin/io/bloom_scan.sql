@@ -15,8 +15,5 @@ SET enable_seqscan = off;
 -- @measure
 SELECT count(*), sum(id) FROM t WHERE a = 7 AND b = 7;
 
--- @check
-SELECT pg_relation_size('t_index');
-
 -- @proof
 SELECT :blocks >= pg_relation_size('t_index') / 8192 - 1 AS "it visits every page of the index";

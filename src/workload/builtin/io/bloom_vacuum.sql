@@ -17,8 +17,9 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 
 -- @check
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
+SELECT count(*), sum(hashint4extended(id, a * 1000 + b)) FROM t;
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE a = 7;
+SELECT k, (SELECT sum(hashint4(id)) FROM t WHERE b = k) FROM generate_series(7, 996, 200) k;
 
 -- @proof
 SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2

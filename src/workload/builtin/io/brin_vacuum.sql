@@ -15,7 +15,7 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 
 -- @check
 SET enable_seqscan = off;
-SELECT count(*) FROM t WHERE id = 7;
+SELECT k, (SELECT sum(hashtextextended(filler, id)) FROM t WHERE id = k) FROM unnest(ARRAY[7, :rows / 2, :rows]) k;
 
 -- @proof
 SELECT :blocks >= pg_relation_size('t_index') / 8192 AS "it visits every page of the index";

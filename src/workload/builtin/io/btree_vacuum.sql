@@ -17,7 +17,7 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 -- @check
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE key < 1000;
+SELECT count(*), sum(hashint4extended(id, key)) FROM t WHERE key > 0;
 
 -- @proof
 SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2

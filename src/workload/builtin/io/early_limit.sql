@@ -11,8 +11,5 @@ VACUUM (FREEZE, ANALYZE) t;
 -- @measure
 SELECT id FROM t LIMIT 500;
 
--- @check
-SELECT pg_relation_size('t');
-
 -- @proof
 SELECT :blocks BETWEEN least(:rows, 500) / 60 AND 1000 AS "it stops after a few pages";

@@ -17,7 +17,8 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 -- @check
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE tags @> '{7}';
+SELECT count(*), sum(hash_array_extended(tags, id)) FROM t WHERE tags @> '{}';
+SELECT k, (SELECT sum(hashint4(id)) FROM t WHERE tags @> ARRAY[k]) FROM generate_series(7, 2100, 410) k;
 
 -- @proof
 SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2

@@ -16,8 +16,9 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 
 -- @check
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
+SELECT count(*), sum(hashint4extended(id, key)) FROM t;
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE key = 7;
+SELECT sum((SELECT sum(hashint4(id)) FROM t WHERE key = k)) FROM generate_series(1, :rows, 97) k;
 
 -- @proof
 SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2

@@ -16,7 +16,9 @@ SELECT count(*) FROM t;
 VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashtextextended(filler, id)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4(id)) FROM t WHERE id BETWEEN :rows / 2 AND :rows / 2 + 1000;
 
 -- @proof
 SELECT :blocks >= 2 * (:rows / 500) AS "it visits each page with a deleted row twice",

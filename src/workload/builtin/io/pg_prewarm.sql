@@ -12,7 +12,7 @@ VACUUM (FREEZE, ANALYZE) t;
 SELECT pg_prewarm('t');
 
 -- @check
-SELECT pg_relation_size('t');
+SELECT count(*), sum(hashint4(id)) FROM t;
 
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

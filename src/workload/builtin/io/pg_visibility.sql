@@ -13,7 +13,7 @@ SELECT count(*) FILTER (WHERE pd_all_visible) FROM pg_visibility('t');
 SELECT count(*) FROM pg_check_frozen('t');
 
 -- @check
-SELECT * FROM pg_visibility_map_summary('t');
+SELECT all_visible, all_frozen, pd_all_visible, count(*), sum(blkno) FROM pg_visibility('t') GROUP BY 1, 2, 3;
 
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

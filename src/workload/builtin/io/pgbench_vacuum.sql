@@ -14,6 +14,8 @@ VACUUM (VERBOSE) pgbench_accounts;
 
 -- @check
 SELECT count(*), pg_relation_size('pgbench_accounts') FROM pgbench_accounts;
+SET enable_seqscan = off;
+SELECT count(abalance) FROM pgbench_accounts WHERE aid > 0;
 
 -- @proof
 SELECT :blocks >= :rows / 61 AS "it visits every page of the table",

@@ -17,7 +17,9 @@ VACUUM (VERBOSE, INDEX_CLEANUP ON) t;
 -- @check
 SELECT reltuples FROM pg_class WHERE relname = 't_index';
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE key <@ box '(0,0),(50,50)';
+SET enable_indexscan = off;
+SELECT count(*), sum(hashfloat8extended(key[0] + key[1] * 1000, id)) FROM t WHERE key <@ box '(0,0),(1e9,1e9)';
+SELECT count(*), sum(hashint4(id)) FROM t WHERE key <@ box '(0,0),(50,50)';
 
 -- @proof
 SELECT :blocks >= (pg_relation_size('t') / 8192 + pg_relation_size('t_index') / 8192) / 2

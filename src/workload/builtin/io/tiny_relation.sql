@@ -13,7 +13,7 @@ SELECT sum((SELECT count(*) FROM t WHERE id <= g))
 FROM generate_series(1, :rows / 10) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT sum((SELECT sum(hashint4extended(id, g)) FROM t WHERE id <= g)) FROM generate_series(1, :rows / 10) g;
 
 -- @proof
 SELECT :blocks >= :rows / 10 AS "it scans the table again for each row";

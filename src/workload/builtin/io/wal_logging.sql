@@ -13,7 +13,8 @@ CREATE INDEX t_index ON t USING gin (tags);
 
 -- @check
 SET enable_seqscan = off;
-SELECT count(*), sum(id) FROM t WHERE tags @> '{7}';
+SELECT count(*), sum(hash_array_extended(tags, id)) FROM t WHERE tags @> '{}';
+SELECT sum((SELECT sum(hashint4extended(id, k)) FROM t WHERE tags @> ARRAY[k])) FROM generate_series(7, :rows, 397) k;
 
 -- @proof
 SELECT :blocks >= pg_relation_size('t') / 8192 AS "it visits every page of the table";

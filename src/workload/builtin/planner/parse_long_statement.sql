@@ -10,3 +10,6 @@ FROM generate_series(1, :items) n \gset
 
 -- @measure
 SELECT count(*) FROM (VALUES :list) v WHERE false;
+
+-- @check
+SELECT * FROM (VALUES :list) v;

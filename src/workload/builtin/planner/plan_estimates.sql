@@ -16,3 +16,9 @@ EXPLAIN SELECT x.a, x.b, count(*)
 FROM t x JOIN t y ON x.s = y.s
 WHERE x.a = 3 AND x.b < 9 AND y.id BETWEEN 10 AND 500 AND y.s LIKE 'a%'
 GROUP BY x.a, x.b;
+
+-- @check
+SELECT x.a, x.b, count(*), sum(hashint4extended(x.id, y.id))
+FROM t x JOIN t y ON x.s = y.s
+WHERE x.a = 3 AND x.b < 9 AND y.id BETWEEN 10 AND 500 AND y.s LIKE 'e%'
+GROUP BY x.a, x.b;

@@ -17,3 +17,6 @@ SET join_collapse_limit = 100;
 
 -- @measure
 SELECT count(*) FROM t0 :joins;
+
+-- @check
+SELECT * FROM t0 :joins;

@@ -15,3 +15,7 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT * FROM t WHERE id = 1 AND a IN (:list);
+
+-- @check
+SELECT sum(hashint4(id)) FROM t WHERE -id IN (:list);
+SELECT id FROM t WHERE id < 300 AND a IN (:list, 7);

@@ -14,3 +14,6 @@ FROM generate_series(1, :tables) n \gset
 
 -- @measure
 SELECT count(*) FROM t0 :joins;
+
+-- @check
+SELECT * FROM t0 :joins;

@@ -16,3 +16,11 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT * FROM t WHERE id < 3 AND (:clauses);
+
+-- @check
+BEGIN;
+INSERT INTO t SELECT miss, n, miss - n FROM generate_series(0, :arms + 1) n, generate_series(0, 1) miss;
+SELECT * FROM t WHERE id < 3 AND (:clauses);
+SET enable_seqscan = off;
+SELECT * FROM t WHERE :clauses;
+ROLLBACK;

@@ -14,3 +14,7 @@ FROM generate_series(1, :tables) n \gset
 
 -- @measure
 SELECT sum(t2.k) FROM t0 :joins WHERE t1.k IS NOT NULL;
+
+-- @check
+SELECT t0.id, t1.k, t2.k FROM t0 :joins WHERE t1.k IS NOT NULL;
+SELECT * FROM t0 :joins;

@@ -14,5 +14,12 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT * FROM t WHERE n > 5 ORDER BY n LIMIT 1;
 
+-- @check
+BEGIN;
+INSERT INTO t SELECT g * 50, hashint4(g) FROM generate_series(0, :partitions * 2 - 1) g;
+SELECT * FROM t WHERE n > 5 ORDER BY n LIMIT 1;
+SELECT *, row_number() OVER (ORDER BY n) FROM t WHERE n > 5;
+ROLLBACK;
+
 -- @proof
 SELECT :'plan' ~ 'Append' AS "its plan has a node Append";

@@ -17,3 +17,9 @@ SET enable_partitionwise_aggregate = on;
 
 -- @measure
 SELECT a.id, count(*) FROM t a JOIN t b ON a.id = b.id GROUP BY a.id;
+
+-- @check
+BEGIN;
+INSERT INTO t SELECT g / 2 * 50, g FROM generate_series(0, :partitions * 4 - 1) g;
+SELECT a.id, count(*), sum(a.n * b.n) FROM t a JOIN t b ON a.id = b.id GROUP BY a.id;
+ROLLBACK;

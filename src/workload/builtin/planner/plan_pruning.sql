@@ -14,5 +14,12 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT * FROM t WHERE id = 150;
 
+-- @check
+BEGIN;
+INSERT INTO t SELECT g, -g FROM generate_series(0, 199) g;
+SELECT * FROM t WHERE id = 150;
+SELECT * FROM t WHERE id BETWEEN 99 AND 100;
+ROLLBACK;
+
 -- @proof
 SELECT :'plan' !~ 'Append' AS "one partition is left";

@@ -15,3 +15,9 @@ WITH counts AS (SELECT k, count(*) AS n FROM t2 GROUP BY k)
 SELECT sum(n), (SELECT max(id) FROM t3)
 FROM shifted s JOIN counts USING (k)
 WHERE EXISTS (SELECT FROM t3 WHERE t3.id = s.id) AND s.k IN (SELECT k FROM t2);
+
+-- @check
+WITH counts AS (SELECT k, count(*) AS n FROM t2 GROUP BY k)
+SELECT *, (SELECT max(id) FROM t3)
+FROM shifted s JOIN counts USING (k)
+WHERE EXISTS (SELECT FROM t3 WHERE t3.id = s.id) AND s.k IN (SELECT k FROM t2);

@@ -19,4 +19,7 @@ CREATE SCHEMA public;
 pg_restore --dbname=bench --exit-on-error dump
 
 -- @check
-SELECT count(*), sum(id) FROM big;
+SELECT table_name, column_name, data_type, column_default FROM information_schema.columns WHERE table_schema = 'public';
+SELECT tablename, indexname FROM pg_indexes WHERE schemaname = 'public';
+SET enable_seqscan = off;
+SELECT count(*), sum(hashtextextended(note, id)) FROM big WHERE id > 0;

@@ -11,7 +11,7 @@ UPDATE t SET n = 1 WHERE id % 2 = 0;
 DELETE FROM t WHERE id % 3 = 0;
 
 -- @check
-SELECT count(*), sum(id), sum(n) FROM t;
+SELECT count(*), sum(hashint4extended(id, n)) FROM t;
 
 -- @proof
 SELECT pg_is_in_recovery() AS "it is in recovery", count(*) > 0 AS "the rows have come" FROM t;

@@ -29,3 +29,21 @@ heap_comparisons(PG_FUNCTION_ARGS)
 	binaryheap_free(heap);
 	PG_RETURN_INT64(count);
 }
+
+/* The same sort, for a hash of the numbers in the order that they come out. */
+PG_FUNCTION_INFO_V1(heap_order);
+Datum
+heap_order(PG_FUNCTION_ARGS)
+{
+	int			items = PG_GETARG_INT32(0);
+	int64		count = 0;
+	uint32		hash = 0;
+	binaryheap *heap = binaryheap_allocate(items, compare_and_count, &count);
+
+	for (int i = 0; i < items; i++)
+		binaryheap_add(heap, UInt32GetDatum(murmurhash32(i)));
+	while (!binaryheap_empty(heap))
+		hash = hash_combine(hash, DatumGetUInt32(binaryheap_remove_first(heap)));
+	binaryheap_free(heap);
+	PG_RETURN_INT64(hash);
+}

@@ -17,7 +17,7 @@ END $$;
 CALL work(:rows / 50);
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4(id)) FROM t;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -10,3 +10,6 @@ VACUUM (FREEZE, ANALYZE);
 -- @pgbench reconnect transactions=150
 \set id random(1, :rows / 100)
 SELECT s FROM t WHERE id = :id;
+
+-- @check
+SELECT sum(hashtextextended((SELECT s FROM t WHERE id = g), g)) FROM generate_series(1, :rows / 100) g;

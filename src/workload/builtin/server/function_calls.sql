@@ -8,3 +8,6 @@ CREATE FUNCTION in_plpgsql(n int) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 
 
 -- @measure
 SELECT sum(in_sql(g)), sum(in_plpgsql(g)) FROM generate_series(1, :rows / 100) g;
+
+-- @check
+SELECT sum(hashint4extended(in_sql(g), g)), sum(hashint4extended(in_plpgsql(g), g)) FROM generate_series(1, :rows / 100) g;

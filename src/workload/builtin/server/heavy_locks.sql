@@ -16,3 +16,11 @@ BEGIN;
 LOCK t IN ACCESS SHARE MODE;
 SELECT count(pg_advisory_xact_lock(g)) FROM generate_series(1, :partitions) g;
 COMMIT;
+
+-- @check
+BEGIN;
+LOCK t IN ACCESS SHARE MODE;
+SELECT count(pg_advisory_xact_lock(g)) FROM generate_series(1, :partitions) g;
+SELECT relation::regclass, objid, mode, granted FROM pg_locks WHERE locktype = 'advisory' OR relation::regclass::text ~ '^t\d*$';
+COMMIT;
+SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' OR relation::regclass::text ~ '^t\d*$';

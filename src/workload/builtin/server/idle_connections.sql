@@ -18,5 +18,10 @@ END $$;
 -- @measure
 CALL work(:rows / 50);
 
+-- @check
+CREATE TEMPORARY TABLE ended AS SELECT pg_current_xact_id() AS id;
+SELECT pg_visible_in_snapshot(id, pg_current_snapshot()), pg_visible_in_snapshot(pg_current_xact_id(), pg_current_snapshot())
+FROM ended;
+
 -- @proof
 SELECT count(*) >= 500 AS "the connections are idle" FROM pg_stat_activity WHERE state = 'idle';

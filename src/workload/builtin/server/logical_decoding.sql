@@ -14,3 +14,10 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*)
 FROM pg_logical_slot_peek_binary_changes('changes', NULL, NULL, 'proto_version', '1', 'publication_names', 'everything');
+
+-- @check
+-- The other messages, and the first five bytes of these, hold times, positions and OIDs.
+SELECT sum(h) FROM (
+  SELECT hashtextextended(substr(data, 6)::text, row_number() OVER ()) AS h
+  FROM pg_logical_slot_peek_binary_changes('changes', NULL, NULL, 'proto_version', '1', 'publication_names', 'everything')
+  WHERE chr(get_byte(data, 0)) IN ('I', 'U')) changes;

@@ -13,5 +13,11 @@ BEGIN
 END $$;
 DROP SCHEMA s CASCADE;
 
+-- @check
+SELECT count(*) FROM pg_class WHERE relname ~ '^t\d+$';
+SELECT count(*) FROM pg_type WHERE typname ~ '^_?t\d+$';
+SELECT count(*) FROM pg_attribute WHERE attrelid NOT IN (SELECT oid FROM pg_class);
+SELECT count(*) FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid NOT IN (SELECT oid FROM pg_class);
+
 -- @proof
 SELECT :wal > 0 AS "it writes";

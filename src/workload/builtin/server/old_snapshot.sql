@@ -20,6 +20,9 @@ SET enable_bitmapscan = off;
 -- @measure
 SELECT sum(n) FROM t WHERE id > 0;
 
+-- @check
+SELECT count(*), sum(hashint4extended(id, n)) FROM t WHERE id > 0;
+
 -- @proof
 SELECT count(*) > 0 AS "a snapshot is held" FROM pg_stat_activity
 WHERE backend_xmin IS NOT NULL AND state = 'idle in transaction';

@@ -18,5 +18,10 @@ SELECT n FROM t WHERE id = :id;
 \set id random(1, :rows)
 UPDATE t SET n = n + 1 WHERE id = :id;
 
+-- @check
+-- How many transactions fit in the time varies, and so does n.
+SET enable_seqscan = off;
+SELECT count(n), sum(hashint4(id)), min(n) >= 0 FROM t WHERE id > 0;
+
 -- @proof
 SELECT sum(n) > 0 AS "some transactions write" FROM t;

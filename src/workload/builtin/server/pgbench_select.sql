@@ -19,7 +19,8 @@ VACUUM (FREEZE, ANALYZE);
 -- @pgbench builtin=select-only transactions=10000
 
 -- @check
-SELECT count(*), sum(abalance) FROM pgbench_accounts;
+SELECT sum(hashtextextended((SELECT a::text FROM pgbench_accounts a WHERE aid = g), g))
+FROM generate_series(1, :rows, 1 + :rows / 5000) g;
 
 -- @proof
 SELECT idx_scan >= 10000 AS "each transaction searches the index"

@@ -19,8 +19,11 @@ VACUUM (FREEZE, ANALYZE);
 -- @pgbench builtin=tpcb-like transactions=1000
 
 -- @check
-SELECT count(*), sum(delta) = (SELECT sum(abalance) FROM pgbench_accounts)
-FROM pgbench_history;
+SELECT count(*), sum(hashtext((tid, bid, aid, delta)::text)) FROM pgbench_history;
+SET enable_seqscan = off;
+SELECT count(*), sum(hashint4extended(aid, abalance)) FROM pgbench_accounts WHERE aid > 0;
+SELECT * FROM pgbench_tellers WHERE tid > 0;
+SELECT * FROM pgbench_branches WHERE bid > 0;
 
 -- @proof
 SELECT count(*) >= 1000 AS "each transaction commits" FROM pgbench_history;

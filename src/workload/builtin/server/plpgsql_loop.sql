@@ -17,3 +17,10 @@ END $$;
 
 -- @measure
 SELECT work(:rows / 20);
+
+-- @check
+CREATE FUNCTION pg_temp.recent(times int, OUT recent int[]) LANGUAGE plpgsql AS $$
+BEGIN
+  FOR i IN 1..times LOOP recent[i % 100] := i; END LOOP;
+END $$;
+SELECT pg_temp.recent(:rows / 20);

@@ -15,5 +15,8 @@ SAVEPOINT again;
 SELECT count(*) FROM (SELECT FROM t FOR UPDATE) locked;
 COMMIT;
 
+-- @check
+SELECT count(*), sum(hashint4(id)) FROM (SELECT id FROM t FOR UPDATE) locked;
+
 -- @proof
 SELECT :wal > 0 AS "it writes";

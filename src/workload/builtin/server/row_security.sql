@@ -19,5 +19,8 @@ SET ROLE reader;
 -- @measure
 SELECT count(*) FROM t;
 
+-- @check
+SELECT sum(hashint4extended(id, tenant)) FROM t;
+
 -- @proof
 SELECT count(*) < :rows / 10 AS "the policy hides rows" FROM t;

@@ -18,7 +18,11 @@ UPDATE t SET n = n + 1 WHERE id = 1;
 COMMIT;
 
 -- @check
-SELECT sum(n) FROM t;
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT sum(hashint4extended(id, n)) FROM t;
+SET enable_seqscan = off;
+SELECT sum(hashint4extended((SELECT id + n FROM t WHERE id = g), g)) FROM generate_series(1, 1000) g;
+COMMIT;
 
 -- @proof
 SELECT :wal > 0 AS "it writes";

@@ -8,3 +8,7 @@ CREATE FUNCTION inside() RETURNS text LANGUAGE plpgsql SET work_mem = '8MB' SET 
 
 -- @measure
 SELECT count(inside()) FROM generate_series(1, :rows / 100);
+
+-- @check
+SELECT inside(), count(*) FROM generate_series(1, :rows / 100) GROUP BY 1;
+SELECT name, setting = reset_val FROM pg_settings WHERE name IN ('work_mem', 'search_path');

@@ -10,4 +10,4 @@ INSERT INTO scratch SELECT generate_series(1, :rows / 3);
 SELECT sum(id) FROM scratch;
 
 -- @check
-SELECT count(*) FROM scratch;
+SELECT count(*), sum(hashint4(id)) FROM scratch;

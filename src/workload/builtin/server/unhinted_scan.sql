@@ -16,3 +16,6 @@ END $$;
 
 -- @measure
 DO $$ BEGIN PERFORM count(*) FROM t; END $$;
+
+-- @check
+SELECT count(*), sum(hashint4(id)) FROM t;

@@ -18,3 +18,7 @@ SELECT count(a[2]), count(a[1:3]), count(*) FILTER (WHERE a @> '{7}' OR '9' = AN
   count(a || a[1]), count(array_position(a, '5')), max(a)
 FROM t;
 SELECT cardinality(array_agg(e)) FROM t, unnest(a) e;
+
+-- @check
+SELECT sum(hashtext((a[2], a[1:3], a @> '{7}', '9' = ANY (a), a || a[1], array_position(a, '5'))::text)) FROM t;
+SELECT hash_array(array_agg(e)) FROM t, unnest(a) e;

@@ -15,3 +15,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(CAST(a::text AS :type[])), count(t::text::t) FROM t;
+
+-- @check
+SELECT sum(hashtext(t::text)), sum(hash_array(CAST(a::text AS :type[]))), sum(hash_record(t::text::t)) FROM t;

@@ -16,3 +16,8 @@ SET timezone = 'Europe/Paris';
 SELECT count(date_trunc('day', at)), sum(extract(year FROM at)), max(at + interval '1 month'),
   max(age(at, timestamptz '2000-01-01')), max(at::date - 3), max(at AT TIME ZONE 'Asia/Tokyo')
 FROM t;
+
+-- @check
+SELECT sum(hashtext((date_trunc('day', at), extract(year FROM at), at + interval '1 month',
+  age(at, timestamptz '2000-01-01'), at::date - 3, at AT TIME ZONE 'Asia/Tokyo')::text))
+FROM t;

@@ -16,3 +16,8 @@ SET timezone = 'Europe/Paris';
 SELECT max(at::text::timestamptz), max((at - '2019-01-01')::text::interval),
   max(to_timestamp(to_char(at, 'YYYY Mon DD HH24:MI'), 'YYYY Mon DD HH24:MI')), max(to_char(1234.5, '9,999.00'))
 FROM t;
+
+-- @check
+SELECT sum(hashtext((at, at::text::timestamptz - at, at - '2019-01-01', (at - '2019-01-01')::text::interval,
+  to_char(at, 'YYYY Mon DD HH24:MI'), to_timestamp(to_char(at, 'YYYY Mon DD HH24:MI'), 'YYYY Mon DD HH24:MI'))::text))
+FROM t;

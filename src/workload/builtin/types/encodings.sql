@@ -17,3 +17,8 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(decode(encode(b, 'hex'), 'hex')), count(decode(encode(b, 'base64'), 'base64')),
   count(md5(b)), count(sha256(b)), count(convert(b, 'UTF8', 'LATIN1'))
 FROM t;
+
+-- @check
+SELECT sum(hashtext((encode(b, 'hex'), decode(encode(b, 'hex'), 'hex') = b, encode(b, 'base64'),
+  decode(encode(b, 'base64'), 'base64') = b, md5(b), sha256(b), convert(b, 'UTF8', 'LATIN1'))::text))
+FROM t;

@@ -15,3 +15,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(*) FILTER (WHERE body @@ 'te:* & !ooing | ring <-> sing'), sum(ts_rank(body, 'ting | ro:*'))::int FROM t;
+
+-- @check
+SELECT sum(hashtext((body, body @@ 'te:* & !ooing | ring <-> sing', round(ts_rank(body, 'ting | ro:*')::numeric, 4))::text)) FROM t;

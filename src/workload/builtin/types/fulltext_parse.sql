@@ -14,3 +14,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum(length(to_tsvector('english', body))) FROM t;
+
+-- @check
+SELECT sum(hashtext(to_tsvector('english', body)::text)) FROM t;

@@ -13,3 +13,9 @@ VACUUM (FREEZE, ANALYZE);
 SELECT sum(p <-> point(1, 2))::int, count(*) FILTER (WHERE p <@ polygon(8, circle '<(0,0),50>')),
   count(*) FILTER (WHERE box(p, point(0, 0)) && box '(5,5),(9,9)'), sum(p <-> lseg '(0,0),(9,3)')::int
 FROM t;
+
+-- @check
+-- As real, since a patch may rightly change a double's last bit.
+SELECT sum(hashtext((p, (p <-> point(1, 2))::real, p <@ polygon(8, circle '<(0,0),50>'),
+  box(p, point(0, 0)) && box '(5,5),(9,9)', ((p <-> lseg '(0,0),(9,3)') + 1)::real)::text))
+FROM t;

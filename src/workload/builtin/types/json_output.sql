@@ -16,3 +16,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(doc::text), count(row_to_json(t)), length(jsonb_agg(jsonb_build_object('d', doc))::text) FROM t;
+
+-- @check
+SELECT sum(hashtext(doc::text)), sum(hashtext(row_to_json(t)::text)), hashtext(jsonb_agg(jsonb_build_object('d', doc))::text) FROM t;

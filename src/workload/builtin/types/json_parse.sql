@@ -16,3 +16,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(doc::text::json), count(doc::text::jsonb), count(doc -> 'k1') FROM t;
+
+-- @check
+SELECT sum(hashtext((doc::text::json, doc::text::jsonb, doc -> 'k1')::text)) FROM t;

@@ -18,3 +18,8 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(doc -> 'k1' ->> 0), count(*) FILTER (WHERE doc @> '{"k1": [7]}' OR doc ? 'none'),
   count(jsonb_set(doc, '{k1,0}', '1')), count(doc || '{"new": 1}')
 FROM t;
+
+-- @check
+SELECT sum(hashtext((doc -> 'k1' ->> 0, doc @> '{"k1": [7]}', doc ? 'none', doc ? 'k1')::text)),
+  sum(jsonb_hash(jsonb_set(doc, '{k1,0}', '1'))), sum(jsonb_hash(doc || '{"new": 1}'))
+FROM t;

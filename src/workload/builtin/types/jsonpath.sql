@@ -15,3 +15,7 @@ VACUUM (FREEZE, ANALYZE);
 -- @measure
 SELECT count(*) FILTER (WHERE doc @? '$.*[0] ? (@ % 5 == 0)'), sum(json_value(doc, '$.k1[0]' RETURNING int)) FROM t;
 SELECT sum(n) FROM t, JSON_TABLE(doc, '$.*' COLUMNS (n int PATH '$[0]'));
+
+-- @check
+SELECT sum(hashtext((doc @? '$.*[0] ? (@ % 5 == 0)', doc @? '$.k1[0] ? (@ % 5 == 0)', json_value(doc, '$.k1[0]' RETURNING int))::text)) FROM t;
+SELECT sum(hashint4extended(n, place)) FROM t, JSON_TABLE(doc, '$.*' COLUMNS (place FOR ORDINALITY, n int PATH '$[0]'));

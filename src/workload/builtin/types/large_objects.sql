@@ -20,3 +20,8 @@ END $$;
 
 -- @measure
 DO $$ BEGIN ASSERT work(1000) = 4800 * 1000; END $$;
+
+-- @check
+SELECT count(*) FROM pg_largeobject;
+SELECT count(lo_put(lo_from_bytea(0, convert_to(repeat(md5(i::text), 150), 'UTF8')), 3000, 'again')) FROM generate_series(1, 1000) i;
+SELECT md5(lo_get(oid)) FROM pg_largeobject_metadata;

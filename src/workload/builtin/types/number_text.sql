@@ -13,3 +13,8 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum(i::text::int), sum(i::bigint::text::bigint), count(f::text::float8), sum(n::text::numeric) FROM t;
+
+-- @check
+SELECT sum(hashtext((i, i::bigint, f, n)::text)), sum(hashint4(i::text::int)), sum(hashint8(i::bigint::text::bigint)),
+  sum(hashfloat8(f::text::float8)), sum(hash_numeric(n::text::numeric))
+FROM t;

@@ -13,3 +13,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum(a + b), sum(a * b), avg(a / b), max(round(a - b, 1)), sum(a % b) FROM t;
+
+-- @check
+SELECT sum(hashtext((a + b, a * b, a / b, round(a - b, 1), a % b)::text)) FROM t;

@@ -14,3 +14,7 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(DISTINCT u::text::uuid), count(*) FILTER (WHERE a::text::inet << '10.0.1.0/24'),
   sum(bit_count(b # (b << 1))), max(h::text::hue)
 FROM t;
+
+-- @check
+SELECT sum(hashtext((t, u::text::uuid = u, a::text::inet, a << '10.0.1.0/24', b # (b << 1), bit_count(b), h::text::hue, h > 'red')::text)) FROM t;
+SELECT sum(h) FROM (SELECT uuid_hash_extended(u, row_number() OVER (ORDER BY u)) AS h FROM t) sorted;

@@ -18,3 +18,8 @@ SELECT count(s || s), count(concat_ws(',', s, 1)), count(format('%s %L %I', s, s
   count(lower(s COLLATE pg_c_utf8)), count(btrim(s, '-1')), count(lpad(s, 40)), count(reverse(s)),
   count(translate(s, '12', 'ab'))
 FROM t;
+
+-- @check
+SELECT sum(hashtext((s || s, concat_ws(',', s, 1), format('%s %L %I', s, s, s), upper(s),
+  lower(upper(s) COLLATE pg_c_utf8), btrim(s, '-1'), lpad(s, 40), reverse(s), translate(s, '12', 'ab'))::text))
+FROM t;

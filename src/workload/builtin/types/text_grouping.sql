@@ -20,5 +20,8 @@ SET enable_sort = off;
 -- @measure
 SELECT count(*) FROM (SELECT FROM t GROUP BY s) groups;
 
+-- @check
+SELECT sum(hashtextextended(s, n)) FROM (SELECT s, count(*) AS n FROM t GROUP BY s) groups;
+
 -- @proof
 SELECT :'plan' ~ 'HashAggregate' AS "its plan has a node HashAggregate";

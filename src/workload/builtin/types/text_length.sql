@@ -15,3 +15,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT sum(length(s)), count(substr(s, 2, 5)), count(left(s, -1)), count(right(s, 3)) FROM t;
+
+-- @check
+SELECT sum(hashtext((length(s), substr(s, 2, 5), left(s, -1), right(s, 3))::text)) FROM t;

@@ -15,3 +15,6 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @measure
 SELECT count(*) FILTER (WHERE s LIKE '%7_7%'), count(*) FILTER (WHERE s ILIKE '-1%A') FROM t;
+
+-- @check
+SELECT sum(hashtext(s)) FILTER (WHERE s LIKE '%7_7%'), sum(hashtext(s)) FILTER (WHERE s ILIKE '-1%A') FROM t;

@@ -17,3 +17,7 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(*) FILTER (WHERE s ~ '(12|34)[0-9]+a'), count(regexp_replace(s, '([0-4])(.)', '\2\1', 'g')),
   count(regexp_match(s, '^-?(\d+)'))
 FROM t;
+
+-- @check
+SELECT sum(hashtext((s ~ '(12|34)[0-9]+a', regexp_replace(s, '([0-4])(.)', '\2\1', 'g'), regexp_match(s, '^-?(\d+)'))::text))
+FROM t;

@@ -17,3 +17,7 @@ VACUUM (FREEZE, ANALYZE);
 SELECT sum(strpos(s, '77')), count(replace(s, '1', 'one')), count(split_part(s, '5', 2)),
   count(string_to_array(s, '3')), count(*) FILTER (WHERE starts_with(s, '-1'))
 FROM t;
+
+-- @check
+SELECT sum(hashtext((strpos(s, '77'), replace(s, '1', 'one'), split_part(s, '5', 2), string_to_array(s, '3'), starts_with(s, '-1'))::text))
+FROM t;

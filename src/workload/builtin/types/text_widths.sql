@@ -15,3 +15,6 @@ SELECT count(reverse(s)) FROM t;
 
 -- @measure length
 SELECT sum(length(s)) FROM t;
+
+-- @check
+SELECT sum(hashtextextended(reverse(s), length(s))) FROM t;
