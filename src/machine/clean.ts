@@ -5,9 +5,9 @@ import { BUILD_FOLDER, CALLS_FOLDER } from '../meson/build-folder';
 import { RunError } from '../model/errors';
 import { killServerProcesses } from '../postgres/strays';
 import { trimCache } from '../system/cache';
-import { remove } from '../system/files';
+import { exists, listFolder, remove } from '../system/files';
 import type { Home } from '../system/paths';
-import { tryLockMachine } from './lock';
+import { takeFreeMachine } from './lock';
 import { abandonedScratch, sweepScratch } from './scratch';
 
 /** Removes the servers and folders that a killed run left. Needs the machine lock. */
@@ -23,12 +23,13 @@ export async function clean(
   { home, cacheCapBytes, ...access }: RootAccess & { home: Home; cacheCapBytes: number },
   also: { caches?: boolean; helper?: boolean } = {},
 ): Promise<string[]> {
-  await using lock = await tryLockMachine(`"patchbench clean" (process ${process.pid})`);
-  if (!lock) {
-    throw new RunError(
+  await using _machine = await takeFreeMachine(
+    `"patchbench clean" (process ${process.pid})`,
+    home,
+    new RunError(
       'A run is using the machine, and will clean up after itself. Stop it or wait, then try again.',
-    );
-  }
+    ),
+  );
   const removed = await sweep(home);
   const hadDisk = (await diskState()).present;
   if (hadDisk || also.helper) {
@@ -37,10 +38,26 @@ export async function clean(
   }
   await trimCache(home, also.caches ? 0 : cacheCapBytes);
   if (also.caches) {
-    for (const name of [BUILD_FOLDER, CALLS_FOLDER, 'ccache', 'tools']) {
-      await remove(path.join(home.cache, name));
-    }
+    await removeUncapped(home);
     removed.push('cached builds and data');
   }
   return removed;
+}
+
+/** What we and ccache put in each of these folders. */
+const OUR_NAMES = {
+  ccache: /^[0-9a-f]$/,
+  tools: /-[0-9a-f]{16}(\.[0-9a-f-]{36}\.partial)?$/,
+};
+
+/** The cache's folder may be one that the user has things in too, and those stay. */
+export async function removeUncapped({ cache }: Home): Promise<void> {
+  for (const name of [BUILD_FOLDER, CALLS_FOLDER]) {
+    if (await exists(path.join(cache, name, 'state.json'))) await remove(path.join(cache, name));
+  }
+  for (const [folder, ours] of Object.entries(OUR_NAMES)) {
+    for (const name of await listFolder(path.join(cache, folder))) {
+      if (ours.test(name)) await remove(path.join(cache, folder, name));
+    }
+  }
 }

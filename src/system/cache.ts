@@ -9,6 +9,8 @@ import { requireSuccess } from './processes';
 const KINDS = ['builds', 'objects', 'data', 'coverage', 'reach', 'survey'] as const;
 type Kind = (typeof KINDS)[number];
 const MANIFEST = 'entry.json';
+/** Keys come from `hashOf`. Anything else in these folders is the user's. */
+const ENTRY_NAME = /^[0-9a-f]{20}(\.partial)?$/;
 
 export interface CacheEntry<T> {
   folder: string;
@@ -88,11 +90,9 @@ export async function makeEntry<T>(
 export async function trimCache(home: Home, capBytes: number, keep: readonly string[] = []): Promise<void> {
   const entries: { folder: string; bytes: number; usedAt: number }[] = [];
   for (const kind of KINDS) {
-    for (const name of await listFolder(path.join(home.cache, kind))) {
-      const folder = path.join(home.cache, kind, name);
-      const manifest = await readCached(path.join(folder, MANIFEST), z.object({ bytes: z.number() }));
-      if (!manifest || name.endsWith('.partial')) await remove(folder);
-      else entries.push({ folder, bytes: manifest.bytes, usedAt: (await stat(folder)).mtimeMs });
+    for (const { folder, bytes } of await listEntries(home, kind)) {
+      if (bytes === undefined) await remove(folder);
+      else entries.push({ folder, bytes, usedAt: (await stat(folder)).mtimeMs });
     }
   }
   let totalBytes = entries.reduce((total, entry) => total + entry.bytes, 0);
@@ -104,4 +104,16 @@ export async function trimCache(home: Home, capBytes: number, keep: readonly str
     await remove(`${entry.folder}.partial`);
     totalBytes -= entry.bytes;
   }
+}
+
+/** One that is half-made has no `bytes`. */
+export async function listEntries(home: Home, kind: Kind): Promise<{ folder: string; bytes?: number }[]> {
+  const entries = [];
+  for (const name of await listFolder(path.join(home.cache, kind))) {
+    if (!ENTRY_NAME.test(name)) continue;
+    const folder = path.join(home.cache, kind, name);
+    const manifest = await readCached(path.join(folder, MANIFEST), z.object({ bytes: z.number() }));
+    entries.push({ folder, bytes: name.endsWith('.partial') ? undefined : manifest?.bytes });
+  }
+  return entries;
 }
