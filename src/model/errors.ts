@@ -1,4 +1,4 @@
-import type { ZodError } from 'zod';
+import type { core, ZodError } from 'zod';
 
 /** What the user gave us cannot be used. The message names the cause and the remedy. */
 export class InputError extends Error {}
@@ -26,10 +26,26 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 export function describeIssues(error: ZodError): string {
-  return error.issues
+  return withinUnions(error.issues)
     .slice(0, 3)
     .map((issue) => (issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message))
     .join('; ');
+}
+
+/** Of a value that fits no member of a union, what is wrong with it as the member that it is nearest to. */
+export function withinUnions(issues: readonly core.$ZodIssue[]): core.$ZodIssue[] {
+  return issues.flatMap((issue) => {
+    if (issue.code !== 'invalid_union') return issue;
+    const [nearest] = issue.errors
+      .filter((member) => member.some(({ path, code }) => path.length > 0 || code !== 'invalid_type'))
+      .sort((a, b) => depthOf(b) - depthOf(a) || a.length - b.length);
+    if (!nearest) return issue;
+    return withinUnions(nearest).map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }));
+  });
+}
+
+function depthOf(issues: readonly core.$ZodIssue[]): number {
+  return issues.reduce((depth, { path }) => Math.max(depth, path.length), 0);
 }
 
 export function cannotResume(change: string): InputError {

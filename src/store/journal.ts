@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { constants, open, readFile, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
-import { hasCode, InputError, messageOf, RunError } from '../model/errors';
+import { hasCode, InputError, messageOf } from '../model/errors';
 import type { Entry, Run } from '../model/run';
+import { isLocked, lockOrClose } from '../system/flock';
 import { cannotWrite, type Home } from '../system/paths';
 import { addEntry, parseRun, statusOf, TORN_NOTE } from './run-format';
 
@@ -20,7 +19,10 @@ export function journalInMemory(run: Run): Journal {
 }
 
 export async function readRun(home: Home, id: string): Promise<Run> {
-  return (await load(home, id)).run;
+  const { run } = await load(home, id, true);
+  if (run.status !== 'running' || (await hasWriter(home, id))) return run;
+  // Read again, since its writer may have ended it meanwhile.
+  return (await load(home, id, false)).run;
 }
 
 export async function openJournal(
@@ -30,7 +32,7 @@ export async function openJournal(
 ): Promise<Journal & AsyncDisposable> {
   const handle = await lockJournal(home, id);
   try {
-    return await journalOn(home, handle, await load(home, id), onSave);
+    return await journalOn(home, handle, await load(home, id, false), onSave);
   } catch (error) {
     await handle.close();
     throw error;
@@ -39,22 +41,26 @@ export async function openJournal(
 
 /** What is read after this is what the last writer left, and nobody else adds to it. */
 export async function lockJournal(home: Home, id: string): Promise<FileHandle> {
-  const file = path.join(home.runs, id, 'journal.jsonl');
-  const handle = await open(file, constants.O_WRONLY | constants.O_APPEND).catch((error: unknown) => {
-    throw new InputError(`Run ${id} cannot be written to: ${messageOf(error)}. It was left as it is.`);
-  });
-  let isOurs = false;
-  try {
-    isOurs = await tryLockFile(handle);
-  } finally {
-    if (!isOurs) await handle.close();
+  // Whoever asks whether a run is live holds the lock for a moment, and is no writer.
+  for (let tries = 0; tries < 100; tries++) {
+    const handle = await open(journalOf(home, id), constants.O_WRONLY | constants.O_APPEND).catch(
+      (error: unknown) => {
+        throw new InputError(`Run ${id} cannot be written to: ${messageOf(error)}. It was left as it is.`);
+      },
+    );
+    if (await lockOrClose(handle, `Run ${id}`)) return handle;
+    if (await hasWriter(home, id)) break;
   }
-  if (isOurs) return handle;
-  throw stillGoingOn(id);
+  throw new InputError(`Run ${id} is still going on, in another window or terminal. Stop it first.`);
 }
 
-export function stillGoingOn(id: string): InputError {
-  return new InputError(`Run ${id} is still going on, in another window or terminal. Stop it first.`);
+/** In any process, container or host that shares the folder. */
+export function hasWriter(home: Home, id: string): Promise<boolean> {
+  return isLocked(journalOf(home, id));
+}
+
+function journalOf(home: Home, id: string): string {
+  return path.join(home.runs, id, 'journal.jsonl');
 }
 
 async function journalOn(
@@ -63,8 +69,6 @@ async function journalOn(
   { run, soundBytes }: ReturnType<typeof parseRun>,
   onSave: () => void,
 ): Promise<Journal & AsyncDisposable> {
-  // An earlier release writes without the lock.
-  if (run.status === 'running') throw stillGoingOn(run.id);
   let length = soundBytes;
   async function append(entry: Entry): Promise<void> {
     const line = Buffer.from(`${JSON.stringify(entry)}\n`);
@@ -84,20 +88,21 @@ async function journalOn(
     async save(entry) {
       await append(entry);
       addEntry(run, entry);
-      if (entry.type === 'start' || entry.type === 'end') run.status = statusOf(run);
+      if (entry.type === 'start' || entry.type === 'end') run.status = statusOf(run, true);
       onSave();
     },
     [Symbol.asyncDispose]: () => handle.close(),
   };
 }
 
-async function load(home: Home, id: string): Promise<ReturnType<typeof parseRun>> {
+async function load(home: Home, id: string, isLive: boolean): Promise<ReturnType<typeof parseRun>> {
   const folder = path.join(home.runs, id);
   try {
     const loaded = parseRun(
       await readFile(path.join(folder, 'run.json'), 'utf8'),
-      await readFile(path.join(folder, 'journal.jsonl')),
+      await readFile(journalOf(home, id)),
       folder,
+      isLive,
     );
     // A folder that was copied under another name is its own run.
     loaded.run.id = id;
@@ -108,21 +113,4 @@ async function load(home: Home, id: string): Promise<ReturnType<typeof parseRun>
       `${folder} is not a run that can be read: ${messageOf(error)}. It was left as it is.`,
     );
   }
-}
-
-const TAKEN = 75;
-
-/**
- * Locks an open file until it is closed or we die. False if someone else holds it.
- * Node has no flock(2), but the lock belongs to the open file, so it outlives the program that takes it.
- */
-async function tryLockFile({ fd }: FileHandle): Promise<boolean> {
-  const child = spawn('flock', ['--nonblock', `--conflict-exit-code=${TAKEN}`, '3'], {
-    stdio: ['ignore', 'ignore', 'ignore', fd],
-  });
-  const [status] = (await once(child, 'exit').catch(() => [])) as [number?];
-  if (status === 0 || status === TAKEN) return status === 0;
-  throw new RunError(
-    'A run cannot be locked for writing. That needs flock, from util-linux, and a file system that has locks.',
-  );
 }

@@ -1,10 +1,9 @@
 import type * as z from 'zod';
 import { control } from '../model/controls';
-import { describeIssues, InputError, messageOf } from '../model/errors';
+import { describeIssues, InputError, messageOf, withinUnions } from '../model/errors';
 import { plural } from '../model/format';
 import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
 import { sampleSchema } from '../model/sample';
-import { isAlive } from '../system/procfs';
 
 export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
 
@@ -17,10 +16,12 @@ const KINDS = {
 
 /** A release may add fields, choices and kinds of record, and keep the version. */
 function isOnlyUnknown({ issues }: z.ZodError): boolean {
-  return issues.every(
+  return withinUnions(issues).every(
     (issue) =>
       issue.code === 'unrecognized_keys' ||
-      ((issue.code === 'invalid_value' || issue.code === 'invalid_union') && issue.input !== undefined),
+      ((issue.code === 'invalid_value' || issue.code === 'invalid_union') &&
+        issue.input !== undefined &&
+        issue.input !== null),
   );
 }
 
@@ -66,7 +67,12 @@ export function parseVersioned<T>(
 }
 
 /** `soundBytes` is the length of the journal without a torn last record. */
-export function parseRun(header: string, journal: Buffer, folder: string): { run: Run; soundBytes: number } {
+export function parseRun(
+  header: string,
+  journal: Buffer,
+  folder: string,
+  isLive = false,
+): { run: Run; soundBytes: number } {
   const run: Run = {
     ...parseVersioned(header, `${folder}/run.json`, headerSchema, 'formatVersion', FORMAT_VERSION),
     status: 'interrupted',
@@ -87,7 +93,7 @@ export function parseRun(header: string, journal: Buffer, folder: string): { run
     const message = `The journal is damaged in ${plural(damaged.length, 'line')}, from line ${damaged[0]}. Every whole record is used; samples may have been lost.`;
     run.facts.push({ type: 'note', message });
   }
-  run.status = statusOf(run);
+  run.status = statusOf(run, isLive);
   // While the run is live, its last record may just be on its way.
   if (soundBytes < journal.length && run.status !== 'running') {
     run.facts.push({ type: 'note', message: TORN_NOTE });
@@ -100,10 +106,11 @@ export function addEntry(run: Run, entry: Entry): void {
   else run.facts.push(entry);
 }
 
-export function statusOf(run: Run): Status {
+/** `isLive` if its journal has a writer. */
+export function statusOf(run: Run, isLive: boolean): Status {
   const last = run.facts.findLast((fact) => fact.type === 'start' || fact.type === 'end');
   if (last?.type === 'end') return last.status;
-  return last && isAlive(last.process) ? 'running' : 'interrupted';
+  return last && isLive ? 'running' : 'interrupted';
 }
 
 /** False if the text is no whole record. */

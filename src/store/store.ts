@@ -8,7 +8,7 @@ import type { Plan } from '../model/plan';
 import { FORMAT_VERSION, type Run } from '../model/run';
 import { exists, listFolder, remove, syncFolder, writeDurably } from '../system/files';
 import { cannotWrite, type Home } from '../system/paths';
-import { lockJournal, readRun, stillGoingOn } from './journal';
+import { lockJournal, readRun } from './journal';
 
 export type Listing = { id: string } & ({ run: Run } | { problem: string });
 
@@ -85,7 +85,6 @@ export async function findRunId(home: Home, wanted: string): Promise<string> {
 
 export async function deleteRun(home: Home, id: string): Promise<void> {
   const listing = await readListing(home, id);
-  if ('run' in listing && listing.run.status === 'running') throw stillGoingOn(id);
   // Runs are written only on Linux, though they can be read anywhere.
   const mayHaveWriter = 'run' in listing && process.platform === 'linux';
   await using _lock = mayHaveWriter ? await lockJournal(home, id) : undefined;

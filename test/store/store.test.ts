@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
+import { PRESETS } from '../../src/model/disk-profile';
 import { InputError } from '../../src/model/errors';
 import { recipeOf } from '../../src/model/recipe';
 import { readRecipe, readRunFile } from '../../src/store/exchange';
@@ -11,6 +14,7 @@ import { mergeRuns } from '../../src/store/merge';
 import { parseRun, TORN_NOTE } from '../../src/store/run-format';
 import { deleteRun, storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
+import { processIdentity } from '../../src/system/procfs';
 import { temporaryFolders } from '../support/folders';
 import { ROOT } from '../support/places';
 import { makeLargeRun, makeRun, pairsAround } from '../support/runs';
@@ -84,6 +88,27 @@ test('of two writers at once, one is refused, and nothing that the other saves i
   expect((await readRun(home, RUN.id)).samples).toHaveLength(28);
 });
 
+test("a run is live while its journal is locked, whatever its process's id", async () => {
+  const { home } = await stored();
+  const statusNow = async () => (await readRun(home, RUN.id)).status;
+  for (const writer of ['1 1 another container', processIdentity(process.pid)]) {
+    {
+      await using open = await openJournal(home, RUN.id, () => undefined);
+      await open.save({ type: 'start', at: '', process: writer });
+      expect([open.run.status, await statusNow()]).toEqual(['running', 'running']);
+    }
+    expect(await statusNow()).toBe('interrupted');
+  }
+});
+
+test('a reader that is asking for the lock is not taken for a writer', async () => {
+  const { home, journal } = await stored();
+  const reader = spawn('flock', ['--shared', journal, 'sh', '-c', 'echo; sleep 0.1']);
+  await once(reader.stdout, 'data');
+  await using open = await openJournal(home, RUN.id, () => undefined);
+  expect(open.run.id).toBe(RUN.id);
+});
+
 test('writing goes on after a torn record', async () => {
   const { home, journal } = await stored();
   writeFileSync(journal, '{"type":"sam', { flag: 'a' });
@@ -150,6 +175,18 @@ describe('recipes', () => {
       'is a recipe, not a run. It is for "patchbench run --recipe"',
     );
     await expect(readRecipe(asFile(JSON.stringify(RUN)))).rejects.toThrow('is a run, not a recipe');
+  });
+
+  test.each([
+    [
+      { readMs: { ...PRESETS[0].readMs, p10: null } },
+      /damaged.*diskProfiles.0.readMs.p10: .*expected number, received null/,
+    ],
+    [{ flushMs: undefined }, /damaged.*diskProfiles.0.flushMs: .*expected number/],
+    [{ novelty: 1 }, /diskProfiles.0: Unrecognized key: "novelty".*may be from a newer/],
+  ])('name the field within a disk profile that has %j', async (change, message) => {
+    const conditions = { diskProfiles: [{ ...PRESETS[0], ...change }] };
+    await expect(readRecipe(asFile(JSON.stringify({ ...recipe, conditions })))).rejects.toThrow(message);
   });
 
   test('name a misspelt condition rather than ignore it', async () => {
