@@ -1,11 +1,8 @@
-import { mkdtemp } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { control } from '../model/controls';
 import { InputError, RunError } from '../model/errors';
-import { listFolder, remove } from '../system/files';
-import { processIdentity } from '../system/procfs';
+import { makeStoreFolder } from './store-folder';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -54,9 +51,12 @@ export async function openRepository(folder: string, signal?: AbortSignal): Prom
   const objects = path.resolve(root, await user.text(['rev-parse', '--git-path', 'objects']));
   const alternates = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
   const fetching = await lazyFetchingOf(user);
-  const storeFolder = await makeStoreFolder();
+  const objectFormat = await user.text(['rev-parse', '--show-object-format']);
+  const { folder: storeFolder, [Symbol.asyncDispose]: dispose } = await makeStoreFolder();
   const own = { GIT_DIR: storeFolder, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
-  await gitIn(storeFolder, own).text(['init', '--quiet', '--bare', '--template=']);
+  await gitIn(storeFolder, own).text(['init', '--quiet', '--bare', '--template='], {
+    env: { GIT_DEFAULT_HASH: objectFormat },
+  });
   const store = gitIn(storeFolder, { ...alternates, ...own, ...fetching }, signal);
   return {
     root,
@@ -65,7 +65,7 @@ export async function openRepository(folder: string, signal?: AbortSignal): Prom
     storeFolder,
     signal,
     redirection: { ...alternates, GIT_OBJECT_DIRECTORY: path.join(storeFolder, 'objects') },
-    [Symbol.asyncDispose]: () => remove(storeFolder),
+    [Symbol.asyncDispose]: dispose,
   };
 }
 
@@ -80,16 +80,6 @@ async function lazyFetchingOf(user: Git): Promise<Record<string, string>> {
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
   return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(entries.length) };
-}
-
-/** Named for our process, so that the folder of one that was killed can be told and removed. */
-async function makeStoreFolder(): Promise<string> {
-  const prefix = `patchbench-git-${process.getuid?.()}-`;
-  for (const name of await listFolder(tmpdir())) {
-    const isAbandoned = name.startsWith(prefix) && !processIdentity(parseInt(name.slice(prefix.length)));
-    if (isAbandoned) await remove(path.join(tmpdir(), name)).catch(() => undefined);
-  }
-  return mkdtemp(path.join(tmpdir(), `${prefix}${process.pid}-`));
 }
 
 /** The content of each object, by id or as TREE:PATH. Nothing for one that does not exist. */
