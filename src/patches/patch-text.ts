@@ -12,7 +12,7 @@ export interface Patch {
   /** One character a byte, so that files in any encoding come through unchanged. Absent if it has no diff. */
   diff?: string;
   subject?: string;
-  /** What stands in the subject's brackets, such as "PATCH v2 1/3". */
+  /** What stands in the subject's brackets, such as "PATCH v2 1/3", with what a list put before them. */
   tag?: string;
   baseCommit?: string;
   isEmptyCommit?: boolean;
@@ -25,7 +25,7 @@ export function isCoverLetter({ tag = '' }: Pick<Patch, 'tag'>): boolean {
 }
 
 /** What `git format-patch` makes of a commit that changes nothing: unlike a file cut short, it has its signature. */
-const EMPTY_COMMIT = /^From [0-9a-f]{40} [^]*\n-- \n\d.*\s*$/;
+const EMPTY_COMMIT = /^From [0-9a-f]{40,64} [^]*\n-- \n\d.*\s*$/;
 
 export function hasDiff(text: string): boolean {
   return DIFF_START.test(text);
@@ -47,15 +47,16 @@ export function readPatch({ name, bytes }: Document): Patch {
         .replace(/\n[ \t]+/g, ' '),
     );
   const diff = text.slice(preamble.length).replace(/\n?$/, '\n');
-  const tag = subject && /^\[([^\]]*)\]/.exec(subject)?.[1];
+  const [brackets = ''] = /^(\[[^\]]*\]\s*)+/.exec(subject ?? '') ?? [];
+  const tag = brackets.replace(/[[\]\s]+/g, ' ').trim() || undefined;
   // The diff in a cover letter is against the series' last version.
   const isInterdiff = isCoverLetter({ tag }) && /^Interdiff\b.*:$/m.test(preamble);
   return {
     name,
     diff: start && !isInterdiff ? contextToUnified(diff, name) : undefined,
-    subject: subject?.replace(/^\[[^\]]*\]\s*/, ''),
+    subject: subject?.slice(brackets.length),
     tag,
     isEmptyCommit: !start && !isCoverLetter({ tag }) && EMPTY_COMMIT.test(text),
-    baseCommit: /^base-commit: *([0-9a-f]{7,40})\s*$/m.exec(text)?.[1],
+    baseCommit: /^base-commit: *([0-9a-f]{7,64})\s*$/m.exec(text)?.[1],
   };
 }

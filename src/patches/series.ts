@@ -14,7 +14,11 @@ export interface Series {
 interface Member {
   patch: Patch;
   version: string;
+  /** It stands at the end of the file's name, so it may count the file's own revisions, and not the series'. */
+  isOwnVersion: boolean;
   number?: number;
+  /** The name without number, version or suffix. */
+  stem: string;
 }
 
 /** Picks the newest complete series out of what a folder, archive or mailbox holds. */
@@ -40,13 +44,13 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     );
   }
 
-  const current = members.filter(({ version }) => version === newest);
+  const current = members.filter((member) => isCurrent(member, members, newest, source));
   const numbered = current.filter(({ number }) => number !== undefined);
   const taken = (numbered.length > 0 ? numbered : current).sort((a, b) => (a.number ?? 0) - (b.number ?? 0));
   for (const member of members.filter((each) => !taken.includes(each))) {
     leftOut.push({
       name: member.patch.name,
-      reason: member.version === newest ? 'not numbered' : 'older version',
+      reason: current.includes(member) ? 'not numbered' : 'older version',
     });
   }
   checkOrder(source, taken);
@@ -55,7 +59,7 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
   const patches = taken.map(({ patch }) => patch).filter(({ diff }) => diff);
   for (const { patch } of taken) if (!patch.diff) leftOut.push({ name: patch.name, reason: 'empty commit' });
   const covers = found.filter((patch) => !patch.diff && placeOf(patch).version === newest);
-  const total = Number(/\d+\/(\d+)/.exec(patches[0]?.tag ?? '')?.[1] ?? 0);
+  const total = totalOf(patches[0]) ?? 0;
   return {
     patches,
     baseCommit: [...patches, ...covers].find((patch) => patch.baseCommit)?.baseCommit,
@@ -67,6 +71,40 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
         : []),
     ],
   };
+}
+
+/** A file is not old merely because another, of another number and name, has a higher version. */
+function isCurrent(member: Member, members: Member[], newest: string, source: string): boolean {
+  if (member.version === newest) return true;
+  const isReplaced = ({ version, number, stem, isOwnVersion }: Member): boolean =>
+    members.some(
+      (other) =>
+        byNumber(other.version, version) > 0 &&
+        (number === undefined || other.number === undefined
+          ? other.stem === stem
+          : other.number === number || (!isOwnVersion && stem !== '' && other.stem === stem)),
+    );
+  if (isReplaced(member)) return false;
+
+  const latest = members.filter(({ version }) => version === newest);
+  const isNumbered = latest.some(({ number }) => number !== undefined);
+  if (member.number === undefined && isNumbered) return true;
+  const hasOwnVersions = [member, ...latest].some(({ isOwnVersion }) => isOwnVersion);
+  const wasSentAgain = members.some((other) => other.version === member.version && isReplaced(other));
+  if (hasOwnVersions && isNumbered && !wasSentAgain) return true;
+  // A series that is sent again may have become shorter. Its subjects say how long it is.
+  const total = totalOf(latest[0]?.patch);
+  if (total === undefined ? wasSentAgain && !hasOwnVersions : (member.number ?? Infinity) > total) {
+    return false;
+  }
+  throw new InputError(
+    `In ${source}, ${member.patch.name} has a lower version than ${latest[0]?.patch.name}, but no newer file has its number or name. Remove it if it is out of date, or name the files one by one, in order.`,
+  );
+}
+
+function totalOf(patch: Patch | undefined): number | undefined {
+  const total = /\d+\/(\d+)/.exec(patch?.tag ?? '')?.[1];
+  return total === undefined ? undefined : Number(total);
 }
 
 function exclusionOf(patch: Patch): string | undefined {
@@ -92,10 +130,20 @@ function placeOf(patch: Patch): Member {
   const label = number?.input === name ? number[0] + (inSubject(suffix) ? '' : suffix) : name;
   // A subject's version does not count for a numbered file: authors mix mails of several rounds into one series.
   const tag = /^0\d{3}/.test(name) ? '' : (patch.tag ?? '');
+  const inTag = /(?:\b|_|patch|rfc)v\.?(\d+(?:\.\d+)*[a-z]?)(?![a-z\d])/i.exec(tag);
+  const inLabel = version.exec(label);
   return {
     patch,
-    version: (version.exec(label) ?? version.exec(tag) ?? version.exec(folder))?.[1] ?? '1',
+    version: (inLabel ?? inTag ?? version.exec(folder))?.[1] ?? '1',
+    isOwnVersion: (inLabel?.index ?? 0) > 0,
     number: number ? Number(number[1]) : undefined,
+    // A mail has no name. One without a number is the whole of its version.
+    stem: /^(message \d+|attachment \d+|body)$/.test(name)
+      ? ((number && subject) ?? '')
+      : name
+          .replace(/(\.[a-z]\w*)+$/i, '')
+          .replace(version, '')
+          .replace(/^[-_. \d]+/, ''),
   };
 }
 

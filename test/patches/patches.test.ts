@@ -82,6 +82,8 @@ async function resolve(files, named = Object.keys(files), request = {}, folder =
   });
 }
 
+const tagged = (tag, patch) => patch.replace('[PATCH]', tag);
+
 describe('every form gives the same tree', () => {
   const before = fingerprint(repo);
   test.concurrent.each([
@@ -105,6 +107,37 @@ describe('every form gives the same tree', () => {
       'versions added by hand',
       { '0001-one-v1.patch': TWO, '0001-one-v2.patch': ONE, '0002-two-v2.patch': TWO },
       ['.'],
+    ],
+    ['files with versions of their own', { '1-one-v4.patch': ONE, '2-two-v1.patch': TWO }, ['.']],
+    [
+      'a file with a version, and one without',
+      { '1-one.patch': ONE, '2-two-v2.patch': TWO, '2-two.patch': ONE },
+      ['.'],
+    ],
+    [
+      'a series that has become shorter',
+      { ...SERIES, 'v1-0001-one.patch': ONE, 'v1-0003-gone.patch': ONE },
+      ['.'],
+    ],
+    ['versions of one unnumbered file', { 'fix.patch': TWO, 'fix-v2.diff': WHOLE }, ['.']],
+    ...[
+      '[PATCHv3 #/2]',
+      '[PATCH,V3,#/2]',
+      '[RFC PATCH v3 #/2]',
+      '[HACKERS] [PATCH v3 #/2]',
+      '[PATCH][v3][#/2]',
+    ].map((tag) => [
+      `an mbox with the tag ${tag}`,
+      {
+        m:
+          tagged('[PATCH v2 1/1]', TWO) +
+          tagged(tag.replace('#', '2'), TWO) +
+          tagged(tag.replace('#', '1'), ONE),
+      },
+    ]),
+    [
+      'an mbox in which one patch has become two',
+      { m: TWO + tagged('[PATCH v2 1/2]', ONE) + tagged('[PATCH v2 2/2]', TWO) },
     ],
     ['short numbers', { '1_one.patch': ONE, '02-two.patch': TWO }, ['.']],
     ['a folder with an empty commit', WITH_EMPTY, ['.']],
@@ -229,6 +262,24 @@ test.concurrent.each([
     { p: NO_CONTEXT.replace(/^index [0-9a-f]{3}/m, 'index fff') },
     undefined,
     /no context lines.*src\/a.txt/,
+  ],
+  [
+    'a file that was either dropped or left as it was',
+    { '1-one-v1.patch': ONE, '1-one-v2.patch': ONE, '2-two-v1.patch': TWO },
+    ['.'],
+    /2-two-v1.patch has a lower version than 1-one-v2.patch, but no newer file has its number or name/,
+  ],
+  [
+    'a series of which only a part was sent again',
+    { m: tagged('[PATCH 1/2]', ONE) + tagged('[PATCH 2/2]', TWO) + tagged('[PATCH v2 1/2]', ONE) },
+    undefined,
+    /message 2 has a lower version/,
+  ],
+  [
+    'unnumbered files with their own versions',
+    { 'one-v4.patch': ONE, 'two-v1.patch': TWO },
+    ['.'],
+    /two-v1.patch has a lower version/,
   ],
   ['no first patch', { '0002-two.patch': TWO }, ['.'], /0001 is missing before 0002-two.patch/],
   [
