@@ -71,6 +71,19 @@ export function formatCommand(words: readonly string[]): string {
     .join(' ');
 }
 
+const ESCAPES: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', "'": "\\'", '\\': '\\\\' };
+
+/** For a person to paste into bash or zsh: on one line, with no control character in it. */
+export function formatTypedCommand(words: readonly string[]): string {
+  const escape = (letter: string): string =>
+    ESCAPES[letter] ?? `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return words
+    .map((word) =>
+      /\p{Cc}/u.test(word) ? `$'${word.replace(/[\p{Cc}'\\]/gu, escape)}'` : formatCommand([word]),
+    )
+    .join(' ');
+}
+
 export function abridge(names: readonly string[], most = 20): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }

@@ -84,11 +84,30 @@ export const onOrOff = {
   write: (isOn: boolean) => (isOn ? 'on' : 'off'),
 } satisfies Value<boolean>;
 
-/** Comma-separated, with double quotes around an item that has a comma. */
+/** Comma-separated, with double quotes around an item that has a comma. Within those, "" is one quote. */
 export function splitList(text: string): string[] {
-  const items = text.match(/(?:"[^"]*"|[^,])+/g);
+  const items = text.match(/(?:"[^"]*"|[^,])+/g)?.map((item) => item.trim());
   if (!items) throw new InputError('The list is empty.');
-  return items.map((item) => item.trim().replace(/^"(.*)"$/s, '$1'));
+  const opening = items.findIndex((item) => openBrackets(item) > 0);
+  const closing = items.findLastIndex((item) => openBrackets(item) < 0);
+  if (opening >= 0 && closing > opening) {
+    const end = items.findIndex(
+      (_, at) => at > opening && openBrackets(items.slice(opening, at + 1).join()) <= 0,
+    );
+    const whole = items.slice(opening, (end < 0 ? closing : end) + 1).join();
+    throw new InputError(
+      `A comma ends a value, even inside the brackets of ${whole}. If that is one value, write it as ${joinList([whole])}. If not, put double quotes around each.`,
+    );
+  }
+  return items.map((item) =>
+    /^"(?:[^"]|"")*"$/.test(item) ? item.slice(1, -1).replaceAll('""', '"') : item.replace(/^"(.*)"$/s, '$1'),
+  );
+}
+
+/** Outside double quotes. Any kind closes any other, as in the range [1,5). */
+function openBrackets(item: string): number {
+  const bare = item.replace(/"[^"]*"/g, '');
+  return bare.split(/[([{]/).length - bare.split(/[)\]}]/).length;
 }
 
 export const variableName = z
@@ -110,8 +129,10 @@ export const metricName = value(z.string().regex(METRIC_NAME), 'the name of a me
   text.toLowerCase(),
 );
 
+/** What `splitList` gives back as these items. */
 export function joinList(items: readonly string[]): string {
-  return items.map((item) => (item.includes(',') ? `"${item}"` : item)).join(',');
+  const needsQuotes = (item: string): boolean => /[,"]|^\s|\s$|^$/.test(item) || openBrackets(item) !== 0;
+  return items.map((item) => (needsQuotes(item) ? `"${item.replaceAll('"', '""')}"` : item)).join(',');
 }
 
 export function single<T>(flag: string, argument: string, kind: Value<T>, help: string): Option<T> {

@@ -1,7 +1,7 @@
 /** What a reader of the reply needs in order to run it again. */
 import { omitBy } from 'es-toolkit';
 import { commitsOf } from '../model/facts';
-import { formatCommand, formatSettings } from '../model/format';
+import { formatSettings, formatTypedCommand } from '../model/format';
 import { flagsOf, OPTION_LIST } from '../model/options';
 import type { Plan } from '../model/plan';
 import { verbatim, WIDTH, wrap } from './plain-text';
@@ -60,9 +60,11 @@ export function repeatLines(plan: Plan): string[] {
       ),
     ),
   ];
-  const lines = ['  patchbench'];
   // A flag stays on the line of its value.
-  for (const part of verbatim(formatCommand(words)).split(/ (?=--)/)) {
+  const parts: string[][] = [];
+  for (const word of words) parts.push(word.startsWith('--') ? [word] : [...(parts.pop() ?? []), word]);
+  const lines = ['  patchbench'];
+  for (const part of parts.map(formatTypedCommand)) {
     const last = lines.pop() ?? '';
     lines.push(
       ...(last.length + part.length + 3 <= WIDTH ? [`${last} ${part}`] : [`${last} \\`, `    ${part}`]),
