@@ -1,7 +1,6 @@
-import { createHash, hash } from 'node:crypto';
-import { Readable } from 'node:stream';
-import { parse } from 'pg-protocol';
+import { createHash, hash, type Hash } from 'node:crypto';
 import type * as messages from 'pg-protocol/dist/messages';
+import { Parser } from 'pg-protocol/dist/parser.js';
 
 export interface Transcript {
   /** One for each statement. Neither depends on column names, and `rows` not on the order of rows. */
@@ -11,20 +10,35 @@ export interface Transcript {
   error?: { message: string; code?: string; position?: number };
 }
 
+/** Of a statement's rows so far. */
+interface Digest {
+  low: number;
+  high: number;
+  ordered: Hash;
+}
+
+const BLOCK_BYTES = 2 ** 20;
+const ROW_TYPES = new Set(Buffer.from('Dd'));
+const MOST_KNOWN_BLOCKS = 4096;
+/**
+ * What a block of rows made of a digest, by a hash of the two. Samples mostly give the same bytes,
+ * so only the first pays for taking millions of rows apart.
+ */
+const knownBlocks = new Map<string, Digest>();
+
+/** Stored runs hold these digests and are resumed, so the same rows must always give the same values. */
 export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Transcript> {
   const transcript: Transcript = { digests: [], notices: [] };
-  let [low, high, tag] = [0, 0, ''];
-  let ordered = createHash('sha1');
-  const addRow = (row: string | Buffer): void => {
-    const digest = hash('sha1', row, 'hex');
+  const empty = (): Digest => ({ low: 0, high: 0, ordered: createHash('sha1') });
+  let [digest, tag] = [empty(), ''];
+  function addRow(row: string | Buffer): void {
+    const hex = hash('sha1', row, 'hex');
     // A sum ignores order, and unlike XOR it does not cancel duplicates.
-    low = (low + parseInt(digest.slice(0, 8), 16)) >>> 0;
-    high = (high + parseInt(digest.slice(8, 16), 16)) >>> 0;
-    ordered.update(digest);
-  };
-  const stream = Readable.from(bytes);
-  const failure = new Promise<never>((_, reject) => stream.once('error', reject));
-  const parsed = parse(stream, (message) => {
+    digest.low = (digest.low + parseInt(hex.slice(0, 8), 16)) >>> 0;
+    digest.high = (digest.high + parseInt(hex.slice(8, 16), 16)) >>> 0;
+    digest.ordered.update(hex);
+  }
+  function onMessage(message: messages.BackendMessage): void {
     if (message.name === 'dataRow') addRow(JSON.stringify((message as messages.DataRowMessage).fields));
     else if (message.name === 'copyData') addRow((message as messages.CopyDataMessage).chunk);
     else if (message.name === 'commandComplete') tag = (message as messages.CommandCompleteMessage).text;
@@ -35,12 +49,51 @@ export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Tran
       const { message: text, code, position } = message as messages.DatabaseError;
       transcript.error = { message: text, code, position: position ? Number(position) : undefined };
     } else if (message.name === 'readyForQuery') {
-      transcript.digests.push({ rows: `${tag} ${low} ${high}`, order: ordered.digest('hex') });
-      [low, high, tag, ordered] = [0, 0, '', createHash('sha1')];
+      transcript.digests.push({
+        rows: `${tag} ${digest.low} ${digest.high}`,
+        order: digest.ordered.digest('hex'),
+      });
+      [digest, tag] = [empty(), ''];
     }
-  });
-  await Promise.race([parsed, failure]);
+  }
+  const copyOf = (other: Digest): Digest => ({ ...other, ordered: other.ordered.copy() });
+  const parser = new Parser();
+  for await (const { block, isOnlyRows } of blocksOf(bytes)) {
+    const key = isOnlyRows && digest.ordered.copy().digest('hex') + hash('sha1', block, 'hex');
+    const known = key && knownBlocks.get(key);
+    if (known) {
+      digest = copyOf(known);
+      continue;
+    }
+    parser.parse(block, onMessage);
+    if (knownBlocks.size >= MOST_KNOWN_BLOCKS) knownBlocks.clear();
+    if (key) knownBlocks.set(key, copyOf(digest));
+  }
   return transcript;
+}
+
+/** Whole messages, cut at the same places however the bytes arrived. */
+async function* blocksOf(
+  bytes: AsyncIterable<Buffer>,
+): AsyncGenerator<{ block: Buffer; isOnlyRows: boolean }> {
+  let chunks: Buffer[] = [];
+  let [length, wanted, at, isOnlyRows] = [0, BLOCK_BYTES, 0, true];
+  for await (const chunk of bytes) {
+    chunks.push(chunk);
+    if ((length += chunk.length) < wanted) continue;
+    let buffer = Buffer.concat(chunks);
+    for (;;) {
+      if (at >= BLOCK_BYTES && at <= buffer.length) {
+        yield { block: buffer.subarray(0, at), isOnlyRows };
+        [buffer, at, isOnlyRows] = [buffer.subarray(at), 0, true];
+      }
+      if (at + 5 > buffer.length) break;
+      isOnlyRows &&= ROW_TYPES.has(buffer[at] ?? 0);
+      at += 1 + buffer.readUInt32BE(at + 1);
+    }
+    [chunks, length, wanted] = [[buffer], buffer.length, Math.max(at, BLOCK_BYTES)];
+  }
+  yield { block: Buffer.concat(chunks), isOnlyRows: false };
 }
 
 const FIGURES: [RegExp, string[]][] = [

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { caveatsOf, foldStacks } from '../../src/measure/instruments/perf';
@@ -35,6 +36,27 @@ test('a digest ignores the order of rows, but not which rows or how many of each
   expect(digests[1].rows).toBe(digests[0].rows);
   expect(digests[1].order).not.toBe(digests[0].order);
   expect(digests[2].rows).not.toBe(digests[0].rows);
+});
+
+test('megabytes of rows have the digests that stored runs hold, however they arrive and however often', async () => {
+  const rows = Array.from({ length: 30_000 }, (_, index) => String(index).padEnd(120, '"x'));
+  function expected(texts) {
+    const hashes = texts.map((text) => hash('sha1', JSON.stringify([text])));
+    const total = (at) => hashes.reduce((sum, hex) => (sum + parseInt(hex.slice(at, at + 8), 16)) >>> 0, 0);
+    return { rows: `SELECT ${texts.length} ${total(0)} ${total(8)}`, order: hash('sha1', hashes.join('')) };
+  }
+  // A row that differs in one block must also tell in the blocks after it, which are known.
+  const answers = [rows, rows, rows.with(0, rows[1]), rows.with(20_000, rows[1])];
+  const bytes = Buffer.concat(answers.map(answer));
+  for (const size of [65_537, bytes.length]) {
+    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
+      bytes.subarray(at * size, (at + 1) * size),
+    );
+    expect((await readTranscript(chunks)).digests).toEqual(answers.map(expected));
+  }
+  for (const texts of answers) {
+    expect((await readTranscript([answer(texts)])).digests).toEqual([expected(texts)]);
+  }
 });
 
 test("perf's stacks are folded from the root, without the compiler's suffixes", async () => {
