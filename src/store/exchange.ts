@@ -1,4 +1,5 @@
 /** Runs and recipes as files that travel between people and machines. */
+import { hostname } from 'node:os';
 import { listChanges, type Blobs } from '../git/changes';
 import { openRepository } from '../git/repository';
 import { restoreTree } from '../git/trees';
@@ -6,6 +7,7 @@ import { RECIPE_VERSION, recipeSchema, type Recipe } from '../model/recipe';
 import { FORMAT_VERSION, runSchema, type Run } from '../model/run';
 import { exists, readUserText } from '../system/files';
 import type { Home } from '../system/paths';
+import { withOwnHost } from './for-export';
 import { readRun } from './journal';
 import { parseVersioned } from './run-format';
 import { findRunId, storeRun } from './store';
@@ -36,6 +38,6 @@ export async function importRun(home: Home, run: Run, repoFolder?: string): Prom
   } catch {
     // The run still has its diffs as text, which are shown instead.
   }
-  await storeRun(home, run, blobs);
+  await storeRun(home, withOwnHost(run, hostname()), blobs);
   return readRun(home, run.id);
 }

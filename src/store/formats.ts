@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { recipeOf } from '../model/recipe';
 import type { Result } from '../model/result';
 import { csvReport } from '../report/csv';
@@ -6,20 +7,30 @@ import { detailsReport } from '../report/details';
 import { pageHtml, type PageAssets } from '../report/html';
 import { markdownReport } from '../report/markdown';
 import { replyReport } from '../report/reply';
-import { packageFile } from '../system/paths';
+import { findHome, packageFile } from '../system/paths';
+import { forExport } from './for-export';
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
+/** Any report may end up on a public list. */
+function exported<T>(render: (result: Result) => T): (result: Result) => T {
+  return (result) => render(forExport(result, [homedir(), findHome().cache]));
+}
+
 export const FORMATS = {
-  text: { extension: 'txt', purpose: 'for mail', render: replyReport },
-  details: { extension: 'txt', purpose: 'each comparison in full, as plain text', render: detailsReport },
-  json: { extension: 'json', purpose: 'the whole run, for import or merge', render: asJson },
-  markdown: { extension: 'md', purpose: 'with every metric', render: markdownReport },
-  csv: { extension: 'csv', purpose: 'a row for each comparison', render: csvReport },
+  text: { extension: 'txt', purpose: 'for mail', render: exported(replyReport) },
+  details: {
+    extension: 'txt',
+    purpose: 'each comparison in full, as plain text',
+    render: exported(detailsReport),
+  },
+  json: { extension: 'json', purpose: 'the whole run, for import or merge', render: exported(asJson) },
+  markdown: { extension: 'md', purpose: 'with every metric', render: exported(markdownReport) },
+  csv: { extension: 'csv', purpose: 'a row for each comparison', render: exported(csvReport) },
   html: {
     extension: 'html',
     purpose: 'this page, in one file',
-    render: async (result: Result) => pageHtml(await readPageAssets(), result),
+    render: exported(async (result) => pageHtml(await readPageAssets(), result)),
   },
   recipe: {
     extension: 'recipe.json',
