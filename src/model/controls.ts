@@ -21,6 +21,7 @@ export const IN_EDITOR = {
   '--checksums': '"checksums" in a recipe',
   '--patch-set': `that side's "settings" in a recipe`,
   '--repo': '"File: Open Folder"',
+  PATCHBENCH_CACHE_GB: setting('cacheGigabytes'),
   PATCHBENCH_HOME: setting('home'),
   '"patchbench doctor"': '"Check Set-up"',
   '"patchbench clean"': '"Take Down the Disk"',

@@ -9,7 +9,14 @@ interface Metric {
   label?: string;
   unit: Unit;
   /** The instrument that reads it, or the driver. */
-  readBy: 'driver' | 'server counters' | 'kernel counters' | 'peak memory' | 'probe' | 'instruction counter';
+  readBy:
+    | 'driver'
+    | 'server counters'
+    | 'kernel counters'
+    | 'peak memory'
+    | 'probe'
+    | 'instruction counter'
+    | 'load counter';
   /** So that the ratio of two sides' means is the mean of their ratios. */
   hasGeometricMean?: boolean;
 }
@@ -54,6 +61,7 @@ const METRICS = {
   allocatedBytes: { label: 'Peak allocated memory', unit: 'bytes', readBy: 'probe' },
   instructions: { label: 'Instructions', unit: 'count', readBy: 'instruction counter' },
   programPeakBytes: { label: "The program's peak size", unit: 'bytes', readBy: 'driver' },
+  loadTps: { label: "The load's transactions a second", unit: 'per second', readBy: 'load counter' },
 } as const satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;

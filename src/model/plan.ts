@@ -3,7 +3,7 @@ import { AXIS_LIST, type AxisValues } from './axes';
 import { DISK_KINDS, helpOf, OPTION_LIST, type Options } from './options';
 import { settingsSchema } from './settings';
 
-export const objectId = z.string().regex(/^[0-9a-f]{40}$/);
+export const objectId = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 /** Side and workload names become parts of file names and URIs. */
 export const plainName = z.string().regex(/^[^/\\\p{Cc}.][^/\\\p{Cc}]{0,199}$/u, 'not a plain name');
 
