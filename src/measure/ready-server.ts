@@ -73,22 +73,19 @@ export async function withStartedServer<T>(
         spool: path.join(workFolder, 'result'),
       };
       const places = { workArea, workFolder, dataFolder: cluster.folder, dataDisk };
-      return await work({ ...job, ...places, ...sendingOn(sender, job), server, probe, signal });
+      return await work({ ...job, ...places, ...sendingOn(sender), server, probe, signal });
     }),
   );
 }
 
-function sendingOn(
-  sender: Sender,
-  { prepared }: ServerJob,
-): Pick<ReadyServer, 'sender' | 'session' | 'send'> {
+function sendingOn(sender: Sender): Pick<ReadyServer, 'sender' | 'session' | 'send'> {
   return {
     sender,
     session: sender.session,
     async send(statements, times, keepsAnswers) {
       const sent = await sendStatements(sender, statements, times, keepsAnswers);
       // The server publishes its counters only between transactions.
-      if (sent.inTransaction && statements !== prepared.workload.check) {
+      if (sent.inTransaction) {
         throw failureAt(
           sender,
           statements.at(-1)?.line,
@@ -146,7 +143,7 @@ async function withBacklog<T>(primary: ReadyServer, standby: Standby, work: Work
   const backlog = { bytes: bytesBetween(start, end), end };
   return await work({
     ...primary,
-    ...sendingOn({ ...primary.sender, session }, primary),
+    ...sendingOn({ ...primary.sender, session }),
     server,
     dataFolder,
     backlog,

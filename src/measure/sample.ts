@@ -3,7 +3,6 @@ import { scaleAmounts } from '../model/metrics';
 import type { Measurement } from '../model/sample';
 import { connect } from '../postgres/connection';
 import { inspectServer, requireKnownSettings, requireSettings, settingsOf } from '../postgres/inspect';
-import { hashOf } from '../system/files';
 import type { Workload } from '../workload/parse';
 import { sqlOf } from '../workload/statements';
 import type { Driver } from './drivers/driver';
@@ -16,7 +15,8 @@ import { kernelCounters, peakMemory } from './instruments/kernel-counters';
 import { readOwnMetrics } from './own-metrics';
 import { probeReadings } from './instruments/probe';
 import { serverCounters } from './instruments/server-counters';
-import { runUntimed, setCacheState, underDelay, withReadyServer } from './ready-server';
+import { setCacheState, underDelay, withReadyServer } from './ready-server';
+import { runCheck } from './run-check';
 import type { ReadyServer, ServerJob, Testbed } from './server-job';
 import type { Taken } from './sampler';
 
@@ -74,9 +74,7 @@ export function takeSample(
     await using likeItsOwn = driver.ownSessions ? await connect(server) : undefined;
     const settings = await settingsOf(likeItsOwn ?? session);
     await requireSettings(likeItsOwn ?? session, job.on.settings);
-    measurement.checkDigest = hashOf(
-      (await runUntimed(ready, workload.check)).digests.map(({ rows }) => rows),
-    );
+    measurement.checkDigest = await runCheck(ready);
     await requireKnownSettings(session, Object.keys(job.on.settings));
     if (proves) await requireProof(ready, measurement);
     Object.assign(measurement, await timed.describeLast?.());

@@ -28,6 +28,7 @@ export interface Workload extends WorkloadFile, Headers, Query {
 
 /** Beside those of @background, for ours and for pgbench's. */
 const SPARE_CONNECTIONS = 100;
+const PROGRAM = /\b(pg_[a-z]+|(create|drop|vacuum|reindex|cluster)(db|user))\b/;
 
 export function parseWorkload({ name, path, files, text: raw }: WorkloadSource): Workload {
   const fileName = path ?? `${name}.sql`;
@@ -40,10 +41,10 @@ export function parseWorkload({ name, path, files, text: raw }: WorkloadSource):
   const queries = readQueries(outline, headers, fail);
 
   const named = (wanted: string): Section[] => outline.sections.filter((each) => each.name === wanted);
-  function statementsOf(wanted: string): Statement[] {
+  function statementsOf(wanted: string, extra?: '\\!'): Statement[] {
     const [section, second] = named(wanted);
     if (second) throw fail(second.line, `a second @${wanted}. Join the two sections.`);
-    return readStatements(section?.pieces ?? [], fail);
+    return readStatements(section?.pieces ?? [], fail, extra);
   }
   const sessions = Math.max(
     ...queries.map(({ backgrounds }) => sum(backgrounds.map((each) => each.sessions))),
@@ -56,7 +57,7 @@ export function parseWorkload({ name, path, files, text: raw }: WorkloadSource):
     ...readMetrics(named('metric'), fail),
     fileName,
     queries,
-    check: statementsOf('check'),
+    check: statementsOf('check', '\\!'),
     proof: statementsOf('proof'),
     reading: posted && { summary: posted.summary, marked: markedText(posted) },
   };
@@ -113,7 +114,10 @@ export function isCountable({ hasStandby, pgbench, queries }: Workload): boolean
 /** What a build must have for these workloads, beyond the server and its usual clients. */
 export function extrasFor(workloads: Workload[]): Extras {
   return {
-    hasPrograms: workloads.some(({ queries }) => queries.some(runsPrograms)),
+    hasPrograms: workloads.some(
+      ({ queries, check }) =>
+        queries.some(runsPrograms) || check.some(({ shell }) => PROGRAM.test(shell ?? '')),
+    ),
     modules: workloads.flatMap(({ module, path: file }) =>
       module ? { ...module, file: file ? resolve(dirname(file), module.file) : module.file } : [],
     ),
@@ -125,9 +129,7 @@ function runsPrograms({ shell, before, setup }: Query): boolean {
   return (
     shell !== undefined ||
     before.some((statement) => statement.shell) ||
-    setup.shellLines.some((line) =>
-      /\b(pg_[a-z]+|(create|drop|vacuum|reindex|cluster)(db|user))\b/.test(lines[line - 1] ?? ''),
-    )
+    setup.shellLines.some((line) => PROGRAM.test(lines[line - 1] ?? ''))
   );
 }
 
