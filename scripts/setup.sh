@@ -93,7 +93,7 @@ for part; do
 	npm) install_npm_packages ;;
 	lint) install_packages shellcheck ;;
 	run)
-		install_packages git build-essential meson ninja-build bison flex perl pkg-config ccache lld liburing-dev libfuse3-dev fuse3 e2fsprogs dmsetup bzip2 curl
+		install_packages git build-essential meson ninja-build bison flex perl pkg-config bubblewrap ccache lld liburing-dev libfuse3-dev fuse3 e2fsprogs dmsetup bzip2 curl
 		fetch_postgres
 		;;
 	test)

@@ -28,6 +28,7 @@ const OWN = {
     .default(''),
   cacheGigabytes: z.number(gigabytes).min(0, gigabytes).default(DEFAULT_CACHE_GB),
   elevation: z.enum(['sudo', 'pkexec'], 'It must be "sudo" or "pkexec".').default('sudo'),
+  sandbox: flag.default(true),
   'codeLens.enabled': flag.default(true),
   'codeLens.loopHints': flag.default(false),
 };

@@ -3,7 +3,11 @@ import { control } from '../model/controls';
 import { messageOf } from '../model/errors';
 import { isRoot, serverAccount } from '../system/account';
 import { exists } from '../system/files';
+import { openSandbox } from '../system/open-sandbox';
+import { findHome, type Home } from '../system/paths';
+import { runCommand } from '../system/processes';
 import { readKernelFile } from '../system/procfs';
+import { confine } from '../system/sandbox';
 import { hasTool, installCommand, isOnPath, LINUX_ONLY, requirePerf, TOOLS } from '../system/tools';
 
 export interface Check {
@@ -19,7 +23,7 @@ export interface Diagnosis {
   installCommand?: string;
 }
 
-export async function diagnose(): Promise<Diagnosis> {
+export async function diagnose(home: Home = findHome()): Promise<Diagnosis> {
   if (process.platform !== 'linux') {
     return { checks: [{ name: 'Linux', state: 'missing', detail: LINUX_ONLY }] };
   }
@@ -64,6 +68,16 @@ export async function diagnose(): Promise<Diagnosis> {
     isOff && 'turned off; run "sudo sysctl kernel.io_uring_disabled=0"',
   );
   if (!absent.includes('perf')) add('perf events', 'allowed', await problemOf(requirePerf()));
+  if (!absent.includes('setpriv')) {
+    const { ok } = await runCommand(confine({ argv: ['true'] }, {}));
+    const remedy = 'setpriv has no --pdeathsig; it needs util-linux 2.33 or later';
+    add('death signal', 'ends a server that has no sandbox when Patchbench dies', !ok && remedy, 'missing');
+  }
+  if (!absent.includes('bwrap')) {
+    const problem = await problemOf(openSandbox(home));
+    const limit = `Without it, only your working tree runs, unless you use ${control('--no-sandbox')}.`;
+    add('sandbox', 'works', problem && `${problem} ${limit}`);
+  }
   const account = process.env.PATCHBENCH_USER || 'nobody';
   if (isRoot()) add('server account', account, await problemOf(serverAccount()), 'missing');
   return { checks, installCommand: absent.length > 0 ? installCommand(absent) : undefined };

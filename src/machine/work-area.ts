@@ -1,19 +1,29 @@
-import { chmod, constants, copyFile, mkdir, realpath } from 'node:fs/promises';
+import { chmod, constants, copyFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import type { Builder } from '../meson/build-folder';
 import type { Installation } from '../postgres/installation';
-import { canReach, serverAccount } from '../system/account';
-import { exists } from '../system/files';
+import { canReach, letRead, makeFolderFor, serverAccount } from '../system/account';
+import { exists, hashOf } from '../system/files';
+import { readWithin, writeWithin } from '../system/guarded-files';
 import { compileOwn } from '../system/own-c';
 import { requireSuccess, type Account } from '../system/processes';
-import { makeScratch, type Scratch } from './scratch';
+import { outsidePath, widened } from '../system/sandbox';
+import type { Workload } from '../workload/parse';
+import { makeScratch } from './scratch';
+import { furnishFolder } from './workload-files';
 
 /** The places where a run's servers live, which their account must be able to reach. */
 export interface WorkArea extends AsyncDisposable {
   account?: Account;
-  /** On an undelayed disk. */
+  /** On an undelayed disk. A sandbox can only read it. */
   folder: string;
+  /** Where servers and their clients leave files for us. Go into it only by `system/guarded-files.ts`. */
+  outbox: string;
+  /** Where a workload's relative paths start. From now on, sandboxes show the files that it may read. */
+  folderOf(workload: Workload): Promise<string>;
+  /** For a \copy that we send ourselves, and that may read no more than psql could. */
+  readFor(workload: Workload, name: string): Promise<Buffer>;
   /** Where to run an installed PostgreSQL from: itself, or a copy if the account cannot get at it. */
   install(build: string): Promise<Installation>;
   /** A short path of its own for each of several servers that are up at once. */
@@ -23,16 +33,40 @@ export interface WorkArea extends AsyncDisposable {
   program(source: string): Promise<string>;
 }
 
-export async function openWorkArea({ home }: Builder): Promise<WorkArea> {
+export async function openWorkArea({ home, toolchain, repo }: Builder): Promise<WorkArea> {
   const account = await serverAccount();
   const isReachable = await canReach(home.cache, account);
   const parent = isReachable ? path.join(await realpath(home.cache), 'work') : '/var/tmp';
   await mkdir(parent, { recursive: true });
   const work = await makeScratch(home, parent, account);
   // Not under TMPDIR or the cache: a socket's path must stay under 108 bytes.
-  const sockets: Record<number, Promise<Scratch>> = {};
-  const socketFolder = async (index: number): Promise<string> =>
-    (await (sockets[index] ??= makeScratch(home, '/tmp', account))).folder;
+  const sockets = await makeScratch(home, '/tmp', account);
+  const socketFolder = memoize((index: number) =>
+    makeFolderFor(account, path.join(sockets.folder, `${index}`)),
+  );
+  const outbox = await makeFolderFor(account, path.join(work.folder, 'outbox'));
+  const sandbox = widened(toolchain.sandbox, { reads: [work.folder, sockets.folder], writes: [outbox] });
+  // One for all, since a setup may leave a file there for the samples.
+  if (sandbox) sandbox.tmp = await makeFolderFor(account, path.join(work.folder, 'tmp'));
+
+  // The account must be able to read the scripts that root writes here, in a folder that is closed to others.
+  const umask = sandbox?.account && process.umask(0o022);
+
+  const folders: Record<string, Promise<string>> = {};
+  const folderOf = (workload: Workload): Promise<string> =>
+    (folders[hashOf(workload.path, workload.text, workload.files)] ??= sandbox
+      ? furnishFolder(workload, work.folder, sandbox, [repo, home.cache, home.runs])
+      : ownFolder(workload));
+  /** One without a file of its own gets a folder with what it includes. */
+  async function ownFolder({ path: file, files = {} }: Workload): Promise<string> {
+    if (file) return path.dirname(file);
+    const folder = await makeFolderFor(account, path.join(work.folder, `files-${hashOf(files)}`));
+    for (const [name, content] of Object.entries(files)) {
+      const target = path.resolve(folder, name);
+      if (target.startsWith(`${folder}/`)) writeWithin(folder, target, content);
+    }
+    return folder;
+  }
   async function own(source: string, as: 'library' | 'program'): Promise<string> {
     const copy = path.join(work.folder, path.basename(source, '.c') + (as === 'library' ? '.so' : ''));
     await copyFile(await compileOwn(home, source, as), copy, constants.COPYFILE_EXCL);
@@ -42,10 +76,21 @@ export async function openWorkArea({ home }: Builder): Promise<WorkArea> {
   return {
     account,
     folder: work.folder,
+    outbox,
     socketFolder,
+    folderOf,
+    async readFor(workload, name) {
+      const file = path.resolve(await folderOf(workload), name);
+      if (!sandbox) return readFile(file);
+      return readWithin([...sandbox.reads, ...sandbox.writes], outsidePath(sandbox, file));
+    },
     library: memoize((source: string) => own(source, 'library')),
     program: memoize((source: string) => own(source, 'program')),
     async install(original) {
+      if (sandbox) {
+        await letRead(account, original);
+        return { install: await realpath(original), socketFolder: await socketFolder(0), account, sandbox };
+      }
       const copy = path.join(work.folder, `install-${path.basename(original)}`);
       const install = (await canReach(path.join(original, 'bin'), account)) ? original : copy;
       if (install === copy && !(await exists(copy))) {
@@ -57,7 +102,8 @@ export async function openWorkArea({ home }: Builder): Promise<WorkArea> {
       return { install, socketFolder: await socketFolder(0), account };
     },
     async [Symbol.asyncDispose]() {
-      for (const socket of await Promise.all(Object.values(sockets))) await socket[Symbol.asyncDispose]();
+      if (umask !== undefined) process.umask(umask);
+      await sockets[Symbol.asyncDispose]();
       await work[Symbol.asyncDispose]();
     },
   };

@@ -1,8 +1,9 @@
 /*
- * Runs a workload's shell script, and prints its elapsed, user and system time
- * in milliseconds.  Whatever the script leaves running, even a server that
- * pg_ctl has detached, becomes our child and is ended before we return.  So it
- * is when we are told to stop.
+ * Runs a workload's script, and prints its elapsed, user and system time in
+ * milliseconds, and the peak size of its largest process in kilobytes.
+ * Whatever the script leaves running, even a server that pg_ctl has detached,
+ * becomes our child and is ended before we return.  So it is when we are told
+ * to stop.
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -89,7 +90,6 @@ main(int argc, char **argv)
 	if ((script = fork()) == 0)
 	{
 		sigprocmask(SIG_SETMASK, &usual, NULL);
-		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
 		execvp(argv[1], argv + 1);
 		perror(argv[1]);
 		_exit(127);
@@ -103,8 +103,9 @@ main(int argc, char **argv)
 	if (ended != script || status != 0)
 		return 1;
 	getrusage(RUSAGE_CHILDREN, &used);
-	printf("\npatchbench-times %f %f %f\n", elapsedMs,
+	printf("\npatchbench-times %f %f %f %ld\n", elapsedMs,
 		   used.ru_utime.tv_sec * 1e3 + used.ru_utime.tv_usec / 1e3,
-		   used.ru_stime.tv_sec * 1e3 + used.ru_stime.tv_usec / 1e3);
+		   used.ru_stime.tv_sec * 1e3 + used.ru_stime.tv_usec / 1e3,
+		   used.ru_maxrss);
 	return 0;
 }

@@ -1,39 +1,40 @@
 /** Our end of run-script.c. */
-import { chown, mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { RunError } from '../model/errors';
-import { commandAt } from '../postgres/installation';
+import { commandAt, scriptFolderOf } from '../postgres/installation';
 import { lastLines, runCommand } from '../system/processes';
+import { withSandboxHint } from '../system/sandbox';
 import { shellWith } from '../workload/shell';
 import type { ReadyServer } from './server-job';
 
 const SOURCE = 'src/measure/run-script.c';
 
-export type ScriptTimes = Record<'elapsedMs' | 'userCpuMs' | 'systemCpuMs', number>;
+export { scriptFolderOf };
 
-/** On the disk under test. */
-export function scriptFolderOf(dataFolder: string): string {
-  return `${dataFolder}-script`;
-}
+export type ScriptUsage = Record<'elapsedMs' | 'userCpuMs' | 'systemCpuMs' | 'peakBytes', number>;
 
 /** Under the server's account, since initdb and its kin refuse root. `line` is where the file has it. */
-export async function runScript(ready: ReadyServer, script: string, line: number): Promise<ScriptTimes> {
+export async function runScript(ready: ReadyServer, script: string, line: number): Promise<ScriptUsage> {
   const { server, workArea, workFolder, dataFolder, sender, signal } = ready;
   const { account } = server;
   const cwd = scriptFolderOf(dataFolder);
-  await mkdir(cwd, { recursive: true });
-  if (account) await chown(cwd, account.uid, account.gid);
   const file = path.join(workFolder, 'script.sh');
-  const prologue = `set -Eeo pipefail; trap 'echo "patchbench-line $LINENO $?" >&2' ERR; `;
-  const body = shellWith(script, sender.variables).replace(/^[ \t]*--(\s.*|@.*)?$/gm, '');
+  const prologue = `set -Eeuo pipefail; exec >/dev/null; trap 'echo "patchbench-line $LINENO $?" >&2' ERR; `;
+  const { body, values } = shellWith(script, sender.variables);
   await writeFile(file, prologue + '\n'.repeat(line - 1) + body);
 
-  const command = commandAt(server, [await workArea.program(SOURCE), 'bash', file], account);
-  const env = { ...command.env, HOME: cwd, GCOV_PREFIX: ready.start?.env?.GCOV_PREFIX };
-  const { ok, output } = await runCommand({ ...command, cwd, env }, { signal, keepsTail: true });
-  const [, elapsed, user, system] = /^patchbench-times (\S+) (\S+) (\S+)$/m.exec(output) ?? [];
+  const env = { ...values, HOME: cwd, GCOV_PREFIX: ready.start?.env?.GCOV_PREFIX };
+  const command = commandAt(server, [await workArea.program(SOURCE), 'bash', file], account, { cwd, env });
+  const { ok, output } = await runCommand(command, { signal, keepsTail: true });
+  const [, elapsed, user, system, peakKb] = /^patchbench-times (\S+) (\S+) (\S+) (\d+)$/m.exec(output) ?? [];
   if (ok && elapsed) {
-    return { elapsedMs: Number(elapsed), userCpuMs: Number(user), systemCpuMs: Number(system) };
+    return {
+      elapsedMs: Number(elapsed),
+      userCpuMs: Number(user),
+      systemCpuMs: Number(system),
+      peakBytes: Number(peakKb) * 1024,
+    };
   }
   const [, failedLine = line, status] = /^patchbench-line (\d+) (\d+)/m.exec(output) ?? [];
   const complaint = lastLines(
@@ -41,6 +42,6 @@ export async function runScript(ready: ReadyServer, script: string, line: number
     4,
   );
   throw new RunError(
-    `${sender.fileName}:${failedLine}: the command failed${status ? ` with status ${status}` : ''}.\n${complaint}`.trim(),
+    `${sender.fileName}:${failedLine}: the command failed${status ? ` with status ${status}` : ''}.\n${withSandboxHint(complaint, server.sandbox)}`.trim(),
   );
 }

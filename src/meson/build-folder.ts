@@ -1,17 +1,21 @@
-import { mkdir, readFile, realpath, utimes, writeFile } from 'node:fs/promises';
+import { lutimes, mkdir, realpath, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { unique } from '../model/collections';
 import { RunError } from '../model/errors';
 import type { Extras, Module } from '../model/extras';
+import { giveTo, letRead } from '../system/account';
 import { readCached, remove, writeDurably } from '../system/files';
+import { readWithin, writeWithin } from '../system/guarded-files';
 import type { Home } from '../system/paths';
-import { confined, lastLines, type Command, type Outcome } from '../system/processes';
+import { lastLines, type Command, type Outcome } from '../system/processes';
 import { readKernelFile } from '../system/procfs';
+import { confine, widened, withSandboxHint, type Sandbox } from '../system/sandbox';
 import { sparingCatalogVersion } from './catalog-version';
 import { PREFIX, type Configuration } from './configuration';
 import { listArtifacts, type Artifact } from './install';
+import { bringToPlace, type Lineage } from './lineages';
 import { prepareCompiler, type Toolchain } from './toolchain';
 
 /** File names in a step's output start with this, followed by the path within the repository. */
@@ -38,9 +42,13 @@ export interface Builder {
   home: Home;
   toolchain: Toolchain;
   runStep: RunStep;
+  /** Whether a side's code may be a stranger's. */
+  isForeign(sideName: string): boolean;
+  /** The checkout, which a workload may not read. */
+  repo: string;
 }
 
-export interface BuildJob extends Partial<Extras> {
+export interface BuildJob extends Partial<Extras>, Lineage {
   sideName: string;
   configuration: Configuration;
   checkOut(folder: string): Promise<void>;
@@ -63,6 +71,8 @@ export interface Compiled {
   buildFolder: string;
   artifacts: Artifact[];
   compiled: CompiledFile[];
+  /** For further commands in the build folder. */
+  sandbox?: Sandbox;
 }
 
 const stateSchema = z.object({
@@ -81,37 +91,39 @@ type State = z.infer<typeof stateSchema>;
 export async function compile(builder: Builder, job: BuildJob): Promise<Compiled> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
   const place = path.join(builder.home.cache, job.countsCalls ? CALLS_FOLDER : BUILD_FOLDER);
+  const ccachePlace = await bringToPlace(builder.home, place, job);
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
   const isSound = stored !== undefined && (stored.busyInBoot ?? boot) === boot;
-  if (!isSound) await remove(place);
-  await mkdir(path.join(place, 'bin'), { recursive: true });
+  for (const name of isSound ? [] : ['state.json', 'build', 'source', 'source.index']) {
+    await remove(path.join(place, name));
+  }
+  for (const each of [path.join(place, 'bin'), ccachePlace]) await mkdir(each, { recursive: true });
 
-  const folder = await realpath(place);
+  const [folder, ccache] = [await realpath(place), await realpath(ccachePlace)];
   const [source, build] = [path.join(folder, 'source'), path.join(folder, 'build')];
   const instrument = job.instrument ?? [];
   let state: State = isSound ? stored : { instrumented: [] };
   const record = (change: Partial<State>): Promise<void> =>
     writeDurably(path.join(folder, 'state.json'), JSON.stringify((state = { ...state, ...change })));
-  const env = await prepareCompiler(builder.toolchain, builder.home, folder);
+  const env = await prepareCompiler(builder.toolchain, folder, ccache);
+  const sandbox = widened(builder.toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
   const run = async (verb: string, argv: string[], more: Partial<BuildStep> = {}): Promise<void> => {
     const title = `${verb} ${job.sideName}${instrument.length > 0 || job.countsCalls ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
       title,
       sideName: job.sideName,
       isIncidental: job.isIncidental || verb === 'Check',
-      argv: confined(argv, 'TERM'),
-      cwd: folder,
       ...more,
-      env: { ...env, ...more.env },
+      ...confine({ argv, cwd: more.cwd ?? folder, env: { ...env, ...more.env } }, { sandbox }),
     });
-    if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder.home);
+    if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder);
   };
 
   const recompile = unique([...state.instrumented, ...instrument]);
   await record({ busyInBoot: boot, instrumented: recompile });
   await sparingCatalogVersion(source, () => job.checkOut(source));
   for (const file of recompile) {
-    await utimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
+    await lutimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
   }
 
   // Meson writes absolute paths, so a cache that was moved needs a new build folder.
@@ -119,6 +131,12 @@ export async function compile(builder: Builder, job: BuildJob): Promise<Compiled
   if (state.configured !== configured) {
     await record({ configured: undefined });
     await remove(build);
+    await mkdir(build);
+  }
+  const coverList = path.join(folder, 'instrument.txt');
+  await writeFile(coverList, instrument.map((file) => `${SOURCE_PREFIX}${file}\n`).join(''));
+  await Promise.all([giveTo(sandbox?.account, build, ccache), letRead(sandbox?.account, folder)]);
+  if (state.configured !== configured) {
     const places = ['build', 'source', `--prefix=${PREFIX}`, '--libdir=lib'];
     await run('Configure', ['meson', 'setup', ...places, ...job.configuration.options]);
     await record({ configured });
@@ -127,35 +145,33 @@ export async function compile(builder: Builder, job: BuildJob): Promise<Compiled
     await run('Check', ['ninja', '-C', 'build', 'build.ninja']);
   }
 
-  const artifacts = (await listArtifacts(build, job.hasPrograms)).filter(
+  const artifacts = listArtifacts(build, job.hasPrograms).filter(
     ({ destination }) => !job.countsCalls || !/^bin\/(?!postgres$)/.test(destination),
   );
-  const coverList = path.join(folder, 'instrument.txt');
-  await writeFile(coverList, instrument.map((file) => `${SOURCE_PREFIX}${file}\n`).join(''));
   const targets = artifacts.flatMap(({ target }) => target ?? []);
   await run('Build', ['ninja', '-C', 'build', ...targets], {
     env: { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '' },
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
-  const compiled = await listCompiled(build);
+  const compiled = listCompiled(build);
   for (const module of job.modules ?? []) {
-    const { argv, artifact } = await prepareModule(module, build, compiled, builder.toolchain);
+    const { argv, artifact } = prepareModule(module, build, compiled, builder.toolchain);
     await run(`Build ${path.basename(module.file)} against`, argv, { cwd: build, isOfModule: true });
     artifacts.push(artifact);
   }
-  return { buildFolder: build, artifacts, compiled };
+  return { buildFolder: build, artifacts, compiled, sandbox };
 }
 
 /** It is compiled as the tree's own modules are. */
-async function prepareModule(
+function prepareModule(
   { name, file, source }: Module,
   build: string,
   compiled: CompiledFile[],
   { cc }: Toolchain,
-): Promise<{ argv: string[]; artifact: Artifact }> {
+): { argv: string[]; artifact: Artifact } {
   const { flags = '', preprocessorFlags = [] } =
     compiled.find((each) => each.file.startsWith('contrib/pg_prewarm/')) ?? {};
-  await writeFile(path.join(build, 'module.c'), `#line 1 ${JSON.stringify(file)}\n${source}`);
+  writeWithin(build, path.join(build, 'module.c'), `#line 1 ${JSON.stringify(file)}\n${source}`);
   const own = ['-Wall', '-Werror=implicit-function-declaration', '-shared', '-o', `${name}.so`, 'module.c'];
   return {
     argv: [...cc.split(/\s+/), ...flags.split(' '), ...preprocessorFlags, ...own],
@@ -163,10 +179,10 @@ async function prepareModule(
   };
 }
 
-async function listCompiled(build: string): Promise<CompiledFile[]> {
+function listCompiled(build: string): CompiledFile[] {
   const commands = z
     .array(z.object({ file: z.string(), output: z.string(), command: z.string() }))
-    .parse(JSON.parse(await readFile(path.join(build, 'compile_commands.json'), 'utf8')));
+    .parse(JSON.parse(readWithin([build], path.join(build, 'compile_commands.json')).toString()));
   return commands
     .filter(({ file }) => file.startsWith(SOURCE_PREFIX))
     .map(({ file, output, command }) => ({
@@ -180,7 +196,11 @@ async function listCompiled(build: string): Promise<CompiledFile[]> {
     }));
 }
 
-async function explainFailure(sideName: string, output: string, home: Home): Promise<RunError> {
+async function explainFailure(
+  sideName: string,
+  output: string,
+  { home, toolchain }: Builder,
+): Promise<RunError> {
   const text = stripVTControlCharacters(output).replaceAll(SOURCE_PREFIX, '');
   const log = path.join(home.cache, 'failed-build.log');
   await writeFile(log, text);
@@ -189,6 +209,6 @@ async function explainFailure(sideName: string, output: string, home: Home): Pro
   const errors = unique(text.split('\n').filter(isError));
   const excerpt = errors.length > 0 ? errors.slice(0, 6).join('\n') : lastLines(text, 6);
   return new RunError(
-    `"${sideName}" does not build:\n${excerpt}\nMend it and run again. The whole output is in ${log}.`,
+    `"${sideName}" does not build:\n${withSandboxHint(excerpt, toolchain.sandbox)}\nMend it and run again. The whole output is in ${log}.`,
   );
 }

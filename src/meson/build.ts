@@ -4,10 +4,11 @@ import { control } from '../model/controls';
 import { RunError } from '../model/errors';
 import { extrasKey } from '../model/extras';
 import { buildFactsSchema, type BuildFacts } from '../model/run';
-import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashFiles, hashOf, requireSpace } from '../system/files';
 import { compile, type Builder, type BuildJob } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
+import { findBuilt, markEntry } from './lineages';
 
 /** An installed PostgreSQL. */
 export type Build = CacheEntry<BuildFacts>;
@@ -18,13 +19,15 @@ const BUILD_SPACE_BYTES = 2 ** 30;
 /** The build of a tree for timing: from the cache, if it is there and is still what was built. */
 export async function ensureBuild(builder: Builder, tree: string, job: BuildJob): Promise<Build> {
   const key = hashOf(tree, job.configuration.key, ...extrasKey(job));
-  const cached = await findEntry(builder.home, 'builds', key, buildFactsSchema);
+  const cached = await findBuilt(job, builder.home, 'builds', key, buildFactsSchema);
   if (cached) return cached;
 
   await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
-  const { artifacts, compiled } = await compile(builder, job);
+  const built = await compile(builder, job);
+  const { compiled } = built;
   return makeEntry(builder.home, 'builds', key, async (folder) => {
-    installArtifacts(artifacts, folder);
+    installArtifacts(built, folder);
+    await markEntry(folder, job);
     await rejectInstrumented(folder);
     await writeFile(path.join(folder, SOURCES), compiled.map(({ file }) => file).join('\n'));
     return {

@@ -1,10 +1,12 @@
+import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
-import { requireSuccess } from '../system/processes';
 import { compile, type Builder, type BuildJob } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
+import { findBuilt, markEntry } from './lineages';
+import { runTool } from './toolchain';
 
 /** The names of functions, by binary and address. */
 const symbolsSchema = z.record(z.string(), z.record(z.string(), z.string()));
@@ -20,7 +22,7 @@ export async function ensureCallCountingBuild(
   job: BuildJob,
 ): Promise<CallCountingBuild> {
   const key = hashOf(tree, job.configuration.key, FLAGS);
-  const cached = await findEntry(builder.home, 'coverage', key, symbolsSchema);
+  const cached = await findBuilt(job, builder.home, 'coverage', key, symbolsSchema);
   if (cached) return cached;
 
   const given = job.configuration.options;
@@ -32,17 +34,23 @@ export async function ensureCallCountingBuild(
     ownFlags ? `${ownFlags} ${FLAGS}` : `-Dc_args=${FLAGS}`,
   ];
   const configuration = { options, key: hashOf(job.configuration.key, FLAGS) };
-  const { artifacts } = await compile(builder, {
+  const built = await compile(builder, {
     ...job,
     configuration,
     countsCalls: true,
     isIncidental: true,
   });
   return makeEntry(builder.home, 'coverage', key, async (folder) => {
-    installArtifacts(artifacts, folder);
+    installArtifacts(built, folder);
+    await markEntry(folder, job);
+    const real = await realpath(folder);
     const symbols: CallCountingBuild['value'] = {};
-    for (const file of await serverBinaries(folder)) {
-      const listing = await requireSuccess({ argv: ['nm', '--defined-only', file] });
+    for (const file of await serverBinaries(real)) {
+      const listing = await runTool(
+        builder.toolchain,
+        { argv: ['nm', '--defined-only', file] },
+        { reads: [real] },
+      );
       const functions = [...listing.matchAll(/^0*([0-9a-f]+) [tT] (\w+)$/gm)];
       symbols[path.basename(file)] = Object.fromEntries(
         functions.map(([, address = '', name = '']) => [address, name]),

@@ -1,14 +1,17 @@
-import { copyFile, mkdir } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
 import { extrasKey } from '../model/extras';
-import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { makeEntry, type CacheEntry } from '../system/cache';
 import { exists, hashOf, remove } from '../system/files';
+import { readWithin, writeWithin } from '../system/guarded-files';
 import { requireSuccess } from '../system/processes';
+import { confine, widened } from '../system/sandbox';
 import { hasTool, howToInstall } from '../system/tools';
 import { compile, SOURCE_PREFIX, type Builder, type BuildJob } from './build-folder';
 import { installArtifacts } from './install';
+import { findBuilt, markEntry } from './lineages';
 import type { Toolchain } from './toolchain';
 
 /** `stem` is the object's path without its extension: the server writes its counts to that, plus .gcda. */
@@ -31,19 +34,21 @@ export async function ensureCoverageBuild(
 ): Promise<CoverageBuild> {
   await requireCoverage(builder.toolchain);
   const key = hashOf(tree, job.configuration.key, files, ...extrasKey(job));
-  const cached = await findEntry(builder.home, 'coverage', key, objectsSchema);
+  const cached = await findBuilt(job, builder.home, 'coverage', key, objectsSchema);
   if (cached) return cached;
 
-  const { artifacts, compiled } = await compile(builder, { ...job, instrument: files, isIncidental: true });
+  const built = await compile(builder, { ...job, instrument: files, isIncidental: true });
   return makeEntry(builder.home, 'coverage', key, async (folder) => {
-    installArtifacts(artifacts, folder);
+    installArtifacts(built, folder);
+    await markEntry(folder, job);
     await mkdir(path.join(folder, 'notes'));
     const objects: CoverageBuild['value'] = [];
-    for (const { file, object } of compiled.filter((each) => files.includes(each.file))) {
+    for (const { file, object } of built.compiled.filter((each) => files.includes(each.file))) {
       const stem = object.replace(/\.o$/, '');
       // There are no notes for a file of a program that we do not build.
       if (!(await exists(`${stem}.gcno`))) continue;
-      await copyFile(`${stem}.gcno`, path.join(folder, 'notes', `${objects.length}.gcno`));
+      const notes = readWithin([built.buildFolder], `${stem}.gcno`);
+      await writeFile(path.join(folder, 'notes', `${objects.length}.gcno`), notes);
       objects.push({ file, stem, notes: objects.length });
     }
     return objects;
@@ -73,19 +78,24 @@ export interface FileCounts {
 /** By source file. */
 export type Counts = Record<string, FileCounts>;
 
-/** The counts that a server wrote under its GCOV_PREFIX, also for the lines of headers. They are then removed. */
-export async function takeCounts({ cc }: Toolchain, build: CoverageBuild, prefix: string): Promise<Counts> {
+/**
+ * The counts that a server wrote under its GCOV_PREFIX, also for the lines of headers. They are then removed.
+ * `prefix` is directly in the work area's outbox.
+ */
+export async function takeCounts(
+  { cc, sandbox }: Toolchain,
+  build: CoverageBuild,
+  prefix: string,
+): Promise<Counts> {
   const gcov = /gcc(-\d+)?$/.test(cc) ? cc.replace(/gcc(?=(-\d+)?$)/, 'gcov') : 'gcov';
   const coverage: Counts = {};
+  const outbox = path.dirname(prefix);
   for (const { stem, notes } of build.value) {
     const target = path.join(prefix, stem);
-    await mkdir(path.dirname(target), { recursive: true });
-    await copyFile(path.join(build.folder, 'notes', `${notes}.gcno`), `${target}.gcno`);
+    writeWithin(outbox, `${target}.gcno`, await readFile(path.join(build.folder, 'notes', `${notes}.gcno`)));
     // A module that was never loaded leaves no counts, which gcov rightly reads as zeros.
-    const output = await requireSuccess({
-      argv: [gcov, '--json-format', '--stdout', `${target}.gcda`],
-      cwd: prefix,
-    });
+    const command = { argv: [gcov, '--json-format', '--stdout', `${target}.gcda`], cwd: outbox };
+    const output = await requireSuccess(confine(command, { sandbox: widened(sandbox, { reads: [outbox] }) }));
     const report = reportSchema.parse(JSON.parse(/^\{.*\}/m.exec(output)?.[0] ?? 'null'));
     for (const source of report.files.filter(({ file }) => file.startsWith(SOURCE_PREFIX))) {
       const file = path.normalize(source.file.slice(SOURCE_PREFIX.length));

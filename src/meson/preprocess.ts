@@ -1,12 +1,14 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { letRead } from '../system/account';
 import { remove } from '../system/files';
 import { runCommand } from '../system/processes';
+import { confine } from '../system/sandbox';
 import { SOURCE_PREFIX, type Compiled } from './build-folder';
 
 /** The macros that are defined when the server's build has read `text` in place of `file`. Nothing if that fails. */
 export async function macrosAfter(
-  { buildFolder, compiled }: Compiled,
+  { buildFolder, compiled, sandbox }: Compiled,
   cc: string,
   file: string,
   text: string,
@@ -22,9 +24,13 @@ export async function macrosAfter(
   await mkdir(path.dirname(path.join(overlay, name)), { recursive: true });
   try {
     await writeFile(path.join(overlay, name), text);
+    await letRead(sandbox?.account, overlay);
     const flags = [`-I${overlay}`, `-I${SOURCE_PREFIX}${path.dirname(file)}`, ...use.preprocessorFlags];
     const { ok, output } = await runCommand(
-      { argv: [...cc.split(/\s+/), ...flags, '-w', '-E', '-dM', '-xc', '-'], cwd: buildFolder },
+      confine(
+        { argv: [...cc.split(/\s+/), ...flags, '-w', '-E', '-dM', '-xc', '-'], cwd: buildFolder },
+        { sandbox },
+      ),
       { input: `${isHeader ? '#include <postgres.h>\n' : ''}#include <${name}>\n` },
     );
     return ok ? output : undefined;

@@ -3,8 +3,10 @@ import path from 'node:path';
 import { RunError } from '../model/errors';
 import { lastFact } from '../model/facts';
 import type { Run } from '../model/run';
-import { packageFile, type Home } from '../system/paths';
-import { runCommand, type Command } from '../system/processes';
+import { giveTo, letRead } from '../system/account';
+import { packageFile } from '../system/paths';
+import { requireSuccess, runCommand, type Command } from '../system/processes';
+import { confine, widened, type Sandbox } from '../system/sandbox';
 import { hasTool, installCommand } from '../system/tools';
 
 const [WRAPPER, CXX_WRAPPER] = ['patchbench-cc', 'patchbench-c++'];
@@ -17,6 +19,8 @@ export interface Toolchain {
   hasLiburing: boolean;
   /** Why its functions cannot be linked in another order, if they cannot. */
   fixedLayout?: string;
+  /** Where it runs, and what it builds too. It shows the finished builds. */
+  sandbox?: Sandbox;
 }
 
 const SECTIONS = '-ffunction-sections -fdata-sections';
@@ -48,11 +52,22 @@ export async function findToolchain(run: Pick<Run, 'plan' | 'facts'>): Promise<T
   };
 }
 
+/** Runs a tool on what a patch's build made, or with flags that it chose. Gives the output, or throws. */
+export async function runTool(
+  { sandbox }: Pick<Toolchain, 'sandbox'>,
+  command: Command,
+  { reads = [], writes = [] }: { reads?: string[]; writes?: string[] } = {},
+): Promise<string> {
+  if (reads.length > 0) await letRead(sandbox?.account, ...reads);
+  if (writes.length > 0) await giveTo(sandbox?.account, ...writes);
+  return requireSuccess(confine(command, { sandbox: widened(sandbox, { reads, writes }) }));
+}
+
 /** Puts our compiler wrapper in the shared folder. Gives the environment in which meson and ninja use it. */
 export async function prepareCompiler(
   toolchain: Toolchain,
-  home: Home,
   folder: string,
+  ccache: string,
 ): Promise<Command['env']> {
   const bin = path.join(folder, 'bin');
   for (const name of [WRAPPER, CXX_WRAPPER]) {
@@ -61,7 +76,7 @@ export async function prepareCompiler(
   }
   await copyFile(packageFile('src/meson/flush-counts.h'), path.join(bin, 'flush-counts.h'));
   return {
-    PATH: `${bin}:${process.env.PATH}`,
+    PATH: `${bin}:${(toolchain.sandbox ?? process).env.PATH}`,
     // ccache hashes all four, and they differ between a terminal and an editor.
     LC_ALL: 'C',
     LANG: 'C.UTF-8',
@@ -79,7 +94,9 @@ export async function prepareCompiler(
     CPPFLAGS: undefined,
     LDFLAGS: undefined,
     NINJA_STATUS: '[%f/%t] ',
-    ...(process.env.CCACHE_DIR ? {} : { CCACHE_DIR: path.join(home.cache, 'ccache'), CCACHE_MAXSIZE: '3G' }),
+    CCACHE_DIR: ccache,
+    CCACHE_MAXSIZE: '3G',
+    CCACHE_DISABLE: process.env.CCACHE_DISABLE,
     CCACHE_BASEDIR: folder,
     CCACHE_NOHASHDIR: '1',
     // On a miss, ccache would otherwise preprocess the file before the compiler does so again.

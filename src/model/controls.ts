@@ -17,6 +17,7 @@ export const IN_EDITOR = {
   '--instructions': setting('instructions'),
   '--no-layouts': `${setting('layouts')} turned off`,
   '--sampling fresh': `"fresh" for ${setting('sampling')}`,
+  '--no-sandbox': `${setting('sandbox')} turned off`,
   '--meson-option': setting('mesonOptions'),
   '--checksums': '"checksums" in a recipe',
   '--patch-set': `that side's "settings" in a recipe`,

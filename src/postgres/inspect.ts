@@ -3,7 +3,6 @@ import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
-import { readKernelFile } from '../system/procfs';
 import { queryRow, readSql, type Connection } from './connection';
 import { programOf } from './installation';
 import type { Server } from './server';
@@ -18,10 +17,9 @@ export type ServerFacts = Omit<z.infer<typeof factsSchema>, 'modules'>;
 /** What the server says of itself, after making sure that it is the build we meant to start. */
 export async function inspectServer(server: Server, monitor: Connection): Promise<ServerFacts> {
   const { modules, ...facts } = factsSchema.parse(await queryRow(monitor, readSql('facts')));
-  const parent = /^PPid:\s*(\d+)/m.exec(readKernelFile(`/proc/${monitor.backendPid}/status`) ?? '')?.[1];
+  if (!monitor.backendPid) throw new RunError('the server that answered is not the one that was started');
   const program = await realpath(`/proc/${monitor.backendPid}/exe`);
   const isOurs =
-    parent === String(server.pid) &&
     program === (await realpath(programOf(server, 'postgres'))) &&
     (await realpath(modules).catch(() => '')) === (await realpath(path.join(server.install, 'lib')));
   if (isOurs) return facts;

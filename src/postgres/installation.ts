@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { confined, type Account, type Command } from '../system/processes';
+import type { Account, Command } from '../system/processes';
+import { confine, widened, type Sandbox } from '../system/sandbox';
 
 export const PORT = 5432;
 export const SUPERUSER = 'postgres';
@@ -10,26 +11,48 @@ export interface Installation {
   install: string;
   socketFolder: string;
   account?: Account;
+  sandbox?: Sandbox;
+  /** The cluster that it works on, if it has one. */
+  dataFolder?: string;
   /** The workload's, if it is not ours. */
   database?: string;
 }
 
-/** A command of the installation, in an environment that the user's PG variables do not reach. */
-export function commandAt(installation: Installation, argv: string[], account?: Account): Command {
+/**
+ * A command of the installation, in an environment that the user's PG variables do not reach. In a sandbox it
+ * always runs under the server's account, and otherwise under `account`.
+ */
+export function commandAt(
+  installation: Installation,
+  argv: string[],
+  account?: Account,
+  { cwd = installation.socketFolder, env }: Pick<Command, 'cwd' | 'env'> = {},
+): Command {
   const cleared = Object.keys(process.env).filter((name) => /^(PG|PSQL|LC_|LANG)/.test(name));
-  return {
-    argv: confined(argv, 'TERM', account),
-    cwd: installation.socketFolder,
-    env: {
-      ...Object.fromEntries(cleared.map((name) => [name, undefined])),
-      ...environmentFor(installation),
-      PGHOST: installation.socketFolder,
-      PGPORT: String(PORT),
-      PGUSER: SUPERUSER,
-      PGDATABASE: installation.database ?? DATABASE,
-      PGCLIENTENCODING: 'UTF8',
-    },
+  const all = {
+    ...Object.fromEntries(cleared.map((name) => [name, undefined])),
+    ...environmentFor(installation),
+    PGHOST: installation.socketFolder,
+    PGPORT: String(PORT),
+    PGUSER: SUPERUSER,
+    PGDATABASE: installation.database ?? DATABASE,
+    PGCLIENTENCODING: 'UTF8',
+    // A script may well empty it, so it is never the user's own, and never unset.
+    PGDATA: installation.dataFolder ?? path.join(installation.socketFolder, 'data'),
+    ...env,
   };
+  return confine({ argv, cwd, env: all }, { sandbox: sandboxOf(installation), account });
+}
+
+/** Of all clusters, it can write only its own. */
+export function sandboxOf({ sandbox, socketFolder, dataFolder }: Installation): Sandbox | undefined {
+  const own = dataFolder ? [dataFolder, scriptFolderOf(dataFolder)] : [];
+  return widened(sandbox, { writes: [socketFolder, ...own] });
+}
+
+/** Where a sample's shell commands run. It is on the disk under test. */
+export function scriptFolderOf(dataFolder: string): string {
+  return `${dataFolder}-script`;
 }
 
 export function programOf(installation: Installation, name: string): string {

@@ -1,16 +1,20 @@
+import { addAbortListener } from 'node:events';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
 import { RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
 import type { SessionState, Setup } from '../model/setup';
-import { exists, listFolder, remove } from '../system/files';
+import { makeFolderFor } from '../system/account';
+import { exists, listFolder, remove, survey } from '../system/files';
 import { packageFile } from '../system/paths';
 import { lastLines, requireSuccess, runCommand } from '../system/processes';
+import { widened, withSandboxHint } from '../system/sandbox';
 import { readSql } from './connection';
 import { commandAt, DATABASE, programOf, SUPERUSER, type Installation } from './installation';
 import { openProbe } from './probe';
 import { withServer } from './server';
 import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
+import { killServerProcesses } from './strays';
 
 export interface LoadJob {
   dataFolder: string;
@@ -25,6 +29,8 @@ export interface LoadJob {
   /** That of the measured sessions, if it is not ours. */
   database?: string;
   probeLibrary: string;
+  /** A program that runs its arguments, and ends whatever they leave running, also if we are killed. */
+  reaper: string;
 }
 
 export const SET_SEED = 'SET seed = 0.5';
@@ -60,26 +66,23 @@ export async function loadCluster(
     settings: { ...job.settings, ...LOAD_SETTINGS },
     stopCleanly: true,
   };
-  const { session, redoFile } = await withServer(options, signal, async () => {
+  const { session, redoFile } = await withServer(options, signal, async (server) => {
     // Otherwise a side that loads its own data would get statistics of its own, and perhaps another plan.
     probe.reset({ seedsStatements: true });
-    const psql = async (args: string[], input?: string): Promise<string> => {
+    const PSQLRC = packageFile('src/postgres/sql/psqlrc.sql');
+    const sandbox = widened(installation.sandbox, { reads: [PSQLRC] });
+    const psql = async (args: string[], input?: string, launcher?: string[]): Promise<string> => {
       const variables = Object.entries({ ON_ERROR_STOP: 1, rows: job.rows, ...job.setup.variables }).map(
         ([name, value]) => `--set=${name}=${value}`,
       );
-      const command = commandAt({ ...installation, database: job.database }, [
-        programOf(installation, 'psql'),
-        '-XqAt',
-        ...variables,
-        ...args,
-      ]);
-      const env = { ...command.env, PSQLRC: packageFile('src/postgres/sql/psqlrc.sql') };
-      const outcome = await runCommand(
-        { ...command, env, cwd: job.cwd ?? command.cwd },
-        { signal, input, keepsTail: true },
-      );
+      const argv = [...(launcher ?? []), programOf(installation, 'psql'), '-XqAt', ...variables, ...args];
+      const command = commandAt({ ...server, database: job.database, sandbox }, argv, undefined, {
+        cwd: job.cwd,
+        env: { PSQLRC },
+      });
+      const outcome = await runCommand(command, { signal, input, keepsTail: true });
       if (outcome.ok) return outcome.output.trim();
-      throw explainPsqlFailure(outcome, job.fileName);
+      throw new RunError(withSandboxHint(explainPsqlFailure(outcome, job.fileName), sandbox));
     };
     const { database = DATABASE } = job;
     const isOwnMade = new RegExp(`\\bcreate\\s+database\\s+"?${database}\\b`, 'i').test(job.setup.script);
@@ -90,8 +93,9 @@ export async function loadCluster(
     const output = await psql(
       ['-d', first, '-o', '/dev/null', '-c', SET_SEED, '-f', '-'],
       setupScript(job.setup),
+      [job.reaper],
     );
-    const state = readSessionState(output, job.setup, job.rows, job.fileName);
+    const state = readSessionState(output, job.setup, job.rows, job.fileName, sandbox);
     for (const each of new Set([database, 'postgres'])) {
       await psql(['-d', each, '-f', '-'], readSql('after-setup'));
     }
@@ -104,6 +108,11 @@ export async function loadCluster(
     const switchWal = ['-c', 'CHECKPOINT', '-c', SWITCH_WAL];
     return { session: state, redoFile: await psql(['-d', 'postgres', ...switchWal]) };
   });
+  // We are about to trim and copy it, with rights that its server lacked.
+  const [odd] = [...survey(job.dataFolder)].find(([, each]) => !each.isFile() && !each.isDirectory()) ?? [];
+  if (odd) {
+    throw new RunError(`${job.fileName}: the cluster's ${odd} is not a plain file, and cannot be restored.`);
+  }
   if (redoFile) await trimWal(job.dataFolder, redoFile);
   return session;
 }
@@ -114,8 +123,13 @@ async function initdb(installation: Installation, job: LoadJob, signal: AbortSig
   // The switch for "off" came when "on" became the default.
   const off = help.output.includes('--no-data-checksums') ? ['--no-data-checksums'] : [];
   const options = ['-D', job.dataFolder, '-U', SUPERUSER, ...(job.checksums ? ['--data-checksums'] : off)];
-  const command = commandAt(installation, [program, ...options, ...INITDB_OPTIONS], installation.account);
-  const { ok, output } = await runCommand(command, { signal });
+  const { account } = installation;
+  const sandbox = widened(installation.sandbox, { writes: [await makeFolderFor(account, job.dataFolder)] });
+  const command = commandAt({ ...installation, sandbox }, [program, ...options, ...INITDB_OPTIONS], account);
+  // Its server does not free its shared memory on a signal, so we note it while that is still alive.
+  let freed: Promise<void> | undefined;
+  using _listener = addAbortListener(signal, () => void (freed = killServerProcesses([job.dataFolder])));
+  const { ok, output } = await runCommand(command, { signal }).finally(() => freed);
   if (ok) return;
   // The log of the server that initdb ran quotes whole scripts, so only its complaints are shown.
   const complaints = output.match(

@@ -1,16 +1,20 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync, rmSync } from 'node:fs';
+import { constants } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
-import { confined, signalProcess } from '../system/processes';
-import { childrenOf, readKernelFile } from '../system/procfs';
+import { makeFolderFor } from '../system/account';
+import { readIfWithin } from '../system/guarded-files';
+import { signalProcess } from '../system/processes';
+import { childrenOf } from '../system/procfs';
+import { commandPid, confine, innerPid } from '../system/sandbox';
 import { CRASH, faultOf, longestRunningStatement } from './faults';
-import { environmentFor, type Installation } from './installation';
+import { environmentFor, sandboxOf, scriptFolderOf, type Installation } from './installation';
 import { lastOf, serverLog, type ServerLog } from './server-log';
 import { serverArgv } from './settings';
-import { freeSharedMemory, killServerProcesses } from './strays';
+import { freeSharedMemory, killServerProcesses, sharedMemoryOf } from './strays';
 
 export interface ServerOptions extends Installation {
   dataFolder: string;
@@ -26,6 +30,7 @@ export interface ServerOptions extends Installation {
 }
 
 export interface Server extends Installation {
+  /** The postmaster's, as we know it. */
   pid: number;
   log: ServerLog;
 }
@@ -39,32 +44,27 @@ export async function withServer<T>(
   work: (server: Server) => Promise<T>,
 ): Promise<T> {
   signal.throwIfAborted();
-  const logFile = path.join(options.socketFolder, 'server.log');
-  rmSync(logFile, { force: true });
-  const logFd = openSync(logFile, 'ax');
-  const [program = '', ...args] = confined(
-    [...(options.launcher ?? []), ...serverArgv(options, options.settings), '-D', options.dataFolder],
-    'QUIT',
-    options.account,
-  );
-  const child = spawn(program, args, {
-    cwd: options.socketFolder,
-    env: { ...environmentFor(options, options.preload), ...options.env },
-    stdio: ['ignore', logFd, logFd, options.fd ?? 'ignore'],
-    detached: true,
-  });
-  closeSync(logFd);
+  await makeFolderFor(options.account, scriptFolderOf(options.dataFolder));
+  // Not in the socket's folder, where the server could put a link in its place.
+  const logFile = `${options.socketFolder}.log`;
+  const child = spawnServer(options, logFile);
   let hasEnded = false;
   const ended = new Promise<void>((resolve) =>
     child.once('exit', () => resolve()).once('error', () => resolve()),
   );
   void ended.then(() => (hasEnded = true));
-  const server: Server = { ...options, pid: child.pid ?? 0, log: serverLog(logFile) };
+  const server: Server = { ...options, pid: 0, log: serverLog(logFile) };
+  function tell(name: NodeJS.Signals): void {
+    if (hasEnded) return;
+    // A postmaster that is not known yet has nothing to put in order.
+    if (server.pid) signalProcess(server.pid, name);
+    else child.kill(name);
+  }
 
   let maps = '';
   let stopping: Promise<void> | undefined;
   async function stop(): Promise<void> {
-    if (!hasEnded) child.kill('SIGQUIT');
+    tell('SIGQUIT');
     // The postmaster itself gives a deaf backend five seconds. There is nothing to save, so we give it less.
     const hurry = setTimeout(
       () => childrenOf(server.pid).forEach((pid) => signalProcess(pid, 'SIGKILL')),
@@ -89,18 +89,19 @@ export async function withServer<T>(
 
   try {
     while (!isReady(options.dataFolder, server.pid)) {
-      if (stopping) throw new RunError('the server did not start');
+      if (stopping || signal.aborted) throw new RunError('the server did not start');
       await sleep(4);
+      server.pid ||= (child.pid && commandPid(child.pid, options.sandbox)) ?? 0;
     }
-    maps = readKernelFile(`/proc/${server.pid}/maps`) ?? '';
+    maps = sharedMemoryOf(server.pid);
     const result = await work(server);
     if (options.stopCleanly) {
-      child.kill('SIGINT');
+      tell('SIGINT');
       await ended;
       if (child.exitCode !== 0) throw new RunError('the server did not shut down cleanly');
     }
     // After a crash elsewhere in the server, even a statement that finished cannot be trusted.
-    if (child.signalCode || lastOf(server.log.lines(CRASH), 1).length > 0) {
+    if (killerOf(child) || lastOf(server.log.lines(CRASH), 1).length > 0) {
       throw new RunError('the server crashed');
     }
     return result;
@@ -112,14 +113,37 @@ export async function withServer<T>(
     await stopOnce();
     if (signal.reason instanceof Fault) throw new Fault(signal.reason.message, 'hang', statement);
     signal.throwIfAborted();
-    throw faultOf(error, server.log, hasDied, child.signalCode);
+    throw faultOf(error, server.log, hasDied, killerOf(child));
   } finally {
     signal.removeEventListener('abort', onAbort);
     await stopOnce();
   }
 }
 
+function spawnServer(options: ServerOptions, logFile: string): ChildProcess {
+  rmSync(logFile, { force: true });
+  const logFd = openSync(logFile, 'ax');
+  const { argv, cwd, env } = confine(
+    {
+      argv: [...(options.launcher ?? []), ...serverArgv(options, options.settings), '-D', options.dataFolder],
+      cwd: options.socketFolder,
+      env: { ...environmentFor(options, options.preload), ...options.env },
+    },
+    { sandbox: sandboxOf(options), account: options.account, deathSignal: 'QUIT' },
+  );
+  const stdio = ['ignore' as const, logFd, logFd, options.fd ?? ('ignore' as const)];
+  const child = spawn(argv[0] ?? '', argv.slice(1), { cwd, env, stdio, detached: true });
+  closeSync(logFd);
+  return child;
+}
+
+/** A sandbox tells of its command's signal as a shell does. */
+function killerOf({ signalCode, exitCode }: ChildProcess): string | null {
+  const named = Object.entries(constants.signals).find(([, number]) => number + 128 === exitCode);
+  return signalCode ?? named?.[0] ?? null;
+}
+
 function isReady(dataFolder: string, pid: number): boolean {
-  const lines = readKernelFile(path.join(dataFolder, 'postmaster.pid'))?.split('\n');
-  return lines?.[0] === String(pid) && lines[7]?.trim() === 'ready';
+  const lines = readIfWithin([dataFolder], path.join(dataFolder, 'postmaster.pid'))?.toString().split('\n');
+  return lines?.[0] === String(innerPid(pid)) && lines[7]?.trim() === 'ready';
 }

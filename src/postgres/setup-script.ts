@@ -4,6 +4,7 @@ import { control } from '../model/controls';
 import { RunError } from '../model/errors';
 import type { SessionState, Setup } from '../model/setup';
 import { lastLines, type Outcome } from '../system/processes';
+import { withSandboxHint, type Sandbox } from '../system/sandbox';
 import { readSql } from './connection';
 
 const MARK = 'patchbench says';
@@ -21,6 +22,8 @@ export function setupScript({ script, shellLines, customSettings, wantedVariable
   lines[0] = `\\set SHELL_ERROR false \\\\ ${lines[0]}`;
   // At the start of the next line, because a shell command takes all of its own, and the numbers must stay.
   for (const line of shellLines) {
+    // With an unset variable, `rm -rf $DIR/*` would be `rm -rf /*`.
+    lines[line - 1] = lines[line - 1]?.replace(/(?<=^|;|\\\\)(\s*\\!\s)(?=\s*\S)/, '$1set -u; ') ?? '';
     lines[line] =
       `\\if :SHELL_ERROR \\warn ${MARK} failure ${line} :SHELL_EXIT_CODE \\q \\endif \\\\ ${lines[line]}`;
   }
@@ -36,14 +39,20 @@ export function setupScript({ script, shellLines, customSettings, wantedVariable
   ].join('\n');
 }
 
-export function readSessionState(output: string, setup: Setup, rows: number, fileName: string): SessionState {
+export function readSessionState(
+  output: string,
+  setup: Setup,
+  rows: number,
+  fileName: string,
+  sandbox?: Sandbox,
+): SessionState {
   const said = (what: string): string[] =>
     [...output.matchAll(new RegExp(`${MARK} ${what} (.*)`, 'g'))].map(([, text = '']) => text);
   const [line, status] = said('failure')[0]?.split(' ') ?? [];
   if (line) {
     const complaint = lastLines(output.slice(0, output.indexOf(MARK)), 4);
     throw new RunError(
-      `${fileName}:${line}: the shell command ended with status ${status}. If that does no harm, end it with "|| true".\n${complaint}`.trim(),
+      `${fileName}:${line}: the shell command ended with status ${status}. If that does no harm, end it with "|| true".\n${withSandboxHint(complaint, sandbox)}`.trim(),
     );
   }
   const [json] = said('state');
@@ -71,14 +80,12 @@ export function readSessionState(output: string, setup: Setup, rows: number, fil
   return { variables, statements: [...setup.loads, ...settings, ...prepared, ...roles] };
 }
 
-export function explainPsqlFailure({ output }: Outcome, fileName: string): RunError {
+export function explainPsqlFailure({ output }: Outcome, fileName: string): string {
   const errors = output.slice(Math.max(0, output.search(/^psql:.*(error|fatal|panic):/im)));
-  return new RunError(
-    errors
-      .replaceAll('psql:<stdin>', () => fileName)
-      .split('\n')
-      .slice(0, 4)
-      .join('\n')
-      .trim(),
-  );
+  return errors
+    .replaceAll('psql:<stdin>', () => fileName)
+    .split('\n')
+    .slice(0, 4)
+    .join('\n')
+    .trim();
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unique } from '../model/collections';
+import { isWithin } from '../system/files';
 import { runCommand, signalProcess } from '../system/processes';
 import { allProcesses, isAlive, processIdentity, readKernelFile } from '../system/procfs';
 
@@ -13,15 +14,21 @@ const DSM_CONTROL_MAGIC = 0x9a503d32;
 export async function killServerProcesses(folders: readonly string[]): Promise<void> {
   const strays = allProcesses()
     .filter((pid) => /^(postgres$|callgrind-)/.test(readKernelFile(`/proc/${pid}/comm`) ?? ''))
-    .filter((pid) => folders.some((folder) => `${workingFolderOf(pid)}/`.startsWith(`${folder}/`)));
-  const maps = strays.map((pid) => readKernelFile(`/proc/${pid}/maps`) ?? '').join('\n');
+    .filter((pid) => folders.some((folder) => isWithin(folder, linkOf(pid, 'cwd'))));
+  const maps = strays.map(sharedMemoryOf).join('\n');
   const identities = strays.flatMap((pid) => processIdentity(pid) ?? []);
   for (const pid of strays) signalProcess(pid, 'SIGKILL');
   for (let tries = 0; tries < 200 && identities.some(isAlive); tries++) await sleep(10);
   await freeSharedMemory(maps);
 }
 
-/** `maps` is the /proc/PID/maps of processes that are now dead. */
+/** A sandbox's goes with it, and there the same names and numbers would mean another server's. */
+export function sharedMemoryOf(pid: number): string {
+  const isOutside = linkOf(pid, 'ns/ipc') === linkOf(process.pid, 'ns/ipc');
+  return (isOutside && readKernelFile(`/proc/${pid}/maps`)) || '';
+}
+
+/** `maps` is the `sharedMemoryOf` processes that are now dead. */
 export async function freeSharedMemory(maps: string): Promise<void> {
   const mapped = unique(maps.match(/\/dev\/shm\/PostgreSQL\.\d+$/gm) ?? []);
   for (const file of [...mapped, ...mapped.flatMap(segmentsListedIn)]) rmSync(file, { force: true });
@@ -39,9 +46,9 @@ function segmentsListedIn(file: string): string[] {
     .map((name) => `/dev/shm/${name}`);
 }
 
-function workingFolderOf(pid: number): string {
+function linkOf(pid: number, name: string): string {
   try {
-    return readlinkSync(`/proc/${pid}/cwd`).replace(/ \(deleted\)$/, '');
+    return readlinkSync(`/proc/${pid}/${name}`).replace(/ \(deleted\)$/, '');
   } catch {
     return '';
   }

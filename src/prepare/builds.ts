@@ -11,6 +11,7 @@ import type { BuildOptions } from '../model/options';
 import type { Side } from '../model/plan';
 import type { AbsentHunk } from '../model/run';
 import type { Journal } from '../store/journal';
+import { hashOf } from '../system/files';
 import { describeMachine } from '../system/procfs';
 import { extrasFor, parseWorkload } from '../workload/parse';
 import { findAbsentHunks } from './absent-code';
@@ -37,7 +38,11 @@ export async function buildSides(
     emit({ type: 'phase', phase: 'build', message: `Building ${side.name}` });
     await restoreTree(repo, plan, side);
     const treeFacts = await readTreeFacts(repo, side.tree);
-    const job = { ...jobFor(repo, side, treeFacts, builder, plan.conditions), ...extras };
+    const lineage = {
+      isForeign: builder.isForeign(side.name),
+      base: hashOf(plan.sides[0].tree, plan.conditions.mesonOptions),
+    };
+    const job = { ...jobFor(repo, side, treeFacts, builder, plan.conditions), ...extras, ...lineage };
     const earlier = lastFact(journal.run, 'build', { side: side.name })?.build;
     const now = recipeText(builder.toolchain.compiler, job.configuration.options);
     const then = earlier ? recipeText(earlier.compiler, earlier.mesonOptions) : now;

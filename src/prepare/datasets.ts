@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { WorkArea } from '../machine/work-area';
 import { AXIS_LIST } from '../model/axes';
@@ -41,7 +41,7 @@ const BYTES_PER_ROW = 150;
 
 /** A second load is never the first's cache entry, so it shows whether the setup gives the same data each time. */
 export async function ensureDataset(
-  { home, workArea, timeoutSeconds, signal, emit, scratch }: Loader,
+  { home, workArea, timeoutSeconds, isTimeoutGiven, signal, emit, scratch }: Loader,
   side: BuiltSide,
   workload: Workload,
   benchCase: Case,
@@ -55,8 +55,12 @@ export async function ensureDataset(
     { ...setup, script: setup.script.trim(), shellLines: undefined },
     setup.usesOutside && name,
     ...(database ? [database] : []),
+    // What a stranger's server has loaded is not for a server outside the sandbox.
+    ...(side.job.isForeign ? ['foreign'] : []),
   ];
   const key = hashOf(ours, script, side.build.value.key, settings, dataKeyOf(benchCase), isSecond);
+  // Also for data that is cached, since a sample may read the workload's files.
+  const ownFolder = await workArea.folderOf(workload);
   async function load(folder: string): Promise<SessionState> {
     emit({ type: 'phase', phase: 'load', message: `Loading ${name} (${benchCase.size}) with ${side.name}` });
     await requireSpace(
@@ -66,17 +70,19 @@ export async function ensureDataset(
     );
     const installation = await workArea.install(side.build.folder);
     const dataFolder = path.join(workArea.folder, 'load');
-    const cwd = setup.usesOutside ? await folderOf(workload, workArea) : undefined;
+    const cwd = setup.usesOutside ? ownFolder : undefined;
     const probeLibrary = await workArea.library(PROBE_SOURCE);
+    const reaper = await workArea.program('src/measure/run-script.c');
     const work = (inner: AbortSignal): Promise<SessionState> =>
       loadCluster(
         installation,
-        { dataFolder, checksums, settings, rows, cwd, setup, fileName, database, probeLibrary },
+        { dataFolder, checksums, settings, rows, cwd, setup, fileName, database, probeLibrary, reaper },
         inner,
       );
     try {
-      // The base's load is trusted to end. A patched one may hang.
-      const session = await (side.name === BASE ? work(signal) : withinTimeout(timeoutSeconds, signal, work));
+      // The base's load may take as long as it needs, unless the user has said otherwise. A patched one may hang.
+      const isUnlimited = side.name === BASE && !isTimeoutGiven;
+      const session = await (isUnlimited ? work(signal) : withinTimeout(timeoutSeconds, signal, work));
       await requireSuccess({ argv: ['mv', dataFolder, path.join(folder, 'cluster')] }, { signal });
       return session;
     } finally {
@@ -94,17 +100,9 @@ export async function ensureDataset(
   return { entry: folder, folder: path.join(folder, 'cluster'), bytes, session: value };
 }
 
-/** Where its relative paths start. One without a file of its own gets a folder with what it includes. */
-export async function folderOf({ path: file, files = {} }: Workload, workArea: WorkArea): Promise<string> {
-  if (file) return path.dirname(file);
-  const folder = await workArea.socketFolder(0);
-  for (const [name, content] of Object.entries(files)) {
-    const target = path.resolve(folder, name);
-    if (!target.startsWith(`${folder}/`)) continue;
-    await mkdir(path.dirname(target), { recursive: true });
-    await writeFile(target, content);
-  }
-  return folder;
+/** Where its relative paths start. */
+export function folderOf(workload: Workload, workArea: WorkArea): Promise<string> {
+  return workArea.folderOf(workload);
 }
 
 export function dataKeyOf(benchCase: Case): unknown[] {

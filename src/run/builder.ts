@@ -8,5 +8,5 @@ export async function builderFor(
   run: Pick<Run, 'plan' | 'facts'>,
   { home, runStep }: Services,
 ): Promise<Builder> {
-  return { home, toolchain: await findToolchain(run), runStep };
+  return { home, repo: run.plan.repo, toolchain: await findToolchain(run), runStep, isForeign: () => false };
 }

@@ -20,6 +20,7 @@ import { caseLabel } from '../report/cases';
 import { journalInMemory } from '../store/journal';
 import { newRun } from '../store/store';
 import type { Command } from '../system/processes';
+import type { Sandbox } from '../system/sandbox';
 import { requireTools } from '../system/tools';
 import { sqlOf } from '../workload/statements';
 import { builderFor } from './builder';
@@ -30,9 +31,9 @@ const LONGEST_SECONDS = 2_000_000;
 /** `use` runs the command, which is the side's own psql. */
 export async function withPsql<T>(
   run: Run,
-  wanted: { side: string; caseId?: string },
+  wanted: { side: string; caseId?: string; arguments?: string[] },
   services: Services,
-  use: (psql: Command) => Promise<T>,
+  use: (psql: Command, sandbox?: Sandbox) => Promise<T>,
 ): Promise<T> {
   const { home, signal, emit } = services;
   const { sides, cases } = run.plan;
@@ -67,8 +68,12 @@ export async function withPsql<T>(
     await writeFile(startup, startupScript(ready));
     const message = `"${side.name}" is up on a copy of ${caseLabel(run.plan, benchCase)}, undelayed. Leaving psql removes it.`;
     emit({ type: 'notice', message });
-    const command = commandAt(ready.server, [programOf(ready.server, 'psql')]);
-    return use({ argv: command.argv, env: { ...command.env, PSQLRC: startup } });
+    const { server } = ready;
+    const command = commandAt(server, [programOf(server, 'psql'), ...(wanted.arguments ?? [])], undefined, {
+      cwd: server.sandbox ? await workArea.folderOf(prepared.workload) : process.cwd(),
+      env: { PSQLRC: startup, TERM: process.env.TERM },
+    });
+    return use(command, server.sandbox);
   });
 }
 

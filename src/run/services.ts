@@ -9,6 +9,8 @@ export interface Services extends RootAccess {
   cacheCapBytes: number;
   emit: Emit;
   runStep: RunStep;
+  /** Only the invocation may say. `preferred` lets the user's own working tree run where there can be none. */
+  sandbox: 'required' | 'preferred' | 'off';
   /** In place of starting a helper, for several runs in a row that are to ask for one password. */
   borrowHelper?: () => Promise<HelperSession | undefined>;
   /** Awaited before anything is timed, by a front end that takes a while to show what it was told. */

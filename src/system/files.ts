@@ -16,6 +16,11 @@ export function exists(file: string): Promise<boolean> {
   );
 }
 
+/** By their names alone. A folder is within itself. */
+export function isWithin(folder: string, file: string): boolean {
+  return `${file}/`.startsWith(folder.replace(/\/*$/, '/'));
+}
+
 export function remove(target: string): Promise<void> {
   return rm(target, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -13,21 +13,16 @@ export interface Command {
   argv: readonly string[];
   cwd?: string;
   env?: Record<string, string | undefined>;
+  /** `env` takes the place of our own environment, and does not add to it. */
+  isEnvWhole?: boolean;
+  /** For people: `argv` without what confines it. */
+  shown?: readonly string[];
 }
 
 export interface Outcome {
   ok: boolean;
   /** Standard output and error, interleaved. */
   output: string;
-}
-
-/**
- * Wraps a command that runs a patch's code. It gets `deathSignal` when we die, however we die, and neither
- * it nor its children can gain privileges, not even through a sudo that asks for no password.
- */
-export function confined(argv: readonly string[], deathSignal: 'TERM' | 'QUIT', account?: Account): string[] {
-  const identity = account ? [`--reuid=${account.uid}`, `--regid=${account.gid}`, '--clear-groups'] : [];
-  return ['setpriv', ...identity, '--no-new-privs', `--pdeathsig=${deathSignal}`, '--', ...argv];
 }
 
 export interface RunOptions {
@@ -47,6 +42,7 @@ export async function runCommand(command: Command, options: RunOptions = {}): Pr
   const child = execa(program, args, {
     cwd: command.cwd,
     env: command.env,
+    extendEnv: !command.isEnvWhole,
     input: options.input ?? '',
     detached: true,
     all: true,
@@ -77,8 +73,8 @@ export async function runCommand(command: Command, options: RunOptions = {}): Pr
 
 export async function requireSuccess(command: Command, options?: RunOptions): Promise<string> {
   const { ok, output } = await runCommand(command, options);
-  if (!ok) throw new RunError(`${command.argv.join(' ')} failed:\n${lastLines(output, 10)}`);
-  return output;
+  if (ok) return output;
+  throw new RunError(`${(command.shown ?? command.argv).join(' ')} failed:\n${lastLines(output, 10)}`);
 }
 
 /** Signals a process that we started, which may be gone by now. */

@@ -8,7 +8,7 @@ import { commandToInstall, type Packages } from './packages';
 import { lastLines, runCommand } from './processes';
 import { readKernelFile } from './procfs';
 
-export type Purpose = 'build' | 'delayed disk' | 'optional';
+export type Purpose = 'build' | 'sandbox' | 'delayed disk' | 'optional';
 
 export interface Tool {
   name: string;
@@ -42,6 +42,7 @@ export const TOOLS: Tool[] = [
   tool('setpriv', 'build', 'confines builds and servers', UTIL_LINUX),
   tool('flock', 'build', 'keeps a run to one writer', UTIL_LINUX),
   tool('taskset', 'build', 'pins the sides to a core', UTIL_LINUX),
+  tool('bwrap', 'sandbox', "contains a stranger's patch", { all: 'bubblewrap' }),
   tool('losetup', 'delayed disk', 'attaches the image', { ...UTIL_LINUX, debian: 'mount' }),
   tool('mkfs.ext4', 'delayed disk', 'formats the image', { all: 'e2fsprogs' }),
   {
@@ -143,7 +144,8 @@ export async function requirePerf(): Promise<void> {
   );
 }
 
-export const INSTRUCTION_EVENT = ['-x,', '-e', 'instructions:u'];
+// With two kinds of core, perf would scale the count of each to the whole run.
+export const INSTRUCTION_EVENT = ['-x,', '--no-scale', '-e', 'instructions:u'];
 
 /** From `perf stat`, which has a line for each kind of core. Nothing where there are no such counters. */
 export function instructionsIn(output: string): number | undefined {

@@ -6,7 +6,7 @@ import { addMachineCommands } from './machine-commands';
 import { addMeasureCommands } from './measure-commands';
 import { say } from './progress';
 import { addPsqlCommand } from './psql-command';
-import { EXIT } from './services';
+import { addSandboxFlag, EXIT } from './services';
 import { addStoredCommands } from './stored-commands';
 import { addSuggestCommand } from './suggest-command';
 
@@ -31,6 +31,7 @@ export async function runProgram(argv: string[]): Promise<void> {
   ]) {
     add(program);
   }
+  addSandboxFlag(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {

@@ -4,6 +4,8 @@ import { withPsql } from '../run/open-psql';
 import { amended } from '../run/record';
 import { readRun } from '../store/journal';
 import { findRunId } from '../store/store';
+import { signalProcess } from '../system/processes';
+import { commandPid } from '../system/sandbox';
 import { movedFlag } from './run-options';
 import { EXIT, terminalServices } from './services';
 
@@ -23,16 +25,24 @@ export function addPsqlCommand(program: Command): void {
       const run = await readRun(services.home, await findRunId(services.home, wanted));
       await withPsql(
         { ...run, plan: amended(run.plan, options) },
-        { side, caseId: options.case },
+        { side, caseId: options.case, arguments: more },
         services,
-        async ({ argv: [file = '', ...args], env }) => {
+        async ({ argv: [file = '', ...args], cwd, env, isEnvWhole }, sandbox) => {
           isInPsql = true;
-          const { failed } = await execa(file, [...args, ...more], {
+          const psql = execa(file, args, {
+            cwd,
             env,
+            extendEnv: !isEnvWhole,
+            // In the terminal's own session, the patch's psql could type commands for the user's shell.
+            detached: !!sandbox,
             stdio: 'inherit',
             reject: false,
             cancelSignal: services.signal,
           });
+          const cancel = (): void => signalProcess(psql.pid && commandPid(psql.pid, sandbox), 'SIGINT');
+          if (sandbox) process.on('SIGINT', cancel);
+          const { failed } = await psql;
+          process.off('SIGINT', cancel);
           isInPsql = false;
           if (failed) process.exitCode = services.signal.aborted ? EXIT.interrupted : EXIT.failed;
         },

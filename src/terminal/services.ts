@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { isatty } from 'node:tty';
+import type { Command } from '@commander-js/extra-typings';
 import { PKEXEC, spawnAsRoot, type RootProcess } from '../disk/helper-session';
 import { InputError } from '../model/errors';
 import { formatDuration } from '../model/format';
@@ -14,13 +16,37 @@ import { say, showStatus } from './progress';
 
 export const EXIT = { failed: 1, usage: 2, tripped: 3, interrupted: 130 };
 
+/** For the whole process, which serves one invocation. */
+let sandbox: Services['sandbox'] = 'required';
+
+/** The flag is no option of a run, because those are stored in runs and recipes, which anyone may write. */
+export function addSandboxFlag(program: Command): void {
+  const [fresh, stored] = [
+    ['run', 'bisect', 'suggest'],
+    ['resume', 'psql'],
+  ];
+  for (const command of program.commands.filter((each) => [...fresh, ...stored].includes(each.name()))) {
+    command
+      .optionsGroup('Options:')
+      .option(
+        '--no-sandbox',
+        'give the patch and the workload your own files and network; only if you trust both',
+      )
+      .hook('preAction', (called) => {
+        sandbox = !called.opts().sandbox ? 'off' : fresh.includes(command.name()) ? 'preferred' : 'required';
+      });
+  }
+}
+
 /** From here on, a signal stops the work in good order. A second one does not wait for that. */
 export function terminalServices(passesOver?: (signal: string) => boolean): Services {
   const controller = new AbortController();
   let firstAt = 0;
+  // Node forgets that nohup had the signal ignored. Asked now, since a terminal that has hung up is none.
+  const isOnTerminal = isatty(1) || isatty(2);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => {
-      if (passesOver?.(name)) return;
+      if (passesOver?.(name) || (name === 'SIGHUP' && !isOnTerminal)) return;
       // npm and sudo pass on the signal that we also got ourselves.
       if (controller.signal.aborted && Date.now() - firstAt > 1000) process.exit(EXIT.interrupted);
       firstAt ||= Date.now();
@@ -32,6 +58,7 @@ export function terminalServices(passesOver?: (signal: string) => boolean): Serv
     home: findHome(),
     cacheCapBytes: cacheCapGb() * 2 ** 30,
     signal,
+    sandbox,
     emit(event) {
       if (event.type === 'notice') say(event.message);
       if (event.type !== 'phase') return;

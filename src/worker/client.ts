@@ -55,7 +55,8 @@ export async function conductInWorker<Name extends keyof Jobs>(
 
   try {
     const { home, cacheCapBytes } = services;
-    return (await engine.conduct(job, { home, cacheCapBytes })) as Awaited<ReturnType<Jobs[Name]>>;
+    const sandbox = job.name === 'resume' && services.sandbox !== 'off' ? 'required' : services.sandbox;
+    return (await engine.conduct(job, { home, cacheCapBytes, sandbox })) as Awaited<ReturnType<Jobs[Name]>>;
   } finally {
     services.signal.removeEventListener('abort', abort);
     if (child.connected) child.disconnect();

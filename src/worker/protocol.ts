@@ -18,7 +18,7 @@ export interface Jobs {
 export type WorkerJob<Name extends keyof Jobs = keyof Jobs> = { name: Name; args: Parameters<Jobs[Name]> };
 
 export interface Engine {
-  conduct(job: WorkerJob, place: Pick<Services, 'home' | 'cacheCapBytes'>): Promise<unknown>;
+  conduct(job: WorkerJob, place: Pick<Services, 'home' | 'cacheCapBytes' | 'sandbox'>): Promise<unknown>;
   abort(): void;
 }
 

@@ -1,8 +1,8 @@
 import { openRepository } from '../../src/git/repository';
 import { takeMachine } from '../../src/machine/lock';
-import { findToolchain } from '../../src/meson/toolchain';
 import { planRun } from '../../src/plan/plan';
 import { buildSides } from '../../src/prepare/builds';
+import { builderFor } from '../../src/run/builder';
 import { ensureSurvey } from '../../src/search/survey';
 import { journalInMemory } from '../../src/store/journal';
 import { newRun } from '../../src/store/store';
@@ -20,7 +20,7 @@ export async function surveyOfBase() {
   const journal = journalInMemory(newRun(plan));
   await using _machine = await takeMachine('a test', home, signal, emit);
   await using repo = await openRepository(POSTGRES);
-  const builder = { home, toolchain: await findToolchain(journal.run), runStep: runCommand };
+  const builder = await builderFor(journal.run, { home, runStep: runCommand, emit, sandbox: 'required' });
   const [base] = await buildSides(repo, builder, journal, emit);
   return await ensureSurvey(
     repo,

@@ -24,6 +24,7 @@ export function editorServices(
     signal,
     emit,
     runStep,
+    sandbox: setting('sandbox') ? 'preferred' : 'off',
     async launchAsRoot({ argv, explanation }) {
       log().info(explanation);
       if (isRoot()) return spawnAsRoot([], argv);

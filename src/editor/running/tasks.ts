@@ -50,7 +50,7 @@ async function runStepInto(
   write: (text: string) => void,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  write(`${formatCommand(step.argv).slice(0, 300)}\n`);
+  write(`${formatCommand(step.shown ?? step.argv).slice(0, 300)}\n`);
   const outcome = await runCommand(step, { signal, onOutput: write });
   await addCompilerProblems(folder.uri.fsPath, step, outcome.output);
   return outcome;

@@ -22,8 +22,8 @@ export async function runAtSeat(
   await pin(server.pid, seat.core);
   const launcher = ['taskset', '--cpu-list', String(seat.core), ...(start?.launcher ?? [])];
   if (isOneTurn) return seat.take(() => whole(launcher));
-  const command = commandAt(installation, [...launcher, ...argv]);
-  const env = { ...command.env, ...environmentFor(installation, await workArea.library(SOURCE)) };
+  const env = environmentFor(installation, await workArea.library(SOURCE));
+  const command = commandAt(installation, [...launcher, ...argv], undefined, { env });
   const input = new PassThrough();
   let [hasEnded, turnsMs] = [false, 0];
   let onPause = (): void => undefined;
@@ -41,7 +41,7 @@ export async function runAtSeat(
     turnsMs += performance.now() - begun;
   }
 
-  const outcome = runCommand({ ...command, env }, { signal, input, onOutput, keepsTail: true });
+  const outcome = runCommand(command, { signal, input, onOutput, keepsTail: true });
   outcome.then(onEnd, onEnd);
   await paused();
   while (!hasEnded) await seat.take(takeTurn);

@@ -9,13 +9,12 @@ import { RunError } from '../../model/errors';
 import type { MetricsReadBy } from '../../model/metrics';
 import { programOf } from '../../postgres/installation';
 import { hashOf, listFolder, remove } from '../../system/files';
+import { holdWithin } from '../../system/guarded-files';
 import { lastLines } from '../../system/processes';
 import type { Pgbench } from '../../workload/pgbench';
 import type { ReadyServer } from '../server-job';
 import { ONCE, type Driver } from './driver';
 import { runAtSeat } from './pgbench-turns';
-
-const LOG_PREFIX = 'pgbench-log';
 
 // --random-seed is for pgbench's own random(). The server's needs a statement, with another seed for each client.
 const SEED_ONCE = String.raw`\if :patchbench_seeded = 0
@@ -44,7 +43,7 @@ export function pgbenchDriver(job: Pgbench): Driver {
         scale: (clients * job.transactions) / count,
         describe: async ({ userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }) => ({
           tps,
-          ...(await readLatencies(ready.workFolder)),
+          ...(await readLatencies(ready)),
           // Clients run side by side, so the elapsed time is made of one client's share.
           backendCpuMs: (userCpuMs + systemCpuMs) / clients,
           backendReadMs: backendReadMs / clients,
@@ -64,7 +63,7 @@ async function runPgbench(
   const { prepared, sender, workFolder, server } = ready;
   const { clients = 1, rows } = prepared.benchCase;
   const installation = { ...server, install: prepared.base.installation.install };
-  await Promise.all((await logFiles(workFolder)).map(remove));
+  await Promise.all((await logFiles(ready)).map(remove));
   const scripts = [];
   for (const [index, { builtin, text, weight }] of job.scripts.entries()) {
     const file = path.join(workFolder, `pgbench-${index}.sql`);
@@ -85,7 +84,7 @@ async function runPgbench(
       ([name, value]) => `--define=${name}=${value}`,
     ),
     '--log',
-    `--log-prefix=${path.join(workFolder, LOG_PREFIX)}`,
+    `--log-prefix=${logPrefixOf(ready)}`,
     ...scripts,
     ...(job.scripts.some(({ builtin }) => builtin) ? [] : [`--scale=${Math.ceil(rows / 100_000)}`]),
   ];
@@ -108,11 +107,11 @@ async function runPgbench(
     );
   }
   // Its own summary has only three decimals.
-  return { tps, count, latencyMs: job.rate ? mean(await latenciesIn(workFolder)) : NaN };
+  return { tps, count, latencyMs: job.rate ? mean(await latenciesIn(ready)) : NaN };
 }
 
-async function readLatencies(folder: string): Promise<MetricsReadBy<'driver'>> {
-  const latenciesMs = await latenciesIn(folder);
+async function readLatencies(ready: ReadyServer): Promise<MetricsReadBy<'driver'>> {
+  const latenciesMs = await latenciesIn(ready);
   return {
     latencyP50Ms: percentile(latenciesMs, 0.5),
     latencyP95Ms: percentile(latenciesMs, 0.95),
@@ -120,18 +119,24 @@ async function readLatencies(folder: string): Promise<MetricsReadBy<'driver'>> {
   };
 }
 
-async function latenciesIn(folder: string): Promise<number[]> {
+async function latenciesIn(ready: ReadyServer): Promise<number[]> {
   const latenciesMs: number[] = [];
-  for (const file of await logFiles(folder)) {
-    for await (const line of createInterface(createReadStream(file))) {
+  for (const file of await logFiles(ready)) {
+    using held = holdWithin([ready.workArea.outbox], file);
+    for await (const line of createInterface(createReadStream(held.path))) {
       latenciesMs.push(Number(line.split(' ')[2]) / 1000);
     }
   }
   return latenciesMs;
 }
 
-async function logFiles(folder: string): Promise<string[]> {
-  return (await listFolder(folder))
-    .filter((name) => name.startsWith(LOG_PREFIX))
-    .map((name) => path.join(folder, name));
+function logPrefixOf({ workArea, place }: ReadyServer): string {
+  return path.join(workArea.outbox, `pgbench-${place?.index ?? 0}-log`);
+}
+
+async function logFiles(ready: ReadyServer): Promise<string[]> {
+  const { outbox } = ready.workArea;
+  return (await listFolder(outbox))
+    .map((name) => path.join(outbox, name))
+    .filter((file) => file.startsWith(logPrefixOf(ready)));
 }

@@ -16,6 +16,7 @@ export function shellDriver(script: string, line: number): Driver {
             userCpuMs: userCpuMs + own.userCpuMs,
             systemCpuMs: systemCpuMs + own.systemCpuMs,
             foreignCpuMs: Math.max(0, foreignCpuMs - own.userCpuMs),
+            programPeakBytes: own.peakBytes,
             // No one process has the elapsed time to account for.
             backendCpuMs: undefined,
           }),

@@ -1,9 +1,10 @@
-import { chmod, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { WorkArea } from '../../machine/work-area';
 import type { CallCountingBuild } from '../../meson/call-counting';
 import type { Server, ServerOptions } from '../../postgres/server';
+import { makeFolderFor } from '../../system/account';
 import { listFolder, remove } from '../../system/files';
+import { holdWithin, readWithin } from '../../system/guarded-files';
 import { flushCounts } from './flush-counts';
 
 /** By the function's name. Static functions of one name are counted together. */
@@ -19,17 +20,15 @@ export async function callCounter(
   workArea: WorkArea,
   { value: symbols }: CallCountingBuild,
 ): Promise<CallCounter> {
-  const folder = path.join(workArea.folder, 'calls');
-  await mkdir(folder, { recursive: true });
-  // The work area around it is closed to others than the server's account.
-  await chmod(folder, 0o777);
+  const folder = await makeFolderFor(workArea.account, path.join(workArea.outbox, 'calls'));
 
   async function take(server: Server): Promise<string[]> {
     await flushCounts(server);
     const texts = [];
-    for (const name of await listFolder(folder)) {
-      texts.push(await readFile(path.join(folder, name), 'utf8'));
-      await remove(path.join(folder, name));
+    using held = holdWithin([workArea.outbox], folder);
+    for (const name of await listFolder(held.path)) {
+      texts.push(readWithin([workArea.outbox], path.join(held.path, name)).toString());
+      await remove(path.join(held.path, name));
     }
     return texts;
   }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from '../../postgres/server';
 import { signalProcess } from '../../system/processes';
 import { childrenOf, processIdentity, readKernelFile } from '../../system/procfs';
+import { innerPid } from '../../system/sandbox';
 
 /** As in src/meson/flush-counts.h, count-mark.c and call-counts.c. */
 const FLUSH_SIGNAL = 50;
@@ -20,6 +21,6 @@ export async function flushCounts(
   for (const pid of listeners) signalProcess(pid, FLUSH_SIGNAL);
   const isDue = (pid: number): boolean =>
     !!processIdentity(pid) &&
-    [...server.log.lines(new RegExp(`patchbench: ${pid} wrote its counts`), logSize)].length === 0;
+    [...server.log.lines(new RegExp(`patchbench: ${innerPid(pid)} wrote its counts`), logSize)].length === 0;
   while (listeners.some(isDue)) await sleep(2);
 }

@@ -1,9 +1,10 @@
 /** Instructions in user space, of the server's processes but for those that only a timer wakes. */
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { RunError } from '../../model/errors';
 import type { InstructionCount } from '../../model/run';
 import { listFolder, remove } from '../../system/files';
+import { readWithin } from '../../system/guarded-files';
+import { innerPid, outerPid } from '../../system/sandbox';
 import { INSTRUCTION_EVENT, instructionsIn } from '../../system/tools';
 import type { ReadyServer } from '../server-job';
 import { flushCounts } from './flush-counts';
@@ -16,7 +17,8 @@ export type Costs = Required<Omit<InstructionCount, 'countedBy'>>;
 
 /** perf follows the postmaster in order to see its new children. */
 export const hardwareInstructions: Instrument<Costs> = async (ready, work) => {
-  const pids = [ready.server.pid, ...(await processesOf(ready, 'working'))];
+  const { pid } = ready.server;
+  const pids = [pid, ...(await processesOf(ready, 'working')).flatMap((each) => outerPid(pid, each) ?? [])];
   const output = await underPerf(['stat', ...INSTRUCTION_EVENT, '-p', pids.join()], work);
   const total = instructionsIn(output);
   if (total === undefined) throw new RunError(`perf counted nothing:\n${output}`);
@@ -39,7 +41,7 @@ export const callgrindInstructions: Instrument<Costs> = async (ready, work) => {
   const { server } = ready;
   const outputs = async (): Promise<string[]> =>
     (await listFolder(server.socketFolder)).filter((name) => name.startsWith(OUTPUT));
-  const skipped = [server.pid, ...(await processesOf(ready, 'timer-driven'))];
+  const skipped = [innerPid(server.pid), ...(await processesOf(ready, 'timer-driven'))];
   await flushCounts(server);
   for (const name of await outputs()) await remove(path.join(server.socketFolder, name));
   await work();
@@ -47,7 +49,10 @@ export const callgrindInstructions: Instrument<Costs> = async (ready, work) => {
   const costs: Costs = { total: 0, functions: {}, lines: {} };
   for (const name of await outputs()) {
     if (skipped.includes(Number(name.split('.')[1]))) continue;
-    addCallgrindOutput(costs, await readFile(path.join(server.socketFolder, name), 'utf8'));
+    addCallgrindOutput(
+      costs,
+      readWithin([server.socketFolder], path.join(server.socketFolder, name)).toString(),
+    );
   }
   if (costs.total === 0) throw new RunError('valgrind counted nothing');
   return costs;
@@ -78,7 +83,7 @@ export function addCallgrindOutput(costs: Costs, text: string): void {
   }
 }
 
-/** How often a timer wakes a process depends on how long the count takes. */
+/** How often a timer wakes a process depends on how long the count takes. The ids are the server's own. */
 async function processesOf({ session }: ReadyServer, kind: 'working' | 'timer-driven'): Promise<number[]> {
   const { rows } = await session.client.query<{ pid: number }>(
     "SELECT pid FROM pg_catalog.pg_stat_activity WHERE (backend_type ~ '^(background writer|walwriter)$|launcher$') = $1",

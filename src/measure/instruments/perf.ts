@@ -89,7 +89,7 @@ export async function foldStacks(
   let frames: string[] = [];
   let isOurs = false;
   for await (const line of lines) {
-    if (/^\S/.test(line)) isOurs = line.trimEnd().endsWith(` ${process.pid}`);
+    if (/^\S/.test(line)) isOurs = line.trimEnd().endsWith(` ${process.pid}`) || line.startsWith('bwrap ');
     if (isOurs) continue;
     // The compiler's clones, such as foo.isra.0, would not match between two builds.
     const symbol = /^\s+[0-9a-f]+ ([^.]+)/.exec(line)?.[1];

@@ -52,9 +52,9 @@ async function awaitExit({ client }: Connection, application: string): Promise<v
 
 async function readTotals(
   monitor: Connection,
-  { backendPid }: Connection,
+  { innerPid }: Connection,
 ): Promise<{ totals: Totals; readsBy: Record<string, number> }> {
-  const { io, wal, temp } = snapshotSchema.parse(await queryRow(monitor, readSql('counters'), backendPid));
+  const { io, wal, temp } = snapshotSchema.parse(await queryRow(monitor, readSql('counters'), innerPid));
   const totals: Totals = {
     walBytes: Number(wal.wal_bytes),
     walRecords: Number(wal.wal_records),
