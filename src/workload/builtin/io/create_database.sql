@@ -13,11 +13,7 @@ VACUUM (FREEZE, ANALYZE) t;
 CREATE DATABASE duplicate TEMPLATE original STRATEGY wal_log;
 
 -- @check
-SELECT sum((pg_stat_file(path || file)).size)
-FROM (SELECT format('base/%s/', oid) AS path
-      FROM pg_database WHERE datname = 'duplicate') d,
-     pg_ls_dir(path) file
-WHERE file ~ '^[0-9]';
+\! psql -At duplicate -c 'SELECT count(*), sum(hashint4(id)) FROM t'
 
 -- @proof
 SELECT :blocks >= :rows / 226 AS "it copies the table through shared buffers";

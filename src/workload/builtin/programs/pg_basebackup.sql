@@ -8,3 +8,7 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @shell
 pg_basebackup --checkpoint=fast --no-sync --pgdata=backup
+
+-- @check
+\! pg_verifybackup --quiet backup
+\! postgres --single -F -D backup bench <<< 'SELECT count(*), sum(hashtextextended(filler, id)) FROM t' | grep ' = "'

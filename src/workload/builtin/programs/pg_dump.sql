@@ -11,3 +11,9 @@ VACUUM (FREEZE, ANALYZE);
 
 -- @shell
 pg_dump --no-sync --file=dump.sql
+
+-- @check
+\! createdb copy && psql -v ON_ERROR_STOP=1 -c 'SET synchronous_commit = off' -f dump.sql copy > /dev/null
+\! psql -At copy -c 'SELECT count(*), sum(hashtextextended(note, id)) FROM big'
+\! psql -At copy -c "SELECT table_name, column_name, data_type, column_default FROM information_schema.columns WHERE table_schema = 'public'" | sort
+\! psql -At copy -c "SELECT tablename, indexname FROM pg_indexes WHERE schemaname = 'public'" | sort

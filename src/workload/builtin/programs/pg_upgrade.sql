@@ -17,3 +17,7 @@ VACUUM (FREEZE, ANALYZE);
 -- @shell
 pg_upgrade --old-bindir="$(pg_config --bindir)" --old-datadir=old --new-datadir=new \
   --socketdir="$PGHOST" --no-sync
+
+-- @check
+\! postgres --single -F -D new -c enable_seqscan=off bench <<< 'SELECT count(*), sum(hashtextextended(note, id)) FROM big WHERE id > 0' | grep ' = "'
+\! postgres --single -F -D new bench <<< "SELECT sum(hashtext((table_name, column_name, data_type, column_default)::text)) FROM information_schema.columns WHERE table_schema = 'public'" | grep ' = "'

@@ -10,7 +10,8 @@ CREATE TABLE t (id int PRIMARY KEY);
 INSERT INTO t SELECT g FROM generate_series(1, :rows / 5) g;
 
 -- @check
-SELECT count(*), sum(id) FROM t;
+SELECT count(*), sum(hashint4(id)) FROM t;
+\! psql -At -h :'standby' -c 'SET enable_seqscan = off' -c 'SELECT sum(h) FROM (SELECT hashint4extended(id, row_number() OVER (ORDER BY id)) AS h FROM t) sorted'
 
 -- @proof
 SELECT count(*) = 1 AS "a standby streams" FROM pg_stat_replication WHERE state = 'streaming';

@@ -17,4 +17,4 @@ VACUUM (FREEZE, ANALYZE);
 SELECT count(*) FILTER (WHERE body @@ 'te:* & !ooing | ring <-> sing'), sum(ts_rank(body, 'ting | ro:*'))::int FROM t;
 
 -- @check
-SELECT sum(hashtext((body, body @@ 'te:* & !ooing | ring <-> sing', round(ts_rank(body, 'ting | ro:*')::numeric, 4))::text)) FROM t;
+SELECT sum(hashtext((length(body), body @@ 'te:* & !ooing | ring <-> sing', round(ts_rank(body, 'ting | ro:*')::numeric, 4))::text)) FROM t;

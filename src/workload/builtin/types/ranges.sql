@@ -15,5 +15,5 @@ SELECT count(*) FILTER (WHERE r && '[100,9000)' OR r @> 12), count(r * '[0,50000
 FROM t;
 
 -- @check
-SELECT sum(hashtext((r, r && '[100,9000)', r @> 12, r * '[0,50000)', r::text::int4range)::text)), hashtext(range_agg(r)::text)
+SELECT sum(hashtext((r && '[100,9000)', r @> 12, r * '[0,50000)', r::text::int4range)::text)), hashtext(range_agg(r)::text)
 FROM t;
