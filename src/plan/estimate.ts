@@ -2,12 +2,13 @@ import path from 'node:path';
 import * as z from 'zod';
 import { FIRST_STOP } from '../analysis/stops';
 import { sum } from '../model/collections';
-import { formatDuration, plural } from '../model/format';
+import { formatBytes, formatDuration, plural } from '../model/format';
 import { DEFAULT_SECONDS_PER_CASE } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { fullCaseLabel } from '../report/cases';
 import { hashOf, readCached, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
+import { countLoads, LEAST_CLUSTER_BYTES } from './loads';
 
 /** Of sampling alone. The least is what the first stop needs; the most is the time limit. */
 export interface Estimate {
@@ -59,10 +60,18 @@ export function planSummary(plan: Plan, { leastSeconds, mostSeconds }: Estimate)
   if (cases.length === 0) return `${scope}.`;
   if (plan.commits) {
     const count = plan.commits.length - 1;
-    return `${scope} on the two ends of ${plural(count, 'commit')}. If they differ, about ${plural(Math.ceil(Math.log2(count)) + 1, 'more comparison')} follow, each with a build.`;
+    const steps = Math.ceil(Math.log2(count)) + 1;
+    // Only one of the cases is bisected.
+    const stepsSeconds = (steps * leastSeconds) / cases.length;
+    return `${scope} on the two ends of ${plural(count, 'commit')}. If they differ, about ${plural(steps, 'more comparison')} follow, each with a build. Sampling takes roughly ${formatDuration(leastSeconds + stepsSeconds)} in all if each is clear.`;
   }
   const time = conditions.reps
     ? `${plural(conditions.reps, 'pair')} each: roughly ${formatDuration(leastSeconds)}`
     : `until decided: roughly ${formatDuration(leastSeconds)} if the result is clear, at most ${formatDuration(mostSeconds)}`;
-  return `${scope} on ${sides.length} sides, ${time}, plus any building and loading.`;
+  const loads = countLoads(plan);
+  const data =
+    loads > 2
+      ? ` The data is ${loads} clusters, of at least ${formatBytes(loads * LEAST_CLUSTER_BYTES)} in all.`
+      : '';
+  return `${scope} on ${sides.length} sides, ${time}, plus any building and loading.${data}`;
 }
