@@ -1,16 +1,21 @@
 /** The sessions of @background, which last as long as a sample. */
-import { writeFile } from 'node:fs/promises';
-import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from '../postgres/connection';
-import { commandAt, programOf } from '../postgres/installation';
-import { variablesOf } from '../prepare/cases';
-import { lastLines, runCommand } from '../system/processes';
+import type { Measurement } from '../model/sample';
+import { connect, queryRow } from '../postgres/connection';
+import type { Server } from '../postgres/server';
+import { childrenOf } from '../system/procfs';
 import type { Background } from '../workload/queries';
+import { underLoad } from './background-load';
+import type { Instrument } from './instruments/instrument';
+import { cancelWaiters, watchingLocks, type Holders } from './lock-waits';
 import type { ReadyServer } from './server-job';
 import { failureAt, sendStatements } from './sending';
 
-const LONGEST_SECONDS = 2_000_000;
+/** What the backgrounds of one server share. */
+interface Shared {
+  holders: Holders;
+  timed?: { from: number; to: number; measurement: Partial<Measurement> };
+}
+const sharedOn = new WeakMap<Server, Shared>();
 
 /** Does `work` while they are open. */
 export async function withBackgrounds<T>(
@@ -19,25 +24,69 @@ export async function withBackgrounds<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   if (!first) return work();
-  return (first.loop ? underLoad : whileIdle)(ready, first, () => withBackgrounds(ready, rest, work));
+  const shared: Shared = sharedOn.get(ready.server) ?? {
+    holders: { lines: new Map(), processes: new Set() },
+  };
+  sharedOn.set(ready.server, shared);
+  const { holders } = shared;
+  const inner = (): Promise<T> => withBackgrounds(ready, rest, work);
+  if (!first.loop && first.statements.length === 0) return whileIdle(ready, first, holders, inner);
+
+  // A sample can end before the watch has seen a loop wait.
+  async function checked(): Promise<T> {
+    const result = await inner();
+    const fault = await cancelWaiters(ready, holders);
+    if (fault) throw fault;
+    return result;
+  }
+  if (!first.loop) return watchingLocks(ready, holders, () => whileIdle(ready, first, holders, checked));
+  const count = (endedAt: number): void => {
+    const { timed } = shared;
+    if (!timed || endedAt < timed.from || endedAt > timed.to) return;
+    timed.measurement.loadTps = (timed.measurement.loadTps ?? 0) + 1000 / (timed.to - timed.from);
+  };
+  return underLoad(ready, first, count, checked);
+}
+
+/** A loop's transactions are known only when it has ended. Those of the timed step are then added to `measurement`. */
+export function loadCounter(measurement: Partial<Measurement>): Instrument {
+  return async ({ server, prepared }, work) => {
+    const from = Date.now();
+    await work();
+    const shared = sharedOn.get(server);
+    if (!shared || !prepared.workload.backgrounds.some(({ loop }) => loop)) return {};
+    shared.timed = { from, to: Date.now() + 1, measurement };
+    return { loadTps: 0 };
+  };
 }
 
 async function whileIdle<T>(
   ready: ReadyServer,
   { sessions, statements, line }: Background,
+  holders: Holders,
   work: () => Promise<T>,
 ): Promise<T> {
+  const earlier = new Set(childrenOf(ready.server.pid));
+  const pids: number[] = [];
   const open = [];
   try {
     while (open.length < sessions) {
       const session = await connect(ready.server);
       open.push(session);
       for (const sql of ready.on.dataset.session.statements) await session.client.query(sql);
+      if (statements.length > 0) {
+        const { pid } = (await queryRow(session, 'SELECT pg_catalog.pg_backend_pid() AS pid')) as {
+          pid: number;
+        };
+        pids.push(pid);
+        holders.lines.set(pid, line);
+      }
       const sent =
         statements.length > 0 ? await sendStatements({ ...ready.sender, session }, statements) : undefined;
       // Or else it would hand in its counts some seconds later, as if they were the measured step's.
       if (!sent?.inTransaction) await session.client.query('SELECT pg_catalog.pg_stat_force_next_flush()');
     }
+    for (const pid of childrenOf(ready.server.pid)) if (!earlier.has(pid)) holders.processes.add(pid);
     const result = await work();
     if (open.some(({ socket }) => socket.destroyed)) {
       throw failureAt(
@@ -48,65 +97,7 @@ async function whileIdle<T>(
     }
     return result;
   } finally {
+    for (const pid of pids) holders.lines.delete(pid);
     await Promise.all(open.map((session) => session[Symbol.asyncDispose]()));
-  }
-}
-
-/** The base's pgbench does the looping, so that we are free to keep time. */
-async function underLoad<T>(
-  ready: ReadyServer,
-  { sessions, loop = '', line }: Background,
-  work: () => Promise<T>,
-): Promise<T> {
-  const { prepared, on, server, workFolder } = ready;
-  const [name, script] = [`patchbench-load-${line}`, path.join(workFolder, `load-${line}.sql`)];
-  await writeFile(script, loop);
-  const installation = { ...server, install: prepared.base.installation.install };
-  const command = commandAt(installation, [
-    programOf(installation, 'pgbench'),
-    ...[
-      '--no-vacuum',
-      '--random-seed=2',
-      `--client=${sessions}`,
-      `--time=${LONGEST_SECONDS}`,
-      `--file=${script}`,
-    ],
-    ...Object.entries(variablesOf(prepared, on)).map(([variable, value]) => `--define=${variable}=${value}`),
-  ]);
-  const stop = new AbortController();
-  let [output, hasEnded] = ['', false];
-  // What led up to an error is kept, and the notices of an endless loop are not.
-  const onOutput = (text: string): string =>
-    /error:/.test(output) ? output : (output = output.slice(-2000) + text);
-  const load = runCommand(
-    { ...command, env: { ...command.env, PGAPPNAME: name } },
-    { signal: AbortSignal.any([ready.signal, stop.signal]), onOutput, keepsTail: true },
-  )
-    .catch(() => undefined)
-    .finally(() => (hasEnded = true));
-  function requireLoad(): void {
-    if (hasEnded || /error:/.test(output)) {
-      throw failureAt(
-        ready.sender,
-        line,
-        `the load stopped:\n${lastLines(output.match(/.*error:.*/g)?.join('\n') ?? output, 4)}`,
-      );
-    }
-  }
-  try {
-    {
-      await using monitor = await connect(server, 'postgres');
-      const begun = "SELECT FROM pg_stat_activity WHERE application_name = $1 AND query <> ''";
-      while (((await monitor.client.query(begun, [name])).rowCount ?? 0) < sessions) {
-        requireLoad();
-        await sleep(10);
-      }
-    }
-    const result = await work();
-    requireLoad();
-    return result;
-  } finally {
-    stop.abort();
-    await load;
   }
 }

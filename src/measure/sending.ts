@@ -70,15 +70,39 @@ async function readCopyFile(sender: Sender, { copyFile = '', line }: Statement):
   );
 }
 
-export async function rowsOf(sender: Sender, statement: Statement): Promise<(string | null)[][]> {
-  const asText = { getTypeParser: () => String };
+const AS_TEXT = { getTypeParser: () => String };
+
+async function rowsOf(sender: Sender, statement: Statement): Promise<(string | null)[][]> {
   try {
     const text = sqlOf(statement, sender.variables);
-    return (await sender.session.client.query<(string | null)[]>({ text, rowMode: 'array', types: asText }))
+    return (await sender.session.client.query<(string | null)[]>({ text, rowMode: 'array', types: AS_TEXT }))
       .rows;
   } catch (error) {
     throw failureAt(sender, statement.line, messageOf(error));
   }
+}
+
+/** For a statement that must give one row. At a second, it ends the session and throws `tooMany`. */
+export async function onlyRowOf(
+  sender: Sender,
+  statement: Statement,
+  tooMany: Error,
+): Promise<(string | null)[]> {
+  const { default: pg } = await import('pg');
+  const { client, socket } = sender.session;
+  const config = { text: sqlOf(statement, sender.variables), rowMode: 'array', types: AS_TEXT };
+  return new Promise((resolve, reject) => {
+    let first: (string | null)[] | undefined;
+    client
+      .query(new pg.Query<(string | null)[]>(config))
+      .on('row', (row) => {
+        if (!first) return void (first = row);
+        reject(tooMany);
+        socket.destroy();
+      })
+      .on('error', (error) => reject(failureAt(sender, statement.line, messageOf(error))))
+      .on('end', () => resolve(first ?? []));
+  });
 }
 
 /** With what each \gexec stands for in its place. Making the statements is not timed. */
