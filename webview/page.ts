@@ -14,6 +14,7 @@ import { failures, findings, headline, toolbar } from './header';
 import { hunks } from './hunks';
 import { breakdown, io, samples } from './measurements';
 import { instructions, metrics, narrowing } from './metrics';
+import { outcome } from './outcome';
 import { overview } from './overview';
 import { profiles } from './profiles';
 import { latencyCurve, steps } from './trends';
@@ -124,6 +125,7 @@ function title(result: Result, chosen?: Selection): HTMLElement {
     {},
     h('h1', {}, subjectOf(plan, chosen?.side)),
     h('p', { class: 'muted', id: 'status' }, line, progress),
+    outcome(result),
     (plan.commits ? [] : summaryLines(result, false, !editor)).map(([label, text]) =>
       h('p', { class: 'summary' }, h('strong', {}, `${label}: `), text),
     ),

@@ -5,9 +5,11 @@ import { frameTree, type Frame } from '../src/analysis/profile';
 import { BASE, lastFact } from '../src/model/facts';
 import { formatMs } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
+import { profileRows } from '../src/report/metrics';
 import { disclosure, section, table, type Child, type View } from './dom';
 
-export function profiles({ result }: View, { caseId, side, profileShifts }: Comparison): Child {
+export function profiles({ result }: View, comparison: Comparison): Child {
+  const { caseId, side, profileShifts } = comparison;
   const [before, after] = [BASE, side].map(
     (name) => lastFact(result, 'profile', { caseId, side: name })?.stacks,
   );
@@ -15,10 +17,7 @@ export function profiles({ result }: View, { caseId, side, profileShifts }: Comp
   const legend = `Widths are those of ${side}. Red frames take more CPU than in the base, and blue ones less. Click a frame to zoom.`;
   return section(
     'Profile',
-    table(
-      ['Own CPU that changed most', BASE, side],
-      profileShifts.map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)]),
-    ),
+    table(['Own CPU that changed most, for one execution', BASE, side], profileRows(comparison)),
     disclosure('flame-difference', 'Differential flame graph', () =>
       h('div', {}, h('p', { class: 'muted' }, legend), flames(frameTree(after, before), true)),
     ),

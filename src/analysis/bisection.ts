@@ -1,6 +1,6 @@
 /** Where a bisection stands and what it needs next, worked out from its steps. So it resumes from any of them. */
 import { maxBy, range } from 'es-toolkit';
-import type { Bisection, Outcome, Span, Step, Stretch } from '../model/bisection';
+import type { Bisection, BisectionOutcome, Span, Step, Stretch } from '../model/bisection';
 import { sum } from '../model/collections';
 import { factsOf, unfinishedCases } from '../model/facts';
 import type { Comparison } from '../model/result';
@@ -121,7 +121,7 @@ function hasMoved(comparison: Comparison): boolean {
   return ['faster', 'slower', 'better', 'worse'].includes(leadingVerdict(comparison));
 }
 
-function whyNotBisected(comparisons: Comparison[]): Outcome {
+function whyNotBisected(comparisons: Comparison[]): BisectionOutcome {
   const verdicts = comparisons.map(leadingVerdict);
   if (verdicts.includes('invalid')) return 'invalid';
   return verdicts.every((verdict) => verdict === 'no-change') ? 'no-difference' : 'inconclusive';

@@ -12,9 +12,7 @@ export function exercisedBy(side: string, comparisons: Comparison[]): Exercised 
     sum(
       hunks.map(
         (cases) =>
-          new Set(
-            cases.flatMap(({ counts }) => Object.keys(counts).filter((line) => holds(counts[line] ?? 0))),
-          ).size,
+          new Set(cases.flatMap(countsOf).flatMap(([line, count]) => (holds(count) ? line : []))).size,
       ),
     );
   const missed = hunks.filter((cases) => cases.every(({ state }) => state !== 'reached'));
@@ -31,4 +29,16 @@ export function exercisedBy(side: string, comparisons: Comparison[]): Exercised 
       isCertain: cases.every(({ state }) => state === 'not-reached'),
     })),
   };
+}
+
+/** A removed line's number is the base's, and so must not be taken for an added one's. */
+function countsOf({ counts, removedCounts = {} }: HunkReach): [string, number][] {
+  return [
+    ...Object.entries(counts),
+    ...Object.entries(removedCounts).map(([line, count]): [string, number] => [`-${line}`, count]),
+  ];
+}
+
+export function formatPlace(path: string, line: number): string {
+  return `${path.slice(path.lastIndexOf('/') + 1)}:${line}`;
 }

@@ -1,7 +1,7 @@
 import { unique } from '../model/collections';
 import { BASE, comparisonCount, factsOf, lastFact } from '../model/facts';
 import type { Run } from '../model/run';
-import type { Sample } from '../model/sample';
+import { NO_ROWS, type Sample } from '../model/sample';
 import type { Design } from './statistics';
 
 export interface Pairs {
@@ -56,6 +56,10 @@ export interface Results {
   difference?: { digest: Digest; count: number; executions: number; isProven: boolean };
   /** Where the base does not agree with itself. */
   variation?: { digest: Digest; versions: number; executions: number };
+  /** What amcheck finds after the side's step, and not after the base's. */
+  damage?: string;
+  /** Whether there are any rows that the base gives alike each time. */
+  areCompared: boolean;
 }
 
 /** The chance, for a whole run, that results which merely vary are taken for different ones. */
@@ -65,9 +69,14 @@ const RUN_ALPHA = 0.015;
 export function compareResults(run: Run, caseId: string, side: string, pairs: Pairs): Results {
   const base = [...pairs.base, ...factsOf(run, 'recheck', { caseId, side: BASE })];
   const patch = [...pairs.patch, ...factsOf(run, 'recheck', { caseId, side })];
-  const results: Results = {};
+  const [ofBase, damage] = [BASE, side].map((name) => lastFact(run, 'verified', { caseId, side: name }));
+  const results: Results = {
+    damage: ofBase?.damage ? undefined : damage?.damage,
+    areCompared: false,
+  };
   for (const digest of ['resultDigest', 'checkDigest'] as const) {
     const state = agreement({ base, patch }, digest);
+    results.areCompared ||= state !== 'unstable' && (base[0]?.[digest] ?? NO_ROWS) !== NO_ROWS;
     if (state === 'unstable') {
       const versions = unique(base.map((each) => each[digest])).length;
       results.variation ??= { digest, versions, executions: base.length };
@@ -79,6 +88,10 @@ export function compareResults(run: Run, caseId: string, side: string, pairs: Pa
     }
   }
   return results;
+}
+
+export function areWrong({ difference, damage }: Results): boolean {
+  return !!difference?.isProven || !!damage;
 }
 
 /** Fisher's exact test: that `odd` results all fall among one side's `own` executions, and none among `others`. */

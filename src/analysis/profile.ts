@@ -12,12 +12,16 @@ export interface Frame {
   children: Frame[];
 }
 
-/** The functions whose own CPU time changed most. */
-export function profileShifts(base: Stacks, patch: Stacks): ProfileShift[] {
+/** The functions whose own CPU time changed most, in one of the `repeats` executions that were recorded. */
+export function profileShifts(base: Stacks, patch: Stacks, repeats = 1): ProfileShift[] {
   const [before, after] = [selfTimes(base), selfTimes(patch)];
   const change = ({ baseMs, patchMs }: ProfileShift): number => Math.abs(patchMs - baseMs);
   return unique([...before.keys(), ...after.keys()])
-    .map((name) => ({ function: name, baseMs: before.get(name) ?? 0, patchMs: after.get(name) ?? 0 }))
+    .map((name) => ({
+      function: name,
+      baseMs: (before.get(name) ?? 0) / repeats,
+      patchMs: (after.get(name) ?? 0) / repeats,
+    }))
     .sort((a, b) => change(b) - change(a))
     .slice(0, 10);
 }

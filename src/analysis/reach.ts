@@ -1,20 +1,23 @@
-import { lastFact } from '../model/facts';
+import { lastFact, workloadOfCase } from '../model/facts';
 import { plural } from '../model/format';
+import { valueOrDefault } from '../model/options';
 import type { Hunk, Side } from '../model/plan';
 import type { Comparison, HunkReach } from '../model/result';
 import type { FileCoverage, Run } from '../model/run';
 
-/** `reached` and `not-reached` each need proof. All else is `unknown`. */
+/** `reached` and `not-reached` each need proof. All else is `unknown`. A workload's own metric also has what its query ran. */
 export function reachOf(
   run: Run,
   caseId: string,
   side: Side,
+  metric = valueOrDefault(run.plan.conditions, 'metric'),
 ): Pick<Comparison, 'reach' | 'reachDoubt' | 'hunks'> {
   const fact = lastFact(run, 'reach', { caseId, side: side.name });
+  const files = (workloadOfCase(run, caseId)?.metrics?.[metric] && fact?.withMetrics) ?? fact?.files ?? {};
   const absentHunks = lastFact(run, 'build', { side: side.name })?.absent ?? [];
   const hunks = side.changes.flatMap(({ path, hunks: inFile }) =>
     inFile.map((hunk): HunkReach => {
-      const file = fact?.files[path];
+      const file = files[path];
       const absent = absentHunks.find((each) => each.path === path && each.newStart === hunk.newStart);
       return {
         path,
@@ -23,11 +26,12 @@ export function reachOf(
         functions: hunk.functions,
         state: absent ? 'not-reached' : stateOf(hunk, file),
         counts: countsIn(file?.lines, hunk.newStart, hunk.newCount),
+        removedCounts: onlyRemoves(hunk, file) && file?.base ? removedIn(hunk, file) : undefined,
         absent: absent && { reason: absent.reason, option: absent.option },
       };
     }),
   );
-  if (hasRun(fact?.files ?? {})) return { reach: 'reached', hunks };
+  if (hasRun(files)) return { reach: 'reached', hunks };
 
   const count = (state: HunkReach['state']): number => hunks.filter((hunk) => hunk.state === state).length;
   const mayHaveLoaded = side.ownData && hunks.some(({ state, absent }) => state === 'not-reached' && !absent);
@@ -60,10 +64,21 @@ export function countsIn(
   );
 }
 
+/** Whether it takes code away and puts none in its place, so that only the base can count it. */
+export function onlyRemoves({ kind, oldCount, newStart, newCount }: Hunk, file?: FileCoverage): boolean {
+  return (
+    kind === 'body' && oldCount > 0 && Object.keys(countsIn(file?.lines, newStart, newCount)).length === 0
+  );
+}
+
+export function removedIn({ oldStart, oldCount }: Hunk, file?: FileCoverage): Record<string, number> {
+  return countsIn(file?.base?.lines, oldStart, oldCount);
+}
+
 function stateOf(hunk: Hunk, file: FileCoverage | undefined): HunkReach['state'] {
   if (hunk.kind === 'inert') return 'no-code';
   const added = countsIn(file?.lines, hunk.newStart, hunk.newCount);
-  const removed = countsIn(file?.base?.lines, hunk.oldStart, hunk.oldCount);
+  const removed = removedIn(hunk, file);
   if (anyRan(added) || anyRan(removed)) return 'reached';
   if (hunk.kind === 'opaque' || hunk.users || !file) return 'unknown';
   if (hunk.functions.some((name) => file.base?.diverted.includes(name))) return 'reached';

@@ -5,7 +5,7 @@ import { valueOrDefault } from '../model/options';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
 import { amountsOf, ratiosOf } from './metrics';
-import { compareResults, designOf, pairUp } from './pairs';
+import { areWrong, compareResults, designOf, pairUp } from './pairs';
 import { reachOf } from './reach';
 import { isDecided } from './statistics';
 import { FIRST_STOP, isStop, type Ending } from './stops';
@@ -29,7 +29,7 @@ export function needsAnotherPair(run: Run, caseId: string, side: Side): boolean 
   const count = pairs.ratios.length;
   if (count < (pairTarget(run, caseId) ?? 1)) return true;
   if (run.plan.conditions.reps || lastFact(run, 'case-done', { caseId })) return false;
-  if (compareResults(run, caseId, side.name, pairs).difference?.isProven) return false;
+  if (areWrong(compareResults(run, caseId, side.name, pairs))) return false;
   const design = designOf(run, caseId);
   const metric = valueOrDefault(run.plan.conditions, 'metric');
   // Instructions are counted afterwards, and the times are only to go with them.

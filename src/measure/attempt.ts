@@ -1,5 +1,6 @@
 import { NO_DELAY } from '../disk/disk';
 import { hasCode, messageOf } from '../model/errors';
+import { blameOf } from '../postgres/faults';
 import type { Testbed } from './server-job';
 import { SideFailure } from './sampler';
 
@@ -15,10 +16,8 @@ export async function attempt<T>(
     // This throws if the disk itself is what failed, which is no fault of the side's.
     await dataDisk.disk.setDelays(NO_DELAY);
     const message = messageOf(error);
-    return new SideFailure(
-      hasCode(error, 'ENOSPC')
-        ? `the disk is full (${message}). Free some space, then resume the run.`
-        : message,
-    );
+    return hasCode(error, 'ENOSPC')
+      ? new SideFailure(`the disk is full (${message}). Free some space, then resume the run.`)
+      : new SideFailure(message, blameOf(error));
   }
 }

@@ -1,6 +1,6 @@
 /** From the counts of whole files to those of a side's hunks. */
 import { pick } from 'es-toolkit';
-import { countsIn } from '../analysis/reach';
+import { countsIn, hasRun, onlyRemoves } from '../analysis/reach';
 import { codeChanges } from '../c-source/hunks';
 import type { Counts, FileCounts } from '../meson/coverage';
 import { sum, unique } from '../model/collections';
@@ -26,6 +26,23 @@ export function filesToCount(changes: Change[]): string[] {
       ...hunks.flatMap(({ users = [] }) => users.map((user) => user.path)),
     ]),
   );
+}
+
+/**
+ * What must be counted on the base too: a hunk that only takes code away and, with `ifSkipped`, a function that
+ * ran none of its new lines, which may be there to skip old ones.
+ */
+export function oldFilesToCount(
+  changes: Change[],
+  files: Record<string, FileCoverage>,
+  ifSkipped = false,
+): string[] {
+  const isCalled = ({ functions }: FileCoverage): boolean => Object.values(functions).some(Boolean);
+  const removes = changes.some(({ path, hunks }) => hunks.some((hunk) => onlyRemoves(hunk, files[path])));
+  const isDue = (removes || (ifSkipped && !hasRun(files))) && Object.values(files).some(isCalled);
+  return changes
+    .filter(({ oldBlob, path }) => isDue && oldBlob && path.endsWith('.c'))
+    .map(({ oldPath }) => oldPath);
 }
 
 export function withinHunks(

@@ -1,11 +1,11 @@
 /** The sampling loop. It knows no server, so a search or a simulation can call it as a run does. */
-import { comparisonsOf } from '../analysis/analyse';
 import { needsAnotherPair, pairsOf, pairTarget } from '../analysis/stopping';
 import { nextStop } from '../analysis/stops';
+import { isHugeLossOpen } from '../analysis/urgency';
 import type { Emit } from '../model/events';
-import { BASE, lastFact } from '../model/facts';
+import { BASE, currentFailures, lastFact } from '../model/facts';
+import type { Blame, Failure } from '../model/outcome';
 import type { Case, Side } from '../model/plan';
-import type { Comparison } from '../model/result';
 import type { Journal } from '../store/journal';
 import { SideFailure, type Sampler } from './sampler';
 
@@ -17,6 +17,19 @@ export interface Schedule {
   /** Of the case, in lines of progress. */
   title: string;
   emit: Emit;
+  /** Then the case is paused at half of its budget, so that the rest can go to whichever looks worst. */
+  isFirstLook?: boolean;
+  /** Of its first look. */
+  earlier?: Progress;
+}
+
+/** What a case has taken since the run was last started. */
+export interface Progress {
+  seconds: number;
+  /** Of the last round. */
+  roundSeconds: number;
+  samples: number;
+  isPaused?: boolean;
 }
 
 /** The means of measuring one case. */
@@ -25,7 +38,8 @@ export interface Measurer {
   /** Untimed work after each round that the side has come through. */
   afterRound?(side: string): Promise<SideFailure | void>;
   /** Untimed work for the sides that have come through them all, the base first. */
-  afterAll?(sides: string[]): Promise<void>;
+  afterAll?(sides: string[], fail: (side: string, failure: SideFailure) => Promise<void>): Promise<void>;
+  describeFault?(side: string, blame: Blame): Partial<Failure> | undefined;
 }
 
 /** Takes rounds until each of `sides` is decided against the base, has failed, or is out of time. */
@@ -35,16 +49,17 @@ export async function compareSides(
   measurer: Measurer,
   journal: Journal,
   schedule: Schedule,
-): Promise<Comparison[]> {
+): Promise<Progress> {
   const { run } = journal;
   const caseId = benchCase.id;
   const target = pairTarget(run, caseId) ?? 0;
-  const failed = new Set<string>();
+  const failed = new Set(currentFailures(run).flatMap((each) => (each.caseId === caseId ? each.side : [])));
   const isSound = (side: string): boolean => !failed.has(BASE) && !failed.has(side);
-  async function fail(side: string, { message }: SideFailure): Promise<void> {
+  async function fail(side: string, { message, fault }: SideFailure): Promise<void> {
     failed.add(side);
     await journal.save({
       type: 'failure',
+      ...(fault && measurer.describeFault?.(side, fault)),
       caseId,
       side,
       message: `"${side}" failed on ${benchCase.workload}: ${message}`,
@@ -56,12 +71,17 @@ export async function compareSides(
   const preparation = openSides().length > 0 ? await measurer.sampler.prepare?.() : undefined;
   for (const [side, failure] of preparation?.failures ?? []) await fail(side, failure);
 
-  let [spentSeconds, roundSeconds] = [preparation?.seconds ?? 0, 0];
+  let { seconds = 0, roundSeconds = 0, samples = 0 } = schedule.earlier ?? {};
+  seconds += preparation?.seconds ?? 0;
+  const budgetSeconds = schedule.budgetSeconds / (schedule.isFirstLook ? 2 : 1);
   let open: string[];
   while ((open = openSides()).length > 0) {
     const done = Math.min(...open.map((side) => pairsOf(run, caseId, side).ratios.length));
     const isOwed = done < target;
-    if (!isOwed && roundSeconds > 0 && spentSeconds + roundSeconds > schedule.budgetSeconds) break;
+    if (!isOwed && roundSeconds > 0 && seconds + roundSeconds > budgetSeconds) {
+      if (schedule.isFirstLook) return { seconds, roundSeconds, samples, isPaused: true };
+      if (!isHugeLossOpen(run, benchCase, open)) break;
+    }
 
     const remainingSeconds = roundSeconds
       ? ((isOwed ? target : nextStop(done)) - done) * roundSeconds + schedule.laterSeconds
@@ -80,22 +100,23 @@ export async function compareSides(
           await journal.save({ type: 'server', caseId, side, ...outcome.server });
         }
         await journal.save({ type: 'sample', caseId, side, pair, ...outcome.measurement });
+        samples++;
       }
       if (!open.some(isSound)) break;
     }
     roundSeconds = (performance.now() - start) / 1000;
-    spentSeconds += roundSeconds;
+    seconds += roundSeconds;
 
     for (const side of open.filter(isSound)) {
       const failure = await measurer.afterRound?.(side);
       if (failure) await fail(side, failure);
     }
   }
-  const sound = sides.map(({ name }) => name).filter(isSound);
-  if (sound.length > 0) await measurer.afterAll?.([BASE, ...sound]);
+  const sound = (): string[] => sides.map(({ name }) => name).filter(isSound);
+  if (sound().length > 0) await measurer.afterAll?.([BASE, ...sound()], fail);
   // A side that did not build or load is still owed its samples.
-  if (sound.length === run.plan.sides.length - 1) {
-    await journal.save({ type: 'case-done', caseId, seconds: spentSeconds, outOfTime: open });
+  if (sound().length === run.plan.sides.length - 1) {
+    await journal.save({ type: 'case-done', caseId, seconds, outOfTime: open });
   }
-  return comparisonsOf(run, [benchCase]);
+  return { seconds, roundSeconds, samples };
 }

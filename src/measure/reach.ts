@@ -4,18 +4,22 @@ import { NO_DELAY } from '../disk/disk';
 import type { Builder } from '../meson/build-folder';
 import { ensureCoverageBuild, type Counts } from '../meson/coverage';
 import { mapValues } from '../model/collections';
+import { Fault, RunError } from '../model/errors';
 import type { Emit } from '../model/events';
 import { reachFactsSchema, type ReachFacts } from '../model/run';
 import { haveSameRelations } from '../postgres/relation-files';
 import { fullCaseLabel } from '../report/cases';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf } from '../system/files';
-import { countableChanges, filesToCount, withinHunks } from './changed-lines';
+import { countableChanges, filesToCount, oldFilesToCount, withinHunks } from './changed-lines';
 import { lineCounts } from './instruments/coverage';
-import { readOwnMetrics } from './own-metrics';
-import { setCacheState, withReadyServer } from './ready-server';
+import type { Instrument } from './instruments/instrument';
+import { driverOf, takeSample, undelayed, type SampleJob } from './sample';
+import type { Taken } from './sampler';
 import type { ServerJob, Testbed } from './server-job';
-import { driverOf } from './sample';
+
+/** Of the cached counts. */
+const FORMAT = 2;
 
 /** Which of the side's changed lines the workload runs. Nothing if it has none that can be counted. */
 export async function findReach(
@@ -36,55 +40,73 @@ export async function findReach(
     fullCaseLabel({ ...benchCase, ...NO_DELAY }),
   ];
   const builds = [side, base.side].map(({ build }) => build.value.key);
-  const key = hashOf(builds, changes, path.basename(dataset.entry), conditions);
+  const key = hashOf(FORMAT, builds, changes, path.basename(dataset.entry), conditions);
   const cached = await findEntry(builder.home, 'reach', key, reachFactsSchema);
   if (cached && !workload.setup.usesOutside) return cached.value;
 
   emit({ type: 'phase', phase: 'reach', message: `Checking that ${workload.name} reaches ${side.name}` });
-  const { counts } = await countLines(testbed, builder, job, filesToCount(changes));
-  let files = withinHunks(changes, counts);
-  if (
-    !hasRun(files) &&
-    Object.values(files).some(({ functions }) => Object.values(functions).some(Boolean))
-  ) {
-    const oldPaths = changes
-      .filter(({ oldBlob, path }) => oldBlob && path.endsWith('.c'))
-      .map(({ oldPath }) => oldPath);
-    const before =
-      oldPaths.length > 0 ? await countLines(testbed, builder, { ...job, on: base }, oldPaths) : undefined;
-    files = withinHunks(changes, counts, before?.counts);
-  }
-  const hasSameData =
-    side.ownData && !hasRun(files) ? await haveSameRelations(base.dataset.folder, dataset.folder) : undefined;
-  return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve({ files, hasSameData }))).value;
+  const { counts, withMetrics } = await countLines(testbed, builder, job, filesToCount(changes));
+  const oldPaths = oldFilesToCount(changes, withinHunks(changes, counts), true);
+  const before =
+    oldPaths.length > 0
+      ? await countLines(testbed, builder, { ...job, on: base }, oldPaths).catch(asOurFailure)
+      : undefined;
+  const files = withinHunks(changes, counts, before?.counts);
+  const facts = {
+    files,
+    withMetrics: withMetrics && withinHunks(changes, withMetrics, before?.withMetrics),
+    hasSameData:
+      side.ownData && !hasRun(files)
+        ? await haveSameRelations(base.dataset.folder, dataset.folder)
+        : undefined,
+  };
+  return (await makeEntry(builder.home, 'reach', key, () => Promise.resolve(facts))).value;
 }
 
-/** For one execution of the measured step and its @metric alone, undelayed, on a build in which `files` count their lines. */
+/** What the base does is no fault of the side whose reach is asked for. */
+function asOurFailure(error: unknown): never {
+  throw error instanceof Fault ? new RunError(error.message) : error;
+}
+
+export interface Counted extends Taken {
+  /** For one execution of the measured step alone. */
+  counts: Counts;
+  /** With those of the @metric queries, if it has any. */
+  withMetrics?: Counts;
+}
+
+/** One undelayed sample, on a build in which `files` count their lines. */
 export async function countLines(
   testbed: Testbed,
   builder: Builder,
-  job: ServerJob,
+  job: SampleJob,
   files: string[],
-): Promise<{ counts: Counts; elapsedMs: number }> {
+): Promise<Counted> {
   const build = await ensureCoverageBuild(builder, job.on.side.tree, job.on.side.job, files);
   const prefix = path.join(testbed.workArea.folder, 'coverage');
   const on = { ...job.on, installation: await testbed.workArea.install(build.folder) };
   const [driver, count] = [driverOf(job.prepared.workload), lineCounts(builder.toolchain, build, prefix)];
-  return withReadyServer(testbed, { ...job, on, start: { env: { GCOV_PREFIX: prefix } } }, async (ready) => {
+  const found: Pick<Counted, 'counts' | 'withMetrics'> = { counts: {} };
+  const instrument: Instrument = async (ready, work) => {
     const overhead = driver.runOverhead ? await count(ready, async () => driver.runOverhead?.(ready)) : {};
-    await setCacheState(ready);
-    let elapsedMs = 0;
-    const totals = await count(ready, async () => {
-      ({ elapsedMs } = await driver.run(ready));
-      await readOwnMetrics(ready);
-    });
-    const counts = mapValues(totals, (inFile, file) => {
-      const once = (kind: 'lines' | 'functions'): Record<string, number> =>
-        mapValues(inFile[kind], (total, name) =>
-          Math.ceil(Math.max(0, total - (overhead[file]?.[kind][name] ?? 0)) / job.repeats),
-        );
-      return { ...inFile, lines: once('lines'), functions: once('functions') };
-    });
-    return { counts, elapsedMs };
+    const once = (total: number, extra: number): number =>
+      Math.ceil(Math.max(0, total - extra) / job.repeats);
+    found.counts = combined(await count(ready, work), overhead, once);
+    return {};
+  };
+  const aroundOwnMetrics: Instrument = async (ready, work) => {
+    found.withMetrics = combined(found.counts, await count(ready, work), (step, own) => step + own);
+    return {};
+  };
+  const start = { ...job.start, env: { GCOV_PREFIX: prefix } };
+  const taken = await takeSample(testbed, undelayed({ ...job, on, start, instrument, aroundOwnMetrics }));
+  return { ...taken, ...found };
+}
+
+function combined(counts: Counts, others: Counts, combine: (count: number, other: number) => number): Counts {
+  return mapValues(counts, (inFile, file) => {
+    const ofKind = (kind: 'lines' | 'functions'): Record<string, number> =>
+      mapValues(inFile[kind], (count, name) => combine(count, others[file]?.[kind][name] ?? 0));
+    return { ...inFile, lines: ofKind('lines'), functions: ofKind('functions') };
   });
 }

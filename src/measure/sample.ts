@@ -1,8 +1,11 @@
-import { messageOf, RunError } from '../model/errors';
-import { scaleAmounts } from '../model/metrics';
+import { NO_DELAY } from '../disk/disk';
+import { InputError, messageOf, RunError } from '../model/errors';
+import { scaleAmounts, type Metrics } from '../model/metrics';
 import type { Measurement } from '../model/sample';
 import { connect } from '../postgres/connection';
 import { inspectServer, requireKnownSettings, requireSettings, settingsOf } from '../postgres/inspect';
+import { sizeOfRelations } from '../postgres/relation-files';
+import { countRows, findDamage } from '../postgres/stored-data';
 import type { Workload } from '../workload/parse';
 import { sqlOf } from '../workload/statements';
 import type { Driver } from './drivers/driver';
@@ -26,18 +29,32 @@ export function driverOf({ pgbench, shell, replays, hasStandby }: Workload): Dri
   return hasStandby ? untilReplayed(driver) : driver;
 }
 
-/** With `proves`, the workload must also show that it did its job. `instrument` takes the place of the probe. */
-export function takeSample(
-  testbed: Testbed,
-  job: ServerJob & { instrument?: Instrument },
-  proves = false,
-): Promise<Taken> {
+export interface SampleJob extends ServerJob {
+  /** In place of the probe. */
+  instrument?: Instrument;
+  aroundOwnMetrics?: Instrument;
+  /** Whether amcheck looks at the data afterwards, if the step wrote. */
+  verifies?: boolean;
+}
+
+export function hasWritten({ walBytes, writes }: Metrics): boolean {
+  return !!walBytes || !!writes;
+}
+
+/** For an untimed pass. */
+export function undelayed<Job extends ServerJob>(job: Job): Job {
+  return { ...job, prepared: { ...job.prepared, benchCase: { ...job.prepared.benchCase, ...NO_DELAY } } };
+}
+
+/** With `proves`, the workload must also show that it did its job. */
+export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Promise<Taken> {
   const { workload } = job.prepared;
   const driver = driverOf(workload);
   return withReadyServer(testbed, job, async (ready) => {
     const { server, session, seat, repeats, warmUp } = ready;
     await using monitor = await connect(server, 'postgres');
     const facts = await inspectServer(server, monitor);
+    const loadedRows = (await countRows(server)) || undefined;
     const measurement: Partial<Measurement> = { repeats, warmUp };
     const clock: Instrument = async (_, work) => {
       await seat?.wait();
@@ -50,7 +67,7 @@ export function takeSample(
     };
     // From the outermost. Those that query the server stay outside the delay.
     const instruments: Instrument[] = ready.backlog
-      ? [clock, kernelCounters]
+      ? [clock, kernelCounters, ...(job.instrument ? [job.instrument] : [])]
       : [
           ...(driver.ownSessions ? [] : [peakMemory]),
           await serverCounters(monitor, session, driver.ownSessions),
@@ -66,24 +83,37 @@ export function takeSample(
     });
     const { plans, ...described } = await timed.describe(measurement);
     Object.assign(measurement, { elapsedMs: timed.elapsedMs }, described);
-    Object.assign(measurement, scaleAmounts(measurement, timed.scale ?? 1), {
-      own: await readOwnMetrics(ready),
-    });
+    Object.assign(measurement, scaleAmounts(measurement, timed.scale ?? 1));
+    measurement.sizeBytes = isFixedJob(workload) ? sizeOfRelations(ready.dataFolder) : undefined;
+    const aroundOwn = job.aroundOwnMetrics && workload.metrics ? [job.aroundOwnMetrics] : [];
+    measurement.own = await readAround(aroundOwn, ready, measurement, () => readOwnMetrics(ready));
 
     // What @before has SET does not reach a driver's own sessions.
     await using likeItsOwn = driver.ownSessions ? await connect(server) : undefined;
     const settings = await settingsOf(likeItsOwn ?? session);
-    await requireSettings(likeItsOwn ?? session, job.on.settings);
+    await requireSettings(likeItsOwn ?? session, job.on.settings).catch(asInputError);
     measurement.checkDigest = await runCheck(ready);
-    await requireKnownSettings(session, Object.keys(job.on.settings));
+    await requireKnownSettings(session, Object.keys(job.on.settings)).catch(asInputError);
     if (proves) await requireProof(ready, measurement);
     Object.assign(measurement, await timed.describeLast?.());
     return {
       measurement: measurement as Measurement,
-      server: { ...facts, settings, plans },
+      server: { ...facts, settings, plans, loadedRows },
       turnsMs: timed.turnsMs,
+      damage:
+        job.verifies && hasWritten(measurement) && !ready.backlog ? await findDamage(server) : undefined,
     };
   });
+}
+
+/** One that goes by the clock leaves more behind on the faster side. */
+function isFixedJob({ pgbench, backgrounds }: Workload): boolean {
+  return !pgbench?.seconds && !backgrounds.some(({ loop }) => loop);
+}
+
+/** A setting that has no effect is the user's to mend, and no fault of the side that has it. */
+function asInputError(error: unknown): never {
+  throw error instanceof RunError ? new InputError(error.message) : error;
 }
 
 /** Adds what each instrument reads to `readings`. */

@@ -1,3 +1,4 @@
+import type { Blame } from '../model/outcome';
 import type { FactOf } from '../model/run';
 import type { Measurement } from '../model/sample';
 
@@ -18,11 +19,17 @@ export interface Taken {
   server: Omit<FactOf<'server'>, 'type' | 'caseId' | 'side'>;
   /** Of each turn that it took with other sides. */
   turnsMs?: number[];
+  /** What amcheck found, if it was asked to look. */
+  damage?: string;
 }
 
 /** What went wrong with one side, in a way that leaves the run able to go on. */
 export class SideFailure {
-  constructor(readonly message: string) {}
+  constructor(
+    readonly message: string,
+    /** If the side's own code may be the cause. */
+    readonly fault?: Blame,
+  ) {}
 }
 
 /** One side after the other, each on a server of its own that `takeSample` starts and stops. */

@@ -106,7 +106,7 @@ export const AXES = {
     isSetting: true,
     usual: ({ workloadSize = 'medium' }) => [workloadSize],
     labels: (name) => [name],
-    describe: (name) => [/^\d/.test(name) ? `${name} rows` : `${name} (${rowsOf(name)} rows)`],
+    describe: (name) => [`size ${name}`],
     changesData: true,
     question: { heading: 'Size', offered: Object.keys(NAMED_SIZES) },
   }),

@@ -46,12 +46,12 @@ export interface Stretch {
   reason: 'skipped' | 'unconfirmed' | 'undivided';
 }
 
-export type Outcome =
+export type BisectionOutcome =
   'found' | 'narrowed' | 'gradual' | 'no-difference' | 'invalid' | 'inconclusive' | 'unfinished';
 
 /** What a bisection adds to its run's result. */
 export interface Bisection {
-  outcome: Outcome;
+  outcome: BisectionOutcome;
   /** The case in which the ends differ most. */
   bisectedCase?: string;
   culprits: Culprit[];

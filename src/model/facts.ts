@@ -40,8 +40,12 @@ export function workloadOfCase({ plan }: Pick<Run, 'plan'>, caseId: string): Wor
 }
 
 /** The sides that --each-commit made, in their order. */
-export function commitsOf({ sides }: Plan): string[] {
-  return sides.map(({ name }) => name).filter((name) => /^\d{4}$/.test(name));
+export function commitsOf({ sides, isSeries = true }: Plan): string[] {
+  return isSeries ? sides.map(({ name }) => name).filter((name, place) => name === commitName(place)) : [];
+}
+
+export function commitName(place: number): string {
+  return String(place).padStart(4, '0');
 }
 
 /** Whether every side is the base over again. */

@@ -16,7 +16,8 @@ interface Metric {
     | 'peak memory'
     | 'probe'
     | 'instruction counter'
-    | 'load counter';
+    | 'load counter'
+    | 'files';
   /** So that the ratio of two sides' means is the mean of their ratios. */
   hasGeometricMean?: boolean;
 }
@@ -36,7 +37,7 @@ const METRICS = {
   backendCpuMs: { unit: 'ms', readBy: 'kernel counters' },
   backendReadMs: { unit: 'ms', readBy: 'server counters' },
   backendWriteMs: { unit: 'ms', readBy: 'server counters' },
-  peakMemoryBytes: { label: 'Peak resident size', unit: 'bytes', readBy: 'peak memory' },
+  peakMemoryBytes: { label: "The server's peak resident size", unit: 'bytes', readBy: 'peak memory' },
   walBytes: { label: 'WAL', unit: 'bytes', readBy: 'server counters' },
   walRecords: { label: 'WAL records', unit: 'count', readBy: 'server counters' },
   deviceReads: { label: 'Device reads', unit: 'count', readBy: 'kernel counters' },
@@ -58,10 +59,11 @@ const METRICS = {
   tempBytes: { label: 'Temporary files', unit: 'bytes', readBy: 'server counters' },
   planningMs: { label: 'Planning', unit: 'ms', readBy: 'probe' },
   executionMs: { label: 'Execution', unit: 'ms', readBy: 'probe' },
-  allocatedBytes: { label: 'Peak allocated memory', unit: 'bytes', readBy: 'probe' },
+  allocatedBytes: { label: "The server's peak allocated memory", unit: 'bytes', readBy: 'probe' },
   instructions: { label: 'Instructions', unit: 'count', readBy: 'instruction counter' },
   programPeakBytes: { label: "The program's peak size", unit: 'bytes', readBy: 'driver' },
   loadTps: { label: "The load's transactions a second", unit: 'per second', readBy: 'load counter' },
+  sizeBytes: { label: 'Tables and indexes', unit: 'bytes', readBy: 'files' },
 } as const satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -88,21 +90,63 @@ interface JudgedMetric {
   /** What counts as no change, if not the case's band. */
   bandPercent?: number;
   isPgbenchOnly?: boolean;
+  /** A change must pass all of it to decide a run that another metric leads. Without one, it never does. */
+  floor?: Floor;
+  /** It is a time, and so can move with where the linker put the code. */
+  isTime?: boolean;
+  /** A workload may have one of its own by this name. */
+  yields?: boolean;
 }
+
+interface Floor {
+  percent?: number;
+  /** In the metric's own unit. */
+  amount?: number;
+  /** For a time, so that a part counts only if the whole would feel it. */
+  percentOfElapsed?: number;
+}
+
+const MB = 2 ** 20;
+const PART_OF_THE_TIME = { isTime: true, floor: { percent: 5, percentOfElapsed: 5 } };
 
 /** The metrics that get an interval and a verdict, by the names that --metric takes. */
 const JUDGED = {
-  elapsed: { label: 'Elapsed', parts: ['elapsedMs'] },
-  cpu: { label: 'CPU', parts: ['userCpuMs', 'systemCpuMs'] },
+  elapsed: { label: 'Elapsed', parts: ['elapsedMs'], isTime: true, floor: {} },
+  cpu: { label: 'CPU', parts: ['userCpuMs', 'systemCpuMs'], ...PART_OF_THE_TIME },
   instructions: { label: 'Instructions', parts: ['instructions'], bandPercent: 0.2 },
-  planning: { label: 'Planning', parts: ['planningMs'] },
-  execution: { label: 'Execution', parts: ['executionMs'] },
-  wal: { label: 'WAL', parts: ['walBytes'] },
-  memory: { label: 'Memory', parts: ['allocatedBytes'] },
-  temp: { label: 'Temporary files', parts: ['tempBytes'] },
-  reads: { label: 'Reads', parts: ['reads'] },
-  tps: { label: 'Transactions a second', parts: ['tps'], isMoreBetter: true, isPgbenchOnly: true },
-  p99: { label: 'Latency, 99th percentile', parts: ['latencyP99Ms'], isPgbenchOnly: true },
+  planning: { label: 'Planning', parts: ['planningMs'], isTime: true, floor: { percent: 10, amount: 0.05 } },
+  execution: { label: 'Execution', parts: ['executionMs'], ...PART_OF_THE_TIME },
+  wal: { label: 'WAL', parts: ['walBytes'], floor: { percent: 3, amount: 8 } },
+  memory: { label: 'Server memory', parts: ['allocatedBytes'], floor: { percent: 5, amount: MB } },
+  temp: { label: 'Temporary files', parts: ['tempBytes'], floor: { percent: 5, amount: MB } },
+  reads: { label: 'Reads', parts: ['reads'], floor: { percent: 10, amount: 100 } },
+  tps: {
+    label: 'Transactions a second',
+    parts: ['tps'],
+    isMoreBetter: true,
+    isPgbenchOnly: true,
+    isTime: true,
+  },
+  p99: {
+    label: 'Latency, 99th percentile',
+    parts: ['latencyP99Ms'],
+    isPgbenchOnly: true,
+    isTime: true,
+    floor: { percent: 20 },
+  },
+  size: {
+    label: 'Tables and indexes',
+    parts: ['sizeBytes'],
+    yields: true,
+    floor: { percent: 3, amount: MB / 16 },
+  },
+  writes: { label: 'Writes', parts: ['writes'], yields: true, floor: { percent: 10, amount: 100 } },
+  program_memory: {
+    label: "The program's memory",
+    parts: ['programPeakBytes'],
+    yields: true,
+    floor: { percent: 5, amount: MB },
+  },
 } satisfies Record<string, JudgedMetric>;
 
 /** One of the above, or a workload's own. */
@@ -113,19 +157,44 @@ export const METRIC_NAME = /^(?!constructor$)[a-z][a-z0-9_]{0,39}$/;
 /** Which way each of a workload's own metrics is better. */
 export type OwnMetrics = Record<string, 'lower' | 'higher'>;
 
-export function isBuiltInMetric(name: JudgedName): name is keyof typeof JUDGED {
+function isJudged(name: JudgedName): name is keyof typeof JUDGED {
   return Object.hasOwn(JUDGED, name);
 }
 
+/** Whether a workload cannot have a metric of this name. */
+export function isBuiltInMetric(name: JudgedName): boolean {
+  return isJudged(name) && !judgedMetric(name).yields;
+}
+
+/** A workload's own takes the place of a built-in one of its name. */
 export function judgedMetric(name: JudgedName, own: OwnMetrics = {}): JudgedMetric & { unit: Unit } {
-  if (!isBuiltInMetric(name)) return { label: name, unit: 'number', isMoreBetter: own[name] === 'higher' };
+  if (!isJudged(name) || own[name]) {
+    return { label: name, unit: 'number', isMoreBetter: own[name] === 'higher', floor: {} };
+  }
   return { ...JUDGED[name], unit: METRICS[JUDGED[name].parts[0]].unit };
 }
 
 export function amountOf(name: JudgedName, measured: Metrics): number | undefined {
   const { parts } = judgedMetric(name);
-  if (!parts) return measured.own?.[name];
+  if (!parts || measured.own?.[name] !== undefined) return measured.own?.[name];
   return measured[parts[0]] === undefined ? undefined : sum(parts.map((part) => measured[part] ?? 0));
+}
+
+/** Whether a user would mind the difference between these two amounts, in a step that takes this long. */
+export function passesFloor(
+  { floor }: JudgedMetric,
+  base: number,
+  patch: number,
+  elapsedMs: number,
+): boolean {
+  if (!floor) return false;
+  const { percent = 0, amount = 0, percentOfElapsed = 0 } = floor;
+  const least = Math.max(
+    amount,
+    (Math.min(base, patch) * percent) / 100,
+    (elapsedMs * percentOfElapsed) / 100,
+  );
+  return Math.abs(patch - base) >= least;
 }
 
 /** Those that add up over a sample, for `factor` times the work. */

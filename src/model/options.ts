@@ -80,7 +80,7 @@ const SAMPLING_OPTIONS = {
       '--metric',
       'NAME',
       metricName,
-      `what leads the report, and decides when to stop and what counts as slower: ${JUDGED_NAMES.join(', ')}, or a workload's own @metric`,
+      `what leads the report, and decides when to stop: ${JUDGED_NAMES.join(', ')}, or a workload's own @metric`,
     ),
     default: 'elapsed' as const,
     isSetting: true,

@@ -143,6 +143,8 @@ export const planSchema = z.object({
   /** Workloads known to reach the changed functions. */
   reachingWorkloads: z.array(z.string()),
   hunt: huntSchema.optional(),
+  /** Whether the sides that are numbered from 0001 are the commits of a series. Without it, their names tell. */
+  isSeries: z.boolean().optional(),
   /** For a bisection, from the good one to the bad. Its sides then have no diff, and no changes listed. */
   commits: z.array(z.object({ commit: objectId, subject: z.string() })).optional(),
   notes: z.array(z.string()),

@@ -1,4 +1,5 @@
 import type { Options } from './options';
+import type { Failure } from './outcome';
 import type { Hunt, WorkloadSource } from './plan';
 import type { Recipe } from './recipe';
 import type { Settings } from './settings';
@@ -25,7 +26,7 @@ export interface Request {
   /** Names, or paths of .sql files. */
   workloads?: string[];
   /** What a search or a hunt found. `workloads` can name these, and they come before any others of their names. */
-  found?: { workloads: WorkloadSource[]; notes: string[]; hunt?: Hunt };
+  found?: { workloads: WorkloadSource[]; notes: string[]; hunt?: Hunt; faults?: Failure[] };
   /** Choose workloads for this changed function alone. */
   focus?: string;
   hunt?: boolean;

@@ -1,6 +1,7 @@
-import type { Bisection } from './bisection';
+import type { Bisection, BisectionOutcome } from './bisection';
 import type { JudgedName, Metrics, Unit } from './metrics';
 import type { Options } from './options';
+import type { Doubt, Failure, Outcome } from './outcome';
 import type { Case } from './plan';
 import type { DiskFacts, InstructionCount, Run } from './run';
 import type { Sample, Sampling } from './sample';
@@ -68,6 +69,8 @@ export interface HunkReach {
   state: 'reached' | 'not-reached' | 'no-code' | 'unknown';
   /** Executions of each changed executable line. */
   counts: Record<string, number>;
+  /** The base's, of each line that a hunk takes away and puts no code in place of. */
+  removedCounts?: Record<string, number>;
   /** What each added line costs the side, and each removed one the base, if instructions were counted. */
   instructions?: Record<'added' | 'removed', Record<string, number>>;
   /** Why its code is not in this build, if it is not, and the meson option that would bring it in. */
@@ -100,10 +103,23 @@ export interface Comparison extends Omit<Case, 'id'> {
   step?: { previous: string; gain: Ratio; verdict: MetricComparison['verdict'] };
   /** Whether the workload depends on its size at all. */
   isSized: boolean;
+  /** In all of its tables. `rows` is only what :rows stood for. */
+  loadedRows?: number;
   /** The one that leads the report. */
   metric: JudgedName;
   /** Those that were measured. */
   metrics: Partial<Record<JudgedName, MetricComparison>>;
+  /** The metrics that are decided, and that moved by enough for a user to mind. The leading one, then the largest. */
+  losses: JudgedName[];
+  gains: JudgedName[];
+  /** The leading metric is certainly worse, but within the band. */
+  isSmallLoss: boolean;
+  /** Whether any rows were, so that a wrong result could have shown. */
+  areResultsCompared: boolean;
+  /** Of the base's work, the part in the changed functions and in what they call. */
+  share?: number;
+  /** For each of them, how many times as long it would have had to take to leave the band. Null if that is unknown. */
+  wouldShow?: Record<string, number | null>;
   /** How many percent count as no change. */
   bandPercent: number;
   sampling?: Sampling;
@@ -144,14 +160,19 @@ export interface Exercised {
 }
 
 /** A run with all that is derived from it. This is the JSON output. */
-export interface Result extends Run, Partial<Bisection> {
-  sides: { name: string; tree: string; commit?: string; subject: string }[];
+export interface Result extends Run, Partial<Omit<Bisection, 'outcome'>> {
+  /** The worst of the sides'. */
+  outcome: Outcome | BisectionOutcome;
+  /** Of the sides whose outcome is `unknown`, the gravest first. */
+  doubts: Doubt[];
+  sides: { name: string; tree: string; commit?: string; subject: string; outcome?: Outcome }[];
   exercised: Exercised[];
   /** Worst first. */
   comparisons: Comparison[];
   /** By side, over the comparisons that are valid and not known to have missed its code. */
-  geometricMeans: { side: string; speedup: number; comparisons: number }[];
-  failures: { workload: string; side: string; message: string }[];
+  geometricMeans: { side: string; speedup: number; comparisons: number; metric: JudgedName; gain: number }[];
+  /** One has a `kind` only if the base came through the same. */
+  failures: Failure[];
   notes: string[];
   error?: string;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { stepSchema } from './bisection';
+import { failureSchema } from './outcome';
 import { planSchema } from './plan';
 import { sampleSchema, samplingSchema, type Sample } from './sample';
 
@@ -46,7 +47,7 @@ const fileCoverageSchema = z.object({
   lines: counts,
   /** Calls by function name, for the functions that the hunks are in. */
   functions: counts,
-  /** Measured only where no new line ran in a function that did. */
+  /** Measured only where a hunk takes code away, or no new line ran in a function that did. */
   base: z
     .object({
       /** As above, for the lines that the hunks remove. */
@@ -60,10 +61,20 @@ export type FileCoverage = z.infer<typeof fileCoverageSchema>;
 
 export const reachFactsSchema = z.object({
   files: z.record(z.string(), fileCoverageSchema),
+  /** The same with what the @metric queries ran, which counts for their metrics alone. */
+  withMetrics: z.record(z.string(), fileCoverageSchema).optional(),
   /** Whether a side that loaded its own data came out with the base's. Measured only if none of its lines ran. */
   hasSameData: z.boolean().optional(),
 });
 export type ReachFacts = z.infer<typeof reachFactsSchema>;
+
+/** How often the base, looked at now and then during the measured step, was inside a side's changed functions. */
+export const shareSchema = z.object({
+  looks: z.number(),
+  inAny: z.number(),
+  byFunction: counts,
+});
+export type ShareFacts = z.infer<typeof shareSchema>;
 
 /** For one execution of the measured step, on a server of its own. */
 const instructionCountSchema = z.object({
@@ -105,6 +116,8 @@ export const factSchema = z.discriminatedUnion('type', [
     settings: z.record(z.string(), z.string()),
     /** The measured statements' plans in the side's first sample, as EXPLAIN (COSTS OFF) prints them. */
     plans: z.string().optional(),
+    /** In all of the workload's tables, before the measured step. */
+    loadedRows: z.number().optional(),
   }),
   z.object({ type: z.literal('sampling'), caseId: z.string(), sampling: samplingSchema }),
   z.object({ type: z.literal('instructions'), ...onSide, ...instructionCountSchema.shape }),
@@ -118,7 +131,10 @@ export const factSchema = z.discriminatedUnion('type', [
   }),
   /** Stacks are folded: frames from the root joined by semicolons, with milliseconds of CPU. */
   z.object({ type: z.literal('profile'), ...onSide, stacks: counts }),
-  z.object({ type: z.literal('failure'), ...onSide, message: z.string() }),
+  z.object({ type: z.literal('share'), ...onSide, ...shareSchema.shape }),
+  /** What amcheck found wrong with the tables and indexes after the measured step. */
+  z.object({ type: z.literal('verified'), ...onSide, damage: z.string().optional() }),
+  z.object({ type: z.literal('failure'), caseId: z.string(), ...failureSchema.shape }),
   /** Sampling goes on past what the plan asked for. */
   z.object({ type: z.literal('extend'), caseId: z.string(), pairs: z.int() }),
   z.object({

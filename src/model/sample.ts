@@ -5,6 +5,9 @@ const amount = z.number().nonnegative();
 
 const metrics = Object.fromEntries(METRIC_LIST.map(({ name }) => [name, amount.optional()]));
 
+/** The digest of a step or a check that has no rows to compare. */
+export const NO_ROWS = 'cf1cbb66a638b4860a51';
+
 const measurementSchema = z.object({
   ...(metrics as Record<MetricName, z.ZodOptional<typeof amount>>),
   elapsedMs: z.number().positive(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { workloadFailureSchema } from './outcome';
 
 /** A workload that runs some of a patch, with what was measured of that. */
 export const suggestionSchema = z.object({
@@ -17,6 +18,10 @@ export const suggestionSchema = z.object({
 });
 export type Suggestion = z.infer<typeof suggestionSchema>;
 
-/** The suggestions come best first. */
-export const searchSchema = z.object({ suggestions: z.array(suggestionSchema), notes: z.array(z.string()) });
+/** The suggestions come best first. A side's search ends at its first fault, whose workload is then the one chosen. */
+export const searchSchema = z.object({
+  suggestions: z.array(suggestionSchema),
+  faults: z.array(workloadFailureSchema),
+  notes: z.array(z.string()),
+});
 export type Search = z.infer<typeof searchSchema>;

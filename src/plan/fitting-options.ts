@@ -1,7 +1,7 @@
 /** An option that would have no effect on these workloads is refused, since the report would be labelled with it. */
 import { InputError } from '../model/errors';
 import { formatList } from '../model/format';
-import { isBuiltInMetric, JUDGED_NAMES, judgedMetric } from '../model/metrics';
+import { JUDGED_NAMES, judgedMetric } from '../model/metrics';
 import { countsInstructions, valueOrDefault, type Options } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { usesVariable } from '../workload/headers';
@@ -72,7 +72,8 @@ function requireMetrics(workload: Workload, conditions: Options): void {
   const { name, metrics = {}, pgbench, queries } = workload;
   const metric = valueOrDefault(conditions, 'metric');
   const remedy = 'Leave it out, or lead by another metric.';
-  if (!isBuiltInMetric(metric) && !Object.hasOwn(metrics, metric)) {
+  const isOwn = Object.hasOwn(metrics, metric);
+  if (!isOwn && !JUDGED_NAMES.includes(metric)) {
     throw new InputError(
       `${name} has no metric ${metric}. Use one of ${[...JUDGED_NAMES, ...Object.keys(metrics)].join(', ')}.`,
     );
@@ -82,8 +83,13 @@ function requireMetrics(workload: Workload, conditions: Options): void {
       `Only pgbench workloads have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );
   }
-  if (isBuiltInMetric(metric) && !OF_RECOVERY.includes(metric) && queries.some(({ replays }) => replays)) {
+  if (!isOwn && !OF_RECOVERY.includes(metric) && queries.some(({ replays }) => replays)) {
     throw new InputError(`${name} times recovery, which has no metric ${metric}. ${remedy}`);
+  }
+  if (!isOwn && metric === 'program_memory' && !queries.every(({ shell }) => shell)) {
+    throw new InputError(
+      `Only workloads with @shell have the metric ${metric}, and ${name} is not one. ${remedy}`,
+    );
   }
   if (countsInstructions(conditions) && !isCountable(workload)) {
     throw new InputError(

@@ -8,6 +8,7 @@ import { control } from '../model/controls';
 import { describeIssues, InputError } from '../model/errors';
 import { adviceOf } from '../model/io';
 import { overrideOptions, type Options } from '../model/options';
+import type { Failure } from '../model/outcome';
 import { optionsSchema, type Case, type Plan } from '../model/plan';
 import type { Request } from '../model/request';
 import { checkSettable } from '../model/settings';
@@ -35,10 +36,17 @@ export interface Planned {
   needsSearch: boolean;
   /** Of those, the ones that a search would not replace. */
   hinted: string[];
+  /** What the search or the hunt met on a side alone. The run begins with these as its failures. */
+  faults: Failure[];
 }
 
 /** Looks everything up, and builds nothing. The plan has no cases if no workload is known to fit. */
 export async function planRun(request: Request, signal?: AbortSignal): Promise<Planned> {
+  if (request.hunt && request.shard) {
+    throw new InputError(
+      'A hunt chooses its cases as it goes, so it has no shards. Leave one of the two out.',
+    );
+  }
   if (request.example) return planExample(request, signal);
   const conditions = checkOptions(overrideOptions(request.recipe?.conditions ?? {}, request.conditions));
   const workRoot = await checkWorkRoot(request.workRoot);
@@ -120,10 +128,12 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
     workRoot,
     reachingWorkloads: reaching.map(referenceTo),
     hunt: request.found?.hunt,
+    isSeries: request.recipe ? undefined : !!request.eachCommit,
     commits,
     notes,
   };
-  return { plan, blobs, needsSearch, hinted: reaching.filter(isTakenOnItsHint).map(referenceTo) };
+  const hinted = reaching.filter(isTakenOnItsHint).map(referenceTo);
+  return { plan, blobs, needsSearch, hinted, faults: request.found?.faults ?? [] };
 }
 
 /** The first of our patches that fits the base, or else a setting that every version has. */

@@ -28,7 +28,12 @@ export function usualChoice({ hinted }: Planned, { suggestions }: Search, hunts 
   ]);
 }
 
-export function reviewRequest(request: Request, planned: Planned, search: Search, chosen: string[]): Request {
+export function reviewRequest(request: Request, planned: Planned, search: Search, wanted: string[]): Request {
+  const { faults } = search;
+  const failing = search.suggestions.filter((each) =>
+    faults.some(({ workload }) => workload === each.workload),
+  );
+  const chosen = unique([...failing.map(referenceOf), ...wanted]);
   if (chosen.length === 0) {
     const what =
       abridge(request.focus ? [request.focus] : changedFunctions(planned.plan.sides), 5) || 'what changed';
@@ -53,7 +58,7 @@ export function reviewRequest(request: Request, planned: Planned, search: Search
     builtIn.length === chosen.length && builtIn.every((each) => parseWorkload(each).kind === 'cpu');
   const { reps, timeLimitSeconds } = request.conditions;
   const limit =
-    isQuick && !reps && !timeLimitSeconds && !request.hunt
+    isQuick && faults.length === 0 && !reps && !timeLimitSeconds && !request.hunt
       ? SECONDS_PER_CASE * Math.max(2, chosen.length)
       : undefined;
   const notes = limit
@@ -62,7 +67,8 @@ export function reviewRequest(request: Request, planned: Planned, search: Search
   return {
     ...request,
     workloads: chosen,
-    found: { workloads, notes },
+    hunt: request.hunt && faults.length === 0,
+    found: { workloads, notes, faults },
     conditions: { ...request.conditions, timeLimitSeconds: timeLimitSeconds ?? limit },
   };
 }

@@ -11,6 +11,7 @@ import { applyDiff } from '../git/trees';
 import { snapshotWorkingTree } from '../git/working-tree';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
+import { commitName } from '../model/facts';
 import { formatSettings } from '../model/format';
 import type { Plan, Side } from '../model/plan';
 import type { Recipe } from '../model/recipe';
@@ -62,7 +63,7 @@ export async function treesOfRequest(repo: Repository, request: Request): Promis
       trees.push(
         ...steps.map((step, index) => ({
           ...step,
-          name: String(index + 1).padStart(4, '0'),
+          name: commitName(index + 1),
           settings: index === last ? settings : {},
         })),
       );

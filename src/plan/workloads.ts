@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { baseFunctionsOf } from '../analysis/share';
 import { codeChanges } from '../c-source/hunks';
 import { CLIENT_PROGRAMS } from '../meson/features';
 import { groupBy, unique } from '../model/collections';
@@ -38,7 +39,7 @@ export function isTakenOnItsHint(workload: Workload): boolean {
   return isMadeForIt(workload) || !isPlain(workload);
 }
 
-/** Whether such a workload names a changed function of every changed file, which leaves nothing to search for. */
+/** Whether such a workload names every changed function, and one in every changed file, which leaves nothing to search for. */
 export function hintsSuffice(reaching: Workload[], sides: Plan['sides'], focus?: string): boolean {
   const named = reaching.filter(isMadeForIt).flatMap(({ reaches }) => reaches);
   const searchable = sides
@@ -48,8 +49,17 @@ export function hintsSuffice(reaching: Workload[], sides: Plan['sides'], focus?:
         !CLIENT_PROGRAMS.test(file) && (file.endsWith('.c') || hunks.some(({ users }) => users)),
     );
   if (focus) return named.includes(focus) || searchable.length === 0;
-  return searchable.every(({ hunks }) =>
-    hunks.some(({ functions }) => functions.some((name) => named.includes(name))),
+  const changed = sides.flatMap((side) =>
+    codeChanges(side)
+      .filter(({ path: file }) => searchable.some((each) => each.path === file))
+      .flatMap(({ hunks }) => hunks.filter(({ functions }) => functions.length > 0))
+      .flatMap((hunk) => baseFunctionsOf(side, hunk)),
+  );
+  return (
+    changed.every((name) => named.includes(name)) &&
+    searchable.every(({ hunks }) =>
+      hunks.some(({ functions }) => functions.some((name) => named.includes(name))),
+    )
   );
 }
 

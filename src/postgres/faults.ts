@@ -1,6 +1,7 @@
 /** What went wrong with a server, and on which statement. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, messageOf, RunError } from '../model/errors';
+import { Fault, InputError, messageOf, RunError } from '../model/errors';
+import type { Blame } from '../model/outcome';
 import { connect } from './connection';
 import type { Installation } from './installation';
 import { lastOf, type ServerLog } from './server-log';
@@ -12,13 +13,14 @@ const COMPLAINT =
   /^(?!.*(postmaster has commanded|In a moment you should))(TRAP|setpriv|bwrap|postgres:|.*((ERROR|FATAL|PANIC|DETAIL|HINT): |terminated by|exited with))/;
 const PREFIX = /^\S+ \S+ \S+ \[\d+\] /;
 const CULPRIT = /^\S+ \S+ \S+ \[\d+\] (STATEMENT: +|DETAIL: +Failed process was running: )/;
-const FULL_DISK = /No space left on device|Disk quota exceeded/;
+const FULL_DISK = /No space left on device|Disk quota exceeded| free, and .* needs about /;
 const LONGEST_STATEMENT = 2000;
 const ANSWER_MS = 1000;
 
 /** `error` is what our own work on the server met. */
 export function faultOf(error: unknown, log: ServerLog, hasDied: boolean, killedBy: string | null): unknown {
-  if (error instanceof RunError && error.constructor !== RunError) return error;
+  if (error instanceof InputError || (error instanceof RunError && error.constructor !== RunError))
+    return error;
   const relevant = lastOf(log.lines(COMPLAINT), 8);
   if (relevant.length === 0 && !hasDied) return error;
   const excerpt = (relevant.length > 0 ? relevant : lastOf(log.lines(/./), 3))
@@ -29,6 +31,12 @@ export function faultOf(error: unknown, log: ServerLog, hasDied: boolean, killed
   if (FULL_DISK.test(message)) return new RunError(message);
   const hasCrashed = hasDied || relevant.some((line) => CRASH.test(line) || BAD_EXIT.test(line));
   return new Fault(message, hasCrashed ? 'crash' : 'error', lastFailedStatement(log));
+}
+
+/** Nothing for our own exceptions, for what the user gave us and for a full disk, which are no fault of a side's. */
+export function blameOf(error: unknown): Blame | undefined {
+  if (error instanceof Fault) return { kind: error.kind, statement: error.statement };
+  return error instanceof RunError && !FULL_DISK.test(error.message) ? { kind: 'error' } : undefined;
 }
 
 /** The log indents a message's further lines with a tab. */

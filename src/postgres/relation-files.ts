@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { readChunks, survey } from '../system/files';
+import { sum } from '../model/collections';
+import { readChunks } from '../system/files';
 
 const FIRST_USER_OID = 16384;
 const PAGE_BYTES = 8192;
@@ -12,10 +14,24 @@ export async function haveSameRelations(cluster: string, other: string): Promise
   return (await hashRelations(cluster)) === (await hashRelations(other));
 }
 
+/** Of all tables and indexes but the system's. The files tell it without taking a lock. */
+export function sizeOfRelations(cluster: string): number {
+  // A checkpoint may remove a dropped table's file meanwhile.
+  const sizeOf = (name: string): number =>
+    statSync(path.join(cluster, name), { throwIfNoEntry: false })?.size ?? 0;
+  return sum(relationFiles(cluster).map(sizeOf));
+}
+
+function relationFiles(cluster: string): string[] {
+  return readdirSync(path.join(cluster, 'base'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => Number(/^\d+\/(\d+)/.exec(name)?.[1]) >= FIRST_USER_OID)
+    .sort()
+    .map((name) => path.join('base', name));
+}
+
 async function hashRelations(cluster: string): Promise<string> {
   const hash = createHash('sha256');
-  for (const [name, status] of survey(cluster, 'base')) {
-    if (!status.isFile() || !(parseInt(path.basename(name)) >= FIRST_USER_OID)) continue;
+  for (const name of relationFiles(cluster)) {
     hash.update(name);
     for await (const chunk of readChunks(path.join(cluster, name))) {
       for (let at = 0; at < chunk.length; at += PAGE_BYTES) {

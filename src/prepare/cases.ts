@@ -1,15 +1,17 @@
 import { AXIS_LIST } from '../model/axes';
 import { groupBy } from '../model/collections';
-import { cannotResume, messageOf, RunError } from '../model/errors';
-import { BASE, factsOf, unfinishedCases } from '../model/facts';
+import { messageOf, RunError } from '../model/errors';
+import { BASE, currentFailures, unfinishedCases } from '../model/facts';
+import type { Blame } from '../model/outcome';
 import type { Case } from '../model/plan';
-import type { Run } from '../model/run';
 import type { Settings } from '../model/settings';
+import { blameOf } from '../postgres/faults';
 import type { Installation } from '../postgres/installation';
 import { completeSettings } from '../postgres/settings';
 import type { Journal } from '../store/journal';
 import { hashOf } from '../system/files';
 import { moduleVariable, parseWorkload, workloadFor, type Workload } from '../workload/parse';
+import { reproducerOf } from '../workload/reproducer';
 import type { BuiltSide } from './builds';
 import { dataKeyOf, ensureDataset, type Dataset, type Loader } from './datasets';
 
@@ -31,6 +33,8 @@ export interface PreparedCase {
   others: PreparedSide[];
 }
 
+const USUAL_CONNECTIONS = 100;
+
 /** Checks the settings and loads the data for each unfinished case, so that no mistake waits hours to be found. */
 export async function prepareCases(
   sides: BuiltSide[],
@@ -41,7 +45,9 @@ export async function prepareCases(
   const { workArea, signal } = loader;
   const cases = unfinishedCases(run);
   const checked = [];
-  for (const side of sides) {
+  // A side that failed in the search is not started again.
+  const failed = currentFailures(run).map(({ side }) => side);
+  for (const side of sides.filter(({ name }) => !failed.includes(name))) {
     const installation = await workArea.install(side.build.folder);
     const settingsByCase = new Map<Case, Settings>();
     for (const alike of groupBy(cases, (benchCase) => hashOf(settingsFor(benchCase, side))).values()) {
@@ -55,6 +61,7 @@ export async function prepareCases(
     }
     checked.push({ side, installation, settingsByCase });
   }
+  if (checked.length < 2) return [];
 
   const workloads = run.plan.workloads.map(parseWorkload);
   // Without a dataset for a load that failed.
@@ -80,7 +87,8 @@ export async function prepareCases(
         signal.throwIfAborted();
         loads.set(key, undefined);
         const message = `"${side.name}" could not load ${workload.name}: ${messageOf(error)}`;
-        await journal.save({ type: 'failure', caseId: benchCase.id, side: side.name, message });
+        const fault = faultIn(workload, benchCase, side, blameOf(error));
+        await journal.save({ type: 'failure', caseId: benchCase.id, side: side.name, message, ...fault });
       }
       const dataset = loads.get(key);
       if (dataset) {
@@ -89,9 +97,6 @@ export async function prepareCases(
       if (ready.length === 0) break;
     }
     const [base, ...others] = ready;
-    if (base?.dataset.session.statements.length && isSampledWithoutSession(run, benchCase)) {
-      throw cannotResume(`${workload.name} was measured without the SETs of its @setup, which now apply`);
-    }
     if (base && others.length > 0) prepared.push({ benchCase, workload, base, others });
   }
   return prepared;
@@ -120,15 +125,24 @@ export function datasetsOf({ base, others }: PreparedCase): Dataset[] {
 }
 
 export function settingsFor(benchCase: Case, side: BuiltSide): Settings {
+  const { clients = 1, settings: given } = benchCase;
   const settings: Settings = {};
+  if (clients > USUAL_CONNECTIONS / 2 && !given.max_connections) {
+    settings.max_connections = String(clients + USUAL_CONNECTIONS);
+  }
   for (const axis of AXIS_LIST) Object.assign(settings, axis.serverSettings?.(benchCase[axis.name]));
   // A server from before asynchronous I/O is synchronous without being told, and refuses anything else.
   if (!side.hasIoMethod && settings.io_method === 'sync') delete settings.io_method;
   return { ...settings, ...side.settings };
 }
 
-/** Release 0.1 measured without what @setup had SET or prepared. */
-function isSampledWithoutSession(run: Run, { id }: Case): boolean {
-  const isOld = factsOf(run, 'machine').some(({ patchbench }) => patchbench.startsWith('0.1.'));
-  return isOld && run.samples.some(({ caseId }) => caseId === id);
+/** With the script that shows it. */
+export function faultIn(
+  workload: Workload,
+  benchCase: Case,
+  side: BuiltSide,
+  blame?: Blame,
+): (Blame & { reproducer: string }) | undefined {
+  const settings = { ...benchCase.settings, ...side.settings };
+  return blame && { ...blame, reproducer: reproducerOf(workload, benchCase, settings, blame.statement) };
 }

@@ -1,17 +1,19 @@
 /** The words for a case, from the axis table. */
 import { sortBy } from 'es-toolkit';
 import { axesOf, type AxisName } from '../model/axes';
+import { plural } from '../model/format';
 import type { Case, Plan } from '../model/plan';
 import type { Comparison, Result } from '../model/result';
 
 type AnyCase = Omit<Case, 'id'>;
 
 export function conditionsOf(comparison: Comparison): string[] {
-  const { repeats, warmUp, isSized } = comparison;
+  const { repeats, warmUp, isSized, loadedRows } = comparison;
   return [
     ...axesOf(comparison)
       .filter(({ name }) => isSized || name !== 'size')
       .flatMap((axis) => axis.describe?.(comparison[axis.name]) ?? axis.labels(comparison[axis.name])),
+    ...(loadedRows ? [`${plural(loadedRows, 'row')} loaded`] : []),
     ...(warmUp === 'planned' ? ['planned but not executed beforehand'] : []),
     ...(repeats > 1 ? [`the mean of ${repeats} executions a sample`] : []),
   ];

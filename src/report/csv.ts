@@ -10,20 +10,21 @@ const RELEASED = `workload size rows ioMethod directIo cache checksums clients r
   measuredReadLatencyMs measuredWriteLatencyMs host side pairs repeats verdict speedup speedupLow speedupHigh
   settings findings`.split(/\s+/);
 const RELEASED_METRICS = 24;
+const [LATER_METRICS, LATER_JUDGED] = [30, 11];
 
 /** A row for each comparison. Text that a spreadsheet would take for a formula is escaped. */
-export function csvReport({ id, status, comparisons }: Result): string {
+export function csvReport({ id, status, outcome, comparisons }: Result): string {
   const metrics = METRIC_LIST.flatMap(({ name }) => [`base.${name}`, `patch.${name}`]);
   const judgedColumns = (name: string): string[] =>
     ['verdict', 'ratio.estimate', 'ratio.low', 'ratio.high'].map((field) => `metrics.${name}.${field}`);
   const columns = unique([
     ...RELEASED,
-    ...metrics.toSpliced(2 * RELEASED_METRICS, 0, 'reach'),
+    ...metrics.slice(0, 2 * LATER_METRICS).toSpliced(2 * RELEASED_METRICS, 0, 'reach'),
     ...AXIS_LIST.map(({ name }) => name).filter(
       (name) => !['variables', 'query', 'diskProfile'].includes(name),
     ),
     'sampling.method',
-    ...JUDGED_NAMES.flatMap(judgedColumns),
+    ...JUDGED_NAMES.slice(0, LATER_JUDGED).flatMap(judgedColumns),
     'query',
     ...['diskProfile', 'delivered.flushMs', 'delivered.iops', 'delivered.mibPerSecond'],
     ...['runId', 'status'],
@@ -33,11 +34,13 @@ export function csvReport({ id, status, comparisons }: Result): string {
         .filter((name) => !isBuiltInMetric(name))
         .flatMap((name) => [`metrics.${name}.base`, `metrics.${name}.patch`, ...judgedColumns(name)]),
     ),
+    ...['outcome', 'share', 'loadedRows', ...metrics, ...JUDGED_NAMES.flatMap(judgedColumns)],
   ]);
   const rows = comparisons.map(({ speedup, settings, findings, diskProfile, ...rest }) => ({
     ...rest,
     runId: id,
     status,
+    outcome,
     diskProfile: diskProfile?.name,
     speedup: speedup.estimate,
     speedupLow: speedup.low,

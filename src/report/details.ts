@@ -4,8 +4,16 @@ import type { JudgedName } from '../model/metrics';
 import type { Comparison, Result, SideSummary } from '../model/result';
 import { comparisonLabel, conditionsText } from './cases';
 import { diskText, latencyCurves, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
-import { amountsText, BREAKDOWN_PARTS, judgedMetrics } from './metrics';
-import { joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
+import { amountsText, BREAKDOWN_PARTS, judgedMetrics, metricTitle } from './metrics';
+import {
+  functionTables,
+  joinBlocks,
+  labelled,
+  outcomeLines,
+  resultLines,
+  verbatim,
+  wrap,
+} from './plain-text';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
 import {
@@ -13,9 +21,7 @@ import {
   changeText,
   describeNext,
   figureText,
-  instructionsText,
   intervalText,
-  profileText,
   stepText,
   meanLines,
   reachText,
@@ -26,6 +32,7 @@ import {
 /** Every comparison with all that is known of it, worst first. */
 export function detailsReport(result: Result): string {
   return joinBlocks([
+    result.plan.commits ? [] : outcomeLines(result),
     [
       ...wrap(`Patchbench run ${result.id}${result.status === 'complete' ? '' : ` (${result.status})`}`),
       ...labelled(sideLines(result.plan)),
@@ -60,13 +67,12 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
       base.walImages !== undefined &&
       `WAL records ${change((each) => each.walRecords)}, full-page images ${change((each) => each.walImages)}`,
     reachText(comparison),
-    instructionsText(comparison),
-    profileText(comparison),
     comparison.step && `against ${comparison.step.previous}: ${stepText(comparison)}`,
   ];
   return [
     ...resultLines(comparison),
     ...details.flatMap((line) => (line ? wrap(line, '  ', '    ') : [])),
+    ...functionTables(comparison).map((line) => `  ${line}`),
     ...findings.flatMap(({ code, message, diff = [], next }) => [
       ...wrap(`${code}: ${message}`, '  ! ', '    '),
       ...diff.map((line) => verbatim(`    ${line}`)),
@@ -91,7 +97,7 @@ function metricLines(comparison: Comparison): string[] {
     leading ? `${metric}: ${amountsText(leading).join('→')}${source(metric)}` : '',
     ...others.filter(isShown).map(([name, compared]) => {
       const bounds = boundsText(compared);
-      return `${name} ${compared.verdict}: ${amountsText(compared).join('→')}, ${changeText(compared)}${bounds ? ` (${bounds})` : ''}${source(name)}`;
+      return `${metricTitle(name, comparison)} ${compared.verdict}: ${amountsText(compared).join('→')}, ${changeText(compared)}${bounds ? ` (${bounds})` : ''}${source(name)}`;
     }),
     rest.map(([verdict, list]) => `${verdict}: ${list.map(([name]) => name).join(', ')}`).join('; '),
   ];

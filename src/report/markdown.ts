@@ -1,9 +1,9 @@
 import { markdownTable } from 'markdown-table';
-import { formatMs } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { comparisonLabel, conditionsText } from './cases';
 import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
-import { amountsText, instructionRows, metricRows, verdictRows } from './metrics';
+import { amountsText, instructionRows, metricRows, profileRows, verdictRows } from './metrics';
+import { faultOf, outcomeReasons, outcomeTitle } from './outcome';
 import { verbatim } from './plain-text';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
@@ -29,13 +29,15 @@ export function markdownReport(result: Result): string {
   ]);
   const blocks = [
     `# Patchbench run ${escape(result.id)}${result.status === 'complete' ? '' : ` (${result.status})`}`,
+    plan.commits ? '' : `**${outcomeTitle(result)}.** ${escape(outcomeReasons(result))}`,
+    indented(faultOf(result)?.statement?.split('\n') ?? []),
     bullets([...sideLines(plan), ...summaryLines(result)]),
     bullets(failureMessages(result).map((message) => ['Failed', message])),
     table(
       [
         'Case',
         'Verdict',
-        plan.conditions.metric && plan.conditions.metric !== 'elapsed' ? 'Change' : 'Speedup',
+        comparisons[0]?.metric === 'elapsed' ? 'Speedup' : 'Change',
         'Interval',
         'Base',
         'Patch',
@@ -52,11 +54,6 @@ export function markdownReport(result: Result): string {
 }
 
 function section(result: Result, comparison: Comparison): string[] {
-  const shifts = (comparison.profileShifts ?? []).map((shift) => [
-    shift.function,
-    formatMs(shift.baseMs),
-    formatMs(shift.patchMs),
-  ]);
   return [
     `## ${escape(comparisonLabel(result.plan, comparison))}`,
     `${escape([conditionsText(comparison), samplingText(comparison), diskText(comparison), reachText(comparison)].join('; '))}.`,
@@ -66,19 +63,21 @@ function section(result: Result, comparison: Comparison): string[] {
         message + (next ? ` Next: ${describeNext(next, result.id)}` : ''),
       ]),
     ),
-    ...comparison.findings.flatMap(({ diff }) =>
-      diff ? ['The plans:', diff.map((line) => `    ${verbatim(line)}`).join('\n')] : [],
-    ),
+    ...comparison.findings.flatMap(({ diff }) => (diff ? ['The plans:', indented(diff)] : [])),
     table(['Metric', 'base', comparison.side, 'Change', 'Interval', 'Verdict'], verdictRows(comparison)),
     table(['Mean of a sample', 'base', comparison.side], metricRows(comparison)),
     table(['Own instructions', 'base', comparison.side], instructionRows(comparison)),
-    table(['Own CPU', 'base', comparison.side], shifts),
+    table(['Own CPU, for one execution', 'base', comparison.side], profileRows(comparison)),
   ];
 }
 
 export function table(head: string[], rows: string[][]): string {
   const cells = [head, ...rows].map((row) => row.map(escape));
   return rows.length > 0 ? markdownTable(cells, { alignDelimiters: false }) : '';
+}
+
+function indented(lines: string[]): string {
+  return lines.map((line) => `    ${verbatim(line)}`).join('\n');
 }
 
 function bullets(lines: [string, string][]): string {

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../model/collections';
-import { formatBytes, formatNumber } from '../model/format';
+import { formatBytes, formatMs, formatNumber } from '../model/format';
 import { formatAmount, formatMetric, METRIC_LIST, type JudgedName } from '../model/metrics';
 import type { Breakdown, Comparison, MetricComparison } from '../model/result';
 import { boundsText, changeText } from './wording';
@@ -53,7 +53,7 @@ export function amountsText(compared?: MetricComparison): string[] {
 
 export function verdictRows(comparison: Comparison): string[][] {
   return judgedMetrics(comparison).map(([name, compared]) => [
-    name,
+    metricTitle(name, comparison),
     ...amountsText(compared),
     changeText(compared),
     boundsText(compared) ?? '-',
@@ -67,4 +67,13 @@ export function instructionRows({ instructionShifts = [] }: Comparison): string[
     formatNumber(base),
     formatNumber(patch),
   ]);
+}
+
+export function profileRows({ profileShifts = [] }: Comparison): string[][] {
+  return profileShifts.map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)]);
+}
+
+/** As the reports name it. That of a backend is easily taken for that of the program that is timed. */
+export function metricTitle(name: JudgedName, { metrics }: Comparison): string {
+  return name === 'memory' && metrics.program_memory ? 'server memory' : name;
 }

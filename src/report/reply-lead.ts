@@ -1,11 +1,11 @@
-/** The sentence that a reply begins with. */
+/** The sentence that sums up a reply's table. */
 import { maxBy } from 'es-toolkit';
 import { gainOf, isLoss, leadingVerdict } from '../analysis/leading';
 import { commitsOf } from '../model/facts';
 import { formatList, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { wrap } from './plain-text';
-import { failureMessages, figureText, intervalText, stepText, verdictLabel } from './wording';
+import { figureText, intervalText, smallLossText, stepText, verdictLabel } from './wording';
 
 const PREDICATES: Record<string, string> = {
   faster: 'is faster',
@@ -13,6 +13,7 @@ const PREDICATES: Record<string, string> = {
   better: 'is better',
   worse: 'is worse',
   'no-change': 'makes no change',
+  'small-loss': 'has a small loss',
   inconclusive: 'is undecided',
   'not-reached': 'is not run',
   invalid: 'gives other results',
@@ -20,9 +21,7 @@ const PREDICATES: Record<string, string> = {
 
 export function leadSentence(result: Result): string {
   const { status, comparisons, plan } = result;
-  const [failure] = failureMessages(result);
-  if (status === 'failed') return `The run failed${failure ? `: ${failure.split('\n')[0]}` : '.'}`;
-  if (comparisons.length === 0) return 'The run has no pair of samples yet.';
+  if (comparisons.length === 0) return '';
   const commits = commitsOf(plan);
   const last = comparisons.filter(({ side }) => side === commits.at(-1));
   const isSeries =
@@ -40,21 +39,26 @@ export function leadSentence(result: Result): string {
       : isPatched
         ? 'the patch'
         : 'the base, against itself,';
-  const whole = outcomeOf(comparisons, subject, true);
+  const whole = clauseOf(comparisons, subject, true);
   const clause = isSeries
-    ? `${outcomeOf(last, subject, false)}${largestStep(comparisons)}`
+    ? `${clauseOf(last, subject, false)}${largestStep(comparisons)}`
     : wrap(`so far, ${whole}.`).length <= 2
       ? whole
-      : outcomeOf(comparisons, subject, false);
-  const sentence = `${status === 'complete' ? '' : 'so far, '}${clause}.`;
+      : clauseOf(comparisons, subject, false);
+  // Or else it would seem to contradict an outcome that another metric decided.
+  const isByAnother = comparisons.some(({ metric, losses, gains }) =>
+    [losses, gains].some(([first = metric]) => first !== metric),
+  );
+  const scope = isByAnother && comparisons[0]?.metric === 'elapsed' ? 'in elapsed time, ' : '';
+  const sentence = `${status === 'complete' ? '' : 'so far, '}${scope}${clause}.`;
   return sentence.charAt(0).toUpperCase() + sentence.slice(1);
 }
 
 /** `comparisons` are worst first. */
-function outcomeOf(comparisons: Comparison[], subject: string, hasRoom: boolean): string {
+function clauseOf(comparisons: Comparison[], subject: string, hasRoom: boolean): string {
   const [worst, second] = comparisons as [Comparison, ...Comparison[]];
   if (!second) {
-    const opening = `${subject} ${PREDICATES[verdictLabel(worst)]} on ${worst.workload}`;
+    const opening = `${subject} ${worst.isSmallLoss ? `is ${smallLossText(worst)},` : PREDICATES[verdictLabel(worst)]} on ${worst.workload}`;
     if (worst.verdict === 'invalid') return `${opening}, so its times cannot be compared`;
     return `${opening}: ${figureText(worst)}${hasRoom ? ` (${intervalText(worst)})` : ''}`;
   }
@@ -62,14 +66,15 @@ function outcomeOf(comparisons: Comparison[], subject: string, hasRoom: boolean)
     [comparisons.filter(({ verdict }) => verdict === 'invalid'), ''],
     [comparisons.filter(isLoss), 'down to'],
     [comparisons.filter((each) => ['faster', 'better'].includes(leadingVerdict(each))).reverse(), 'up to'],
-    [comparisons.filter((each) => leadingVerdict(each) === 'no-change'), ''],
+    [comparisons.filter(({ isSmallLoss }) => isSmallLoss), ''],
+    [comparisons.filter((each) => verdictLabel(each) === 'no-change'), ''],
     [comparisons.filter((each) => leadingVerdict(each) === 'inconclusive'), ''],
   ];
   const clauses = kinds.flatMap(([own, extent]) => {
     const [extreme] = own;
     if (!extreme) return [];
     const figure = `${own.length > 1 ? `${extent} ` : ''}${formatRatio(gainOf(extreme).estimate ?? 1)}`;
-    return `${PREDICATES[leadingVerdict(extreme)]} in ${own.length}${extent && hasRoom ? ` (${figure})` : ''}`;
+    return `${PREDICATES[extreme.isSmallLoss ? 'small-loss' : leadingVerdict(extreme)]} in ${own.length}${extent && hasRoom ? ` (${figure})` : ''}`;
   });
   const metric = worst.metric === 'elapsed' ? '' : ` by ${worst.metric}`;
   return `of ${comparisons.length} ${subject === 'a side' ? 'comparisons' : 'cases'}${metric}, ${subject} ${formatList(clauses)}`;

@@ -15,6 +15,7 @@ const SIGNS: Record<string, string> = {
   slower: '-',
   worse: '-',
   'no-change': '=',
+  'small-loss': '-',
   invalid: '!',
 };
 

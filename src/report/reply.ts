@@ -5,23 +5,23 @@ import type { Comparison, MetricComparison, Result } from '../model/result';
 import { bisectionReport } from './bisection';
 import { conditionsOf, inPlannedOrder } from './cases';
 import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
-import { amountsText, judgedMetrics } from './metrics';
-import { joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
+import { amountsText, judgedMetrics, metricTitle } from './metrics';
+import {
+  functionTables,
+  joinBlocks,
+  labelled,
+  outcomeLines,
+  resultLines,
+  verbatim,
+  wrap,
+} from './plain-text';
 import { repeatLines, sqlBlocks } from './repeating';
 import { leadSentence } from './reply-lead';
 import { figureLines, partsOf, titleOf } from './reply-table';
 import { crossingsOf, crossingText, seriesOf } from './series';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
-import {
-  boundsText,
-  changeText,
-  failureMessages,
-  instructionsText,
-  profileText,
-  reachText,
-  samplingText,
-} from './wording';
+import { boundsText, changeText, failureMessages, reachText, samplingText } from './wording';
 
 /** Above the SQL, for up to a dozen comparisons. Findings that do not fit come after it. */
 const MOST_LINES = 45;
@@ -35,11 +35,10 @@ export function replyReport(result: Result): string {
     ...(partsOf(result, each).join() === each.workload ? [] : wrap(`${partsOf(result, each).join(', ')}:`)),
     ...resultLines(each),
   ]);
-  const failures = unique(failureMessages(result)).filter(
-    (message, index) => index > 0 || message.includes('\n') || result.status !== 'failed',
-  );
+  const failures = unique(failureMessages(result));
   const top = [
-    wrap(leadSentence(result), '', ''),
+    outcomeLines(result),
+    wrap(leadSentence(result), '', '').filter(Boolean),
     figureLines(result),
     failures.flatMap((message) => wrap(`FAILED: ${message}`)),
     io.length <= FEW ? ioLines : [],
@@ -83,7 +82,11 @@ function crossingLines(result: Result): string[] {
 /** A line for each metric that moved, but for the leading one. */
 function movedLines({ comparisons }: Result): string[] {
   const moved = comparisons
-    .flatMap((each) => judgedMetrics(each).slice(1))
+    .flatMap((each) =>
+      judgedMetrics(each)
+        .slice(1)
+        .map(([name, compared]) => [metricTitle(name, each), compared] as const),
+    )
     .filter(([, { verdict }]) => verdict === 'better' || verdict === 'worse');
   function describe(same: MetricComparison[]): string {
     const [first] = same as [MetricComparison];
@@ -113,17 +116,12 @@ function explanationLines(result: Result): string[] {
   const counts = [...groupBy(comparisons, ({ reach }) => reach)].map(
     ([reach, own]) => `${reach} in ${own.length} of ${comparisons.length}`,
   );
-  const ofWorst = (textOf: (comparison: Comparison) => string | undefined): string[] => {
-    const worst = comparisons.find(textOf);
-    return worst
-      ? [`${textOf(worst)}${comparisons.length > 1 ? ` (${partsOf(result, worst).join(', ')})` : ''}`]
-      : [];
-  };
+  const worst = comparisons.find((each) => functionTables(each).length > 0);
   return [
-    ...(texts.length > 1 ? [`reach: ${counts.join(', ')}`] : texts),
-    ...ofWorst(profileText),
-    ...ofWorst(instructionsText),
-  ].flatMap((text) => wrap(text));
+    ...(texts.length > 1 ? [`reach: ${counts.join(', ')}`] : texts).flatMap((text) => wrap(text)),
+    ...(worst && comparisons.length > 1 ? wrap(`${partsOf(result, worst).join(', ')}:`) : []),
+    ...(worst ? functionTables(worst) : []),
+  ];
 }
 
 /** Each once, in the words of the worst comparison that has it. */

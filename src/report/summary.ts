@@ -1,13 +1,14 @@
 /** What a report says of the whole run, ahead of its cases. */
 import { maxBy } from 'es-toolkit';
-import { gainOf, isLoss } from '../analysis/leading';
+import { formatPlace } from '../analysis/exercised';
+import { gainOf } from '../analysis/leading';
 import { groupBy } from '../model/collections';
 import { commitsOf } from '../model/facts';
 import { abridge, formatPercent, plural } from '../model/format';
 import type { Hunt } from '../model/plan';
 import type { Exercised, Result } from '../model/result';
 import { bisectionLead, bisectionLines } from './bisection';
-import { figureText } from './wording';
+import { faultOf, metricsText } from './outcome';
 
 const MOST_PLACES = 8;
 
@@ -43,10 +44,7 @@ function exercisedText({
     abridge(
       missed
         .filter((hunk) => hunk.isCertain === isCertain)
-        .map(
-          ({ path, line, functions: [name] }) =>
-            `${path.slice(path.lastIndexOf('/') + 1)}:${line}${name ? ` ${name}()` : ''}`,
-        ),
+        .map(({ path, line, functions: [name] }) => `${formatPlace(path, line)}${name ? ` ${name}()` : ''}`),
       MOST_PLACES,
     );
   return [
@@ -72,17 +70,22 @@ function huntLines(result: Result, { tried, untried }: Hunt, namesCommands: bool
     failed.length > 0 && `these failed to run: ${list(failed)}`,
     untried > 0 && `${untried} more did not fit in the time limit`,
   ];
+  if (tried.length + untried === 0) return [['Hunt', 'nothing in these workloads could be varied']];
   return [
     ['Hunt', huntOutcome(result, namesCommands)],
     ['Screened', scope.filter(Boolean).join('; ')],
   ];
 }
 
-function huntOutcome({ id, status, comparisons }: Result, namesCommands: boolean): string {
-  const losses = comparisons.filter((each) => isLoss(each) || each.verdict === 'invalid');
+function huntOutcome(result: Result, namesCommands: boolean): string {
+  const { id, status, comparisons } = result;
+  const fault = faultOf(result);
+  if (fault) return `it fails on ${fault.workload}`;
+  const losses = comparisons.filter((each) => each.losses.length > 0 || each.verdict === 'invalid');
   if (losses[0]) {
     const cases = losses.map(
-      (each) => `${each.workload} (${each.verdict === 'invalid' ? 'other results' : figureText(each)})`,
+      (each) =>
+        `${each.workload} (${each.verdict === 'invalid' ? 'other results' : metricsText(each, each.losses)})`,
     );
     const source = `; "patchbench workloads ${losses[0].workload} --run ${id}" prints the file`;
     return `on fresh samples it loses on ${cases.join(', ')}${namesCommands ? source : ''}`;
@@ -92,9 +95,6 @@ function huntOutcome({ id, status, comparisons }: Result, namesCommands: boolean
   const open = maxBy(comparisons, (each) => lossOf(gainOf(each)));
   const loss = open ? lossOf(gainOf(open)) : Infinity;
   if (loss <= 0) return 'no loss found, and every case that was measured afresh gains';
-  const bound =
-    loss < 9
-      ? `the largest not ruled out is ${formatPercent(loss)}, on ${open?.workload}`
-      : 'a large one is not ruled out';
-  return `no loss found; of the cases that screened worst and were measured afresh, ${bound}`;
+  if (loss >= 9) return 'the hunt could not tell, for want of time to measure its cases afresh';
+  return `no loss found; of the cases that screened worst and were measured afresh, the largest not ruled out is ${formatPercent(loss)}, on ${open?.workload}`;
 }

@@ -5,17 +5,18 @@ import {
   formatBounds,
   formatChange,
   formatCommand,
-  formatNumber,
   formatPercent,
   formatRatio,
   plural,
 } from '../model/format';
+import { judgedMetric } from '../model/metrics';
 import { flagsOf } from '../model/options';
 import type { Comparison, MetricComparison, NextRun, Result } from '../model/result';
 
 /** These three are of the metric that leads. */
 export function verdictLabel(comparison: Comparison): string {
   const verdict = leadingVerdict(comparison);
+  if (comparison.isSmallLoss) return 'small-loss';
   return verdict === 'inconclusive' && comparison.reach === 'not-reached' ? comparison.reach : verdict;
 }
 
@@ -23,6 +24,10 @@ export function figureText({ metric, metrics, speedup }: Comparison): string {
   if (metric === 'elapsed') return formatRatio(speedup.estimate ?? 1);
   const compared = metrics[metric];
   return `${metric} ${compared ? changeText(compared) : 'not measured'}`;
+}
+
+export function smallLossText({ metric, bandPercent }: Comparison): string {
+  return `${metric === 'elapsed' ? 'slower' : 'worse'}, by under ${judgedMetric(metric).bandPercent ?? bandPercent}%`;
 }
 
 /** The interval, and for an undecided comparison the loss that it leaves open. */
@@ -104,7 +109,7 @@ export function describeNext(
   ]);
 }
 
-export function reachText({ reach, reachDoubt, hunks }: Comparison): string {
+export function reachText({ reach, reachDoubt, hunks, share }: Comparison): string {
   if (reach === 'unknown') return `reach: unknown (${reachDoubt})`;
   const counted = hunks.filter(({ state }) => state === 'reached' || state === 'not-reached');
   if (counted.length === 0) return 'reach: not-reached (no code of the server is changed)';
@@ -120,21 +125,8 @@ export function reachText({ reach, reachDoubt, hunks }: Comparison): string {
       ? [`not ${places.slice(0, 6).join(' ')}${places.length > 6 ? ' and more' : ''}`]
       : []),
     ...(unknown > 0 ? [`${unknown} more cannot be counted`] : []),
+    ...(share === undefined ? [] : [`the changed functions are ${formatPercent(share)} of the base's work`]),
   ].join('; ');
-}
-
-export function profileText({ profileShifts }: Comparison): string | undefined {
-  const shifts = profileShifts
-    ?.slice(0, 5)
-    .map((shift) => `${shift.function} ${formatNumber(shift.baseMs)}→${formatNumber(shift.patchMs)}`);
-  return shifts && `profile, own CPU in ms: ${shifts.join(', ')}`;
-}
-
-export function instructionsText({ instructionShifts = [] }: Comparison): string | undefined {
-  const shifts = instructionShifts
-    .slice(0, 5)
-    .map((shift) => `${shift.function} ${formatNumber(shift.base)}→${formatNumber(shift.patch)}`);
-  return shifts.length > 0 ? `own instructions: ${shifts.join(', ')}` : undefined;
 }
 
 /** Its verdict is given only if it is a change. */
@@ -149,8 +141,8 @@ export function meanLines({ geometricMeans, plan }: Result): string[] {
   return geometricMeans
     .filter(({ comparisons }) => comparisons > 1)
     .map(
-      ({ side, speedup, comparisons }) =>
-        `Geometric mean${plan.sides.length > 2 ? ` of ${side}` : ''}: ${formatRatio(speedup)} over ${comparisons} cases`,
+      ({ side, metric, gain, comparisons }) =>
+        `Geometric mean ${metric === 'elapsed' ? 'speedup' : `gain in ${metric}`}${plan.sides.length > 2 ? ` of ${side}` : ''}: ${formatRatio(gain)} over ${comparisons} cases`,
     );
 }
 

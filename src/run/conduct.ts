@@ -2,19 +2,16 @@ import { openRepository } from '../git/repository';
 import { sweep } from '../machine/clean';
 import { takeMachine } from '../machine/lock';
 import { openWorkArea } from '../machine/work-area';
-import type { Schedule } from '../measure/compare';
+import { divideTime } from '../measure/divide-time';
 import { measureCase } from '../measure/measure-case';
-import { sum } from '../model/collections';
-import { factsOf } from '../model/facts';
-import { DEFAULT_SECONDS_PER_CASE, valueOrDefault } from '../model/options';
-import type { Run } from '../model/run';
+import { valueOrDefault } from '../model/options';
 import { estimateSampling } from '../plan/estimate';
 import { buildSides } from '../prepare/builds';
 import { datasetsOf, prepareCases, reloadIfOverwritten, type PreparedCase } from '../prepare/cases';
 import { provisionDisk, startHelperFor } from '../prepare/data-disk';
 import type { Journal } from '../store/journal';
 import { trimCache } from '../system/cache';
-import { packageVersion, type Home } from '../system/paths';
+import { packageVersion } from '../system/paths';
 import { describeMachine } from '../system/procfs';
 import { builderFor } from './builder';
 import type { Services } from './services';
@@ -50,28 +47,15 @@ export async function conductRun(journal: Journal, services: Services): Promise<
   await using dataDisk = await provisionDisk(cases, helper, workArea, home, journal);
   const testbed = { dataDisk, workArea, timeoutSeconds, signal, settle };
 
-  for (const prepared of cases) {
+  const byCase = new Map(cases.map((prepared) => [prepared.benchCase, prepared]));
+  // A setup that uses outside files would have to be run again.
+  const canPause = !cases.some(({ workload }) => workload.setup.usesOutside);
+  await divideTime(journal.run, [...byCase.keys()], canPause, async (benchCase, time, later) => {
+    const prepared = byCase.get(benchCase) as PreparedCase;
     await reloadIfOverwritten(prepared, cases);
-    const schedule = await scheduleOf(prepared, cases, journal.run, home);
-    await measureCase(prepared, testbed, builder, journal, { ...schedule, emit });
-  }
-}
-
-/** What a case leaves of its share of the time limit goes to the cases after it. */
-async function scheduleOf(
-  prepared: PreparedCase,
-  cases: PreparedCase[],
-  run: Run,
-  home: Home,
-): Promise<Omit<Schedule, 'emit'>> {
-  const index = cases.indexOf(prepared);
-  const later = cases.slice(index + 1).map(({ benchCase }) => benchCase);
-  const limit = run.plan.conditions.timeLimitSeconds;
-  const spentSeconds = sum(factsOf(run, 'case-done').map(({ seconds }) => seconds));
-  return {
-    budgetSeconds:
-      limit === undefined ? DEFAULT_SECONDS_PER_CASE : (limit - spentSeconds) / (later.length + 1),
-    laterSeconds: later.length > 0 ? (await estimateSampling(home, run.plan, later)).leastSeconds : 0,
-    title: (cases.length > 1 ? `[${index + 1}/${cases.length}] ` : '') + prepared.workload.name,
-  };
+    const laterSeconds = later.length > 0 ? (await estimateSampling(home, plan, later)).leastSeconds : 0;
+    const place = cases.length > 1 ? `[${cases.indexOf(prepared) + 1}/${cases.length}] ` : '';
+    const schedule = { ...time, laterSeconds, title: place + prepared.workload.name, emit };
+    return measureCase(prepared, testbed, builder, journal, schedule);
+  });
 }

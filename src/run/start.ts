@@ -19,7 +19,7 @@ import { conductRun } from './conduct';
 import { amended, conductAndRecord, type Conducted, type Resumption } from './record';
 import type { Services } from './services';
 
-export async function startRun({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
+export async function startRun({ plan, blobs, faults }: Planned, services: Services): Promise<Conducted> {
   requireWorkloads(plan);
   await requireToolsFor(plan);
   await makeHome(services.home);
@@ -28,7 +28,13 @@ export async function startRun({ plan, blobs }: Planned, services: Services): Pr
   await using journal = await openJournal(services.home, run.id, () =>
     services.emit({ type: 'saved', runId: run.id }),
   );
-  return await conductAndRecord(journal, services, conductorOf(plan));
+  return await conductAndRecord(journal, services, async () => {
+    for (const { workload, ...fault } of faults) {
+      const caseId = plan.cases.find((each) => each.workload === workload)?.id ?? '';
+      await journal.save({ type: 'failure', caseId, ...fault });
+    }
+    await conductorOf(plan)(journal, services);
+  });
 }
 
 /** Goes on from the next pair of each unfinished case, and tries failed ones again. */

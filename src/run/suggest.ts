@@ -85,15 +85,18 @@ export async function suggestWorkloads(
         isUsable,
         usesTests: !needsPgbench,
         focus,
+        timeoutSeconds: plan.conditions.timeoutSeconds,
         signal,
         emit,
       };
-      const search = await searchSide(job, side);
+      const { hasFailures, ...search } = await searchSide(job, side);
+      // A full disk or a busy machine may have been the cause.
+      const isWhole = !hasFailures && failuresOf(survey).length === 0;
       search.notes.push(
         ...failuresOf(survey),
         ...unique(side.absent.map(({ reason }) => `Not in the server: ${reason}.`)),
       );
-      await makeEntry(home, 'reach', key, () => Promise.resolve(search));
+      if (isWhole) await makeEntry(home, 'reach', key, () => Promise.resolve(search));
       searches.push(search);
     }
   }
@@ -110,6 +113,7 @@ export async function suggestWorkloads(
       ...each,
       isChosen: isChosen(each.workload),
     })),
+    faults: searches.flatMap(({ faults }) => faults),
     notes: unique(searches.flatMap(({ notes }) => notes)),
   };
 }

@@ -8,13 +8,15 @@ import type { BuiltSide } from '../prepare/builds';
 import type { Workload } from '../workload/parse';
 import { neededFor, standsAlone, type Step } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
-import { bestRates, isWanted, rank, worthOf, type HunkCounts, type Tried } from './ranking';
+import { bestRates, isThin, isWanted, rank, worthOf, type HunkCounts, type Tried } from './ranking';
 import { byCalls, functionsOfHunks } from './shortlist';
 import type { Survey } from './survey';
+import { tryWhatFailed } from './test-faults';
 import { runScript, type CoveredSide } from './test-statements';
 import { listSuites, readScript, type Suite } from './test-suites';
 import { catching, inNewSessions, workloadOf } from './test-workload';
 import { NO_DATA, type Trials } from './trials';
+import type { Trial } from './try-workload';
 
 export interface SideSearch extends CoveredSide {
   repo: Repository;
@@ -31,6 +33,11 @@ export interface SideSearch extends CoveredSide {
   seconds: number;
   say(message: string): void;
   notes: string[];
+  /** Of what did not run, for a reason that is not the side's. */
+  failures: string[];
+  take(trial: Trial): void;
+  /** Whether enough is known. */
+  isOver(): boolean;
 }
 
 const STATEMENTS_OF_A_SCRIPT = 3;
@@ -48,11 +55,12 @@ export async function tryTests(search: SideSearch): Promise<void> {
   const histories = new Map<string, Step[]>();
   async function orNote(file: string, work: () => Promise<unknown>): Promise<void> {
     const failure = await attempt(search.trials.testbed, work);
-    if (failure instanceof SideFailure) notes.push(`${file} could not be searched: ${failure.message}`);
+    if (failure instanceof SideFailure)
+      search.failures.push(`${file} could not be searched: ${failure.message}`);
   }
 
   let isCutShort = false;
-  for (;;) {
+  while (!search.isOver()) {
     const wanted = functions.filter((_, hunk) => isWanted(tried, hunk));
     const others = byCalls(survey.scripts, wanted).filter((file) => suiteOf(file) && !own.includes(file));
     const file = [...own, ...others].find((each) => !done.has(each));
@@ -64,7 +72,7 @@ export async function tryTests(search: SideSearch): Promise<void> {
     await orNote(file, async () => histories.set(file, await tryScript(search, suite, file, deadline)));
   }
   for (const [file, history] of histories) {
-    if (rank(tried).length > 0) break;
+    if (rank(tried).length > 0 || search.isOver()) break;
     search.say(`Looking for statements that fail in ${file}`);
     await orNote(file, () => tryErrors(search, file, history, deadline));
     if (Date.now() > deadline) break;
@@ -126,23 +134,29 @@ async function tryStatements(
   { isEligible, areAuthors, deadline }: Choice,
 ): Promise<Step[]> {
   const { trials, base, side, tried } = search;
-  const job = await trials.jobFor(NO_DATA, side, search.build.folder);
-  const run = await runScript(trials.testbed, job, search, statements, isEligible);
+  const history: Step[] = [];
+  const run = await attempt(trials.testbed, async () => {
+    const job = await trials.jobFor(NO_DATA, side, { build: search.build.folder });
+    return runScript(trials.testbed, job, search, { statements, history }, isEligible);
+  });
+  await tryWhatFailed(search, statements, history, run instanceof SideFailure ? run : undefined);
+  if (run instanceof SideFailure) return history;
   for (let count = 0; count < STATEMENTS_OF_A_SCRIPT && (count === 0 || Date.now() < deadline); count++) {
+    if (search.isOver()) break;
     const best = bestRates(tried);
     const counts = (hunk: number, line: number): boolean =>
-      isWanted(tried, hunk) || (areAuthors && (count === 0 || !best[hunk]?.[line]));
+      isThin(tried, hunk) || best[hunk]?.[line] === 0 || (areAuthors && count === 0);
     const worth = (rates: HunkCounts): number =>
       sum(rates.flatMap((lines, hunk) => lines.filter((_, line) => counts(hunk, line)).map(worthOf)));
     const index = await run.nextBest(worth);
     if (index === undefined) break;
     const workload = await attempt(trials.testbed, async () =>
-      workloadOf(trials.testbed, await trials.jobFor(NO_DATA, base), run.history, index),
+      workloadOf(trials.testbed, await trials.jobFor(NO_DATA, base), history, index),
     );
     if (!workload || workload instanceof SideFailure) continue;
     await search.tryWorkload(workload);
     const first = rank(tried).length === 0 && inNewSessions(workload);
     if (first && search.isUsable(first)) await search.tryWorkload(first);
   }
-  return run.history;
+  return history;
 }

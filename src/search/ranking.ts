@@ -1,6 +1,6 @@
 /** Which workloads would show a change in a patch's lines best, and which few of them cover it. */
-import { maxBy } from 'es-toolkit';
-import { countsIn } from '../analysis/reach';
+import { maxBy, zip } from 'es-toolkit';
+import { countsIn, onlyRemoves, removedIn } from '../analysis/reach';
 import { sum } from '../model/collections';
 import type { Change } from '../model/plan';
 import type { FileCoverage } from '../model/run';
@@ -20,7 +20,7 @@ const PASSES_PER_CALL = 500;
 const MOST_CHOSEN = 4;
 
 /**
- * A hunk without lines of its own, as one that only removes some, goes by the calls of its function.
+ * A hunk that only removes lines goes by the base's counts of them. One without counts goes by the calls of its function.
  * What a line runs beyond those calls is divided by `passesPerCall`.
  */
 export function countsByHunk(
@@ -29,9 +29,12 @@ export function countsByHunk(
   passesPerCall = 1,
 ): HunkCounts {
   return changes.flatMap(({ path, hunks }) =>
-    hunks.map(({ newStart, newCount, functions }) => {
-      const own = Object.values(countsIn(files[path]?.lines, newStart, newCount));
-      const ofEach = functions.flatMap((name) => files[path]?.functions[name] ?? []);
+    hunks.map((hunk) => {
+      const [{ newStart, newCount, functions }, file] = [hunk, files[path]];
+      const own = Object.values(
+        onlyRemoves(hunk, file) ? removedIn(hunk, file) : countsIn(file?.lines, newStart, newCount),
+      );
+      const ofEach = functions.flatMap((name) => file?.functions[name] ?? []);
       if (ofEach.length === 0) return own;
       const calls = sum(ofEach);
       if (own.length === 0) return [calls];
@@ -59,13 +62,15 @@ export function rank<T extends Tried>(tried: T[]): T[] {
 export function cover<T extends Tried>(tried: T[]): T[] {
   const chosen: T[] = [];
   while (chosen.length < MOST_CHOSEN) {
-    const best = bestRates(chosen).flat();
+    const best = bestRates(chosen);
     const gainOf = ({ rates }: T): number =>
       sum(
-        rates.flat().map((rate, line) => {
-          const soFar = best[line] ?? 0;
-          return soFar < THIN_PER_MS && rate > soFar * 5 ? worthOf(rate) - worthOf(soFar) : 0;
-        }),
+        rates.flatMap((lines, hunk) =>
+          lines.map((rate, line) => {
+            const soFar = best[hunk]?.[line] ?? 0;
+            return soFar < THIN_PER_MS && rate > soFar * 5 ? worthOf(rate) - worthOf(soFar) : 0;
+          }),
+        ),
       );
     const next = maxBy(tried, gainOf);
     if (!next || gainOf(next) === 0) break;
@@ -75,13 +80,21 @@ export function cover<T extends Tried>(tried: T[]): T[] {
 }
 
 export function bestRates(tried: Tried[]): HunkCounts {
-  return (tried[0]?.rates ?? []).map((lines, hunk) =>
-    lines.map((_, line) => Math.max(...tried.map(({ rates }) => rates[hunk]?.[line] ?? 0))),
+  // Removed lines have counts only where their function was called.
+  return (tried[0]?.rates ?? []).map((_, hunk) =>
+    zip(...tried.map(({ rates }) => rates[hunk] ?? [])).map((rates) =>
+      Math.max(...rates.map((rate = 0) => rate)),
+    ),
   );
 }
 
-/** Whether a hunk still wants a workload: nothing has been tried, or none runs any of its lines often. */
-export function isWanted(tried: Tried[], hunk: number): boolean {
+/** Whether nothing has been tried, or none runs any of the hunk's lines often. */
+export function isThin(tried: Tried[], hunk: number): boolean {
   const best = bestRates(tried)[hunk];
   return !best || (best.length > 0 && Math.max(...best) < THIN_PER_MS);
+}
+
+/** Whether a hunk still wants a workload: it is thin, or has a line that nothing has run. */
+export function isWanted(tried: Tried[], hunk: number): boolean {
+  return isThin(tried, hunk) || !!bestRates(tried)[hunk]?.includes(0);
 }

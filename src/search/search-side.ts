@@ -1,12 +1,10 @@
 /** Finds the workloads that run one side's changes. */
+import { sortBy } from 'es-toolkit';
 import type { Repository } from '../git/repository';
-import { attempt } from '../measure/attempt';
-import { countableChanges, filesToCount, withinHunks } from '../measure/changed-lines';
-import { countLines } from '../measure/reach';
-import { SideFailure } from '../measure/sampler';
+import { countableChanges, filesToCount } from '../measure/changed-lines';
 import type { Builder } from '../meson/build-folder';
 import { ensureCoverageBuild } from '../meson/coverage';
-import { sum } from '../model/collections';
+import { unique } from '../model/collections';
 import type { Emit } from '../model/events';
 import { adviceOf } from '../model/io';
 import type { Change } from '../model/plan';
@@ -14,12 +12,13 @@ import type { Search, Suggestion } from '../model/suggestion';
 import type { BuiltSide } from '../prepare/builds';
 import { isFromTest, type Workload } from '../workload/parse';
 import { withMarker } from '../workload/variants';
-import { fitted } from './fitting';
 import { tryTests } from './from-tests';
-import { bestRates, countsByHunk, cover, rank, weighedCounts, type Tried } from './ranking';
+import { SUSPICIONS } from './judge-trial';
+import { bestRates, cover, rank } from './ranking';
 import { byCalls, functionsOfHunks } from './shortlist';
 import type { Survey } from './survey';
 import { openTrials, TRIAL_SIZE } from './trials';
+import { tryWorkload, type Candidate, type Trial } from './try-workload';
 
 export interface SearchJob {
   repo: Repository;
@@ -33,97 +32,91 @@ export interface SearchJob {
   isUsable: (workload: Workload) => boolean;
   /** The one changed function that matters. */
   focus?: string;
+  timeoutSeconds?: number;
   signal: AbortSignal;
   emit: Emit;
 }
 
-interface Candidate extends Tried {
-  workload: Workload;
-  /** As they were counted. */
-  runsPerMs: number;
-  /** Of the changed functions, in a millisecond. */
-  callRate: number;
-}
-
-const USUALLY_TRIED = 6;
-/** A branch of a function that everything calls may be taken by few, and these bound the search for them. */
+/** Every workload that calls a changed function may be the one that shows a crash or a wrong result. These bound that. */
 const [CATALOGUE_SECONDS, ALL_SECONDS, LEAST_TEST_SECONDS] = [20, 35, 10];
+/** So many are tried even on a slow machine, and by how often they call any changed function. */
+const ALWAYS_TRIED = 6;
+/** A trial takes the base a second or so. */
+const TRIAL_SECONDS = 60;
+const MOST_SUSPECTS = 2;
 
 const IO_CODE = /^src\/(backend|include)\/storage\/(aio|smgr|md|read_stream)/;
 
-export async function searchSide(job: SearchJob, side: BuiltSide): Promise<Search> {
+export async function searchSide(
+  job: SearchJob,
+  side: BuiltSide,
+): Promise<Search & { hasFailures?: boolean }> {
   const { repo, builder, base, survey, signal, emit } = job;
   const changes = focusOn(countableChanges(side), job.focus);
-  if (changes.length === 0) return { suggestions: [], notes: [] };
+  if (changes.length === 0) return { suggestions: [], faults: [], notes: [] };
   const say = (message: string): void => emit({ type: 'phase', phase: 'search', message });
-  const files = filesToCount(changes);
-  const build = await ensureCoverageBuild(builder, side.tree, side.job, files);
+  const build = await ensureCoverageBuild(builder, side.tree, side.job, filesToCount(changes));
   const began = Date.now();
   const spentSeconds = (): number => (Date.now() - began) / 1000;
 
-  await using trials = await openTrials(builder, signal);
-  const [tried, notes] = [[] as Candidate[], [] as string[]];
-  async function tryWorkload(workload: Workload): Promise<void> {
-    say(`Trying ${workload.name} on ${side.name}`);
-    const outcome = await attempt(trials.testbed, async () =>
-      countLines(trials.testbed, builder, await trials.jobFor(workload, side), files),
-    );
-    if (outcome instanceof SideFailure) {
-      if (!workload.origin) notes.push(`${workload.name} fails on "${side.name}": ${outcome.message}`);
-      return;
-    }
-    const inHunks = withinHunks(changes, outcome.counts);
-    const counts = weighedCounts(changes, inHunks);
-    const calls = sum(Object.values(inHunks).flatMap(({ functions }) => Object.values(functions)));
-    const rates = counts.map((lines) => lines.map((each) => each / outcome.elapsedMs));
-    const runsPerMs = Math.max(0, ...countsByHunk(changes, inHunks).flat()) / outcome.elapsedMs;
-    tried.push({
-      workload: fitted(workload, Math.max(0, ...counts.flat()), outcome.elapsedMs),
-      rates,
-      runsPerMs,
-      callRate: calls / outcome.elapsedMs,
-    });
+  await using trials = await openTrials(builder, signal, job.timeoutSeconds ?? TRIAL_SECONDS);
+  const [tried, notes, failures] = [[] as Candidate[], [] as string[], [] as string[]];
+  let fatal: Extract<Trial, { fault: unknown }> | undefined;
+  function take(trial: Trial): void {
+    if ('candidate' in trial) tried.push(trial.candidate);
+    else if ('note' in trial) failures.push(trial.note);
+    else fatal = trial;
   }
+  async function tryOne(workload: Workload): Promise<void> {
+    say(`Trying ${workload.name} on ${side.name}`);
+    const expected = workload.path ? undefined : survey.workloads.find(({ name }) => name === workload.name);
+    const trial = await tryWorkload({ trials, builder, base, side, changes }, workload, expected?.answers);
+    // A test's statement may need more than it was given.
+    if (!('note' in trial && workload.origin)) take(trial);
+  }
+  // With a side that is far slower, further trials would only make the user wait for what is known.
+  const isOver = (): boolean => !!fatal || tried.some(({ suspicion }) => suspicion === 'slow');
 
-  const isAboutIo = adviceOf(side, 'sync') !== undefined || changes.some(({ path }) => IO_CODE.test(path));
-  const workloads = job.workloads.map((each) =>
-    each.kind === 'cpu' || each.path || isAboutIo
-      ? each
-      : withMarker(withMarker(each, 'kind cpu'), `size ${TRIAL_SIZE}`),
-  );
-  for (const workload of workloads.filter(({ path }) => path)) await tryWorkload(workload);
+  const workloads = job.workloads.map((each) => asMeasured(each, side, changes));
+  for (const workload of workloads) if (workload.path && !isOver()) await tryOne(workload);
   const functions = functionsOfHunks(changes);
   const left = new Map(workloads.filter(({ path }) => !path).map((each) => [each.name, each]));
-  for (let count = 0; ; count++) {
-    const isEarly = count < USUALLY_TRIED;
-    if (!isEarly && spentSeconds() > CATALOGUE_SECONDS) break;
-    const wanted = functions.filter((_, hunk) => isEarly || !bestRates(tried)[hunk]?.some(Boolean));
-    const next = left.get(byCalls(survey.workloads, wanted).find((name) => left.has(name)) ?? '');
+  const nextFor = (groups: string[][]): Workload | undefined =>
+    left.get(byCalls(survey.workloads, groups).find((name) => left.has(name)) ?? '');
+  for (let count = 0; !isOver() && (count < ALWAYS_TRIED || spentSeconds() < CATALOGUE_SECONDS); count++) {
+    const unrun = functions.filter(
+      (_, hunk) => count >= ALWAYS_TRIED && !bestRates(tried)[hunk]?.some(Boolean),
+    );
+    const next = nextFor(unrun) ?? nextFor(functions);
     if (!next) break;
     left.delete(next.name);
-    await tryWorkload(next);
+    await tryOne(next);
   }
-  if (job.usesTests) {
-    const seconds = Math.max(LEAST_TEST_SECONDS, ALL_SECONDS - spentSeconds());
-    const { toolchain } = builder;
+  if (job.usesTests && !isOver()) {
     await tryTests({
-      repo,
-      trials,
-      base,
-      side,
-      survey,
-      toolchain,
-      build,
-      changes,
-      tried,
-      tryWorkload,
+      ...{ repo, trials, base, side, survey, build, changes, tried, say, notes, failures, isOver, take },
+      toolchain: builder.toolchain,
+      tryWorkload: tryOne,
       isUsable: job.isUsable,
-      seconds,
-      say,
-      notes,
+      seconds: Math.max(LEAST_TEST_SECONDS, ALL_SECONDS - spentSeconds()),
     });
   }
-  return { suggestions: suggestionsOf(tried), notes };
+  return {
+    suggestions: fatal
+      ? [suggestionOf({ workload: fatal.workload, rates: [], runsPerMs: 0, callRate: 0 }, true)]
+      : suggestionsOf(tried),
+    faults: fatal ? [fatal.fault] : [],
+    notes: [...failures, ...notes],
+    hasFailures: failures.length > 0 || !!fatal,
+  };
+}
+
+/** An I/O workload is measured warm, unless the patch has to do with I/O. */
+function asMeasured(workload: Workload, side: BuiltSide, changes: Change[]): Workload {
+  const isAboutIo = adviceOf(side, 'sync') !== undefined || changes.some(({ path }) => IO_CODE.test(path));
+  return workload.kind === 'cpu' || workload.path || isAboutIo
+    ? workload
+    : withMarker(withMarker(workload, 'kind cpu'), `size ${TRIAL_SIZE}`);
 }
 
 function focusOn(changes: Change[], focus?: string): Change[] {
@@ -140,18 +133,31 @@ function suggestionsOf(tried: Candidate[]): Suggestion[] {
   // New lines that never run may be there to skip old ones, which only a run's own check of the reach can tell.
   const calling = tried.filter(({ callRate }) => callRate > 0).sort((a, b) => b.callRate - a.callRate);
   const [listed, chosen] = reaching.length > 0 ? [reaching, cover(reaching)] : [calling, calling.slice(0, 1)];
-  return listed.map((candidate) => {
-    const { workload, rates, runsPerMs } = candidate;
-    return {
-      workload: workload.name,
-      title: workload.title,
-      source: isFromTest(workload) ? 'regress' : workload.path ? 'checkout' : 'catalogue',
-      linesReached: rates.flat().filter(Boolean).length,
-      linesChanged: rates.flat().length,
-      runsPerMs: Number(runsPerMs.toPrecision(2)),
-      isChosen: chosen.includes(candidate),
-      path: workload.path,
-      text: workload.text,
-    };
-  });
+  const suspects = sortBy(
+    tried.filter(({ suspicion }) => suspicion),
+    [({ suspicion }) => SUSPICIONS.findIndex((each) => each === suspicion)],
+  ).slice(0, MOST_SUSPECTS);
+  const [first] = suspects;
+  // The others would take as long as this one did before it was shrunk.
+  const taken = first?.suspicion === 'slow' ? [first] : [...suspects, ...chosen];
+  const lineCount = bestRates(tried).flat().length;
+  return unique([...suspects, ...listed]).map((each) => suggestionOf(each, taken.includes(each), lineCount));
+}
+
+function suggestionOf(
+  { workload, rates, runsPerMs }: Candidate,
+  isChosen: boolean,
+  linesChanged = 0,
+): Suggestion {
+  return {
+    workload: workload.name,
+    title: workload.title,
+    source: isFromTest(workload) ? 'regress' : workload.path ? 'checkout' : 'catalogue',
+    linesReached: rates.flat().filter(Boolean).length,
+    linesChanged,
+    runsPerMs: Number(runsPerMs.toPrecision(2)),
+    isChosen,
+    path: workload.path,
+    text: workload.text,
+  };
 }

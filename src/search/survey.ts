@@ -17,9 +17,9 @@ import { commandAt, programOf } from '../postgres/installation';
 import type { BuiltSide } from '../prepare/builds';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove } from '../system/files';
-import { packageVersion } from '../system/paths';
 import { requireSuccess, runCommand } from '../system/processes';
 import type { Workload } from '../workload/parse';
+import { answersSchema } from './judge-trial';
 import { listSuites, type Suite } from './test-suites';
 import { NO_DATA, openTrials, type Trials } from './trials';
 
@@ -28,6 +28,8 @@ const surveyedSchema = z.object({
   name: z.string(),
   calls: z.custom<Calls>((value) => typeof value === 'object'),
   elapsedMs: z.number(),
+  /** A workload's, for a side's trial to be held against. */
+  answers: answersSchema.optional(),
   failure: z.string().optional(),
 });
 export type Surveyed = z.infer<typeof surveyedSchema>;
@@ -50,6 +52,8 @@ interface Rig {
   onDone: () => void;
 }
 
+/** Of the cached parts. */
+const FORMAT = 2;
 const PROGRESS_MS = 10_000;
 const SUITE_SECONDS = 3600;
 /** A survey is not timed closely, and each lane is about one busy process. */
@@ -64,7 +68,7 @@ export async function ensureSurvey(
   emit: Emit,
 ): Promise<Survey> {
   const { home } = builder;
-  const keyOf = (what: string): string => hashOf(packageVersion(), base.build.value.key, what);
+  const keyOf = (what: string): string => hashOf(FORMAT, base.build.value.key, what);
   const parts: Part[] = [
     // The longest first, so that the lanes end together.
     ...(await listSuites(repo, base.tree))
@@ -134,7 +138,7 @@ async function surveyWorkload(
   const { name } = workload;
   let calls: Calls = {};
   const taken = await attempt(trials.testbed, async () => {
-    const job = { ...(await trials.jobFor(workload, base, build)), repeats: 1, start: counter.start };
+    const job = { ...(await trials.jobFor(workload, base, { build })), repeats: 1, start: counter.start };
     const instrument: Instrument = async ({ server }, work) => {
       calls = await counter.during(server, work);
       return {};
@@ -144,7 +148,14 @@ async function surveyWorkload(
   onDone();
   return taken instanceof SideFailure
     ? [{ name, calls: {}, elapsedMs: 0, failure: taken.message }]
-    : [{ name, calls, elapsedMs: taken.measurement.elapsedMs }];
+    : [
+        {
+          name,
+          calls,
+          elapsedMs: taken.measurement.elapsedMs,
+          answers: answersSchema.parse(taken.measurement),
+        },
+      ];
 }
 
 /** By psql, in one database, as pg_regress would. Whether they pass is not asked. */
@@ -157,7 +168,7 @@ async function surveySuite(
   const folder = await exportSuite(repo, base.tree, suite, workArea);
   const surveyed: Surveyed[] = [];
   const failure = await attempt(trials.testbed, async () => {
-    const job = await trials.jobFor(NO_DATA, base, build);
+    const job = await trials.jobFor(NO_DATA, base, { build });
     const { installation } = job.prepared.base;
     // A test that connects somewhere must find this server, and no other.
     const start = { ...counter.start, env: { ...counter.start.env, PGHOST: installation.socketFolder } };

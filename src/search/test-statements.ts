@@ -24,7 +24,6 @@ export interface CoveredSide {
 }
 
 export interface ScriptRun {
-  history: Step[];
   /** The place in the history of the best statement that has not been given yet. None once no other has any worth. */
   nextBest(worth: (rates: HunkCounts) => number): Promise<number | undefined>;
 }
@@ -45,12 +44,12 @@ export function send(
   return exchange(socket, [statement], 1, '', false);
 }
 
-/** Only the statements that are `isEligible`, and succeed, can be found. */
+/** Only the statements that are `isEligible`, and succeed, can be found. `history` gets each as it ends. */
 export async function runScript(
   testbed: Testbed,
   job: ServerJob,
   { toolchain, build, changes }: CoveredSide,
-  statements: TestStatement[],
+  { statements, history }: { statements: TestStatement[]; history: Step[] },
   isEligible: (statement: TestStatement) => boolean,
 ): Promise<ScriptRun> {
   const prefix = path.join(testbed.workArea.folder, 'coverage');
@@ -62,10 +61,9 @@ export async function runScript(
     }
   }
 
-  const history: Step[] = [];
   const snapshots: [Snapshot, ...Snapshot[]] = [{ step: -1, totalMs: 0, files: [] }];
   const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
-  const start = { env: { GCOV_PREFIX: prefix } };
+  const start = { ...job.start, env: { GCOV_PREFIX: prefix } };
   await withReadyServer(testbed, { ...job, on, start }, async ({ server, session }) => {
     let hasStrayCounts = true;
     for (const statement of statements) {
@@ -103,7 +101,6 @@ export async function runScript(
   }
   const open = new Set(snapshots.length > 1 ? [await span(0, snapshots.length - 1)] : []);
   return {
-    history,
     async nextBest(worth) {
       for (let among = [...open]; ;) {
         const best = maxBy(among, ({ rates }) => worth(rates));

@@ -47,10 +47,17 @@ export async function workloadOf(
     // A statement such as VACUUM cannot be in a transaction.
     for (const measure of onlyReads ? [[statement], undone] : [undone, [statement]]) {
       const ms = await steadyTime(ready, measure);
-      if (ms !== undefined) return write(statement, setup, measure, ms);
+      if (ms !== undefined) return write(statement, setup, [], measure, ms);
     }
     return undefined;
   });
+}
+
+/** For a statement that took a server down, whether or not it can be timed. */
+export function workloadAsItRan(history: Step[], index: number): Workload {
+  const statement = history[index] as Step;
+  const needed = neededFor(history.slice(0, index), [statement]);
+  return write(statement, [], needed, [statement], SAMPLE_MS);
 }
 
 /** A SELECT can call a function that writes, and must then not be tried for good. */
@@ -115,6 +122,7 @@ async function steadyTime({ session, workFolder }: ReadyServer, measure: Sql[]):
 function write(
   { file, line, sql, title = sql }: TestStatement,
   setup: Sql[],
+  before: Sql[],
   measure: Sql[],
   ms: number,
 ): Workload {
@@ -141,6 +149,7 @@ function write(
     "-- This is the test's own data, whatever the size. To scale it up, add :rows rows here, and run it less often.",
     ...section(setup),
     '',
+    ...(before.length > 0 ? ['-- @before', ...section(before), ''] : []),
     '-- @measure',
     ...section(measure),
     '',

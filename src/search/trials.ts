@@ -16,6 +16,10 @@ import { seemsReadOnly } from '../workload/statements';
 
 export const TRIAL_SIZE = 'small';
 const TIMEOUT_SECONDS = 120;
+/** A load includes initdb. */
+const LEAST_LOAD_SECONDS = 20;
+/** Of each process's own memory. A trial needs a small part of it, so only a runaway meets it. */
+const MEMORY_LIMIT = ['prlimit', `--data=${2 ** 30}`];
 
 /** A cluster with nothing in it, for the tree's own tests. */
 export const NO_DATA = parseWorkload({ name: 'tests', text: '-- @kind cpu\n-- @measure\nSELECT 1;' });
@@ -23,10 +27,14 @@ export const NO_DATA = parseWorkload({ name: 'tests', text: '-- @kind cpu\n-- @m
 export interface Trials extends AsyncDisposable {
   testbed: Testbed;
   /** Holds until the next is asked for. `build` is run in place of the side's own. */
-  jobFor(workload: Workload, side: BuiltSide, build?: string): Promise<ServerJob>;
+  jobFor(workload: Workload, side: BuiltSide, how?: { build?: string; size?: string }): Promise<ServerJob>;
 }
 
-export async function openTrials(builder: Builder, signal: AbortSignal): Promise<Trials> {
+export async function openTrials(
+  builder: Builder,
+  signal: AbortSignal,
+  timeoutSeconds = TIMEOUT_SECONDS,
+): Promise<Trials> {
   const { home } = builder;
   const workArea = await openWorkArea(builder);
   const dataDisk = await openDataDisk(plainDisk('local', workArea.folder), workArea, home).catch(
@@ -35,25 +43,21 @@ export async function openTrials(builder: Builder, signal: AbortSignal): Promise
       throw error;
     },
   );
-  const loader = { home, workArea, timeoutSeconds: TIMEOUT_SECONDS, emit: () => undefined };
+  const loader = { home, workArea, timeoutSeconds, emit: () => undefined };
   return {
     // Setting the page cache syncs the data, and makes no difference to what is run.
     testbed: {
       dataDisk: { ...dataDisk, pageCache: () => Promise.resolve() },
       workArea,
-      timeoutSeconds: TIMEOUT_SECONDS,
+      timeoutSeconds,
       signal,
     },
-    async jobFor(file, side, build = side.build.folder) {
-      const [benchCase] = expandMatrix(
-        [file],
-        { sizes: [TRIAL_SIZE] },
-        { serverIoMethod: side.hasIoMethod ? 'worker' : 'sync', canDelay: false, directIoFor: () => [false] },
-      ) as [Case];
+    async jobFor(file, side, { build = side.build.folder, size } = {}) {
+      const benchCase = trialCase(file, side, size);
       const workload = workloadFor(file, benchCase);
       const scratch = file === NO_DATA ? undefined : path.join(workArea.folder, 'dataset');
       const load = (): Promise<Dataset> =>
-        withinTimeout(TIMEOUT_SECONDS, signal, (inner) =>
+        withinTimeout(Math.max(timeoutSeconds, LEAST_LOAD_SECONDS), signal, (inner) =>
           ensureDataset({ ...loader, signal: inner, scratch }, side, workload, benchCase),
         );
       await dataDisk.holdOnly([], signal);
@@ -68,6 +72,7 @@ export async function openTrials(builder: Builder, signal: AbortSignal): Promise
       return {
         prepared: { benchCase, workload, base, others: [] },
         on,
+        start: { launcher: MEMORY_LIMIT },
         repeats: Math.min(workload.repeat ?? 1, 5),
         warmUp: isRepeated ? 'executed' : undefined,
       };
@@ -77,4 +82,13 @@ export async function openTrials(builder: Builder, signal: AbortSignal): Promise
       await workArea[Symbol.asyncDispose]();
     },
   };
+}
+
+export function trialCase(file: Workload, { hasIoMethod }: BuiltSide, size = TRIAL_SIZE): Case {
+  const [benchCase] = expandMatrix(
+    [file],
+    { sizes: [size] },
+    { serverIoMethod: hasIoMethod ? 'worker' : 'sync', canDelay: false, directIoFor: () => [false] },
+  );
+  return benchCase as Case;
 }

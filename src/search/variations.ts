@@ -27,7 +27,7 @@ export function variationsOf(given: Workload[], conditions: Options): Variation[
     ...warmed.map(({ workload }) => workload),
   ];
   const kinds = [
-    shapesOf,
+    (each: Workload) => shapesOf(each, Object.keys(conditions.variables ?? {})),
     (each: Workload) => (conditions.sizes ? [] : sizesOf(each)),
     (each: Workload) => (conditions.settings?.work_mem ? [] : settingsOf(each)),
   ];
@@ -54,11 +54,11 @@ function namedApart(variation: Variation, index: number, all: Variation[]): Vari
 
 type Changed = [label: string, workload: Workload];
 
-/** One variable at a time, then each two together at the ends of their lists. */
-function shapesOf(workload: Workload): Changed[] {
-  const singles = Object.entries(workload.shapes).flatMap(([name, values]) =>
-    values.map((value) => ({ name, value })),
-  );
+/** One variable at a time, then each two together at the ends of their lists. The user has fixed some. */
+function shapesOf(workload: Workload, fixed: string[]): Changed[] {
+  const singles = Object.entries(workload.shapes)
+    .filter(([name]) => !fixed.includes(name))
+    .flatMap(([name, values]) => values.map((value) => ({ name, value })));
   const pairs = singles.flatMap((first) =>
     singles.filter(({ name }) => name > first.name).map((second) => [first, second]),
   );

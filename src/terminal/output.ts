@@ -1,11 +1,14 @@
 import { Option } from '@commander-js/extra-typings';
 import { uniqBy } from 'es-toolkit';
 import { analyse } from '../analysis/analyse';
-import { isLoss } from '../analysis/leading';
+import { isSlowerOrWorse } from '../analysis/outcome';
+import { unique } from '../model/collections';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
+import type { JudgedName } from '../model/metrics';
+import type { Result } from '../model/result';
 import type { Run } from '../model/run';
-import { describeNext, verdictLabel } from '../report/wording';
+import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
 import { FORMATS, type Format } from '../store/formats';
 import { print, say } from './progress';
@@ -13,7 +16,9 @@ import { EXIT } from './services';
 
 interface OutputOptions {
   format: Format;
-  failOn?: 'slower';
+  failOn?: 'slower' | 'unknown';
+  /** In place of the run's own. */
+  leadBy?: JudgedName;
 }
 
 export const formatFlag = new Option('--format <FORMAT>', 'of standard output')
@@ -25,12 +30,13 @@ export const listFormatFlag = new Option('--format <FORMAT>', 'of standard outpu
   .default('text');
 
 export const failOnFlag = new Option(
-  '--fail-on <VERDICT>',
-  'exit with 3 if any comparison is slower (with --metric, worse by that), or invalid',
-).choices(['slower'] as const);
+  '--fail-on <OUTCOME>',
+  'exit with 3 if the outcome is a trade-off, slower or wrong results; with unknown, also if the run cannot tell',
+).choices(['slower', 'unknown'] as const);
 
-export async function printRun(run: Run, { format, failOn }: OutputOptions): Promise<void> {
-  const result = analyse(run);
+export async function printRun(run: Run, { format, failOn, leadBy }: OutputOptions): Promise<void> {
+  const result = analyse(run, leadBy);
+  if (leadBy) requireMeasured(result, leadBy);
   print(await FORMATS[format].render(result));
   if (format === 'text') {
     const steps = (run.plan.commits ? [] : result.comparisons).flatMap(({ findings }) =>
@@ -41,13 +47,20 @@ export async function printRun(run: Run, { format, failOn }: OutputOptions): Pro
     }
     say(`More: patchbench show ${result.culprits?.[0]?.runId ?? run.id} --format details`);
   }
-  // A gate that a wrong result could pass would be no gate.
-  const tripped = result.comparisons.filter((each) => failOn && (isLoss(each) || each.verdict === 'invalid'));
-  if (tripped.length === 0) return;
-  say(
-    `--fail-on ${failOn}: ${tripped.map((each) => `${each.workload} is ${verdictLabel(each)}`).join(', ')}.`,
+  const [tripped] = result.sides.flatMap(({ name, outcome }) =>
+    failOn && outcome && (outcome === failOn || isSlowerOrWorse(outcome)) ? `"${name}" is ${outcome}` : [],
   );
+  if (!tripped) return;
+  say(`--fail-on ${failOn}: the outcome of ${tripped}.`);
   process.exitCode = EXIT.tripped;
+}
+
+function requireMeasured({ comparisons, plan }: Result, metric: JudgedName): void {
+  if (plan.commits)
+    throw new InputError("A bisection's steps were chosen by its own metric. Leave out --metric.");
+  const measured = unique(comparisons.flatMap(({ metrics }) => Object.keys(metrics)));
+  if (measured.includes(metric) || measured.length === 0) return;
+  throw new InputError(`This run did not measure ${metric}. Use one of ${measured.join(', ')}.`);
 }
 
 /** For a gate or a merge: what was not measured might have been slower. */
@@ -69,7 +82,9 @@ export async function finishRun(
   options: OutputOptions,
 ): Promise<void> {
   const isComplete = run.status === 'complete';
-  const isEmptyText = ['text', 'details'].includes(options.format) && run.samples.length === 0 && !isComplete;
+  const { outcome, failures } = analyse(run);
+  const hasNothing = run.samples.length === 0 && !isComplete && outcome !== 'crashes';
+  const isEmptyText = ['text', 'details'].includes(options.format) && hasNothing;
   if (!isEmptyText && !(error instanceof InputError)) await printRun(run, options);
 
   const saved = `with ${plural(run.samples.length, 'sample')} saved`;
@@ -80,7 +95,7 @@ export async function finishRun(
   } else if (isComplete) {
     requireWhole(run);
   } else {
-    for (const { message } of analyse(run).failures) say(`patchbench: ${message}`);
+    for (const { message } of failures) say(`patchbench: ${message}`);
     if (run.samples.length > 0) say(`The run failed, ${saved}. ${resume}`);
     process.exitCode = EXIT.failed;
   }

@@ -2,6 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import { analyse } from '../analysis/analyse';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
+import { metricName } from '../model/values';
 import { compareRuns } from '../report/compare-runs';
 import { subjectOf } from '../report/setup';
 import { importRun, readRunFile, readRunOrFile } from '../store/exchange';
@@ -10,6 +11,7 @@ import { deleteRun, findRunId, listRuns } from '../store/store';
 import { findHome } from '../system/paths';
 import { failOnFlag, formatFlag, listFormatFlag, printRun, requireWhole } from './output';
 import { print, printJson, printTable, say } from './progress';
+import { parser } from './run-options';
 
 export function addStoredCommands(program: Command): void {
   const home = findHome();
@@ -45,13 +47,14 @@ export function addStoredCommands(program: Command): void {
     .command('show')
     .description('report on a stored run, or export it')
     .argument('[ID]', 'a run, a unique part of its id, or an exported file; default: the newest run')
+    .option('--metric <NAME>', 'lead by this one; the samples and intervals stay', parser(metricName.read))
     .addOption(formatFlag)
     .addOption(failOnFlag)
     .action(async (wanted, options) => {
       const id = wanted ?? (await listRuns(home))[0]?.id;
       if (!id) throw new InputError('There are no runs yet. Start one with "patchbench run".');
       const run = await readRunOrFile(home, id);
-      await printRun(run, options);
+      await printRun(run, { ...options, leadBy: options.metric });
       if (['text', 'details'].includes(options.format) && run.status === 'failed') {
         say(analyse(run).error ?? 'The run failed.');
       }

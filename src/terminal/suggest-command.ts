@@ -10,7 +10,7 @@ import { suggestWorkloads } from '../run/suggest';
 import { listFormatFlag } from './output';
 import { printJson, printTable, say } from './progress';
 import { commandWithRunOptions } from './run-options';
-import { terminalServices } from './services';
+import { EXIT, terminalServices } from './services';
 
 const MOST_SHOWN = 12;
 
@@ -28,10 +28,12 @@ export function addSuggestCommand(program: Command): void {
       if (request.workloads) throw new InputError('suggest finds workloads by itself. Leave out --workload.');
       const { plan } = await planRun(request, services.signal);
       const obstacle = whyNothingToRun(plan);
-      const { suggestions, notes }: Search = obstacle
-        ? { suggestions: [], notes: [obstacle] }
+      const { suggestions, faults, notes }: Search = obstacle
+        ? { suggestions: [], faults: [], notes: [obstacle] }
         : await suggestWorkloads(plan, request, services);
       notes.forEach(say);
+      for (const { message } of faults) say(`patchbench: ${message}`);
+      if (faults.length > 0) process.exitCode = EXIT.failed;
       const fromTests = suggestions.filter(({ source }) => source === 'regress');
       if (save) for (const suggestion of fromTests) await saveIn(save, suggestion);
 

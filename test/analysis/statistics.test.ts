@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { analyse } from '../../src/analysis/analyse';
+import { analyse, comparisonsOf } from '../../src/analysis/analyse';
 import { isDecided, judge, ratioInterval } from '../../src/analysis/statistics';
 import { isStop, LAST_STOP, shareAt } from '../../src/analysis/stops';
 import { compareSides } from '../../src/measure/compare';
@@ -99,9 +99,8 @@ describe('the whole procedure, simulated', () => {
       save: async (entry) => void (entry.type === 'sample' ? run.samples : run.facts).push(entry),
     };
     try {
-      return (
-        await compareSides(benchCase, run.plan.sides.slice(1), { sampler, afterRound }, journal, schedule)
-      )[0].verdict;
+      await compareSides(benchCase, run.plan.sides.slice(1), { sampler, afterRound }, journal, schedule);
+      return comparisonsOf(run, [benchCase])[0].verdict;
     } catch (error) {
       if (error.message !== 'cancelled') throw error;
       return verdict('interrupted');

@@ -23,7 +23,10 @@ test('one CPU case: a sentence, a row, what else moved, the SQL and the command'
     conditions: { reps: 8 },
   });
   expect(topOf(reply).join('\n')).toMatchInlineSnapshot(`
-    "The patch is faster on job: 1.25x (95% interval 1.247x to 1.252x, 8
+    "Outcome: faster. The patch gains on job (1.25x; wal 29.6 MB→977 kB,
+    0.032x). Results were not compared.
+
+    The patch is faster on job: 1.25x (95% interval 1.247x to 1.252x, 8
     pairs).
 
          base ms  patch ms  speedup  95% interval  verdict
@@ -53,7 +56,9 @@ test('commits come in their order, each also against the one before, with a shar
     pairs: (_, side) => taking(times[sides.indexOf(side)]),
   });
   expect(topOf(reply).join('\n')).toMatchInlineSnapshot(`
-    "The whole series is faster on job: 1.14x; the largest step is 0007
+    "Outcome: slower. "0004" loses on job (0.91x).
+
+    The whole series is faster on job: 1.14x; the largest step is 0007
     (1.25x faster).
 
           base ms  patch ms  speedup  95% interval  verdict    to previous
@@ -83,7 +88,7 @@ test('one variable has its crossing, and clients keep their order', () => {
   expect(flat(replyTo(run))).toContain(
     'Crossing: it loses at width=8 and wins at width=32; by interpolation it crosses near width=16',
   );
-  expect(csvReport(analyse(makeRun(run)))).toMatch(/,variables\.width\n.*,2\n/);
+  expect(csvReport(analyse(makeRun(run)))).toMatch(/,variables\.width,outcome,.*\n.*,2,trade-off,/);
   const reply = replyTo({
     cases: casesOf([1, 4, 16].map((clients) => ({ clients }))),
     pairs: ({ clients }) => taking(clients === 4 ? 120 : 90),
@@ -97,7 +102,7 @@ test('two variables make a grid', () => {
     cases,
     pairs: ({ variables: { a, b } }) => taking(b === 'y' ? 100 : a === '1' ? 200 : 50),
   });
-  expect(topOf(reply).slice(3, 7).join('\n')).toMatchInlineSnapshot(`
+  expect(topOf(reply).slice(-7, -3).join('\n')).toMatchInlineSnapshot(`
     "a \\ b      x         y        z
     1      0.50x -  1.000x =  0.50x -
     10     2.00x +  1.000x =  2.00x +
@@ -113,7 +118,7 @@ test.each([
       Array.from({ length: 12 }, (_, index) => ({ workload: `test_create_function_${index}_size_small` })),
     ),
   ],
-])('twelve %s with many findings fit in 45 lines, the first two of which say what happened', (_, cases) => {
+])('twelve %s with many findings fit in 45 lines, the first of which say what happened', (_, cases) => {
   const noisy = {
     checkpoints: 1,
     foreignCpuMs: 900,
@@ -131,8 +136,12 @@ test.each([
   const reply = replyReport(analyse(makeRun({ cases, pairs })));
   const top = topOf(reply);
   expect(top.length).toBeLessThanOrEqual(45);
-  expect(flat(top.slice(0, 2).join(' '))).toBe(
-    'Of 12 cases, the patch is slower in 1 (0.83x), is faster in 10 (up to 2.00x) and makes no change in 1.',
+  const [outcome, lead] = reply.split('\n\n').map(flat);
+  expect(outcome).toMatch(
+    /^Outcome: trade-off. The patch loses on .*\(0.83x\), and gains on .*\(2.00x\) and in 11 more cases/,
+  );
+  expect(lead).toBe(
+    'In elapsed time, of 12 cases, the patch is slower in 1 (0.83x), is faster in 10 (up to 2.00x) and makes no change in 1.',
   );
   expect(reply.split('\n').filter((line) => line.length > 72)).toEqual([]);
   expect(reply.match(/^! checkpoint-during-sample/gm)).toHaveLength(1);
@@ -146,11 +155,13 @@ test('bounds that say nothing are not printed, and a failed run says why', () =>
   ];
   const run = makeRun({ cases: casesOf([{}]), pairs });
   expect(flat(replyReport(analyse(run)))).toMatch(
-    /^The patch is undecided on job: 0.990x \(no useful interval from 2 pairs\)/,
+    /^Outcome: unknown.* The patch is undecided on job: 0.990x \(no useful interval from 2 pairs\)/,
   );
   expect(replyReport(analyse(run))).not.toMatch(/e[+-]\d/);
   run.facts.push({ type: 'end', at: '', status: 'failed', message: 'the disk is full' });
-  expect(replyReport(analyse({ ...run, status: 'failed' }))).toMatch(/^The run failed: the disk is full\n/);
+  expect(replyReport(analyse({ ...run, status: 'failed' }))).toMatch(
+    /^Outcome: unknown[^]*^FAILED: the disk is full\n/m,
+  );
 });
 
 test('plans that differ deep down are shown as a diff', () => {
@@ -194,5 +205,5 @@ test("a workload's own metric is judged by its direction, and can lead", () => {
     speed: { verdict: 'better', patch: expect.closeTo(20) },
     size: { verdict: 'worse' },
   });
-  expect(replyReport(result)).toMatch(/^The patch is better on job: speed 2.00x/);
+  expect(replyReport(result)).toMatch(/^The patch is better on job: speed 2.00x/m);
 });

@@ -123,7 +123,7 @@ export const conditionChecks: Checks = {
     };
   },
 
-  'noisy-machine'({ samples, verdict, pairs, tested, sampling }) {
+  'noisy-machine'({ samples, timing: verdict, pairs, tested, sampling }) {
     const all = [...samples.base, ...samples.patch];
     const foreignMs = sum(all.map(({ foreignCpuMs = 0, repeats }) => foreignCpuMs * repeats));
     const share = foreignMs / sum(all.map(({ elapsedMs, repeats }) => elapsedMs * repeats));
@@ -150,9 +150,11 @@ export const conditionChecks: Checks = {
   },
 
   'too-few-samples'(evidence) {
-    const { pairs, final, metric, reach, results } = evidence;
-    const isDecided = (pairs > 1 && leadingVerdict(evidence) !== 'inconclusive') || metric === 'instructions';
-    if (!final || reach === 'not-reached' || results.difference || isDecided) return undefined;
+    const { pairs, final, metric, reach, results, timing } = evidence;
+    const verdict = metric === 'elapsed' ? timing : leadingVerdict(evidence);
+    const isDecided = (pairs > 1 && verdict !== 'inconclusive') || metric === 'instructions';
+    if (!final || reach === 'not-reached' || results.difference || results.damage || isDecided)
+      return undefined;
     const { low } = gainOf(evidence);
     const loss = metric === 'elapsed' ? 'slowdown' : 'loss';
     const addPairs = nextStop(Math.ceil(pairs * 1.5)) - pairs;

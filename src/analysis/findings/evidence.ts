@@ -1,5 +1,5 @@
 import type { Plan, Side } from '../../model/plan';
-import type { Comparison, Finding } from '../../model/result';
+import type { Comparison, Finding, Verdict } from '../../model/result';
 import type { Pairs, Results } from '../pairs';
 
 /** All that a finding may look at. There is at least one pair. */
@@ -8,6 +8,9 @@ export interface Evidence extends Omit<Comparison, 'findings'> {
   tested: Side;
   samples: Pairs;
   results: Results;
+  /** What the interval of elapsed time alone would say. */
+  timing: Verdict;
+  isCpuBound: boolean;
   /** The base's and the side's, where they were stored. */
   plans: (string | undefined)[];
   isInMemory?: boolean;

@@ -2,6 +2,7 @@ import { formatChange, formatMs, formatNumber, formatPercent, formatRatio } from
 import { adviceOf } from '../../model/io';
 import { withMesonOptions, type Options } from '../../model/options';
 import type { NextRun, SideSummary } from '../../model/result';
+import { mayBeLayout } from '../qualify';
 import { ratioInterval } from '../statistics';
 import type { Checks, Evidence } from './evidence';
 
@@ -116,12 +117,11 @@ export const explanationChecks: Checks = {
   },
 
   'layout-noise'(evidence) {
-    const { verdict, estimate, base, baseMs, tested, sampling } = evidence;
+    const { timing, estimate, metrics, isCpuBound, tested, sampling } = evidence;
     if (sampling?.layouts === 'varied' || sampling?.layouts === 'same') return undefined;
     const change = Math.abs(Math.log(estimate));
-    const isCpuBound = (base.breakdown?.cpuMs ?? cpuOf(base)) > baseMs * 0.8;
-    const differs = verdict === 'faster' || verdict === 'slower';
-    if (!differs || change > 0.05 || !isCpuBound || tested.changes.length === 0) return undefined;
+    const differs = (timing === 'faster' || timing === 'slower') && metrics.elapsed;
+    if (!differs || !mayBeLayout(differs) || !isCpuBound || tested.changes.length === 0) return undefined;
     return {
       message: `A CPU-bound difference of ${formatPercent(change)} between two binaries can come from code layout alone; see if it survives another alignment.`,
       next: {

@@ -3,6 +3,7 @@ import { unique } from '../../model/collections';
 import { formatBytes, formatPercent, plural } from '../../model/format';
 import { withMesonOptions } from '../../model/options';
 import { agreement } from '../pairs';
+import { isTooThin } from '../share';
 import type { Checks } from './evidence';
 
 const MOST_DIFF_LINES = 30;
@@ -22,6 +23,13 @@ export const sameJobChecks: Checks = {
         };
   },
 
+  'data-damaged'({ results: { damage }, side }) {
+    if (!damage) return undefined;
+    return {
+      message: `After the measured step, amcheck finds damage on "${side}" and none on the base: ${damage}`,
+    };
+  },
+
   'not-in-build'({ hunks, plan }) {
     const absent = hunks.flatMap(({ absent }) => absent ?? []);
     if (absent.length === 0) return undefined;
@@ -39,7 +47,9 @@ export const sameJobChecks: Checks = {
   'not-reached'({ reach, hunks: all, workload, plan, verdict }) {
     if (reach !== 'not-reached') return undefined;
     const hunks = all.filter(({ absent }) => !absent);
-    const lines = hunks.flatMap(({ counts }) => Object.keys(counts)).length;
+    const lines = hunks.flatMap(({ counts, removedCounts = {} }) =>
+      [counts, removedCounts].flatMap(Object.keys),
+    ).length;
     const others = plan.reachingWorkloads.filter(
       (name) => name !== workload && !name.endsWith(`/${workload}.sql`),
     );
@@ -63,6 +73,14 @@ export const sameJobChecks: Checks = {
       message: `${cause}, ${meaning}${isAllAbsent ? '' : `; ${remedy}`}.`,
       next:
         others.length > 0 && !isAllAbsent ? { label: 'Run what reaches it', workloads: others } : undefined,
+    };
+  },
+
+  'thin-share'(evidence) {
+    const { share = 0, timing, reach, workload, bandPercent } = evidence;
+    if (timing !== 'no-change' || reach === 'not-reached' || !isTooThin(evidence)) return undefined;
+    return {
+      message: `The time is within ${bandPercent}%, but the changed functions are ${share < 0.001 ? 'under 0.1%' : `only ${formatPercent(share)}`} of ${workload}'s work, so it cannot tell whether they are slower; write a workload that spends its time in them.`,
     };
   },
 

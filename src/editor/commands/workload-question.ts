@@ -67,11 +67,9 @@ export async function askWorkloads(
     }));
     const rest = listed.filter(({ reference }) => !found.some((item) => item.reference === reference));
     const chosen = [...ticked(), ...usualChoice(planned, search)];
-    show(
-      [...found, ...rest],
-      chosen,
-      chosen.length > 0 ? undefined : 'No workload and no test was found that runs the patch.',
-    );
+    const [fault] = search.faults;
+    const nothing = chosen.length > 0 ? undefined : 'No workload and no test was found that runs the patch.';
+    show([...found, ...rest], chosen, fault ? plainLabel(fault.message) : nothing);
   }
 
   let isOver = false;

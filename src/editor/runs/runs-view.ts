@@ -20,6 +20,10 @@ const ICONS: Record<string, [icon: string, colour?: string]> = {
   slower: ['arrow-down', 'charts.red'],
   worse: ['arrow-down', 'charts.red'],
   invalid: ['circle-slash', 'charts.red'],
+  crashes: ['error', 'charts.red'],
+  'wrong-results': ['circle-slash', 'charts.red'],
+  'trade-off': ['arrow-swap', 'charts.red'],
+  unknown: ['question', 'charts.yellow'],
   'no-change': ['dash'],
   inconclusive: ['question', 'charts.yellow'],
 };
@@ -34,18 +38,22 @@ export function createRunsView(runList: RunList): App['runs'] {
 export function describeRun(run: RunSummary): { label: string; description: string } {
   const { plan, comparisons, culprits = [], outcome, status, createdAt, sampleCount } = run;
   const [worst, ...rest] = comparisons;
-  const figure = worst && `${rest.length > 0 ? 'worst ' : ''}${figureText(worst)} ${verdictLabel(worst)}`;
-  const blamed = culprits.map(({ commit }) => commit.slice(0, 10)).join(', ') || outcome;
+  // A figure of the leading metric would belie an outcome that something else decided.
+  const isTold = worst && leadingVerdict(worst) === outcome;
+  const figure = isTold && `${rest.length > 0 ? 'worst ' : ''}${figureText(worst)} ${verdictLabel(worst)}`;
+  const blamed = culprits.map(({ commit }) => commit.slice(0, 10)).join(', ');
   const [reason] = status === 'failed' ? failureMessages(run) : [];
   const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });
   return {
-    label: plainLabel(
-      `${status === 'complete' ? (blamed ?? figure ?? 'empty') : status}: ${subjectOf(plan)}`,
-    ),
+    label: plainLabel(`${hasOutcome(run) ? blamed || figure || outcome : status}: ${subjectOf(plan)}`),
     description: plainLabel(
       reason ? `${reason.split('\n', 2).join(' ')}; ${when}` : `${when}, ${plural(sampleCount, 'sample')}`,
     ),
   };
+}
+
+function hasOutcome({ status, outcome }: RunSummary): boolean {
+  return status === 'complete' || (status === 'failed' && outcome === 'crashes');
 }
 
 function runNode(listed: ListedRun): RunNode {
@@ -95,7 +103,7 @@ function runNode(listed: ListedRun): RunNode {
     label,
     description,
     tooltip: `${label}\n${id}, ${description}\n${run.plan.repo}`,
-    iconPath: iconOf(run.status === 'complete' ? (run.comparisons.map(leadingVerdict)[0] ?? '') : run.status),
+    iconPath: iconOf(hasOutcome(run) ? run.outcome : run.status),
     contextValue: run.status,
     command: open(),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,

@@ -1,0 +1,146 @@
+/** One side against the base, on one case. */
+import { memoize } from 'es-toolkit';
+import { mapValues, unique } from '../model/collections';
+import { BASE, lastFact, samplingOf, workloadOfCase } from '../model/facts';
+import { amountOf, JUDGED_NAMES, judgedMetric, type JudgedName } from '../model/metrics';
+import { valueOrDefault } from '../model/options';
+import type { Case, Side } from '../model/plan';
+import type { Comparison, Finding, MetricComparison } from '../model/result';
+import type { Run } from '../model/run';
+import type { Sample } from '../model/sample';
+import { conditionChecks } from './findings/conditions';
+import { diskProfileChecks } from './findings/disk-profile';
+import type { Evidence } from './findings/evidence';
+import { explanationChecks } from './findings/explanations';
+import { sameJobChecks } from './findings/same-job';
+import { designOfCounts, explainInstructions, instructionsOf } from './instructions';
+import { amountsOf, compareMetric, shareErrorRate } from './metrics';
+import { compareResults, designOf, pairUp, type Pairs } from './pairs';
+import { profileShifts } from './profile';
+import { movesOf, qualify, verdictOfTime } from './qualify';
+import { reachOf } from './reach';
+import { isTooThin, shareOf } from './share';
+import { judge, type Judgement } from './statistics';
+import { endingOf } from './stopping';
+import type { Ending } from './stops';
+import { summarise } from './summary';
+
+/** Nothing until there is a pair. */
+export function compare(
+  run: Run,
+  { id: caseId, ...conditions }: Case,
+  side: Side,
+  caseSamples: Sample[],
+  metric: JudgedName,
+): Comparison | undefined {
+  const samples = pairUp(caseSamples, side.name);
+  if (samples.ratios.length === 0) return undefined;
+  const { isFinal, ending } = endingOf(run, caseId, side, samples.ratios.length);
+  const reach = reachOf(run, caseId, side, metric);
+  const results = compareResults(run, caseId, side.name, samples);
+  const { metrics: unqualified, ...judged } = judgeMetrics(run, caseId, side.name, samples, ending);
+  const [base, sampling] = [summarise(samples.base), samplingOf(run, caseId)];
+  const share = shareOf(run, caseId, side.name, judged.bandPercent);
+  const isCpuBound = (base.breakdown?.cpuMs ?? amountOf('cpu', base) ?? 0) > (base.elapsedMs ?? 0) * 0.8;
+  const own = workloadOfCase(run, caseId)?.metrics;
+  const metrics = mapValues(unqualified, (compared, name) =>
+    qualify(compared, judgedMetric(name, own).isTime, {
+      reach: (own ? reachOf(run, caseId, side, name) : reach).reach,
+      results,
+      isThin: isTooThin({ ...share, ...judged }),
+      hasOneLayout: isCpuBound && sampling?.layouts === 'fixed',
+    }),
+  );
+  const repeats = samples.base[0]?.repeats ?? 1;
+  const disk = lastFact(run, 'disk', { caseId });
+  const [baseProfile, patchProfile] = [BASE, side.name].map(
+    (name) => lastFact(run, 'profile', { caseId, side: name })?.stacks,
+  );
+  const comparison: Omit<Comparison, 'findings'> = {
+    ...conditions,
+    variables: conditions.variables ?? {},
+    caseId,
+    side: side.name,
+    ...judged,
+    verdict: verdictOfTime(metrics.elapsed as MetricComparison, results),
+    metric,
+    metrics,
+    ...movesOf({ metric, metrics }, own),
+    areResultsCompared: results.areCompared,
+    ...share,
+    sampling,
+    loadedRows: lastFact(run, 'server', { caseId, side: BASE })?.loadedRows,
+    isSized: /:['"]?rows\b|pgbench|^\s*\\i/m.test(workloadOfCase(run, caseId)?.text ?? ':rows'),
+    pairs: samples.ratios.length,
+    final: isFinal,
+    disk: disk?.disk.backend,
+    readaheadKb: disk?.disk.readaheadKb,
+    host: disk?.host,
+    measuredReadLatencyMs: disk?.disk.readLatencyMs ?? null,
+    measuredWriteLatencyMs: disk?.disk.writeLatencyMs ?? null,
+    delivered: conditions.diskProfile && disk?.disk,
+    repeats,
+    warmUp: samples.base[0]?.warmUp,
+    base: { ...base, instructions: metrics.instructions?.base },
+    patch: { ...summarise(samples.patch), instructions: metrics.instructions?.patch },
+    ...reach,
+    ...explainInstructions(run, caseId, side, reach.hunks),
+    profileShifts: baseProfile && patchProfile && profileShifts(baseProfile, patchProfile, repeats),
+  };
+  const evidence: Evidence = {
+    ...comparison,
+    plan: run.plan,
+    tested: side,
+    samples,
+    results,
+    timing: judged.verdict,
+    isCpuBound,
+    plans: [BASE, side.name].map((name) => lastFact(run, 'server', { caseId, side: name })?.plans),
+    isInMemory: disk?.disk.isInMemory,
+    estimate: judged.speedup.estimate ?? 1,
+    baseMs: comparison.base.elapsedMs ?? 0,
+    patchMs: comparison.patch.elapsedMs ?? 0,
+    assertingSides: [BASE, side.name].filter(
+      (name) => lastFact(run, 'server', { caseId, side: name })?.assertions,
+    ),
+  };
+  return { ...comparison, findings: findingsOf(evidence) };
+}
+
+function judgeMetrics(
+  run: Run,
+  caseId: string,
+  side: string,
+  samples: Pairs,
+  ending: Ending,
+): Judgement & { metrics: Record<JudgedName, MetricComparison>; bandPercent: number } {
+  const asked = valueOrDefault(run.plan.conditions, 'metric');
+  const counts = instructionsOf(run, caseId, side);
+  const amounts = memoize((name: JudgedName) =>
+    name === 'instructions' ? counts : amountsOf(name, samples),
+  );
+  const own = workloadOfCase(run, caseId)?.metrics;
+  const names = unique([...JUDGED_NAMES, ...Object.keys(own ?? {})]);
+  const designFor = shareErrorRate(designOf(run, caseId), asked, names, amounts);
+  const metrics: Record<JudgedName, MetricComparison> = {};
+  for (const name of names.filter((each) => amounts(each).base.length > 0)) {
+    const design = name === 'instructions' ? designOfCounts(designFor(name), counts) : designFor(name);
+    metrics[name] = compareMetric(name, amounts(name), design, ending, own);
+  }
+  const design = designFor('elapsed');
+  return { ...judge(samples.ratios, design, ending), metrics, bandPercent: design.bandPercent };
+}
+
+function findingsOf(evidence: Evidence): Finding[] {
+  // There is no use in explaining a number that is not the patch's.
+  const isMoot = evidence.verdict === 'invalid' || evidence.reach === 'not-reached';
+  return Object.entries({
+    ...sameJobChecks,
+    ...conditionChecks,
+    ...diskProfileChecks,
+    ...(isMoot ? {} : explanationChecks),
+  }).flatMap(([code, check]) => {
+    const finding = check(evidence);
+    return finding ? [{ code, ...finding }] : [];
+  });
+}

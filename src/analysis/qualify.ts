@@ -1,0 +1,69 @@
+/** From what the intervals say to what may be claimed. */
+import { sortBy } from 'es-toolkit';
+import { judgedMetric, passesFloor, type JudgedName, type OwnMetrics } from '../model/metrics';
+import type { Comparison, MetricComparison, Reach, Verdict } from '../model/result';
+import { gainIn } from './leading';
+import { areWrong, type Results } from './pairs';
+
+/** How far one layout of the code may be from another. */
+const LAYOUT_LUCK = 0.05;
+
+export interface Circumstances {
+  reach: Reach;
+  results: Results;
+  /** The changed code is too small a part of the work for a slowdown of it to show. */
+  isThin: boolean;
+  /** Two binaries were each timed in one layout, at work that is mostly CPU. */
+  hasOneLayout: boolean;
+}
+
+/** A patch gets no credit for code that did not run, or for results that are in doubt. A loss needs neither. */
+export function qualify(
+  compared: MetricComparison,
+  isTime: boolean | undefined,
+  { reach, results, isThin, hasOneLayout }: Circumstances,
+): MetricComparison {
+  const { verdict } = compared;
+  const isMoot =
+    areWrong(results) ||
+    (verdict !== 'worse' && (!!results.difference || reach === 'not-reached')) ||
+    (isTime && (verdict === 'no-change' ? isThin : hasOneLayout && mayBeLayout(compared)));
+  return isMoot ? { ...compared, verdict: 'inconclusive' } : compared;
+}
+
+export function mayBeLayout({ ratio }: MetricComparison): boolean {
+  return Math.abs(Math.log(ratio.estimate ?? Infinity)) < LAYOUT_LUCK;
+}
+
+export function verdictOfTime({ verdict }: MetricComparison, results: Results): Verdict {
+  if (areWrong(results)) return 'invalid';
+  return verdict === 'better' ? 'faster' : verdict === 'worse' ? 'slower' : verdict;
+}
+
+/** The metric that leads was asked for, so any change in it counts. */
+export function movesOf(
+  { metric, metrics }: Pick<Comparison, 'metric' | 'metrics'>,
+  own: OwnMetrics | undefined,
+): Pick<Comparison, 'losses' | 'gains' | 'isSmallLoss'> {
+  const elapsedMs = metrics.elapsed?.base ?? 0;
+  const sizeOf = (name: JudgedName): number => Math.abs(Math.log(gainIn(metrics[name]).estimate ?? 1));
+  function moved(wanted: MetricComparison['verdict']): JudgedName[] {
+    const names = Object.keys(metrics).filter((name) => {
+      const { verdict, base = 0, patch = 0 } = metrics[name] ?? {};
+      return (
+        verdict === wanted &&
+        (name === metric || passesFloor(judgedMetric(name, own), base, patch, elapsedMs))
+      );
+    });
+    return sortBy(
+      names.map((name) => ({ name })),
+      [({ name }) => (name === metric ? -Infinity : -sizeOf(name))],
+    ).map(({ name }) => name);
+  }
+  const leading = metrics[metric];
+  return {
+    losses: moved('worse'),
+    gains: moved('better'),
+    isSmallLoss: leading?.verdict === 'no-change' && (gainIn(leading).high ?? 1) < 1,
+  };
+}

@@ -1,0 +1,111 @@
+/** Our end of stack-looks.c. */
+import { chmod, mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { WorkArea } from '../../machine/work-area';
+import { groupBy, unique } from '../../model/collections';
+import type { ServerOptions } from '../../postgres/server';
+import { listFolder, remove } from '../../system/files';
+import { requireSuccess } from '../../system/processes';
+import { serversOf } from '../server-job';
+import { flushCounts } from './flush-counts';
+import type { Instrument } from './instrument';
+
+const SOURCE = 'src/measure/instruments/stack-looks.c';
+
+/** A process's stack at one moment. It stands for as many periods as its weight. */
+export interface Look<Frame = string> {
+  weight: number;
+  frames: Frame[];
+}
+
+/** Within a build, as bin/postgres is. */
+type Place = { binary: string; address: string };
+
+export interface StackLooker {
+  start: Pick<ServerOptions, 'env' | 'preload'>;
+  instrument: Instrument;
+  /** With the names of the functions, inlined ones too, as `build` has them. */
+  read(build: string): Promise<Look[]>;
+}
+
+export async function stackLooker(workArea: WorkArea, periodMs: number): Promise<StackLooker> {
+  const folder = path.join(workArea.folder, 'stacks');
+  await remove(folder);
+  await mkdir(folder);
+  // The work area around it is closed to others than the server's account.
+  await chmod(folder, 0o777);
+  return {
+    start: {
+      env: { PATCHBENCH_STACKS: folder, PATCHBENCH_PERIOD: String(Math.round(periodMs * 1000)) },
+      preload: await workArea.library(SOURCE),
+    },
+    async instrument(ready, work) {
+      const toggle = (): Promise<unknown> =>
+        Promise.all(serversOf(ready).map((server) => flushCounts(server)));
+      await toggle();
+      await work();
+      await toggle();
+      return {};
+    },
+    async read(build) {
+      const files = (await listFolder(folder)).map((name) => readFile(path.join(folder, name), 'utf8'));
+      const looks = (await Promise.all(files)).flatMap(looksIn);
+      const names = await namesAt(
+        build,
+        looks.flatMap(({ frames }) => frames),
+      );
+      return looks.map(({ weight, frames }) => ({
+        weight,
+        frames: frames.flatMap(({ binary, address }) => names.get(binary + address) ?? []),
+      }));
+    },
+  };
+}
+
+/** Frames in the system's libraries are left out. */
+function looksIn(text: string): Look<Place>[] {
+  const binaries = [...text.matchAll(/^binary (\d+) (\d+) (\d+) (|.*\/lib\/(?!lib)\w+\.so)$/gm)].map(
+    ([, base, start, size, file]) => ({
+      binary: file ? `lib/${path.basename(file)}` : 'bin/postgres',
+      base: Number(base),
+      from: Number(base) + Number(start),
+      size: Number(size),
+    }),
+  );
+  function placeOf(word: string): Place | [] {
+    const at = Number(word);
+    const found = binaries.find(({ from, size }) => at >= from && at < from + size);
+    return found ? { binary: found.binary, address: (at - found.base).toString(16) } : [];
+  }
+  return [...text.matchAll(/^look (\d+)(.*)/gm)].map(([, weight, frames = '']) => ({
+    weight: Number(weight),
+    frames: frames.split(' ').flatMap(placeOf),
+  }));
+}
+
+async function namesAt(build: string, places: Place[]): Promise<Map<string, string[]>> {
+  const names = new Map<string, string[]>();
+  for (const [binary, own] of groupBy(places, (place) => place.binary)) {
+    const output = await requireSuccess(
+      {
+        argv: [
+          'addr2line',
+          '--addresses',
+          '--functions',
+          '--inlines',
+          '--pretty-print',
+          '-e',
+          path.join(build, binary),
+        ],
+        env: { LC_ALL: 'C' },
+      },
+      { input: unique(own.map(({ address }) => address)).join('\n') },
+    );
+    for (const block of output.split(/^0x0*/m)) {
+      // The compiler's clones, such as foo.isra.0, are the function itself.
+      const functions = [...block.matchAll(/(?:^\w+:|\(inlined by\)) (\w+)/g)].map(([, name = '']) => name);
+      names.set(binary + block.slice(0, block.indexOf(':')), functions);
+    }
+  }
+  return names;
+}

@@ -1,0 +1,185 @@
+/** The untimed passes that go with a case's samples. */
+import { comparisonsOf } from '../analysis/analyse';
+import { compareResults } from '../analysis/pairs';
+import { pairsOf } from '../analysis/stopping';
+import { codeChanges } from '../c-source/hunks';
+import type { Builder } from '../meson/build-folder';
+import { mapValues } from '../model/collections';
+import { control } from '../model/controls';
+import { Fault } from '../model/errors';
+import type { Emit, Phase } from '../model/events';
+import { BASE, lastFact } from '../model/facts';
+import { countsInstructions } from '../model/options';
+import type { Sample } from '../model/sample';
+import type { PreparedCase, PreparedSide } from '../prepare/cases';
+import type { Journal } from '../store/journal';
+import { isCountable, isFromTest } from '../workload/parse';
+import { attempt } from './attempt';
+import { jobOn } from './case-sampler';
+import type { Measurer } from './compare';
+import { countInstructions } from './count-instructions';
+import { perfStacks } from './instruments/perf';
+import { findReach } from './reach';
+import { setCacheState, underDelay, withReadyServer } from './ready-server';
+import { driverOf, hasWritten, takeSample, undelayed } from './sample';
+import type { SideFailure } from './sampler';
+import type { ServerJob, Testbed } from './server-job';
+import { changedFunctionsOf, lookAtBase, shareIn } from './share';
+
+const MOST_EXECUTIONS = 20;
+const QUICK_TO_COUNT_MS = 50;
+/** A longer step is not run once more for its share, unless the verdict turns on that. */
+const QUICK_TO_LOOK_AT_MS = 2000;
+
+interface CaseAtHand {
+  prepared: PreparedCase;
+  testbed: Testbed;
+  builder: Builder;
+  journal: Journal;
+  emit: Emit;
+}
+
+export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound' | 'afterAll'>> {
+  const { prepared, testbed, builder, journal, emit } = given;
+  const [{ run }, { benchCase, workload }] = [journal, prepared];
+  const { conditions } = run.plan;
+  const caseId = benchCase.id;
+  const jobOf = (side: string): ServerJob => jobOn(prepared, journal, side);
+  const say = (phase: Phase, message: string): void => emit({ type: 'phase', phase, message });
+  const latestOf = (side: string): Sample | undefined =>
+    run.samples.findLast((each) => each.caseId === caseId && each.side === side);
+
+  /** For a pass whose failure takes nothing from the samples, unless it is the server of `side` that fails. */
+  async function orNote(
+    missing: string,
+    work: () => Promise<void>,
+    side = BASE,
+  ): Promise<SideFailure | void> {
+    let isOfServer = false;
+    const failure = await attempt(testbed, () =>
+      work().catch((error: unknown) => {
+        isOfServer = error instanceof Fault;
+        throw error;
+      }),
+    );
+    if (failure && isOfServer && side !== BASE) return failure;
+    if (failure) await journal.save({ type: 'note', message: `${missing}: ${failure.message}` });
+  }
+
+  /** Where a side's results differ, runs it and the base again until chance is ruled in or out. */
+  async function recheck(side: string): Promise<void> {
+    const job = undelayed(jobOf(side));
+    let baseAgain: PreparedSide | undefined;
+    for (;;) {
+      const { difference } = compareResults(run, caseId, side, pairsOf(run, caseId, side));
+      if (!difference || difference.isProven || difference.executions >= MOST_EXECUTIONS) return;
+      say('sample', `Checking whether the results of ${side} differ by chance`);
+      // Two loads differ by themselves if the setup uses now(), say.
+      const { base } = prepared;
+      baseAgain ??= job.on.side.ownData ? { ...base, dataset: await base.load(true) } : base;
+      for (const on of [baseAgain, job.on]) {
+        const { resultDigest, checkDigest } = (await takeSample(testbed, { ...job, on })).measurement;
+        await journal.save({ type: 'recheck', caseId, side: on.side.name, resultDigest, checkDigest });
+      }
+    }
+  }
+
+  /** The base is looked at only if the side has damage, which the workload may have done on purpose. */
+  async function verify(side: string): Promise<void> {
+    if (lastFact(run, 'verified', { caseId, side })) return;
+    say('sample', `Verifying the tables and indexes of ${side}`);
+    const { damage } = await takeSample(testbed, undelayed({ ...jobOf(side), verifies: true }));
+    if (damage && side !== BASE) await verify(BASE);
+    await journal.save({ type: 'verified', caseId, side, damage });
+  }
+
+  const reachTried = new Set<string>();
+  async function reach(side: string): Promise<SideFailure | void> {
+    if (conditions.reach === false || reachTried.has(side) || lastFact(run, 'reach', { caseId, side }))
+      return;
+    reachTried.add(side);
+    async function find(): Promise<void> {
+      const facts = await findReach(testbed, builder, jobOf(side), emit);
+      if (facts) await journal.save({ type: 'reach', caseId, side, ...facts });
+    }
+    return orNote(`Whether ${workload.name} reaches "${side}" is not known`, find, side);
+  }
+
+  async function share(): Promise<void> {
+    const { elapsedMs = 0, repeats = 1 } = latestOf(BASE) ?? {};
+    const due = comparisonsOf(run, [benchCase])
+      .filter((each) => each.reach === 'reached' && each.share === undefined && each.verdict !== 'invalid')
+      .filter(
+        ({ losses, gains }) =>
+          elapsedMs * repeats < QUICK_TO_LOOK_AT_MS || losses.length + gains.length === 0,
+      )
+      .map(({ side }) => jobOf(side).on.side);
+    // A script's programs are not looked at.
+    if (due.length === 0 || workload.shell) return;
+    say('reach', `Finding the changed functions' share of ${workload.name}`);
+    const looks = await lookAtBase(testbed, jobOf(BASE), elapsedMs);
+    for (const side of due) {
+      const functions = changedFunctionsOf(side);
+      if (functions.length > 0)
+        await journal.save({ type: 'share', caseId, side: side.name, ...shareIn(looks, functions) });
+    }
+  }
+
+  /** A test's statement is mostly so short that its instructions tell more than its time. */
+  async function countsUnasked(): Promise<boolean> {
+    if (!isFromTest(workload) || !isCountable(workload) || conditions.instructions === false) return false;
+    const { elapsedMs = 0, workers } = latestOf(BASE) ?? {};
+    if (elapsedMs < QUICK_TO_COUNT_MS && !workers) return true;
+    const message = `Counting the instructions of ${workload.name} could take minutes, so it needs ${control('--instructions')}.`;
+    await journal.save({ type: 'note', message });
+    return false;
+  }
+
+  async function instructions(sides: string[]): Promise<void> {
+    if (!countsInstructions(conditions) && !(await countsUnasked())) return;
+    say('count', `Counting the instructions of ${workload.name}`);
+    const count = (): Promise<void> => countInstructions(prepared, sides, testbed, journal);
+    // Without the metric that leads there is no result, and nothing for a gate to go by.
+    if (conditions.metric === 'instructions') await count();
+    else await orNote(`The instructions of ${workload.name} were not counted`, count);
+  }
+
+  /** One more execution under perf, on the build and conditions that were timed. */
+  async function profile(side: string): Promise<void> {
+    say('profile', `Profiling ${side} on ${workload.name}`);
+    const [job, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [jobOf(side), latestOf(side)];
+    let scale = 1;
+    const { stacks, caveats } = await withReadyServer(testbed, job, async (ready) => {
+      await setCacheState(ready);
+      const work = async (): Promise<void> => void ({ scale = 1 } = await driverOf(workload).run(ready));
+      return perfStacks((userCpuMs + systemCpuMs) * job.repeats)(ready, () => underDelay(ready, work));
+    });
+    for (const message of caveats) await journal.save({ type: 'note', message });
+    await journal.save({ type: 'profile', caseId, side, stacks: mapValues(stacks, (ms) => ms * scale) });
+  }
+
+  return {
+    // From the first round on, so that a first figure comes early and a useless workload is not sampled for long.
+    async afterRound(side) {
+      const mayDamage = hasWritten(latestOf(side) ?? {}) && codeChanges(jobOf(side).on.side).length > 0;
+      const failure = await attempt(testbed, async () => {
+        await recheck(side);
+        if (mayDamage && !workload.replays) await verify(side);
+      });
+      return failure ?? reach(side);
+    },
+    async afterAll(sides, fail) {
+      await orNote(`The changed functions' share of ${workload.name} is not known`, share);
+      await instructions(sides);
+      for (const side of conditions.profile ? sides : []) {
+        if (lastFact(run, 'profile', { caseId, side })) continue;
+        const failure = await orNote(
+          `There is no profile of "${side}" on ${workload.name}`,
+          () => profile(side),
+          side,
+        );
+        if (failure) await fail(side, failure);
+      }
+    },
+  };
+}

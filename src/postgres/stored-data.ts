@@ -1,0 +1,38 @@
+/** What a server holds in the workload's tables and indexes. */
+import { readFileSync } from 'node:fs';
+import { hasCode, messageOf } from '../model/errors';
+import { packageFile } from '../system/paths';
+import { connect } from './connection';
+import type { Installation } from './installation';
+
+const LOCK_NOT_AVAILABLE = '55P03';
+
+/** By the server's own count, which reads no table. */
+export async function countRows(server: Installation): Promise<number> {
+  await using connection = await connect(server);
+  const { rows } = await connection.client.query<{ total: string | null }>(
+    "SELECT sum(pg_stat_get_live_tuples(oid)) AS total FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm')",
+  );
+  return Number(rows[0]?.total);
+}
+
+/** The first thing that amcheck finds wrong. What another session has locked is passed over. */
+export async function findDamage(server: Installation): Promise<string | undefined> {
+  await using connection = await connect(server);
+  const { client } = connection;
+  await client.query(
+    "SET default_transaction_read_only = off; SET statement_timeout = 0; SET lock_timeout = '1s'",
+  );
+  await client.query('CREATE EXTENSION IF NOT EXISTS amcheck SCHEMA patchbench');
+  const { rows: checks } = await client.query<Record<'relation' | 'query', string>>(
+    readFileSync(packageFile('src/postgres/sql/verify.sql'), 'utf8'),
+  );
+  for (const { relation, query } of checks) {
+    const damage = await client.query<{ msg?: string }>(query).then(
+      ({ rows }) => rows[0]?.msg,
+      (error: unknown) => (hasCode(error, LOCK_NOT_AVAILABLE) ? undefined : messageOf(error)),
+    );
+    if (damage) return `${relation}: ${damage}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,142 @@
+/** One workload on one side, and on the base wherever that is needed to make sense of it. */
+import { attempt } from '../measure/attempt';
+import { filesToCount, oldFilesToCount, withinHunks } from '../measure/changed-lines';
+import { countLines, type Counted } from '../measure/reach';
+import { takeSample } from '../measure/sample';
+import { SideFailure, type Taken } from '../measure/sampler';
+import type { Builder } from '../meson/build-folder';
+import { rowsOf } from '../model/axes';
+import { sum } from '../model/collections';
+import type { Failure } from '../model/outcome';
+import type { Change } from '../model/plan';
+import type { BuiltSide } from '../prepare/builds';
+import { faultIn } from '../prepare/cases';
+import { workloadFor, type Workload } from '../workload/parse';
+import { withMarker } from '../workload/variants';
+import { fitted } from './fitting';
+import { suspicionOf, type Answers, type Suspicion } from './judge-trial';
+import { countsByHunk, weighedCounts, type Tried } from './ranking';
+import { TRIAL_SIZE, trialCase, type Trials } from './trials';
+
+export interface Trier {
+  trials: Trials;
+  builder: Builder;
+  base: BuiltSide;
+  side: BuiltSide;
+  changes: Change[];
+}
+
+export interface Candidate extends Tried {
+  workload: Workload;
+  /** As they were counted. */
+  runsPerMs: number;
+  /** Of the changed functions, in a millisecond. */
+  callRate: number;
+  suspicion?: Suspicion;
+}
+
+/** Something that the side alone fails at, or that says nothing about it. */
+export type Trial = { candidate: Candidate } | { fault: Failure; workload: Workload } | { note: string };
+
+/** A side that takes this long, and `FAR_SLOWER` times the base's time, is measured on less data. */
+const SLOW_MS = 2000;
+const FAR_SLOWER = 5;
+const SHRUNK_MS = 300;
+const FEWEST_ROWS = 1000;
+
+/** `expected` is what the survey had of the base. */
+export async function tryWorkload(trier: Trier, workload: Workload, expected?: Answers): Promise<Trial> {
+  const { trials, base, side, changes } = trier;
+  const own = await count(trier, workload, side, filesToCount(changes));
+  if (own instanceof SideFailure) {
+    const isItsOwn = own.fault && !((await runOnBase(trier, workload)) instanceof SideFailure);
+    if (!isItsOwn) return { note: `${workload.name} fails on "${side.name}": ${own.message}` };
+    const candidate =
+      own.fault.kind === 'hang' && (await shrunk(trier, workload, trials.testbed.timeoutSeconds * 1000));
+    return candidate ? { candidate } : faultOf(workload, side, own);
+  }
+
+  const { elapsedMs } = own.measurement;
+  const oldFiles = oldFilesToCount(changes, withinHunks(changes, own.counts));
+  const isOdd = !expected || !!suspicionOf(expected, own.measurement) || !!own.damage || elapsedMs > SLOW_MS;
+  const counted = oldFiles.length > 0 ? await count(trier, workload, base, oldFiles) : undefined;
+  const ofBase = counted ?? (isOdd ? await runOnBase(trier, workload) : undefined);
+  const candidate = candidateOf(changes, workload, own, counted instanceof SideFailure ? undefined : counted);
+  if (!ofBase || ofBase instanceof SideFailure) return { candidate };
+
+  const suspicion = own.damage && !ofBase.damage ? 'wrong' : suspicionOf(ofBase.measurement, own.measurement);
+  const isSlow = elapsedMs > Math.max(SLOW_MS, ofBase.measurement.elapsedMs * FAR_SLOWER);
+  if (isSlow && suspicion !== 'wrong') {
+    return { candidate: (await shrunk(trier, workload, elapsedMs)) ?? { ...candidate, suspicion: 'slow' } };
+  }
+  // What was seen at one size may not be there at another.
+  const asSeen =
+    suspicion && !workload.path && !workload.origin ? withMarker(workload, `size ${TRIAL_SIZE}`) : undefined;
+  return { candidate: { ...candidate, suspicion, workload: asSeen ?? candidate.workload } };
+}
+
+export function faultOf(file: Workload, side: BuiltSide, { message, fault }: SideFailure): Trial {
+  const benchCase = trialCase(file, side);
+  const cause = /out of memory/.test(message) ? 'ran out of memory' : 'failed';
+  return {
+    workload: file.path ? file : withMarker(file, `size ${TRIAL_SIZE}`),
+    fault: {
+      ...faultIn(workloadFor(file, benchCase), benchCase, side, fault),
+      workload: file.name,
+      side: side.name,
+      message: `"${side.name}" ${cause} on ${file.name}: ${message}`,
+    },
+  };
+}
+
+function count(
+  { trials, builder }: Trier,
+  workload: Workload,
+  side: BuiltSide,
+  files: string[],
+  size?: string,
+): Promise<Counted | SideFailure> {
+  return attempt(trials.testbed, async () =>
+    countLines(
+      trials.testbed,
+      builder,
+      { ...(await trials.jobFor(workload, side, { size })), verifies: true },
+      files,
+    ),
+  );
+}
+
+function runOnBase({ trials, base }: Trier, workload: Workload, size?: string): Promise<Taken | SideFailure> {
+  return attempt(trials.testbed, async () =>
+    takeSample(trials.testbed, { ...(await trials.jobFor(workload, base, { size })), verifies: true }, true),
+  );
+}
+
+/** Nothing unless the workload still does its job on so little data, and the side is still far slower. */
+async function shrunk(trier: Trier, workload: Workload, slowMs: number): Promise<Candidate | undefined> {
+  if (workload.origin || !/:rows\b/.test(workload.text)) return undefined;
+  const size = String(
+    Math.max(FEWEST_ROWS, Number(((rowsOf(TRIAL_SIZE) * SHRUNK_MS) / slowMs).toPrecision(1))),
+  );
+  const ofBase = await runOnBase(trier, workload, size);
+  if (ofBase instanceof SideFailure) return undefined;
+  const own = await count(trier, workload, trier.side, filesToCount(trier.changes), size);
+  if (own instanceof SideFailure || own.measurement.elapsedMs < ofBase.measurement.elapsedMs * FAR_SLOWER) {
+    return undefined;
+  }
+  const smaller = workload.path ? workload : withMarker(workload, `size ${size}`);
+  return { ...candidateOf(trier.changes, workload, own), workload: smaller, suspicion: 'slow' };
+}
+
+function candidateOf(changes: Change[], workload: Workload, own: Counted, ofBase?: Counted): Candidate {
+  const { elapsedMs } = own.measurement;
+  const inHunks = withinHunks(changes, own.withMetrics ?? own.counts, ofBase?.counts);
+  const counts = weighedCounts(changes, inHunks);
+  const calls = sum(Object.values(inHunks).flatMap(({ functions }) => Object.values(functions)));
+  return {
+    workload: fitted(workload, Math.max(0, ...counts.flat()), elapsedMs),
+    rates: counts.map((lines) => lines.map((each) => each / elapsedMs)),
+    runsPerMs: Math.max(0, ...countsByHunk(changes, inHunks).flat()) / elapsedMs,
+    callRate: calls / elapsedMs,
+  };
+}

@@ -1,0 +1,50 @@
+/** One case of a workload as a script for plain psql. */
+import { formatSettings } from '../model/format';
+import type { Case } from '../model/plan';
+import type { Settings } from '../model/settings';
+import type { Statement } from './lexer';
+import type { Workload } from './parse';
+
+/** `workload` is as the case runs it. `last` is run in place of a timed step that is no SQL. */
+export function reproducerOf(
+  workload: Workload,
+  { rows, variables }: Case,
+  settings: Settings,
+  last?: string,
+): string {
+  const { setup, backgrounds, before, measure, check, shell } = workload;
+  const timed = measure.length > 0 ? measure.map(textOf) : last ? [`${last.replace(/;\s*$/, '')};`] : [];
+  const given = formatSettings(settings);
+  return [
+    '-- Run it with psql -X -f, in an empty database.',
+    ...(given.length > 0 ? [`-- The server was started with ${given.join(' ')}.`] : []),
+    ...(backgrounds.length > 0 ? ["-- The workload's other sessions are not in it."] : []),
+    ...(shell
+      ? ['-- After the set-up, this ran in a shell:', shell.script.trim().replace(/^/gm, '--   ')]
+      : []),
+    ...Object.entries({ rows: String(rows), ...variables }).map(
+      ([name, value]) => `\\set ${name} ${quoted(value)}`,
+    ),
+    ...Object.entries(workload.settings).map(
+      ([name, value]) =>
+        `SELECT set_config(name, '${(settings[name] ?? value).replaceAll("'", "''")}', false) FROM pg_settings WHERE name = '${name}' AND context ~ 'user';`,
+    ),
+    'SET seed = 0.5;',
+    setup.script.replace(/^-- @.*\n?/gm, '').trim(),
+    ...before.map(textOf),
+    ...timed,
+    ...check.map(textOf),
+    '',
+  ].join('\n');
+}
+
+function quoted(value: string): string {
+  return /^\w+$/.test(value) ? value : `'${value.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
+}
+
+function textOf({ parts, shell, isGenerator, copyData }: Statement): string {
+  if (shell !== undefined) return `\\!${shell}`;
+  const sql = parts.join('').trimEnd();
+  const end = isGenerator ? '\n\\gexec' : /--[^\n]*$/.test(sql) ? '\n;' : ';';
+  return sql + end + (copyData === undefined ? '' : `\n${copyData}\\.`);
+}
