@@ -2,10 +2,11 @@ import path from 'node:path';
 import { diskState } from '../disk/disk';
 import { startHelper, type RootAccess } from '../disk/helper-session';
 import { BUILD_FOLDER, CALLS_FOLDER } from '../meson/build-folder';
+import { removeLineages } from '../meson/lineages';
 import { RunError } from '../model/errors';
 import { killServerProcesses } from '../postgres/strays';
 import { trimCache } from '../system/cache';
-import { exists, listFolder, remove } from '../system/files';
+import { listFolder, remove } from '../system/files';
 import type { Home } from '../system/paths';
 import { takeFreeMachine } from './lock';
 import { abandonedScratch, sweepScratch } from './scratch';
@@ -52,9 +53,7 @@ const OUR_NAMES = {
 
 /** The cache's folder may be one that the user has things in too, and those stay. */
 export async function removeUncapped({ cache }: Home): Promise<void> {
-  for (const name of [BUILD_FOLDER, CALLS_FOLDER]) {
-    if (await exists(path.join(cache, name, 'state.json'))) await remove(path.join(cache, name));
-  }
+  for (const name of [BUILD_FOLDER, CALLS_FOLDER]) await removeLineages(path.join(cache, name));
   for (const [folder, ours] of Object.entries(OUR_NAMES)) {
     for (const name of await listFolder(path.join(cache, folder))) {
       if (ours.test(name)) await remove(path.join(cache, folder, name));

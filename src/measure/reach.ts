@@ -83,7 +83,7 @@ export async function countLines(
   files: string[],
 ): Promise<Counted> {
   const build = await ensureCoverageBuild(builder, job.on.side.tree, job.on.side.job, files);
-  const prefix = path.join(testbed.workArea.folder, 'coverage');
+  const prefix = path.join(testbed.workArea.outbox, 'coverage');
   const on = { ...job.on, installation: await testbed.workArea.install(build.folder) };
   const [driver, count] = [driverOf(job.prepared.workload), lineCounts(builder.toolchain, build, prefix)];
   const found: Pick<Counted, 'counts' | 'withMetrics'> = { counts: {} };

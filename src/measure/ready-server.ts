@@ -4,18 +4,18 @@ import { NO_DELAY } from '../disk/disk';
 import { evictWorkload, prewarm } from '../postgres/buffers';
 import { connect } from '../postgres/connection';
 import { planOf } from '../postgres/inspect';
+import { scriptFolderOf } from '../postgres/installation';
 import { SET_SEED } from '../postgres/load';
 import { openProbe, PROBE_SOURCE } from '../postgres/probe';
 import { withServer } from '../postgres/server';
 import type { Transcript } from '../postgres/transcript';
 import { variablesOf } from '../prepare/cases';
-import { folderOf } from '../prepare/datasets';
 import { remove } from '../system/files';
 import { withinTimeout } from '../system/processes';
 import type { Statement } from '../workload/lexer';
 import { plannedSqlOf } from '../workload/statements';
 import { withBackgrounds } from './backgrounds';
-import { runScript, scriptFolderOf } from './run-script';
+import { runScript } from './run-script';
 import { expandGenerators, failureAt, sendStatements, type Sender } from './sending';
 import type { ReadyServer, ServerJob, Standby, Testbed } from './server-job';
 import { bytesBetween, withStandby } from './standby';
@@ -69,7 +69,7 @@ export async function withStartedServer<T>(
         session,
         variables: variablesOf(job.prepared, job.on),
         fileName: workload.fileName,
-        sourceFolder: () => folderOf(workload, workArea),
+        readFile: (name) => workArea.readFor(workload, name),
         spool: path.join(workFolder, 'result'),
       };
       const places = { workArea, workFolder, dataFolder: cluster.folder, dataDisk };

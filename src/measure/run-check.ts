@@ -1,8 +1,10 @@
 /** The @check of a sample: SQL in the measured session, and commands for what that session cannot see. */
 import path from 'node:path';
+import { scriptFolderOf } from '../postgres/installation';
 import { hashFiles, hashOf } from '../system/files';
+import { holdWithin } from '../system/guarded-files';
 import type { Statement } from '../workload/lexer';
-import { runScript, scriptFolderOf } from './run-script';
+import { runScript } from './run-script';
 import { sendStatements } from './sending';
 import type { ReadyServer } from './server-job';
 
@@ -26,5 +28,7 @@ async function digestPrinted(ready: ReadyServer, { shell = '', line }: Statement
   const { sender, standby, dataFolder } = ready;
   const variables = { ...sender.variables, ...(standby && { standby: standby.server.socketFolder }) };
   await runScript({ ...ready, sender: { ...sender, variables } }, `exec >${PRINTED}; ${shell}`, line);
-  return hashFiles([path.join(scriptFolderOf(dataFolder), PRINTED)]);
+  const folder = scriptFolderOf(dataFolder);
+  using printed = holdWithin([folder], path.join(folder, PRINTED));
+  return await hashFiles([printed.path]);
 }

@@ -10,8 +10,6 @@ import type { ReadyServer } from './server-job';
 
 const SOURCE = 'src/measure/run-script.c';
 
-export { scriptFolderOf };
-
 export type ScriptUsage = Record<'elapsedMs' | 'userCpuMs' | 'systemCpuMs' | 'peakBytes', number>;
 
 /** Under the server's account, since initdb and its kin refuse root. `line` is where the file has it. */

@@ -1,6 +1,4 @@
 /** A workload's statements on one session, with errors that name the file's lines. */
-import { readFile } from 'node:fs/promises';
-import path from 'node:path';
 import { messageOf, RunError } from '../model/errors';
 import type { Connection } from '../postgres/connection';
 import { readTranscript, type Transcript } from '../postgres/transcript';
@@ -19,8 +17,8 @@ export interface Sender {
   session: Connection;
   variables: Variables;
   fileName: string;
-  /** Where a \copy finds its file. */
-  sourceFolder(): Promise<string>;
+  /** The file of a \copy. */
+  readFile(name: string): Promise<Buffer>;
   /** For answers that are too long to keep in memory. */
   spool: string;
 }
@@ -65,9 +63,9 @@ export async function sendStatements(
 }
 
 async function readCopyFile(sender: Sender, { copyFile = '', line }: Statement): Promise<Buffer> {
-  return readFile(path.resolve(await sender.sourceFolder(), copyFile)).catch((error: unknown) =>
-    Promise.reject(failureAt(sender, line, messageOf(error))),
-  );
+  return sender
+    .readFile(copyFile)
+    .catch((error: unknown) => Promise.reject(failureAt(sender, line, messageOf(error))));
 }
 
 const AS_TEXT = { getTypeParser: () => String };

@@ -2,13 +2,13 @@
  * Links the sides' functions in a shuffled order, padded so that each starts at the same address on every side.
  * A linker's own shuffle would give each side another order, which adds several percent of noise to each pair.
  */
-import { writeFile } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { shuffle } from 'es-toolkit';
 import { groupBy, unique } from '../model/collections';
-import { requireSuccess } from '../system/processes';
+import { writeWithin } from '../system/guarded-files';
 import { OBJECT, type Linkable, type Section } from './objects';
-import { USE_LLD, type Toolchain } from './toolchain';
+import { runTool, USE_LLD, type Toolchain } from './toolchain';
 
 /** For one side: the symbols in their order, and assembly that defines the padding among them. */
 export interface Layout {
@@ -61,28 +61,28 @@ export function layoutsOf(sides: Section[][]): () => Layout[] {
 
 /** `libraries` is the folder of the build's own. */
 export async function link(
-  { cc }: Toolchain,
+  toolchain: Toolchain,
   linkable: Linkable,
   { order, padding }: Layout,
   libraries: string,
   target: string,
 ): Promise<void> {
   const name = path.basename(target);
-  await Promise.all([writeFile(`${target}.order`, order.join('\n')), writeFile(`${target}.s`, padding)]);
+  const [cwd, objects] = [path.dirname(target), await realpath(linkable.folder)];
+  writeWithin(cwd, `${target}.order`, order.join('\n'));
+  writeWithin(cwd, `${target}.s`, padding);
   const flags = linkable.value.flags.map((flag) => (/^[-/]/.test(flag) ? flag : path.join(libraries, flag)));
   const ordering = `-Wl,--symbol-ordering-file=${name}.order,--no-warn-symbol-ordering`;
-  const inputs = [`${name}.s`, path.join(linkable.folder, OBJECT)];
-  await requireSuccess({
-    argv: [
-      ...cc.split(/\s+/),
-      USE_LLD,
-      ordering,
-      '-Wl,-z,separate-loadable-segments,--threads=1,-O0,--build-id=none',
-      '-o',
-      name,
-      ...inputs,
-      ...flags,
-    ],
-    cwd: path.dirname(target),
-  });
+  const inputs = [`${name}.s`, path.join(objects, OBJECT)];
+  const argv = [
+    ...toolchain.cc.split(/\s+/),
+    USE_LLD,
+    ordering,
+    '-Wl,-z,separate-loadable-segments,--threads=1,-O0,--build-id=none',
+    '-o',
+    name,
+    ...inputs,
+    ...flags,
+  ];
+  await runTool(toolchain, { argv, cwd }, { reads: [objects, libraries], writes: [cwd] });
 }

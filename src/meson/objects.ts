@@ -1,15 +1,16 @@
 /** A build's server or module as one object file, from which it can be linked again in any order. */
-import { readFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { once } from 'es-toolkit';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
-import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
+import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
-import { requireSuccess } from '../system/processes';
+import { readWithin } from '../system/guarded-files';
 import type { Build } from './build';
 import { compile, type Builder, type BuildJob } from './build-folder';
-import { USE_LLD } from './toolchain';
+import { findBuilt, markEntry } from './lineages';
+import { runTool, USE_LLD } from './toolchain';
 
 export const OBJECT = 'all.o';
 
@@ -32,39 +33,36 @@ export async function ensureLinkables(
   binaries: string[],
 ): Promise<Linkable[]> {
   const compileAgain = once(async () => {
-    const { buildFolder, artifacts } = await compile(builder, { ...job, isIncidental: true });
-    const argv = ['sh', '-c', 'ninja -t compdb -x c_LINKER c_LINKER_RSP cpp_LINKER >links.json'];
-    await requireSuccess({ argv, cwd: buildFolder });
-    const links = commandsSchema.parse(
-      JSON.parse(await readFile(path.join(buildFolder, 'links.json'), 'utf8')),
-    );
-    return { buildFolder, artifacts, links };
+    const { buildFolder, artifacts, sandbox } = await compile(builder, { ...job, isIncidental: true });
+    const run = (...argv: string[]): Promise<string> =>
+      runTool({ sandbox }, { argv, cwd: buildFolder, env: { LC_ALL: 'C' } });
+    const read = (name: string): Buffer => readWithin([buildFolder], path.join(buildFolder, name));
+    await run('sh', '-c', 'ninja -t compdb -x c_LINKER c_LINKER_RSP cpp_LINKER >links.json');
+    return { run, read, artifacts, links: commandsSchema.parse(JSON.parse(read('links.json').toString())) };
   });
   async function make(binary: string, folder: string): Promise<Linkable['value']> {
-    const { buildFolder: cwd, artifacts, links } = await compileAgain();
+    const { run, read, artifacts, links } = await compileAgain();
     const target = artifacts.find(({ destination }) => destination === binary)?.target;
     const words = links.find(({ output }) => output === target)?.command.split(/\s+/);
     if (!words) throw new RunError(`ninja has no command that links ${binary}`);
-    const object = path.join(folder, OBJECT);
     const isInput = (word: string): boolean => /\.[oa]$|whole-archive$/.test(word);
     const cc = builder.toolchain.cc.split(/\s+/);
-    await requireSuccess({
-      argv: [...cc, USE_LLD, '-r', '-nostdlib', '-o', object, ...words.filter(isInput)],
-      cwd,
-    });
-    await requireSuccess({ argv: ['objcopy', '--strip-debug', object] });
+    await run(...cc, USE_LLD, '-r', '-nostdlib', '-o', OBJECT, ...words.filter(isInput));
+    await run('objcopy', '--strip-debug', OBJECT);
+    await writeFile(path.join(folder, OBJECT), read(OBJECT));
+    await markEntry(folder, job);
     const flags = words
       .filter((word) => word !== target && !isInput(word) && /^-(?!o$|Wl,-rpath)|\.so[.\d]*$/.test(word))
       .map((word) => (/^[-/]/.test(word) ? word : path.basename(word)));
     return {
       flags,
-      sections: sectionsIn(await requireSuccess({ argv: ['objdump', '-htw', object], env: { LC_ALL: 'C' } })),
+      sections: sectionsIn(await run('objdump', '-htw', OBJECT)),
     };
   }
   const linkables = [];
   for (const binary of binaries) {
     const key = hashOf(build.value.key, build.value.binariesHash, binary);
-    const cached = await findEntry(builder.home, 'objects', key, linkableSchema);
+    const cached = await findBuilt(job, builder.home, 'objects', key, linkableSchema);
     linkables.push(
       cached ?? (await makeEntry(builder.home, 'objects', key, (folder) => make(binary, folder))),
     );

@@ -100,11 +100,6 @@ export async function ensureDataset(
   return { entry: folder, folder: path.join(folder, 'cluster'), bytes, session: value };
 }
 
-/** Where its relative paths start. */
-export function folderOf(workload: Workload, workArea: WorkArea): Promise<string> {
-  return workArea.folderOf(workload);
-}
-
 export function dataKeyOf(benchCase: Case): unknown[] {
   return AXIS_LIST.filter(({ changesData }) => changesData === true).map(({ name }) => benchCase[name]);
 }

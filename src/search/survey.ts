@@ -209,9 +209,9 @@ async function exportSuite(
   repo: Repository,
   tree: string,
   suite: Suite,
-  { folder, account }: WorkArea,
+  { outbox, account }: WorkArea,
 ): Promise<string> {
-  const root = path.join(folder, 'suite');
+  const root = path.join(outbox, 'suite');
   await remove(root);
   await mkdir(path.join(root, 'results'), { recursive: true });
   const contents = await readObjects(

@@ -1,5 +1,4 @@
 /** Runs one of the tree's tests on a side's coverage build, and finds the statements that run the patch most. */
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { maxBy, memoize } from 'es-toolkit';
 import { withinHunks } from '../measure/changed-lines';
@@ -13,6 +12,7 @@ import type { Connection } from '../postgres/connection';
 import { readTranscript } from '../postgres/transcript';
 import { exchange, type Exchange } from '../postgres/wire';
 import { remove } from '../system/files';
+import { readIfWithin, writeWithin } from '../system/guarded-files';
 import { standsAlone, type Step } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { countsByHunk, type HunkCounts } from './ranking';
@@ -52,13 +52,11 @@ export async function runScript(
   { statements, history }: { statements: TestStatement[]; history: Step[] },
   isEligible: (statement: TestStatement) => boolean,
 ): Promise<ScriptRun> {
-  const prefix = path.join(testbed.workArea.folder, 'coverage');
+  const { outbox } = testbed.workArea;
+  const prefix = path.join(outbox, 'coverage');
   const countFiles = build.value.map(({ stem }) => path.join(prefix, `${stem}.gcda`));
-  async function putBack({ files }: Snapshot): Promise<void> {
-    for (const [index, file] of countFiles.entries()) {
-      const content = files[index];
-      await (content ? writeFile(file, content) : remove(file));
-    }
+  function putBack({ files }: Snapshot): void {
+    for (const [index, file] of countFiles.entries()) writeWithin(outbox, file, files[index]);
   }
 
   const snapshots: [Snapshot, ...Snapshot[]] = [{ step: -1, totalMs: 0, files: [] }];
@@ -71,7 +69,7 @@ export async function runScript(
       const last = snapshots.at(-1) as Snapshot;
       if (isCounted && hasStrayCounts) {
         await flushCounts(server, [session.backendPid]);
-        await putBack(last);
+        putBack(last);
       }
       const { transcript, elapsedMs } = await send(session, statement);
       const { error } = await readTranscript(transcript);
@@ -79,7 +77,7 @@ export async function runScript(
       hasStrayCounts = !isCounted || !!error;
       if (hasStrayCounts) continue;
       await flushCounts(server, [session.backendPid]);
-      const files = await Promise.all(countFiles.map((file) => readFile(file).catch(() => undefined)));
+      const files = countFiles.map((file) => readIfWithin([outbox], file));
       snapshots.push({ step: history.length - 1, totalMs: last.totalMs + elapsedMs, files });
     }
   });
@@ -87,8 +85,7 @@ export async function runScript(
 
   // gcov takes as long as fifty statements do, so it reads only the snapshots that halving asks for.
   const countsAt = memoize(async (index: number): Promise<HunkCounts> => {
-    for (const file of countFiles) await mkdir(path.dirname(file), { recursive: true });
-    await putBack(snapshots[index] as Snapshot);
+    putBack(snapshots[index] as Snapshot);
     return countsByHunk(changes, withinHunks(changes, await takeCounts(toolchain, build, prefix)));
   });
   async function span(from: number, to: number): Promise<Span> {

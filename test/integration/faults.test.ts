@@ -106,8 +106,11 @@ test.each([
   await expectResumable(run.cli, 'interrupted', leastSamples);
 });
 
-test.each(['SIGINT', 'SIGHUP'])('%s ends the run in good order', async (signal) => {
+test.each(['SIGINT', 'SIGTERM'])('%s ends the run in good order', async (signal) => {
   const { cli, child } = begin();
+  // With no terminal, as under nohup, a hang-up is passed over.
+  await said(child, /pair 1/);
+  child.kill('SIGHUP');
   await duringThirdSample(child);
   child.kill(signal);
   const { exitCode, stderr } = await child;
@@ -123,7 +126,7 @@ test('the postmaster is killed', async () => {
   const shared = readdirSync('/dev/shm');
   const { cli, child } = begin();
   await duringThirdSample(child);
-  process.kill(await processOf(child, /bin\/postgres\0/), 'SIGKILL');
+  process.kill(await processOf(child, /^[^\0]*bin\/postgres\0/), 'SIGKILL');
   const { exitCode, stderr } = await child;
   expect([exitCode, stderr]).toEqual([
     1,

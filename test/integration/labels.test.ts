@@ -1,6 +1,6 @@
 /** What is measured is what the report says was measured. */
 import { randomInt } from 'node:crypto';
-import { chmodSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { afterEach, expect, test } from 'vitest';
 import { expectNothingLeft, patchbenchIn } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
@@ -89,11 +89,8 @@ test('a setup that went wrong, or a workload that did not do its job, is not mea
 });
 
 test('a file that @setup writes is that of the case, in every run', async () => {
-  const folder = makeFolder();
-  chmodSync(folder, 0o777);
-  const job = `-- @setup\nCREATE TABLE t (n int);\nCOPY (SELECT generate_series(1, :rows)) TO '${folder}/n';\n-- @measure\nCOPY t FROM '${folder}/n';\n-- @proof\nSELECT count(*) = :rows AS "it loads its size" FROM t;`;
+  const job = `-- @setup\nCREATE TABLE t (n int);\nCOPY (SELECT generate_series(1, :rows)) TO '/tmp/n';\n-- @measure\nCOPY t FROM '/tmp/n';\n-- @proof\nSELECT count(*) = :rows AS "it loads its size" FROM t;`;
   expect((await run({ job }, ['--noise', '--size', '5000'])).comparisons).toHaveLength(2);
-  rmSync(`${folder}/n`);
   expect((await run({ job })).comparisons).toHaveLength(1);
 });
 
