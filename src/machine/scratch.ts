@@ -52,7 +52,8 @@ export async function abandonedScratch(home: Home): Promise<string[]> {
 
 export async function sweepScratch(home: Home): Promise<void> {
   await Promise.all((await abandonedScratch(home)).map(remove));
-  await remove(ledgerOf(home));
+  const records = (await listFolder(ledgerOf(home))).filter((name) => SCRATCH_NAME.test(name));
+  await Promise.all(records.map((name) => remove(path.join(ledgerOf(home), name))));
 }
 
 function ledgerOf(home: Home): string {

@@ -8,6 +8,7 @@ import { sizeOfRelations } from '../postgres/relation-files';
 import { countRows, findDamage } from '../postgres/stored-data';
 import type { Workload } from '../workload/parse';
 import { sqlOf } from '../workload/statements';
+import { loadCounter } from './backgrounds';
 import type { Driver } from './drivers/driver';
 import { pgbenchDriver } from './drivers/pgbench';
 import { shellDriver } from './drivers/shell';
@@ -73,6 +74,7 @@ export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Pr
           await serverCounters(monitor, session, driver.ownSessions),
           clock,
           kernelCounters,
+          loadCounter(measurement),
           job.instrument ?? probeReadings,
         ];
     measurement.cachedBlocks = await setCacheState(ready);

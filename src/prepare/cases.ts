@@ -5,6 +5,7 @@ import { BASE, currentFailures, unfinishedCases } from '../model/facts';
 import type { Blame } from '../model/outcome';
 import type { Case } from '../model/plan';
 import type { Settings } from '../model/settings';
+import { countLoads } from '../plan/loads';
 import { blameOf } from '../postgres/faults';
 import type { Installation } from '../postgres/installation';
 import { completeSettings } from '../postgres/settings';
@@ -66,6 +67,7 @@ export async function prepareCases(
   const workloads = run.plan.workloads.map(parseWorkload);
   // Without a dataset for a load that failed.
   const loads = new Map<string, Dataset | undefined>();
+  const total = countLoads({ ...run.plan, cases });
   const prepared: PreparedCase[] = [];
   for (const benchCase of cases) {
     const file = workloads.find(({ name }) => name === benchCase.workload);
@@ -73,8 +75,8 @@ export async function prepareCases(
     const workload = workloadFor(file, benchCase);
     const ready: PreparedSide[] = [];
     for (const { side, installation, settingsByCase } of checked) {
-      const load = (isSecond?: boolean): Promise<Dataset> =>
-        ensureDataset(loader, side, workload, benchCase, isSecond);
+      const load = (isSecond?: boolean, place?: string): Promise<Dataset> =>
+        ensureDataset({ ...loader, place }, side, workload, benchCase, isSecond);
       const key = hashOf(
         side.ownData ? side.name : BASE,
         workload.name,
@@ -82,7 +84,8 @@ export async function prepareCases(
         dataKeyOf(benchCase),
       );
       try {
-        if (!loads.has(key)) loads.set(key, await load());
+        const place = total > 2 ? `${loads.size + 1} of ${Math.max(total, loads.size + 1)}` : undefined;
+        if (!loads.has(key)) loads.set(key, await load(undefined, place));
       } catch (error) {
         signal.throwIfAborted();
         loads.set(key, undefined);

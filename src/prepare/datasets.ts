@@ -1,9 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { pick } from 'es-toolkit';
 import type { WorkArea } from '../machine/work-area';
 import { AXIS_LIST } from '../model/axes';
 import type { Emit } from '../model/events';
 import { BASE } from '../model/facts';
+import { formatSettings } from '../model/format';
 import type { Case } from '../model/plan';
 import { sessionStateSchema, type SessionState } from '../model/setup';
 import { readSql } from '../postgres/connection';
@@ -34,6 +36,8 @@ export interface Loader {
   emit: Emit;
   /** For data that is used once: a folder that holds only the latest load, in place of the cache. */
   scratch?: string;
+  /** Which of a run's loads this is, such as "11 of 2000". */
+  place?: string;
 }
 
 // A rough allowance, with the WAL of the load. A load that needs more fails with the server's own message.
@@ -41,7 +45,7 @@ const BYTES_PER_ROW = 150;
 
 /** A second load is never the first's cache entry, so it shows whether the setup gives the same data each time. */
 export async function ensureDataset(
-  { home, workArea, timeoutSeconds, isTimeoutGiven, signal, emit, scratch }: Loader,
+  { home, workArea, timeoutSeconds, isTimeoutGiven, signal, emit, scratch, place }: Loader,
   side: BuiltSide,
   workload: Workload,
   benchCase: Case,
@@ -62,7 +66,12 @@ export async function ensureDataset(
   // Also for data that is cached, since a sample may read the workload's files.
   const ownFolder = await workArea.folderOf(workload);
   async function load(folder: string): Promise<SessionState> {
-    emit({ type: 'phase', phase: 'load', message: `Loading ${name} (${benchCase.size}) with ${side.name}` });
+    const what = [
+      benchCase.size,
+      ...formatSettings(pick(benchCase.variables ?? {}, Object.keys(setup.variables ?? {}))),
+    ];
+    const message = `Loading ${name} (${what.join(', ')}) with ${side.name}${place ? `, ${place}` : ''}`;
+    emit({ type: 'phase', phase: 'load', message });
     await requireSpace(
       workArea.folder,
       2 ** 27 + (setup.script.includes('rows') ? rows * BYTES_PER_ROW : 0),

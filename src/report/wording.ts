@@ -4,7 +4,7 @@ import { groupBy } from '../model/collections';
 import {
   formatBounds,
   formatChange,
-  formatCommand,
+  formatTypedCommand,
   formatPercent,
   formatRatio,
   plural,
@@ -102,7 +102,7 @@ export function describeNext(
   runId: string,
 ): string {
   if (addPairs) return `patchbench resume ${runId} --add-pairs ${addPairs}`;
-  return formatCommand([
+  return formatTypedCommand([
     ...(workloads ? ['--workload', workloads.join(',')] : []),
     ...(noise ? ['--noise'] : []),
     ...flagsOf(conditions),

@@ -5,6 +5,7 @@ import { cannotResume } from '../model/errors';
 import { factsOf } from '../model/facts';
 import { countsInstructions } from '../model/options';
 import type { Plan } from '../model/plan';
+import { requireRoomForLoads } from '../plan/loads';
 import type { Planned } from '../plan/plan';
 import { requireWorkloads } from '../plan/workloads';
 import { buildSides } from '../prepare/builds';
@@ -22,6 +23,7 @@ import type { Services } from './services';
 export async function startRun({ plan, blobs, faults }: Planned, services: Services): Promise<Conducted> {
   requireWorkloads(plan);
   await requireToolsFor(plan);
+  await requireRoomForLoads(plan, services.home, services.cacheCapBytes);
   await makeHome(services.home);
   const run = newRun(plan);
   await storeRun(services.home, run, blobs);

@@ -6,12 +6,14 @@ import type { Request } from '../model/request';
 import { FORMAT_VERSION } from '../model/run';
 import { pairCount, timeout } from '../model/values';
 import { estimateSampling, planSummary } from '../plan/estimate';
+import { requireRoomForLoads } from '../plan/loads';
 import { planRun, type Planned } from '../plan/plan';
 import { reviewRequest, usualChoice } from '../plan/review';
 import { requireWorkloads, whyNothingToRun } from '../plan/workloads';
 import { fullCaseLabel } from '../report/cases';
 import { sideLines } from '../report/setup';
 import { huntForLoss } from '../run/hunt';
+import type { Services } from '../run/services';
 import { resumeRun, startRun } from '../run/start';
 import { suggestWorkloads } from '../run/suggest';
 import type { Format } from '../store/formats';
@@ -38,7 +40,7 @@ export function addMeasureCommands(program: Command): void {
       const { request, notes } = await readRequest(patches, process.env);
       let asked: Request = { ...request, hunt: options.hunt };
       let planned = await planRun(asked, services.signal);
-      if (options.dryRun) return showPlan(services.home, planned, notes, options.format);
+      if (options.dryRun) return showPlan(services, planned, notes, options.format);
       if (planned.needsSearch) {
         const search = await suggestWorkloads(planned.plan, asked, services);
         const chosen = usualChoice(planned, search, asked.hunt);
@@ -92,10 +94,12 @@ function addBisectCommand(program: Command): void {
     .argument('<GOOD>', 'the older commit')
     .argument('<BAD>', 'the newer commit')
     .addOption(formatFlag)
+    .option('--dry-run', 'show the plan, and build nothing')
     .action(async (good, bad, options) => {
       const services = terminalServices();
       const { request, notes } = await readRequest([], process.env);
       const planned = await planRun({ ...request, bisect: true, base: good, rev: bad }, services.signal);
+      if (options.dryRun) return showPlan(services, planned, notes, options.format);
       // Refused now, rather than after the work.
       if (options.format === 'recipe') recipeOf(planned.plan);
       planned.plan.notes.push(...notes);
@@ -110,7 +114,7 @@ async function describePlan(home: Home, plan: Plan): Promise<string> {
 }
 
 async function showPlan(
-  home: Home,
+  { home, cacheCapBytes }: Services,
   { plan, needsSearch }: Planned,
   notes: string[],
   format: Format,
@@ -120,6 +124,7 @@ async function showPlan(
     requireWorkloads(plan);
     return printJson(recipeOf(plan));
   }
+  await requireRoomForLoads(plan, home, cacheCapBytes);
   if (needsSearch) {
     plan.notes.push(
       'A run would search for its workloads, which takes builds. "patchbench suggest" shows what it would find.',

@@ -10,7 +10,6 @@ import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import type { Comparison, NextRun, Result } from '../../model/result';
 import { followUpRequest, LATENCY_CURVE, mendedRequest, repeatRequest } from '../../plan/follow-up';
-import { replyReport } from '../../report/reply';
 import type { MorePairs } from '../../run/record';
 import { FORMATS } from '../../store/formats';
 import { exists } from '../../system/files';
@@ -28,7 +27,7 @@ export async function handlePageAction(runner: Runner, result: Result, message: 
       : undefined;
   switch (message.type) {
     case 'copy':
-      await vscode.env.clipboard.writeText(replyReport(result));
+      await vscode.env.clipboard.writeText(FORMATS.text.render(result));
       return void vscode.window.setStatusBarMessage('Patchbench: the report is on the clipboard', 4000);
     case 'export':
       return exportRun(result);

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { analyse } from '../../analysis/analyse';
 import { lastFact } from '../../model/facts';
 import type { Result } from '../../model/result';
-import { readRun } from '../../store/journal';
+import { hasWriter, readRun } from '../../store/journal';
 import { listRunIds, newestFirst, readListing } from '../../store/store';
 import { isAlive } from '../../system/procfs';
 import { log } from '../log';
@@ -41,9 +41,13 @@ export function openRunList(): RunList {
       const journal = await stat(path.join(home.runs, id, 'journal.jsonl')).catch(() => undefined);
       const stamp = `${journal?.size} ${journal?.mtimeMs}`;
       const known = byId.get(id);
-      // A killed run writes nothing, so only its process tells.
+      // A killed run writes nothing, so only its lock tells. To look for its process first spares a fork.
       const hasDied =
-        known && 'run' in known && known.run.status === 'running' && !isAlive(known.run.process ?? '');
+        known &&
+        'run' in known &&
+        known.run.status === 'running' &&
+        !isAlive(known.run.process ?? '') &&
+        !(await hasWriter(home, id));
       if (known?.stamp === stamp && !hasDied) continue;
       const listing = await readListing(home, id);
       byId.set(
