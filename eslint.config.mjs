@@ -7,7 +7,7 @@ const PURE = ['model', 'analysis', 'report'];
 const PARTS = ['c-source', 'patches', 'meson', 'disk', 'postgres', 'workload'];
 // Each of these may use all that come before it.
 const LAYERS = ['git', 'store', 'machine', 'plan', 'prepare', 'measure', 'search', 'run', 'worker'];
-const ENGINE = [...PURE, 'system', ...PARTS, ...LAYERS];
+const ENGINE = [...PURE, 'system', 'sql', ...PARTS, ...LAYERS];
 
 /** The import rule: the folders that each may use besides itself. */
 const MAY_IMPORT = {
@@ -15,7 +15,8 @@ const MAY_IMPORT = {
   'src/analysis': ['model'],
   'src/report': ['model', 'analysis'],
   'src/system': ['model'],
-  ...Object.fromEntries(PARTS.map((part) => [`src/${part}`, ['model', 'system']])),
+  'src/sql': ['model', 'system'],
+  ...Object.fromEntries(PARTS.map((part) => [`src/${part}`, ['model', 'system', 'sql']])),
   ...Object.fromEntries(LAYERS.map((layer) => [`src/${layer}`, ENGINE.slice(0, ENGINE.indexOf(layer))])),
   'src/editor': ENGINE,
   'src/terminal': ENGINE,
@@ -37,6 +38,7 @@ function importRule([folder, allowed]) {
     },
     folder !== 'src/editor' && { regex: '^vscode$', message: 'Only src/editor knows the editor.' },
     folder !== 'webview' && { regex: '^chart(\\.js|js-)', message: 'Only webview draws charts.' },
+    folder !== 'src/sql' && { regex: '^libpg-query', message: 'Only src/sql knows the syntax tree.' },
     isPure && { regex: '^(node:|execa$|pg$)', message: 'This folder is pure: it does no I/O.' },
   ];
   return {

@@ -37,8 +37,12 @@ const results = await Promise.all([
   build({ ...shared, entryPoints: ['webview/page.ts'], outdir: 'dist', minify: true, target: 'es2022' }),
 ]);
 chmodSync('dist/cli.js', 0o755);
-for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-c/tree-sitter-c.wasm']) {
-  copyFileSync(require.resolve(wasm), `dist/${wasm.split('/')[1]}`);
+for (const wasm of [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  'tree-sitter-c/tree-sitter-c.wasm',
+  'libpg-query/wasm/libpg-query.wasm',
+]) {
+  copyFileSync(require.resolve(wasm), `dist/${wasm.split('/').at(-1)}`);
 }
 
 await build({

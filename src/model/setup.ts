@@ -10,6 +10,8 @@ export interface Setup {
   usesOutside: boolean;
   /** Its LOAD statements. */
   loads: string[];
+  /** Those that it creates, if any. */
+  databases?: string[];
   /** The settings with a dot that it sets, which the server does not list. */
   customSettings: string[];
   /** The psql variables that the other sections refer to. */

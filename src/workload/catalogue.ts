@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { control } from '../model/controls';
 import { InputError, messageOf } from '../model/errors';
@@ -47,7 +47,7 @@ async function readSource(file: string): Promise<WorkloadSource> {
   return { name: nameOf(file), text, files: await readAttachments(file, text) };
 }
 
-/** By name, or by the path of a .sql file. */
+/** By name, or by the path of a file. */
 export async function chooseWorkload({ workloads, problems }: Catalogue, wanted: string): Promise<Workload> {
   if (/\.sql$|\//i.test(wanted)) return loadWorkloadFile(wanted);
   const [found, twin] = workloads.filter(({ name }) => name === wanted);
@@ -57,9 +57,10 @@ export async function chooseWorkload({ workloads, problems }: Catalogue, wanted:
     );
   }
   if (found) return found;
+  if ((await stat(wanted).catch(() => undefined))?.isFile()) return loadWorkloadFile(wanted);
   throw new InputError(
     problems.find(({ name }) => name === wanted)?.message ??
-      `There is no workload "${wanted}". Give a .sql file, or a name that ${control('"patchbench workloads"')} lists.`,
+      `There is no workload "${wanted}". Give a file, or a name that ${control('"patchbench workloads"')} lists.`,
   );
 }
 

@@ -41,9 +41,13 @@ export interface Statement extends Placed {
   shell?: string;
 }
 
+/** A command's arguments end at the next backslash that is not in quotes. */
+export const ARGUMENTS = String.raw`(?:'(?:[^'\\\n]|\\.)*'|"[^"\n]*"|\x60[^\x60\n]*\x60|[^\\\n])*`;
+const TAKES_WHOLE_LINE = String.raw`!|(?:copy|[es][fv]|h|help)\b|(?:o|out|gx?|w|write)[ \t]+\|`;
 const TOKEN = new RegExp(
   [
-    String.raw`\s+|--.*|/\*|\\.*|::`,
+    String.raw`\s+|--.*|/\*|::`,
+    String.raw`\\\\|\\(?:${TAKES_WHOLE_LINE}).*|\\${ARGUMENTS}`,
     String.raw`[eE]'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"`,
     String.raw`(\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$)[^]*?\1`,
     String.raw`:[\p{L}_][\p{L}\p{N}_]*|:'[\p{L}\p{N}_]+'|:"[\p{L}\p{N}_]+"`,
@@ -60,12 +64,10 @@ export function lex(text: string, fileName: string): Piece[] {
   const pieces: Piece[] = [];
   let [at, line, depth, atomicDepth] = [0, 1, 0, 0];
   let open: Statement | undefined;
+  /** Those of the open statement, outside parentheses. psql goes by them too, as it knows no grammar. */
+  let words: string[] = [];
   const unclosed = (what: string): InputError =>
     new InputError(`${fileName}:${line}: ${what} is never closed.`);
-  const consume = (length: number): void => {
-    line += text.slice(at, at + length).split('\n').length - 1;
-    at += length;
-  };
   const append = (token: string): void => void open?.parts.push((open.parts.pop() ?? '') + token);
 
   while (at < text.length) {
@@ -85,6 +87,8 @@ export function lex(text: string, fileName: string): Piece[] {
       pieces.push({ kind: 'marker', line, start: at, name, argument: marker[2] ?? '' });
       if (name === 'shell') token += SHELL_SCRIPT.exec(text.slice(at + token.length))?.[0] ?? '';
       [open, depth, atomicDepth] = [undefined, 0, 0];
+    } else if (token === '\\\\') {
+      // It only ends a command, so that SQL may follow on its line.
     } else if (token.startsWith('\\')) {
       const block = /^\\copy\b.*\bfrom\s+stdin\b/i.test(token)
         ? copyBlock(text, at + token.length)
@@ -102,13 +106,14 @@ export function lex(text: string, fileName: string): Piece[] {
     } else if (/^(\s|--|\/\*)/.test(token)) {
       append(token);
     } else if (token === ';' && depth === 0 && atomicDepth === 0) {
-      if (open && /^copy .*from stdin/.test(open.outline)) {
+      if (open && words[0] === 'copy' && words[words.indexOf('from') + 1] === 'stdin') {
         const { whole, data } = copyBlock(text, at + 1);
         open.copyData = data;
         token += whole;
       }
       open = undefined;
     } else {
+      if (!open) words = [];
       if (!open) pieces.push((open = { kind: 'statement', line, start: at, parts: [''], outline: '' }));
       if (/^:[^:]/.test(token)) open.parts.push(token, '');
       else append(token);
@@ -116,11 +121,13 @@ export function lex(text: string, fileName: string): Piece[] {
       if (depth === 0 && /^\w+$/.test(token)) {
         const word = token.toLowerCase();
         open.outline += `${word} `;
-        if (open.outline.endsWith('begin atomic ') || (atomicDepth > 0 && word === 'case')) atomicDepth++;
+        if (atomicDepth > 0 ? word === 'case' : word === 'atomic' && words.at(-1) === 'begin') atomicDepth++;
         else if (atomicDepth > 0 && word === 'end') atomicDepth--;
+        words.push(word);
       }
     }
-    consume(token.length);
+    if (token.includes('\n')) line += token.split('\n').length - 1;
+    at += token.length;
   }
   return pieces;
 }

@@ -9,6 +9,7 @@ import { lex, type Statement } from './lexer';
 import { withoutPrompts } from './pasted';
 import { isPosted, readPosted } from './posted';
 import { readQueries, type Query } from './queries';
+import { refuseOtherServers, refuseShellScript, unsetVariables } from './refusals';
 import { markedText, splitSections, type Fail, type Section } from './sections';
 import { setupWith } from './setup';
 import { readStatements } from './statements';
@@ -22,6 +23,8 @@ export interface Workload extends WorkloadFile, Headers, Query {
   proof: Statement[];
   /** Each ends in a query for one number. */
   metricQueries: { name: string; statements: Statement[] }[];
+  /** Those that the run must give, each with a line that refers to it. */
+  unsetVariables: Map<string, number>;
   /** For a script without sections: how it was read, and the same as a marked file. */
   reading?: { summary: string; marked: string };
 }
@@ -32,9 +35,12 @@ const PROGRAM = /\b(pg_[a-z]+|(create|drop|vacuum|reindex|cluster)(db|user))\b/;
 
 export function parseWorkload({ name, path, files, text: raw }: WorkloadSource): Workload {
   const fileName = path ?? `${name}.sql`;
+  refuseShellScript(raw, fileName);
   const file = { name, path, files, text: withoutPrompts(raw.replace(/\r\n?/g, '\n')) };
   const fail: Fail = (line, problem) => new InputError(`${fileName}:${line}: ${problem}`);
   const pieces = lex(file.text, fileName);
+  refuseShellScript(file.text, fileName, pieces);
+  refuseOtherServers(file, pieces, fileName);
   const posted = isPosted(pieces, fail) ? readPosted(file, pieces, fail) : undefined;
   const outline = posted ?? splitSections(file.text, pieces, fail);
   const headers = readHeaders(file, outline, fail);
@@ -59,6 +65,7 @@ export function parseWorkload({ name, path, files, text: raw }: WorkloadSource):
     queries,
     check: statementsOf('check', '\\!'),
     proof: statementsOf('proof'),
+    unsetVariables: unsetVariables([...outline.preamble, ...outline.sections.flatMap((each) => each.pieces)]),
     reading: posted && { summary: posted.summary, marked: markedText(posted) },
   };
 }

@@ -1,13 +1,14 @@
 /** The things that a workload times, each with the sections that lead up to it. */
 import { unique } from '../model/collections';
 import type { Setup } from '../model/setup';
+import type { Meaning } from '../sql/meaning';
 import { atMarker, positiveInteger, type Headers } from './headers';
-import { lex, type Piece, type Statement } from './lexer';
+import type { Piece, Statement } from './lexer';
 import { TIMED } from './markers';
 import { readPgbench, type Pgbench } from './pgbench';
 import { setupScriptOf, type Fail, type Outline, type Section } from './sections';
 import { readSetup, sharesOutside } from './setup';
-import { assignmentIn, readStatements } from './statements';
+import { meaningOf, readStatements } from './statements';
 
 /** Sessions beside the measured one. */
 export interface Background {
@@ -83,7 +84,7 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
   const measure = pgbench ? [] : readStatements(timed.pieces, fail, '\\gexec');
   const query: Query = {
     query: (!pgbench && timed.argument) || undefined,
-    setup: readSetup(script, lex(script, 'setup'), later, fail),
+    setup: readSetup(script, piecesOf(named('setup')), later, fail),
     backgrounds: named('background').map((section) => ({
       ...readBackground(section, fail),
       isEarly: section.line < (named('before')[0]?.line ?? 0),
@@ -136,15 +137,13 @@ function readBackground(section: Section, fail: Fail): Omit<Background, 'isEarly
 }
 
 function assignmentsOf(before: Statement[], timed: Piece[]): Query['assignments'] {
-  const read = (pieces: Piece[]): { name: string; value?: string; line: number }[] =>
+  const read = (pieces: Piece[]): (NonNullable<Meaning['setting']> & { line: number })[] =>
     pieces.flatMap((piece) => {
-      const assignment = piece.kind === 'statement' && assignmentIn(piece);
-      return assignment ? { ...assignment, line: piece.line } : [];
+      const setting = piece.kind === 'statement' && meaningOf(piece).setting;
+      return setting ? { ...setting, line: piece.line } : [];
     });
-  const lasting = new Map(
-    read(before.filter(({ outline }) => !outline.startsWith('set local '))).map((each) => [each.name, each]),
-  );
-  return [...(lasting.has('all') ? [] : lasting.values()), ...read(timed)].flatMap(({ value, ...rest }) =>
-    value === undefined ? [] : { ...rest, value },
+  const lasting = new Map(read(before).flatMap((each) => (each.isLocal ? [] : [[each.name, each]])));
+  return [...(lasting.has('all') ? [] : lasting.values()), ...read(timed)].flatMap(({ name, value, line }) =>
+    value === undefined ? [] : { name, value, line },
   );
 }

@@ -57,7 +57,7 @@ export function splitSections(text: string, pieces: Piece[], fail: Fail): Outlin
 /** What psql is given, with each line where the file has it, so that psql's errors name the file's lines. */
 export function setupScriptOf(preamble: Command[], sections: Section[]): string {
   const lines: string[] = [];
-  for (const { line, text } of preamble) lines[line - 1] = text;
+  for (const { line, text } of preamble) lines[line - 1] = (lines[line - 1] ?? '') + text;
   for (const [index, { text, line, textLine }] of sections.entries()) {
     // A marker ends a statement that lacks its semicolon.
     if (index > 0 && line < textLine) lines[line - 1] = ';';

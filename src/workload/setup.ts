@@ -2,57 +2,37 @@
 import { pick } from 'es-toolkit';
 import { unique } from '../model/collections';
 import type { Setup } from '../model/setup';
-import type { Piece, Statement } from './lexer';
-import type { Section } from './sections';
-import { assignmentIn, refersTo, sqlOf, variablesIn, type Variables } from './statements';
+import { mayShareOutside, mayUseOutside, wordsIn } from '../sql/functions';
+import { ARGUMENTS, lex, type Piece, type Statement } from './lexer';
+import type { Fail, Section } from './sections';
+import { meaningOf, refersTo, sqlOf, variablesIn, type Variables } from './statements';
 
 const RUNS_SHELL = /^\\(!|ir?\s|include)|`|\||\bprogram\b/i;
 const OUTSIDE_COMMAND = /^\\(ir?|include\w*|copy|lo_\w+|getenv|w|write|(o|out|gx?)\s+\S+)(\s|$)/;
-// Looked for in bodies and strings too, which DO, EXECUTE and \gexec run.
-const OUTSIDE_SQL =
-  /\bcopy\b[^;]*\b(from|to)\s+(program\b|e?'|:|\$|%)|\b(pg_(read|stat)_\w*file|pg_ls_dir|lo_(im|ex)port|dblink\w*|\w+_fdw|pl(python3|perl|tcl)u)\b/i;
-const SHARED_SQL =
-  /\bcopy\b[^;]*\b(from\s+program\b|to\s+(program\b|e?'(?!\/dev\/null')|:|\$|%))|\b(lo_export|dblink\w*)\b/i;
-const TEMPORARY =
-  /^create (?:or replace )?(?:global |local )?temp(?:orary)? (?:table|view|sequence) (?:if not exists )?(\w+) /;
 
-/** `script` has the file's line numbers. `sections` run after it, in another session. */
-export function readSetup(
-  script: string,
-  pieces: Piece[],
-  sections: Section[],
-  fail: (line: number, problem: string) => Error,
-): Setup {
+/** `script` has the text of `pieces`, on the file's lines. `sections` run after it, in another session. */
+export function readSetup(script: string, pieces: Piece[], sections: Section[], fail: Fail): Setup {
   const later = sections.flatMap((section) => section.pieces);
   const [statements, laterStatements] = [statementsAmong(pieces), statementsAmong(later)];
-  const commands = pieces.filter((piece) => piece.kind === 'meta');
+  const commands = (script.includes('\\') ? lex(script, 'setup') : []).filter(
+    (piece) => piece.kind === 'meta',
+  );
   const laterCommands = [
     ...later.flatMap((piece) => (piece.kind === 'meta' ? piece.text : [])),
     ...sections.flatMap(({ name, text }) => (name === 'shell' ? text : [])),
   ];
-  const laterSql = laterStatements.map((statement) => sqlOf(statement, {})).join('\n');
-  for (const [index, { outline, line }] of statements.entries()) {
-    const name = TEMPORARY.exec(outline)?.[1];
-    const ends = new RegExp(`^(drop|create) (\\w+ ){0,4}(table|view|sequence) (if (not )?exists )?${name} `);
-    const isUsed =
-      name &&
-      new RegExp(
-        `\\b(from|join|into|update|table|copy|analyze|vacuum|truncate|on)\\s+${name}\\b(?!\\.)`,
-        'i',
-      ).test(laterSql);
-    if (
-      isUsed &&
-      ![...statements.slice(index + 1), ...laterStatements].some((each) => ends.test(each.outline))
-    ) {
-      throw fail(
-        line,
-        `the temporary ${name} ends with @setup's session, and each sample has a new one. Create it in @before.`,
-      );
-    }
+  const lost = lostTemporary(statements, laterStatements);
+  if (lost) {
+    throw fail(
+      lost.line,
+      `the temporary ${meaningOf(lost).subjects[0]} ends with @setup's session, and each sample has a new one. Create it in @before.`,
+    );
   }
   const endless = commands.find(({ text }) => /^\\watch\b(?!.*\s(c|count|m|min_rows)=)/.test(text));
   if (endless) throw fail(endless.line, '\\watch needs a count, such as c=5, or it would never end.');
 
+  const meanings = statements.map(meaningOf);
+  const databases = meanings.flatMap(({ type, subjects }) => (type === 'CreatedbStmt' ? subjects : []));
   return {
     script,
     shellLines: commands
@@ -60,15 +40,33 @@ export function readSetup(
       .map(({ line }) => line),
     usesOutside:
       commands.some(({ text }) => RUNS_SHELL.test(text) || OUTSIDE_COMMAND.test(text)) ||
-      statements.some((statement) => OUTSIDE_SQL.test(sqlOf(statement, {}))),
-    loads: statements.filter(({ outline }) => outline === 'load ').map((statement) => sqlOf(statement, {})),
-    customSettings: unique(statements.flatMap((each) => assignmentIn(each)?.name.match(/.+\..+/) ?? [])),
+      statements.some((statement) => mayUseOutside(sqlOf(statement, {}))),
+    loads: statements.filter((each) => meaningOf(each).verb === 'load').map((each) => sqlOf(each, {})),
+    ...(databases.length > 0 && { databases }),
+    customSettings: unique(meanings.flatMap(({ setting }) => setting?.name.match(/.+\..+/) ?? [])),
     wantedVariables: unique([
       'rows',
       ...laterStatements.flatMap(variablesIn),
       ...laterCommands.flatMap((text) => text.match(/(?<=:['"]?)\w+/g) ?? []),
     ]),
   };
+}
+
+/** What makes a temporary relation that is neither dropped nor made again, and is used later. */
+function lostTemporary(statements: Statement[], later: Statement[]): Statement | undefined {
+  const left = new Map<string, Statement>();
+  for (const [index, statement] of [...statements, ...later].entries()) {
+    if (index >= statements.length && left.size === 0) break;
+    const { verb, subjects, isTemporary } = meaningOf(statement);
+    const [made = ''] = subjects;
+    for (const name of verb === 'drop' ? subjects : verb === 'create' ? [made] : []) left.delete(name);
+    if (isTemporary && index < statements.length) left.set(made, statement);
+  }
+  const uses = (statement: Statement, name: string): boolean => {
+    const { type, relations } = meaningOf(statement);
+    return (type === 'DoStmt' ? wordsIn(sqlOf(statement, {})) : relations).includes(name);
+  };
+  return [...left].find(([name]) => later.some((statement) => uses(statement, name)))?.[1];
 }
 
 /** Only those that it may read become part of it, so that cases which differ in the others share their data. */
@@ -86,12 +84,11 @@ export function setupWith(setup: Setup, all: Variables): Setup {
 
 /** Finds the lines that \set it. */
 export function assignmentsTo(variable: string): RegExp {
-  return new RegExp(String.raw`^[ \t]*\\set\s+${variable}\b.*`, 'gm');
+  return new RegExp(String.raw`^[ \t]*\\set\s+${variable}\b${ARGUMENTS}`, 'gm');
 }
 
-/** Whether two servers that ran these could write the same file, or work on the same third server. */
 export function sharesOutside(pieces: Piece[]): boolean {
-  return statementsAmong(pieces).some((statement) => SHARED_SQL.test(sqlOf(statement, {})));
+  return statementsAmong(pieces).some((statement) => mayShareOutside(sqlOf(statement, {})));
 }
 
 function statementsAmong(pieces: Piece[]): Statement[] {

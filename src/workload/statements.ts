@@ -1,4 +1,5 @@
 /** The sections that we send to the server ourselves, read as psql would read them. */
+import { describe, splitExplain, UNKNOWN, type Meaning } from '../sql/meaning';
 import { lex, type Command, type Piece, type Statement } from './lexer';
 
 export type Variables = Record<string, string>;
@@ -9,11 +10,8 @@ const DISPLAY =
 const SEND = /^\\gx?(\s[^\\`|]*)?$/;
 const COPY_COMMAND = /^\\copy\s+(\(.*\)|[^(].*?)\s+(from|to)\s+('(?:[^']|'')*'|[^\s;]+)(.*?);?$/i;
 const MOST_WATCHES = 10_000;
-const WRITING_CTE = /\b(as|materialized)\s*\(\s*(insert|update|delete|merge)\s/i;
-const READ_ONLY = /^(select|with|table|values|set|execute|copy (.* )?to stdout) /;
-const PLANNED = /^(select|with|table|values|insert|update|delete|merge|execute) /;
-const EXPLAIN_WORDS = /^explain (analy[sz]e )?(verbose )?/;
-const EXPLAIN_CLAUSE = /^explain\s*(\(\s*(?!select\b|with\b)[^()]*\)|(analy[sz]e\b\s*)?(verbose\b)?)/i;
+
+const meanings = new WeakMap<Statement, Meaning>();
 
 export function isDisplayOnly(piece: Piece): boolean {
   return piece.kind === 'meta' && DISPLAY.test(piece.text.trim());
@@ -52,7 +50,6 @@ export function readStatements(
     // With nothing typed before it, psql sends the last statement again.
     const last = piece.endsStatement ? statements.pop() : statements.at(-1);
     if (!last) throw fail(piece.line, 'there is no statement in this section for it to send.');
-    // Nothing is known of what a generator's statements do.
     const sent = name === extra ? { ...last, isGenerator: true, outline: '' } : last;
     statements.push(...Array<Statement>(count).fill(sent));
   }
@@ -104,34 +101,40 @@ export function variablesIn({ parts }: Statement): string[] {
   return parts.filter((_, index) => index % 2).map(nameIn);
 }
 
+/** Whatever its variables hold. Nothing is known of what a generator's statements do. */
+export function meaningOf(statement: Statement): Meaning {
+  if (statement.isGenerator || statement.shell !== undefined) return UNKNOWN;
+  const meaning = meanings.get(statement) ?? describeWithStandIns(statement.parts);
+  meanings.set(statement, meaning);
+  return meaning;
+}
+
+/** A reference may be part of a slice, or stand for a name, a number, a list or an optional clause. */
+function describeWithStandIns(parts: string[]): Meaning {
+  let meaning = describe(parts.join(''));
+  for (const standIn of parts.length > 1 ? ['"$&"', '1', '(1)', ''] : []) {
+    if (meaning.isKnown) break;
+    const fill = (part: string): string =>
+      part.includes("'") ? `':${nameIn(part)}'` : `:${nameIn(part)}`.replace(/.+/, standIn);
+    const tried = describe(parts.map((part, index) => (index % 2 ? fill(part) : part)).join(''));
+    if (tried.isKnown) meaning = tried;
+  }
+  return meaning;
+}
+
 /** Its rows hold times, so they are not compared. */
-export function isExplain({ outline }: Statement): boolean {
-  return EXPLAIN_WORDS.test(outline);
+export function isExplain(statement: Statement): boolean {
+  return meaningOf(statement).verb === 'explain';
 }
 
-/** Going by its words. Only running it shows whether a function in it writes. */
-export function seemsReadOnly({ outline, parts }: Statement): boolean {
-  return READ_ONLY.test(outline.replace(EXPLAIN_WORDS, '')) && !WRITING_CTE.test(parts.join(''));
+/** Only running it shows whether a function in it writes. */
+export function seemsReadOnly(statement: Statement): boolean {
+  return meaningOf(statement).writes !== 'yes';
 }
 
-/** What to EXPLAIN in order to see the statement's plan, if it has one. */
+/** What to EXPLAIN in order to see the statement's plan, if it may have one. */
 export function plannedSqlOf(statement: Statement, variables: Variables): string | undefined {
-  const hasPlan = PLANNED.test(statement.outline.replace(EXPLAIN_WORDS, ''));
-  return hasPlan ? sqlOf(statement, variables).replace(EXPLAIN_CLAUSE, '') : undefined;
-}
-
-/** The setting that it sets, with the value unless it is a RESET. */
-export function assignmentIn(statement: Statement): { name: string; value?: string } | undefined {
-  const sql = sqlOf(statement, {})
-    .replace(/\s--.*/g, '')
-    .trim();
-  const [, name, value] =
-    /^(?:re)?set\s+(?:session\s+|local\s+)?"?([\w.$]+)"?(?:(?:\s*=|\s+to\b)\s*([^]+))?$/i.exec(sql) ?? [];
-  if (!name) return undefined;
-  return {
-    name: name.toLowerCase(),
-    value: /^default$/i.test(value ?? '') ? undefined : value?.replace(/^'(.*)'$/, '$1'),
-  };
+  return meaningOf(statement).hasPlan ? splitExplain(sqlOf(statement, variables))[1] : undefined;
 }
 
 function nameIn(reference: string): string {

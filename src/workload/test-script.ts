@@ -1,6 +1,8 @@
 /** One of PostgreSQL's own test scripts, as statements that can be sent without psql. */
+import { named, wordsIn } from '../sql/functions';
+import { describe, type Meaning } from '../sql/meaning';
 import { lex, type Statement } from './lexer';
-import { seemsReadOnly, sqlOf, type Variables } from './statements';
+import { sqlOf, type Variables } from './statements';
 
 export interface TestStatement {
   file: string;
@@ -11,6 +13,7 @@ export interface TestStatement {
   /** As a workload's statement has it. */
   outline: string;
   isReadOnly: boolean;
+  meaning: Meaning;
   copyData?: string;
   /** In the suite's folder. What it holds belongs in `copyData`. */
   dataFile?: string;
@@ -18,9 +21,11 @@ export interface TestStatement {
 
 const SUITE = '<suite>';
 const FROM_SUITE = new RegExp(String.raw`\bfrom\s+'(?:${SUITE}/|(?=data/))([^']+)'`, 'i');
-// These wait, or reach beyond the database.
-const LEFT_OUT =
-  /^(alter system|(create|alter|drop) (database|tablespace|subscription)|prepare transaction|checkpoint)\b|^copy\b[^]*\b(to|from)\s+(program\b|')|\b(pg_sleep\w*|pg_(terminate|cancel)_backend|lo_(im|ex)port|dblink\w*)\s*\(/i;
+const isTypeLeftOut = named(
+  `AlterSystemStmt *dbStmt AlterDatabase* *TableSpace*Stmt *SubscriptionStmt CheckPointStmt`,
+);
+const isWordLeftOut = named('system database tablespace subscription checkpoint copy');
+const isCallLeftOut = named('pg_sleep* pg_terminate_backend pg_cancel_backend lo_import lo_export dblink*');
 
 /** A statement that needs one of psql's commands other than \set and those of `sqlFor` will fail. */
 export function readTestScript(file: string, text: string): TestStatement[] {
@@ -28,11 +33,21 @@ export function readTestScript(file: string, text: string): TestStatement[] {
   const statements: TestStatement[] = [];
   function add(piece: Statement, line: number): void {
     const given = sqlOf(piece, variables);
-    const dataFile = piece.outline.startsWith('copy ') ? FROM_SUITE.exec(given)?.[1] : undefined;
+    const dataFile = describe(given).file === undefined ? undefined : FROM_SUITE.exec(given)?.[1];
     const sql = dataFile ? given.replace(FROM_SUITE, 'FROM STDIN') : given;
-    if (LEFT_OUT.test(sql)) return;
+    const meaning = describe(sql);
+    if (isLeftOut(meaning, wordsIn(sql))) return;
     const { outline, copyData } = piece;
-    statements.push({ file, line, sql, outline, isReadOnly: seemsReadOnly(piece), copyData, dataFile });
+    statements.push({
+      file,
+      line,
+      sql,
+      outline,
+      isReadOnly: meaning.writes !== 'yes',
+      meaning,
+      copyData,
+      dataFile,
+    });
   }
   for (const piece of lex(text.replace(/\r\n?/g, '\n'), file)) {
     if (piece.kind === 'statement') add(piece, piece.line);
@@ -48,6 +63,13 @@ export function readTestScript(file: string, text: string): TestStatement[] {
       .join('');
   }
   return statements;
+}
+
+/** These wait, or reach beyond the database. Of new syntax, only the words can tell. */
+function isLeftOut({ verb, type, file }: Meaning, words: string[]): boolean {
+  if (isTypeLeftOut(type ?? '') || file !== undefined || words.some(isCallLeftOut)) return true;
+  const isTwoPhase = type === 'TransactionStmt' && verb === 'other';
+  return isTwoPhase || (verb === 'unknown' && words.slice(0, 2).some(isWordLeftOut));
 }
 
 /** What the server does for those of psql's commands that reconnect, load data or show a definition. */

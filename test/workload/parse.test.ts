@@ -8,7 +8,7 @@ import {
   workloadTemplate,
 } from '../../src/workload/catalogue';
 import { isPlain, parseWorkload, workloadFor } from '../../src/workload/parse';
-import { plannedSqlOf, sqlOf } from '../../src/workload/statements';
+import { plannedSqlOf, seemsReadOnly, sqlOf } from '../../src/workload/statements';
 import { temporaryFolders } from '../support/folders';
 import { initRepository } from '../support/git';
 
@@ -260,9 +260,12 @@ test('every built-in workload has a name of its own, a title and functions that 
   expect(
     workloads.filter((each) => each.title === each.name || (isPlain(each) && !each.reaches.length)),
   ).toEqual([]);
-  expect(
-    workloads.filter(({ kind, check, proof }) => kind === 'io' && !(check.length && proof.length)),
-  ).toEqual([]);
+  // The rows that a read returns are its check.
+  const unchecked = workloads.filter(
+    ({ kind, check, proof, measure }) =>
+      kind === 'io' && !(proof.length && (check.length || measure.every(seemsReadOnly))),
+  );
+  expect(unchecked.map(({ name }) => name)).toEqual([]);
 });
 
 test("a checkout's workload keeps its name when a built-in one has it too", async () => {

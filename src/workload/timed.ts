@@ -1,0 +1,136 @@
+/** Which steps of a posted script are its point. Where the script leaves that in doubt, it asks. */
+import type { Fail } from './sections';
+import { does, type Step } from './steps';
+
+/** By the surest sign that the script gives: a marker, \timing around a part, EXPLAIN ANALYZE, or its queries. */
+export function chooseTimed(steps: Step[], fail: Fail): Step[] {
+  const ask: Ask = (step, problem = 'this could be set-up, or what is to be timed') =>
+    fail(step?.line ?? 1, `${problem}. Put "-- @measure" above the first statement to time.`);
+  const marked = steps.findIndex(({ command }) => command === '@measure');
+  const below = marked < 0 ? [] : steps.slice(marked).filter(isTimeable);
+  if (below.length > 0) return below.filter((step, index) => index === 0 || isWorthy(step));
+
+  const stretches = underTiming(steps);
+  const watched = new Set(stretches.flat());
+  const first = steps.findIndex((step) => watched.has(step));
+  const isLeftOut = (step: Step, index: number): boolean =>
+    isTimeable(step) && !watched.has(step) && (index < first ? step.role !== 'display' : isWorthy(step));
+  const explained = steps.filter(({ role }) => role === 'explained');
+  if (first >= 0 && steps.some(isLeftOut)) {
+    const chosen = new Set([...stretches.flatMap((stretch) => pointOf(stretch, ask)), ...explained]);
+    return steps.filter((step, index) => (chosen.size > 0 ? chosen.has(step) : index === first));
+  }
+  return explained.length > 0 ? explained : withoutSign(steps, watched, ask);
+}
+
+type Ask = (step: Step | undefined, problem?: string) => Error;
+
+function isTimeable({ meaning, command, role }: Step): boolean {
+  return meaning ? role !== 'setting' : /^\\(ir? |include)/.test(command);
+}
+
+function isWorthy({ role }: Step): boolean {
+  return role === 'work' || role === 'call' || role === 'query' || role === 'explained';
+}
+
+/** A look into one catalog, as people take to see that something was done. */
+export function isLookUp({ role, meaning }: Step): boolean {
+  return role === 'query' && meaning?.relations.length === 1 && !!meaning.relations[0]?.startsWith('pg_');
+}
+
+/** What could be timed between each \timing on and its off. */
+function underTiming(steps: Step[]): Step[][] {
+  const stretches: Step[][] = [];
+  let isOn = false;
+  for (const step of steps) {
+    const [name, value] = step.command.replace(/;$/, '').toLowerCase().split(/\s+/);
+    if (name === '\\timing') {
+      isOn = value ? /^(on|true|yes|1)$/.test(value) : !isOn;
+      stretches.push([]);
+    } else if (isOn && isTimeable(step)) stretches.at(-1)?.push(step);
+  }
+  return stretches;
+}
+
+/** Chores are the point of a stretch that has nothing else. */
+function pointOf(stretch: Step[], ask: Ask): Step[] {
+  const firstWrite = stretch.findIndex(({ role }) => role !== 'display' && role !== 'query');
+  const worthy = stretch.filter(
+    (step, index) => isWorthy(step) && !(firstWrite >= 0 && index > firstWrite && isLookUp(step)),
+  );
+  const chores = stretch.filter(({ role }) => role === 'chore');
+  const [first] = worthy;
+  if (!first) {
+    const heavy = chores.filter((step) => does(step, 'analyze', 'truncate', 'create', 'drop'));
+    const uncleaned = heavy.filter((step, index) => index === 0 || !does(step, 'drop'));
+    return heavy.length > 0 ? uncleaned : chores.slice(0, 1);
+  }
+  // The query may only check what the chore has done.
+  const checked = stretch
+    .slice(0, stretch.indexOf(first))
+    .find((step) => does(step, 'analyze', 'truncate', 'drop') || step.meaning?.type === 'CreateStmt');
+  if (checked && first.role === 'query') throw ask(checked);
+  return worthy;
+}
+
+function withoutSign(steps: Step[], watched: Set<Step>, ask: Ask): Step[] {
+  const sql = steps.filter(isTimeable);
+  if (sql.length === 1) return sql;
+  const acts = steps.filter(({ role }) => role !== 'display' && role !== 'setting');
+  const lastToPrepare = acts.findLastIndex(
+    (step) => step.role === 'work' || (step.role === 'chore' && !does(step, 'drop', 'truncate')),
+  );
+  const lastQuery = acts.findLastIndex(({ role }) => role === 'query');
+  const toFiles = writingFiles(steps);
+  const chosen = acts.filter(
+    (step, index) =>
+      (step.role === 'query' && !toFiles.has(step)) ||
+      (step.role === 'call' && index > Math.max(lastToPrepare, lastQuery)),
+  );
+  // With nothing else to go by, plans at the end are about the planner.
+  const plans = steps.slice(steps.indexOf(acts.at(-1) as Step) + 1).filter((step) => does(step, 'explain'));
+  if (chosen.length === 0 && plans.length > 0) return plans;
+
+  const isChosen = new Set(chosen);
+  const stopwatch = acts.find((step) => step.readsClock && (step.role !== 'call' || !isChosen.has(step)));
+  if (stopwatch) throw ask(stopwatch, 'this reads the clock, so what is to be timed may be here, or below');
+  const last = chosen.findLast((step) => !isLookUp(step));
+  const doubtful =
+    acts
+      .slice(last ? acts.indexOf(last) : 0)
+      .findLast(({ role }) => role === 'work' || (!last && role === 'call')) ??
+    checkedWrite(acts.filter((step) => watched.has(step)));
+  if (doubtful) throw ask(doubtful);
+  if (chosen.length === 0) throw ask(sql.at(-1), 'nothing shows what is to be timed');
+  return chosen;
+}
+
+/** With \timing on throughout: a write that is no plain part of loading, so that a query may only be its check. */
+function checkedWrite(acts: Step[]): Step | undefined {
+  const firstWork = acts.findIndex(({ role }) => role === 'work');
+  const firstQuery = acts.findIndex(({ role }) => role === 'query');
+  const loaded = acts.findIndex(
+    (step) => step.role === 'query' || does(step, 'vacuum', 'analyze', 'checkpoint'),
+  );
+  return acts.slice(0, acts.findLastIndex(({ role }) => role === 'query') + 1).find((step, index) => {
+    if (step.role !== 'work' && step.role !== 'call') return false;
+    if (does(step, 'update', 'delete', 'merge', 'other', 'unknown')) return true;
+    // Between queries, an index is there to compare them with and without it.
+    const isCompared = step.meaning?.type === 'IndexStmt' && index > firstQuery;
+    if (acts[index + 1]?.role !== 'query' || does(step, 'vacuum') || isCompared) return false;
+    return (
+      index > loaded || does(step, 'alter') || (step.role === 'call' && firstWork >= 0 && index > firstWork)
+    );
+  });
+}
+
+/** The queries between a \o FILE and the next \o. */
+export function writingFiles(steps: Step[]): Set<Step> {
+  let isToFile = false;
+  return new Set(
+    steps.filter(({ command, role }) => {
+      if (/^\\(o|out)\b/.test(command)) isToFile = /\s(?!'?\/dev\/null)\S/.test(command);
+      return isToFile && role === 'query';
+    }),
+  );
+}
