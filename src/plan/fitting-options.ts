@@ -1,4 +1,5 @@
 /** An option that would have no effect on these workloads is refused, since the report would be labelled with it. */
+import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { formatList } from '../model/format';
 import { JUDGED_NAMES, judgedMetric } from '../model/metrics';
@@ -49,10 +50,17 @@ export function requireOptionsToApply(conditions: Options, workloads: Workload[]
 
 /** One \set gives the usual value, and yields to the axis. A second would win over it. */
 function requireVariablesInForce(
-  { text, fileName, variables, pgbench }: Workload,
+  { text, fileName, variables, pgbench, unsetVariables }: Workload,
   conditions: Options,
 ): void {
-  for (const name of Object.keys({ ...variables, ...conditions.variables })) {
+  const given = Object.keys({ ...variables, ...conditions.variables });
+  for (const [name, line] of unsetVariables) {
+    if (given.includes(name)) continue;
+    throw new InputError(
+      `${fileName}:${line}: nothing sets :${name}. Give its value with ${control('--var')}, as in ${name}=10.`,
+    );
+  }
+  for (const name of given) {
     const [first, second] = text.matchAll(assignmentsTo(name));
     const winner =
       second ??
