@@ -1,10 +1,11 @@
 /** Our end of stack-looks.c. */
-import { chmod, mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { WorkArea } from '../../machine/work-area';
 import { groupBy, unique } from '../../model/collections';
 import type { ServerOptions } from '../../postgres/server';
+import { makeFolderFor } from '../../system/account';
 import { listFolder, remove } from '../../system/files';
+import { readWithin } from '../../system/guarded-files';
 import { requireSuccess } from '../../system/processes';
 import { serversOf } from '../server-job';
 import { flushCounts } from './flush-counts';
@@ -29,11 +30,10 @@ export interface StackLooker {
 }
 
 export async function stackLooker(workArea: WorkArea, periodMs: number): Promise<StackLooker> {
-  const folder = path.join(workArea.folder, 'stacks');
+  const { account, outbox } = workArea;
+  const folder = path.join(outbox, 'stacks');
   await remove(folder);
-  await mkdir(folder);
-  // The work area around it is closed to others than the server's account.
-  await chmod(folder, 0o777);
+  await makeFolderFor(account, folder);
   return {
     start: {
       env: { PATCHBENCH_STACKS: folder, PATCHBENCH_PERIOD: String(Math.round(periodMs * 1000)) },
@@ -48,8 +48,9 @@ export async function stackLooker(workArea: WorkArea, periodMs: number): Promise
       return {};
     },
     async read(build) {
-      const files = (await listFolder(folder)).map((name) => readFile(path.join(folder, name), 'utf8'));
-      const looks = (await Promise.all(files)).flatMap(looksIn);
+      const looks = (await listFolder(folder)).flatMap((name) =>
+        looksIn(readWithin([outbox], path.join(folder, name)).toString()),
+      );
       const names = await namesAt(
         build,
         looks.flatMap(({ frames }) => frames),
