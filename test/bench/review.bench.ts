@@ -1,19 +1,16 @@
 /** Reviews of patches that come with no workload. PATCHBENCH_SEED draws other functions. */
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { groupBy, percentile } from '../../src/model/collections';
-import { hashOf } from '../../src/system/files';
+import { percentile } from '../../src/model/collections';
 import { patchbenchIn, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
-import { git } from '../support/git';
-import { POSTGRES, SHARED_HOME } from '../support/places';
-import { surveyOfBase } from '../support/survey';
+import { SHARED_HOME } from '../support/places';
+import { drawFunctions, inDrawn } from './drawn';
 import { figure } from './figures';
 import { TRADE_OFFS } from './trade-offs';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
-const SEED = process.env.PATCHBENCH_SEED ?? '1';
 const HOURS = 3_600_000;
 const patchOf = (...edits) => writePatch(makeFolder(), 'planted.patch', edits);
 const count = (items, holds) => items.filter(holds).length;
@@ -31,23 +28,6 @@ async function timed(args) {
   const { stdout, stderr, exitCode } = await cli.start([...args, '--format', 'json']);
   if (exitCode !== 0) console.log(`    ${stderr.split('\n').at(-1)}`);
   return { output: stdout ? JSON.parse(stdout) : undefined, seconds: (Date.now() - began) / 1000 };
-}
-
-/** Of those in src/backend and contrib that the tests call, in an order that the seed decides. */
-async function drawFunctions(howMany) {
-  const called = new Set((await surveyOfBase()).scripts.flatMap(({ calls }) => Object.keys(calls)));
-  const defined = git(POSTGRES, 'grep', '-oE', '^\\w+\\(', '--', 'src/backend/*.c', 'contrib/*.c')
-    .split('\n')
-    .map((line) => line.slice(0, -1).split(':'));
-  const files = groupBy(defined, ([, name]) => name);
-  return [...files]
-    .filter(([name, places]) => called.has(name) && places.length === 1)
-    .map(([name, [[file]]]) => ({ file, name, order: hashOf(SEED, name) }))
-    .sort((a, b) => a.order.localeCompare(b.order))
-    .filter(({ file, name }) =>
-      new RegExp(`^${name}\\([^{;]*\\{`, 'm').test(readFileSync(`${POSTGRES}/${file}`, 'utf8')),
-    )
-    .slice(0, howMany);
 }
 
 test('the first review on a base', async () => {
@@ -68,7 +48,7 @@ test('the first review on a base', async () => {
 test('forty functions', { timeout: 4 * HOURS }, async () => {
   const reviews = [];
   for (const { file, name } of await drawFunctions(40)) {
-    const patch = patchOf([file, new RegExp(`^${name}\\([^{;]*\\{`, 'm'), `$&\n\t${TWENTY_MICROSECONDS}`]);
+    const patch = patchOf(inDrawn({ file, name }, TWENTY_MICROSECONDS));
     const search = await timed(['suggest', patch]);
     const run = await timed(['run', patch]);
     const comparisons = run.output?.comparisons ?? [];
@@ -109,7 +89,7 @@ test.each(TRADE_OFFS)('a trade-off: $name', async ({ edits, losesOn }) => {
 test('harmless patches', { timeout: 4 * HOURS }, async () => {
   const losses = [];
   for (const { file, name } of await drawFunctions(20)) {
-    const patch = patchOf([file, new RegExp(`^${name}\\([^{;]*\\{`, 'm'), '$&\n\t__asm__ volatile("");']);
+    const patch = patchOf(inDrawn({ file, name }, '__asm__ volatile("");'));
     const { output } = await timed(['run', patch, '--hunt', '--time-limit', '120']);
     console.log(`  ${name}: ${outcomeOf(output?.comparisons ?? [])}`);
     losses.push(output?.comparisons.some(isSlower));
