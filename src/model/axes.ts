@@ -125,7 +125,7 @@ export const AXES = {
     optionName: 'directIo',
     option: {
       schema: z.array(z.boolean()).min(1),
-      help: 'direct I/O, the default for I/O workloads unless the patch prefetches by advice',
+      help: 'direct I/O, the default for I/O workloads unless the patch prefetches by advice; with no disk, delay, cache or I/O named, buffered I/O on the cloud profile is measured too',
       flags: [
         { usage: '--direct-io', read: (_, earlier = []) => [true, ...earlier] },
         {

@@ -1,5 +1,6 @@
 /** Which disk a run's cases need, and the profiles that it is to replay. */
 import path from 'node:path';
+import type { AxisOptions } from '../model/axes';
 import { unique } from '../model/collections';
 import { control } from '../model/controls';
 import {
@@ -14,6 +15,7 @@ import type { DiskChoice, Options } from '../model/options';
 import type { Case } from '../model/plan';
 import { parseVersioned } from '../store/run-format';
 import { exists, readUserText } from '../system/files';
+import { hasTool } from '../system/tools';
 
 /** Nothing if no case is to have one. */
 export async function resolveProfiles(
@@ -54,8 +56,20 @@ export async function readProfile(nameOrFile: string): Promise<DiskProfile> {
   return { name: path.basename(nameOrFile), ...figures };
 }
 
-export function chooseDisk({ disk = 'auto', diskProfiles }: Options, matrix: Case[]): DiskChoice {
-  if (diskProfiles) return 'fuse';
+/**
+ * Direct I/O at a flat delay is the most that prefetching can gain, and is not how servers are run. So where no
+ * condition of I/O is named, and the machine can replay a disk, buffered I/O on a cloud volume is measured too.
+ */
+export async function realisticIo(conditions: Options): Promise<AxisOptions | undefined> {
+  const { directIo, readDelaysMs, writeDelaysMs, diskProfiles, caches, disk = 'auto' } = conditions;
+  const isNamed = [directIo, readDelaysMs, writeDelaysMs, diskProfiles, caches].some(Boolean);
+  if (isNamed || disk === 'local' || disk === 'dm-delay') return undefined;
+  const canReplay = (await exists('/dev/fuse')) && (await hasTool('fuse3'));
+  return canReplay ? { directIo: [false], diskProfiles: [await readProfile('cloud')] } : undefined;
+}
+
+export function chooseDisk({ disk = 'auto' }: Options, matrix: Case[]): DiskChoice {
+  if (matrix.some(({ diskProfile }) => diskProfile)) return 'fuse';
   const delays = matrix.flatMap(({ readDelayMs, writeDelayMs }) => [readDelayMs, writeDelayMs]);
   if (disk === 'dm-delay' && !delays.every(Number.isInteger)) {
     throw new InputError(

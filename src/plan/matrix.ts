@@ -18,6 +18,8 @@ export function expandMatrix(
   workloads: readonly Workload[],
   given: AxisOptions,
   defaults: Pick<AxisContext, 'serverIoMethod' | 'canDelay' | 'directIoFor'>,
+  /** With these, each I/O workload has further cases, ahead of its others. */
+  alsoForIo?: AxisOptions,
 ): Case[] {
   const axes = new Map(
     AXIS_LIST.toSorted((a, b) => Number(!a.changesData) - Number(!b.changesData)).map((axis) => [
@@ -41,11 +43,15 @@ export function expandMatrix(
         >,
       queries: file.queries.map(({ query }) => query),
     };
-    const valuesOf = (name: AxisName, soFar: AxisValues): unknown[] => {
-      const axis = axes.get(name);
-      return axis?.values(given[axis.optionName], context, soFar) ?? [];
-    };
-    const combinations = combine([...axes.keys()], valuesOf, {} as AxisValues);
+    const combinations = [...(alsoForIo && context.isIo ? [{ ...given, ...alsoForIo }] : []), given].flatMap(
+      (asked) => {
+        const valuesOf = (name: AxisName, soFar: AxisValues): unknown[] => {
+          const axis = axes.get(name);
+          return axis?.values(asked[axis.optionName], context, soFar) ?? [];
+        };
+        return combine([...axes.keys()], valuesOf, {} as AxisValues);
+      },
+    );
     requireFewCases((count += combinations.length));
     return combinations.map((values) => ({ workload, rows: rowsOf(values.size), ...values }));
   });

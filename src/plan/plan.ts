@@ -15,7 +15,7 @@ import { checkSettable } from '../model/settings';
 import { loadCatalogue, referenceTo } from '../workload/catalogue';
 import { extrasFor } from '../workload/parse';
 import { resolveEnds } from './bisection';
-import { chooseDisk, hasDelay, resolveProfiles } from './disk-choice';
+import { chooseDisk, hasDelay, realisticIo, resolveProfiles } from './disk-choice';
 import { chooseExample } from './example';
 import { addFeatures } from './features';
 import { expandMatrix } from './matrix';
@@ -50,6 +50,8 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   if (request.example) return planExample(request, signal);
   const conditions = checkOptions(overrideOptions(request.recipe?.conditions ?? {}, request.conditions));
   const workRoot = await checkWorkRoot(request.workRoot);
+  // A bisection has many steps, and wants the case in which a difference shows best.
+  const alsoForIo = workRoot || request.bisect ? undefined : await realisticIo(conditions);
   conditions.diskProfiles &&= await resolveProfiles(conditions, workRoot);
   await using repo = await openRepository(request.repo, signal);
   const { sides, blobs, notes, common, commits } = await (request.bisect ? resolveEnds : resolveSides)(repo, {
@@ -83,15 +85,21 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
     await addFeatures(conditions, { sides, blobs, notes }, treeFacts, extrasFor(workloads).hasPrograms);
   }
 
-  const matrix = expandMatrix(workloads, conditions, {
-    serverIoMethod: treeFacts.defaultIoMethod ?? 'sync',
-    directIoFor(ioMethod) {
-      const advice = sides.map((side) => adviceOf(side, ioMethod));
-      return advice.includes('own') ? [false] : advice.includes('stream') ? [true, false] : [true];
+  const matrix = expandMatrix(
+    workloads,
+    conditions,
+    {
+      serverIoMethod: treeFacts.defaultIoMethod ?? 'sync',
+      directIoFor(ioMethod) {
+        const advice = sides.map((side) => adviceOf(side, ioMethod));
+        return advice.includes('own') ? [false] : advice.includes('stream') ? [true, false] : [true];
+      },
+      canDelay: conditions.disk !== 'local' && !workRoot,
     },
-    canDelay: conditions.disk !== 'local' && !workRoot,
-  });
+    alsoForIo,
+  );
   const isIo = (benchCase: Case): boolean =>
+    !(alsoForIo && benchCase.diskProfile) &&
     workloads.some(({ name, kind }) => name === benchCase.workload && kind === 'io');
   if (!conditions.directIo && matrix.some((benchCase) => isIo(benchCase) && !benchCase.directIo)) {
     notes.push(

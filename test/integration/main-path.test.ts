@@ -14,15 +14,26 @@ afterEach(expectNothingLeft);
 afterAll(() => expect(fingerprint(POSTGRES)).toBe(pristine));
 
 onPinned('the example patch is found faster on the delayed disk, within four pairs', async () => {
-  const result = await cli.json(['run', '--example', '--size', 'small', '--io-method', 'io_uring']);
+  const result = await cli.json([
+    'run',
+    '--example',
+    '--size',
+    'small',
+    '--io-method',
+    'io_uring',
+    '--reps',
+    '4',
+  ]);
   expect(result).toMatchObject({
     formatVersion: 1,
     status: 'complete',
     sides: [{ name: 'base', tree: git(POSTGRES, 'rev-parse', 'HEAD^{tree}') }, { name: 'patch' }],
   });
-  expect(result.samples.map(({ side }) => side[0]).join('')).toBe('bppbbppb');
+  const [realistic, comparison] = result.comparisons;
+  expect(realistic).toMatchObject({ directIo: false, diskProfile: { name: 'cloud' }, reach: 'reached' });
+  const taken = result.samples.filter(({ caseId }) => caseId === comparison.caseId);
+  expect(taken.map(({ side }) => side[0]).join('')).toBe('bppbbppb');
 
-  const [comparison] = result.comparisons;
   expect(comparison).toMatchObject({
     workload: 'pgstatindex',
     size: 'small',
@@ -78,7 +89,7 @@ onPinned(
     mkdirSync(hidden, 0o700);
 
     const { comparisons, samples } = await patchbenchIn(hidden).json(
-      ['run', '--size', '20000', '--reps', '2'],
+      ['run', '--size', '20000', '--reps', '2', '--direct-io'],
       { cwd: repo },
     );
     expect(comparisons).toMatchObject([

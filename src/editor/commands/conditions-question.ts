@@ -20,7 +20,7 @@ const COMMON: Item = { label: 'Put another patch on every side, the base too…'
 
 export async function askConditions(request: Request, heading: Heading): Promise<Answer<Request>> {
   const { plan } = await planRun(request);
-  const items = [...axisItems(plan.cases), separator('Also'), PROFILE, EACH_COMMIT, HUNT, COMMON];
+  const items = [...axisItems(plan), separator('Also'), PROFILE, EACH_COMMIT, HUNT, COMMON];
   const pick = Object.assign(createPick<Item>(heading), {
     items,
     canSelectMany: true,
@@ -64,19 +64,21 @@ function separator(label: string): Item {
   return { label, kind: vscode.QuickPickItemKind.Separator };
 }
 
-/** Where the workloads' defaults differ nothing is ticked, since their union is not what would be measured. */
-function axisItems(cases: Case[]): Item[] {
+/** Where the defaults differ between workloads, or come as two sets, nothing is ticked, since their union is not what would be measured. */
+function axisItems({ cases, conditions }: Plan): Item[] {
+  const setOf = ({ workload, diskProfile }: Case): string =>
+    `${workload} ${!conditions.diskProfiles && !!diskProfile}`;
   return AXIS_LIST.flatMap((axis) => {
     const { name, optionName, question } = axis;
     if (!question) return [];
     const labelOf = (value: unknown): string => plainLabel(question.label?.(value) ?? String(value));
-    const [usual = [], ...others] = [...groupBy(cases, ({ workload }) => workload).values()].map((own) =>
+    const [usual = [], ...others] = [...groupBy(cases, setOf).values()].map((own) =>
       unique(own.map((benchCase) => labelOf(benchCase[name]))),
     );
     const isShared = others.every((each) => isEqual(each, usual));
     const offered = uniqBy([...question.offered, ...cases.map((benchCase) => benchCase[name])], labelOf);
     return [
-      separator(question.heading + (isShared ? '' : ": with none, each workload's own")),
+      separator(question.heading + (isShared ? '' : ': with none, the usual')),
       ...offered.map((value) => ({
         label: labelOf(value),
         picked: isShared && usual.includes(labelOf(value)),
