@@ -143,3 +143,22 @@ test('data in memory is not passed off as cold', async () => {
   ).comparisons;
   expect(findings.find(({ code }) => code === 'cache-not-cold').message).toContain('in memory');
 });
+
+test('a SELECT that does its work only once is timed at its first call, and a read is still settled', async () => {
+  const { samples } = await run({
+    job: String.raw`create table t (tags int[]);
+create index i on t using gin (tags);
+insert into t select array[g] from generate_series(1, 1000) g;
+create function clean(int) returns bigint language sql as $$ select gin_clean_pending_list('i') $$;
+create function first(int[]) returns int language plpgsql as 'begin return $1[1]; end';
+\timing on
+select sum(first(tags)) from t;
+select clean(max(tags[1])) from t;`,
+  });
+  const usesOf = (caseId) => samples.filter((each) => each.caseId === caseId);
+  const [read, once] = [...new Set(samples.map(({ caseId }) => caseId))].map(usesOf);
+  expect(once.map(({ warmUp, repeats, walRecords }) => [warmUp, repeats, walRecords > 1])).toEqual(
+    Array(2).fill(['planned', 1, true]),
+  );
+  expect(read.map(({ warmUp, walRecords }) => [warmUp, walRecords])).toEqual(Array(2).fill(['executed', 0]));
+});

@@ -4,7 +4,7 @@ import { readVacuumReport, type Transcript } from '../../postgres/transcript';
 import { pin, pinOurselves } from '../../system/cores';
 import { hashOf } from '../../system/files';
 import type { Statement } from '../../workload/lexer';
-import { isExplain, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
+import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
 import { plansOfCase } from '../ready-server';
 import type { ReadyServer } from '../server-job';
 import { openTurnClock, undisturbedTimes, type Turn } from '../turn-clock';
@@ -21,10 +21,18 @@ export const sqlDriver: Driver = {
   chooseExecution({ workload: { measure, repeat, settles }, benchCase }, attempt) {
     const isWarm = benchCase.cache === 'warm';
     if (settles && isWarm && measure.every(seemsReadOnly)) {
-      if (!attempt) return { repeats: repeat ?? 1, warmUp: 'executed' };
-      if (attempt.warmUp !== 'executed') return undefined;
+      const settled = { repeats: repeat ?? 1, warmUp: 'executed' as const };
+      const meanings = measure.map(meaningOf);
+      // A function may do its work only once, so its first call is watched before it is made a warm-up.
+      if (!attempt && meanings.every(({ writes }) => writes === 'no')) return settled;
+      if (attempt?.warmUp === 'planned') {
+        // Setting a page's hint bits logs its image, and nothing else.
+        const scans = meanings.some(({ verb, relations }) => verb === 'execute' || relations.length > 0);
+        return (attempt.walRecords ?? 0) <= (scans ? (attempt.walImages ?? 0) : 0) ? settled : undefined;
+      }
+      if (attempt && attempt.warmUp !== 'executed') return undefined;
       // It writes even the second time.
-      if (attempt.walRecords) return { repeats: repeat ?? 1 };
+      if (attempt?.walRecords) return { repeats: repeat ?? 1 };
     }
     if (!attempt) {
       const hasPlan = measure.some((statement) => plannedSqlOf(statement, {}));
