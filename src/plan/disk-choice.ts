@@ -17,13 +17,13 @@ import { parseVersioned } from '../store/run-format';
 import { exists, readUserText } from '../system/files';
 import { hasTool } from '../system/tools';
 
-/** Nothing if no case is to have one. */
+/** With each profile itself in place of its name or path. */
 export async function resolveProfiles(
   conditions: Options,
   workRoot?: string,
 ): Promise<Options['diskProfiles']> {
   const given = unique(conditions.diskProfiles ?? []);
-  if (given.every((each) => each === NO_PROFILE)) return undefined;
+  if (given.every((each) => each === NO_PROFILE)) return given;
   if (workRoot || conditions.disk === 'local' || conditions.disk === 'dm-delay') {
     throw new InputError(
       `Only the FUSE disk can replay a profile. Leave out the profile, or ${workRoot ? 'unset WORKROOT' : `the ${conditions.disk} disk`}.`,

@@ -41,7 +41,7 @@ export function needsLatencyCurve({ comparisons, plan }: Result): boolean {
   const delays = unique(plan.cases.map(({ readDelayMs }) => readDelayMs));
   return (
     delays.length === 1 &&
-    !plan.conditions.diskProfiles &&
+    !plan.cases.some(({ diskProfile }) => diskProfile) &&
     comparisons.some(
       (each) => isSimulated(each) && each.readDelayMs > 0 && (each.speedup.estimate ?? 1) > 1.2,
     )

@@ -7,6 +7,7 @@ import { temporaryFolders } from '../support/folders';
 import { example } from '../support/places';
 
 const makeFolder = temporaryFolders();
+const ONE_DISK = { 'patchbench.diskProfiles': ['none'] };
 afterEach(expectNothingLeft);
 
 async function open(options) {
@@ -24,7 +25,7 @@ test.each([
 ])('in code-server %s, the command leads to a speedup beside the diff', async (version, settings) => {
   const repo = cloneWithPatch(makeFolder(), example('pgstatindex'));
   const cli = patchbenchIn(makeFolder());
-  const editor = await open({ version, open: repo, settings, env: cli.env });
+  const editor = await open({ version, open: repo, settings: { ...settings, ...ONE_DISK }, env: cli.env });
   const { page, panel } = editor;
   await editor.command('Patchbench: Benchmark This Patch');
   await editor.acceptDefaults();
@@ -33,6 +34,7 @@ test.each([
   await editor.expectText(page.locator('.statusbar'), /pgstatindex: (base|patch), pair \d, \d+ s left/);
   await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
   const [{ speedup }] = (await cli.json(['show'])).comparisons;
+  expect(await panel.locator('.outcome h2').textContent()).toBe('Outcome: faster');
   expect(await panel.locator('.verdict').textContent()).toBe('faster');
   expect(parseFloat(await panel.locator('.speedup').innerText()) / speedup.estimate).toBeCloseTo(1, 1);
   expect(await panel.locator('canvas').count()).toBe(6);
@@ -67,7 +69,7 @@ test('a normal user gives sudo the password in a terminal, and a wrong one ends 
     home,
     account,
     open: account.repo,
-    settings: { 'patchbench.sizes': ['20000'], 'patchbench.reps': 2, 'patchbench.reach': false },
+    settings: { 'patchbench.sizes': ['20000'], 'patchbench.reps': 2, 'patchbench.reach': false, ...ONE_DISK },
   });
   const { page } = editor;
   async function runWith(password) {

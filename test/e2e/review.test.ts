@@ -19,7 +19,11 @@ let editor, page, panel, repo;
 
 beforeAll(async () => {
   repo = cloneWithPatch(makeFolder(), example('bloom_vacuum'));
-  const settings = { 'patchbench.sizes': ['20000'], 'patchbench.reps': 1 };
+  const settings = {
+    'patchbench.sizes': ['20000'],
+    'patchbench.reps': 1,
+    'patchbench.diskProfiles': ['none'],
+  };
   editor = await openEditor({
     home: makeFolder(),
     open: repo,
@@ -236,7 +240,7 @@ test('a run started in a terminal appears in the Runs view', async () => {
 test('a run is deleted from the Runs view', async () => {
   const [{ id }] = await cli.json(['list']);
   await page
-    .locator('.sidebar .monaco-list-row', { hasText: 'inconclusive: Read the index' })
+    .locator('.sidebar .monaco-list-row', { hasText: 'unknown: Read the index' })
     .click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Delete a Run' }).click({ delay: 200 });
   await page.getByRole('button', { name: 'Delete', exact: true }).click();
