@@ -9,6 +9,7 @@ import { markdownReport } from '../report/markdown';
 import { replyReport } from '../report/reply';
 import { findHome, packageFile } from '../system/paths';
 import { forExport } from './for-export';
+import { scriptOf } from './script';
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -31,6 +32,11 @@ export const FORMATS = {
     extension: 'html',
     purpose: 'this page, in one file',
     render: exported(async (result) => pageHtml(await readPageAssets(), result)),
+  },
+  sql: {
+    extension: 'sql',
+    purpose: 'the failure or the worst case, for psql',
+    render: (result: Result) => scriptOf(result),
   },
   recipe: {
     extension: 'recipe.json',

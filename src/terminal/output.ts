@@ -11,6 +11,7 @@ import type { Run } from '../model/run';
 import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
 import { FORMATS, type Format } from '../store/formats';
+import { scriptOf } from '../store/script';
 import { print, say } from './progress';
 import { EXIT } from './services';
 
@@ -19,6 +20,8 @@ interface OutputOptions {
   failOn?: 'slower' | 'unknown';
   /** In place of the run's own. */
   leadBy?: JudgedName;
+  /** For a script, in place of the worst. */
+  case?: string;
 }
 
 export const formatFlag = new Option('--format <FORMAT>', 'of standard output')
@@ -34,10 +37,12 @@ export const failOnFlag = new Option(
   'exit with 3 if the outcome is a trade-off, slower or wrong results; with unknown, also if the run cannot tell',
 ).choices(['slower', 'unknown'] as const);
 
-export async function printRun(run: Run, { format, failOn, leadBy }: OutputOptions): Promise<void> {
+export async function printRun(run: Run, options: OutputOptions): Promise<void> {
+  const { format, failOn, leadBy } = options;
+  if (options.case && format !== 'sql') throw new InputError('--case chooses a script. Add --format sql.');
   const result = analyse(run, leadBy);
   if (leadBy) requireMeasured(result, leadBy);
-  print(await FORMATS[format].render(result));
+  print(options.case ? scriptOf(result, options.case) : await FORMATS[format].render(result));
   if (format === 'text') {
     const steps = (run.plan.commits ? [] : result.comparisons).flatMap(({ findings }) =>
       findings.flatMap(({ code, next }) => (next ? { code, next } : [])),
@@ -45,6 +50,7 @@ export async function printRun(run: Run, { format, failOn, leadBy }: OutputOptio
     for (const { code, next } of uniqBy(steps, (each) => each.code)) {
       say(`Next, for ${code}: ${describeNext(next, run.id)}`);
     }
+    if (result.outcome === 'crashes') say(`Its script: patchbench show ${run.id} --format sql`);
     say(`More: patchbench show ${result.culprits?.[0]?.runId ?? run.id} --format details`);
   }
   const [tripped] = result.sides.flatMap(({ name, outcome }) =>

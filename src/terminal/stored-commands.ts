@@ -47,6 +47,7 @@ export function addStoredCommands(program: Command): void {
     .command('show')
     .description('report on a stored run, or export it')
     .argument('[ID]', 'a run, a unique part of its id, or an exported file; default: the newest run')
+    .option('--case <ID>', 'with --format sql, in place of the worst')
     .option('--metric <NAME>', 'lead by this one; the samples and intervals stay', parser(metricName.read))
     .addOption(formatFlag)
     .addOption(failOnFlag)

@@ -37,7 +37,7 @@ test.each([
     '{ sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, NULL); for (;;); }',
     /"patch" failed on pgstatindex: timed out after 4 s/,
   ],
-])('a side that %s is named, and the other cases go on', async (_, code, message) => {
+])('a side that %s is named, and the other cases go on', async (what, code, message) => {
   const patch = patchOf(
     ['contrib/pgstattuple/pgstatindex.c', '#include "postgres.h"\n', '$&#include <signal.h>\n'],
     inPgstatindex(code),
@@ -46,8 +46,16 @@ test.each([
     ['run', patch, ...QUICK, '--workload', 'pgstatindex,seq_scan', '--reps', '2', '--timeout', '4'],
     { exitCode: 1 },
   );
+  expect(result.outcome).toBe('crashes');
   expect(result.failures).toEqual([
-    { workload: 'pgstatindex', side: 'patch', message: expect.stringMatching(message) },
+    {
+      workload: 'pgstatindex',
+      side: 'patch',
+      message: expect.stringMatching(message),
+      kind: what === 'crashes' ? 'crash' : 'hang',
+      statement: expect.stringContaining("SELECT * FROM pgstatindex('t_pkey')"),
+      reproducer: expect.stringMatching(/^\\set rows 20000$[^]*CREATE TABLE[^]*FROM pgstatindex/m),
+    },
   ]);
   expect(result.comparisons).toMatchObject([{ workload: 'seq_scan', pairs: 2 }]);
   expect(result.samples).toHaveLength(5);
@@ -66,6 +74,7 @@ test('a side whose initdb fails is named, with the reason, and the other sides g
     { side: 'patch', message: expect.stringMatching(/initdb failed:[^]*syntax error at or near "VEIW"/) },
   ]);
   expect(result.comparisons).toMatchObject([{ side: 'sound' }]);
+  expect(result.sides.map(({ outcome }) => outcome)).toEqual([undefined, 'crashes', 'unknown']);
 });
 
 test('a patch that changes the catalogs loads its own cluster, with the same random data', async () => {
@@ -116,8 +125,12 @@ test('a new catalog version gets into every file that uses it, and out again', a
 });
 
 test('a setting with a dot that no module defines is not passed over', async () => {
-  const { failures } = await cli.json(['run', PATCH, ...QUICK, '--patch-set', 'pgstattuple.prefetch=on'], {
-    exitCode: 1,
-  });
+  const { failures, outcome } = await cli.json(
+    ['run', PATCH, ...QUICK, '--patch-set', 'pgstattuple.prefetch=on'],
+    {
+      exitCode: 1,
+    },
+  );
   expect(failures[0].message).toContain('no loaded module defines pgstattuple.prefetch');
+  expect(outcome).toBe('unknown');
 });

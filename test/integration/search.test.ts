@@ -70,6 +70,26 @@ test('a patch alone is reviewed with a workload, a statement of the tests, and w
   );
 });
 
+test("a crash that only the search meets is the outcome, and its script crashes the patch's own psql", async () => {
+  const folder = makeFolder();
+  const patch = writePatch(folder, 'crash.patch', [
+    atStartOf(
+      'utils/adt/dbsize.c',
+      'pg_size_bytes',
+      "if (strchr(text_to_cstring(PG_GETARG_TEXT_PP(0)), 'P')) abort();",
+    ),
+  ]);
+  const { id, outcome, failures, samples } = await cli.json(['run', patch], { exitCode: 1 });
+  expect([outcome, samples]).toEqual(['crashes', []]);
+  expect(failures).toMatchObject([
+    { kind: 'crash', statement: expect.stringContaining('pg_size_bytes(size)') },
+  ]);
+  expect((await cli.start(['show', id])).stdout).toMatch(/^Outcome: crashes[^]*statement:\n +SELECT size/);
+  const { stdout: input } = await cli.start(['show', id, '--format', 'sql']);
+  const { stderr } = await cli.start(['psql', id, 'patch', '--', '-f', '-'], { input });
+  expect(stderr).toContain('server closed the connection');
+});
+
 test("a macro is followed to the workloads that use it, and the patch's own test is tried", async () => {
   const suggestions = await cli.json([
     'suggest',

@@ -3,6 +3,7 @@ import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../s
 import { QUICK, SMALL } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
 import { PATCH } from '../support/places';
+import { atStartOf } from '../support/planted';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -38,6 +39,79 @@ test('a planted CPU hog is slower, and tops the difference between the profiles'
   expect(Object.keys(result.facts.findLast(({ type }) => type === 'profile').stacks).join('\n')).toMatch(
     /PostgresMain;.*pgstatindex_impl;planted_hog/,
   );
+});
+
+test('an index that lacks entries is a wrong result, and one that has grown is a loss', async () => {
+  const inserting = (table) =>
+    `-- @kind cpu\n-- @setup\nCREATE TABLE ${table} (n int PRIMARY KEY);\n-- @measure\nINSERT INTO ${table} SELECT generate_series(1, :rows);`;
+  const folder = makeFolder({ 'lossy.sql': inserting('lossy'), 'roomy.sql': inserting('roomy') });
+  const patch = writePatch(folder, 'index.patch', [
+    atStartOf(
+      'access/nbtree/nbtree.c',
+      'btinsert',
+      'if (!strcmp(RelationGetRelationName(rel), "lossy_pkey") && values[0] == 7) return false;',
+    ),
+    [
+      'src/backend/access/nbtree/nbtsplitloc.c',
+      'fillfactormult = leaffillfactor / 100.0',
+      'fillfactormult = 0.5',
+    ],
+  ]);
+  const { outcome, comparisons } = await cli.json(
+    [
+      'run',
+      patch,
+      ...QUICK,
+      '--workload',
+      `${folder}/lossy.sql,${folder}/roomy.sql`,
+      '--reps',
+      '2',
+      '--no-layouts',
+      '--fail-on',
+      'slower',
+    ],
+    { exitCode: 3 },
+  );
+  expect(outcome).toBe('wrong-results');
+  const [lossy, roomy] = comparisons;
+  expect(lossy.findings[0].message).toMatch(
+    /amcheck .* lossy_pkey: heap tuple \(0,7\) .* lacks matching index tuple/,
+  );
+  expect(roomy.losses).toContain('size');
+  expect(codesOf(roomy)).not.toContain('data-damaged');
+});
+
+test('deleted lines are counted on the base, whose share of the work is measured for each function', async () => {
+  const patch = writePatch(makeFolder(), 'less.patch', [
+    [
+      'src/backend/executor/nodeSeqscan.c',
+      /\t\tnode->ss.ss_currentScanDesc = scandesc;\n/,
+      '$&\t\t__asm__ volatile("");\n',
+    ],
+    ['src/backend/executor/nodeAgg.c', /(^ExecEndAgg\([^]*?)\tif \(node->sort_in\)\n.*\n/m, '$1'],
+  ]);
+  const { outcome, comparisons, exercised } = await cli.json(
+    [
+      'run',
+      patch,
+      ...SMALL,
+      '--workload',
+      'cached_scan',
+      '--reps',
+      '1',
+      '--no-layouts',
+      '--fail-on',
+      'unknown',
+    ],
+    { exitCode: 3 },
+  );
+  expect([outcome, exercised[0].linesReached, exercised[0].linesChanged]).toEqual(['unknown', 2, 3]);
+  const [{ share, wouldShow, loadedRows }] = comparisons;
+  expect(loadedRows).toBe(20_000);
+  // The compiler has inlined SeqNext().
+  expect(share).toSatisfy((value) => value > 0.15 && value < 0.8);
+  expect(wouldShow.SeqNext).toBeLessThan(1.1);
+  expect(wouldShow.ExecEndAgg ?? Infinity).toBeGreaterThan(2);
 });
 
 test('another plan and another row order are no reason to call a result invalid', async () => {
