@@ -43,7 +43,9 @@ export function parseVersioned<T>(
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${file} is damaged, or is not JSON: ${messageOf(error)}. It was left as it is.`);
+    // The parser quotes the text, line breaks and all.
+    const cause = messageOf(error).replace(/[\s\p{Cc}]+/gu, ' ');
+    throw new InputError(`${file} is damaged, or is not JSON: ${cause}. It was left as it is.`);
   }
   const version: unknown = json && typeof json === 'object' ? Reflect.get(json, field) : undefined;
   if (typeof version === 'number' && version > known) {

@@ -189,6 +189,10 @@ describe('recipes', () => {
     await expect(readRecipe(asFile(JSON.stringify({ ...recipe, conditions })))).rejects.toThrow(message);
   });
 
+  test('that are not JSON are refused in one line', async () => {
+    await expect(readRecipe(asFile('{\n"a":\nNaN\n}'))).rejects.toThrow(/^.*is not JSON.*left as it is\.$/);
+  });
+
   test('name a misspelt condition rather than ignore it', async () => {
     await expect(readRecipe(asFile(JSON.stringify({ ...recipe, conditions: { rep: 3 } })))).rejects.toThrow(
       /conditions: Unrecognized key: "rep"/,
