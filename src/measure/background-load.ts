@@ -9,6 +9,7 @@ import { connect } from '../postgres/connection';
 import { commandAt, programOf } from '../postgres/installation';
 import { variablesOf } from '../prepare/cases';
 import { listFolder, remove } from '../system/files';
+import { holdWithin } from '../system/guarded-files';
 import { lastLines, runCommand, type Command } from '../system/processes';
 import type { Background } from '../workload/queries';
 import { LOAD_NAME } from './lock-waits';
@@ -25,13 +26,13 @@ export async function underLoad<T>(
   onTransaction: (endedAt: number) => void,
   work: () => Promise<T>,
 ): Promise<T> {
-  const { server, sender, workFolder } = ready;
+  const { server, sender } = ready;
   const { sessions, line } = background;
   const [name, log] = [LOAD_NAME + line, `load-${line}-log`];
   const logFiles = async (): Promise<string[]> =>
-    (await listFolder(workFolder))
+    (await listFolder(server.socketFolder))
       .filter((file) => file.startsWith(log))
-      .map((file) => path.join(workFolder, file));
+      .map((file) => path.join(server.socketFolder, file));
   const stop = new AbortController();
   let [output, hasEnded] = ['', false];
   // What led up to an error is kept, and the notices of an endless loop are not.
@@ -75,7 +76,8 @@ export async function underLoad<T>(
     await Promise.race([load, sleep(EXIT_MS, undefined, { ref: false })]);
     let count = 0;
     for (const file of await logFiles()) {
-      for await (const record of createInterface(createReadStream(file))) {
+      using held = holdWithin([server.socketFolder], file);
+      for await (const record of createInterface(createReadStream(held.path))) {
         const [, , latency, , seconds, microseconds] = record.split(' ').map(Number);
         // In place of its latency, one that met a deadlock or a serialization failure has a word.
         if (Number.isNaN(latency)) continue;
@@ -115,7 +117,7 @@ async function loadCommand(
     `--time=${LONGEST_SECONDS}`,
     `--file=${script}`,
     '--log',
-    `--log-prefix=${path.join(workFolder, log)}`,
+    `--log-prefix=${path.join(server.socketFolder, log)}`,
     ...Object.entries(variablesOf(prepared, on)).map(([variable, value]) => `--define=${variable}=${value}`),
   ]);
   return { ...command, env: { ...command.env, PGAPPNAME: name } };
