@@ -7,11 +7,12 @@ import type { Installation } from './installation';
 
 const LOCK_NOT_AVAILABLE = '55P03';
 
-/** By the server's own count, which reads no table. */
+/** By the server's own count, which reads no table. Its live rows are counted twice if a VACUUM follows the load at once. */
 export async function countRows(server: Installation): Promise<number> {
   await using connection = await connect(server);
   const { rows } = await connection.client.query<{ total: string | null }>(
-    "SELECT sum(pg_stat_get_live_tuples(oid)) AS total FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm')",
+    `SELECT sum(pg_stat_get_tuples_inserted(oid) - pg_stat_get_tuples_deleted(oid)) AS total
+     FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm')`,
   );
   return Number(rows[0]?.total);
 }
