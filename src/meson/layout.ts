@@ -1,13 +1,13 @@
 /**
- * Links the sides' functions in a shuffled order, padded so that each starts at the same address on every side.
- * A linker's own shuffle would give each side another order, which adds several percent of noise to each pair.
+ * Links the sides' functions and variables in a shuffled order, padded so that each starts at the same address on
+ * every side. A linker's own shuffle would give each side another order, which adds several percent of noise to a pair.
  */
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { shuffle } from 'es-toolkit';
 import { groupBy, unique } from '../model/collections';
 import { writeWithin } from '../system/guarded-files';
-import { OBJECT, type Linkable, type Section } from './objects';
+import { AREAS, OBJECT, type Area, type Linkable, type Section } from './objects';
 import { runTool, USE_LLD, type Toolchain } from './toolchain';
 
 /** For one side: the symbols in their order, and assembly that defines the padding among them. */
@@ -16,47 +16,69 @@ export interface Layout {
   padding: string;
 }
 
-// So that the code's start does not move with the size of the tables before it.
-const CODE_ALIGNMENT = 2 ** 16;
+/** The room that one name takes in one area, on each side. */
+interface Slot {
+  area: Area;
+  sizes: number[];
+  alignment: number;
+}
+
+// So that an area's start does not move with the size of what comes before it.
+const AREA_ALIGNMENT = 2 ** 16;
+
+const SECTION_FLAGS: Record<Area, string> = {
+  '.text': '"ax",%progbits',
+  '.rodata': '"a",%progbits',
+  '.data.rel.ro': '"aw",%progbits',
+  '.data': '"aw",%progbits',
+  '.bss': '"aw",%nobits',
+};
 
 /** Gives a function that draws a new layout for each side. */
 export function layoutsOf(sides: Section[][]): () => Layout[] {
   const byName = sides.map((sections) => groupBy(sections, ([name]) => name));
-  const slots = unique(sides.flat().map(([name]) => name)).map((name) => {
-    const parts = byName.map((sections) => sections.get(name) ?? []);
-    const sizes = parts.map((own) =>
-      own.reduce((end, [, bytes, alignment]) => Math.ceil(end / alignment) * alignment + bytes, 0),
-    );
-    const isSame = parts.every((own) => own.join() === parts[0]?.join());
-    return { name, sizes, isSame, alignment: Math.max(...parts.flat().map(([, , alignment]) => alignment)) };
-  });
+  // The linker orders by name alone, and a function and a variable, or variables in two files, can share one.
+  const symbols = unique(sides.flat().map(([name]) => name)).map((name) => ({
+    name,
+    uneven: unevenSlots(byName.map((sections) => sections.get(name) ?? [])),
+  }));
   // The compiler keeps its rarely run code out of the way, and so do we.
-  const groups = [false, true].map((isCold) => slots.filter(({ name }) => name.includes('.cold') === isCold));
+  const groups = [false, true].map((isCold) =>
+    symbols.filter(({ name }) => name.includes('.cold') === isCold),
+  );
 
   return () => {
     const drawn = groups.flatMap((group) => shuffle(group));
-    const dataPadding = ['.data', '.bss', '.section .rodata'].map(
-      (section) => `${section}\n.skip ${32 * (1 + Math.floor(Math.random() * 128))}`,
-    );
     return sides.map((_, side) => {
-      const [order, padding]: [string[], string[]] = [
-        [],
-        ['.section .note.GNU-stack,"",%progbits', ...dataPadding],
-      ];
-      const pad = (alignment: number, bytes: number): void => {
+      const [order, padding]: [string[], string[]] = [[], ['.section .note.GNU-stack,"",%progbits']];
+      const pad = (area: Area, alignment: number, bytes: number): void => {
         const name = `patchbench_padding_${padding.length}`;
-        padding.push(`.section .text.${name},"ax",%progbits\n.balign ${alignment}\n${name}: .fill ${bytes}`);
+        padding.push(
+          `.section ${area}.${name},${SECTION_FLAGS[area]}\n.balign ${alignment}\n${name}: .fill ${bytes}`,
+        );
         order.push(name);
       };
-      pad(CODE_ALIGNMENT, 0);
-      for (const { name, sizes, isSame, alignment } of drawn) {
-        if (!isSame) pad(alignment, 0);
+      for (const area of AREAS) pad(area, AREA_ALIGNMENT, 0);
+      for (const { name, uneven } of drawn) {
+        for (const { area, alignment } of uneven) pad(area, alignment, 0);
         order.push(name);
-        if (!isSame) pad(1, Math.max(...sizes) - (sizes[side] ?? 0));
+        for (const { area, sizes } of uneven) pad(area, 1, Math.max(...sizes) - (sizes[side] ?? 0));
       }
       return { order, padding: `${padding.join('\n')}\n` };
     });
   };
+}
+
+/** Those that differ between the sides, from each side's sections of one name. */
+function unevenSlots(sides: Section[][]): Slot[] {
+  return unique(sides.flat().map(([, , , area]) => area)).flatMap((area) => {
+    const parts = sides.map((own) => own.filter((section) => section[3] === area));
+    if (parts.every((own) => own.join() === parts[0]?.join())) return [];
+    const sizes = parts.map((own) =>
+      own.reduce((end, [, bytes, alignment]) => Math.ceil(end / alignment) * alignment + bytes, 0),
+    );
+    return { area, sizes, alignment: Math.max(...parts.flat().map(([, , alignment]) => alignment)) };
+  });
 }
 
 /** `libraries` is the folder of the build's own. */

@@ -14,14 +14,18 @@ import { runTool, USE_LLD } from './toolchain';
 
 export const OBJECT = 'all.o';
 
+/** The sections of a program whose contents are ordered. A name comes before any that it begins with. */
+export const AREAS = ['.text', '.rodata', '.data.rel.ro', '.data', '.bss'] as const;
+export type Area = (typeof AREAS)[number];
+
 const linkableSchema = z.object({
   /** Of the link, after the object. A library without a folder is one of the build's own. */
   flags: z.array(z.string()),
-  /** The sections of code, each under the name of a function in it. */
-  sections: z.array(z.tuple([z.string(), z.number(), z.number()])),
+  /** The sections of code and data, each under the name of a function or variable in it. */
+  sections: z.array(z.tuple([z.string(), z.number(), z.number(), z.enum(AREAS)])),
 });
 export type Linkable = CacheEntry<z.infer<typeof linkableSchema>>;
-export type Section = [name: string, bytes: number, alignment: number];
+export type Section = [name: string, bytes: number, alignment: number, area: Area];
 
 const commandsSchema = z.array(z.object({ output: z.string(), command: z.string() }));
 
@@ -61,7 +65,7 @@ export async function ensureLinkables(
   }
   const linkables = [];
   for (const binary of binaries) {
-    const key = hashOf(build.value.key, build.value.binariesHash, binary);
+    const key = hashOf(build.value.key, build.value.binariesHash, binary, AREAS);
     const cached = await findBuilt(job, builder.home, 'objects', key, linkableSchema);
     linkables.push(
       cached ?? (await makeEntry(builder.home, 'objects', key, (folder) => make(binary, folder))),
@@ -73,13 +77,13 @@ export async function ensureLinkables(
 /** From `objdump -htw`. */
 export function sectionsIn(listing: string): Section[] {
   const names = new Map<string, string>();
-  for (const [, section = '', name = ''] of listing.matchAll(/ F (\.text\S*)\s+\w+ +(?:\.\w+ )?(\S+)$/gm)) {
+  for (const [, section = '', name = ''] of listing.matchAll(/ [FO] (\.\S+)\s+\w+ +(?:\.\w+ )?(\S+)$/gm)) {
     if (name < (names.get(section) ?? '\x7f')) names.set(section, name);
   }
-  return [...listing.matchAll(/^ *\d+ (\.text\S*) +(\w+) .* 2\*\*(\d+) /gm)].flatMap(
+  return [...listing.matchAll(/^ *\d+ (\.\S+) +(\w+) .* 2\*\*(\d+) /gm)].flatMap(
     ([, section = '', bytes = '', power]): Section[] => {
-      const name = names.get(section);
-      return name ? [[name, parseInt(bytes, 16), 2 ** Number(power)]] : [];
+      const [name, area] = [names.get(section), AREAS.find((each) => `${section}.`.startsWith(`${each}.`))];
+      return name && area ? [[name, parseInt(bytes, 16), 2 ** Number(power), area]] : [];
     },
   );
 }

@@ -11,10 +11,16 @@ function compile(extra, bodyOfFirst) {
   const functions = NAMES.map(
     (name, index) => `int ${name}(int n) { ${index ? '' : bodyOfFirst} return n + ${index}; }`,
   );
+  const variables = NAMES.map(
+    (name) =>
+      `int zero_${name}, set_${name} = 1; const int fixed_${name} = 2; int *const pointer_${name} = &zero_${name};`,
+  );
   const folder = makeFolder({
-    'all.c': `${extra}\n${functions.join('\n')}\nint main(int n) { return f7(n); }`,
+    'all.c': `${extra}\n${[...variables, ...functions].join('\n')}\nint main(int n) { return f7(n); }`,
   });
-  execaSync('cc', ['-O2', '-fno-inline', '-ffunction-sections', '-c', 'all.c'], { cwd: folder });
+  execaSync('cc', ['-O2', '-fno-inline', '-fPIE', '-ffunction-sections', '-fdata-sections', '-c', 'all.c'], {
+    cwd: folder,
+  });
   return {
     folder,
     value: {
@@ -24,11 +30,12 @@ function compile(extra, bodyOfFirst) {
   };
 }
 
-test('functions move from layout to layout, and start at the same address on sides that differ', async () => {
+test('functions and variables move from layout to layout, and start at the same address on sides that differ', async () => {
   const sides = [
-    compile('int gone(int n) { return n * 3; }', ''),
+    compile('int gone(int n) { return n * 3; } char grows[3], moves[70];', ''),
     compile(
-      'const char text[999] = "x"; int added(int n) { return text[n]; }',
+      `const char text[999] = "x"; int added(int n) { return text[n]; }
+       char grows[300], moves[70] = "x", counter; const char *const table[9] = { text };`,
       'for (volatile int i = 0; i < n; i++) n ^= i * 7;',
     ),
   ];
@@ -37,11 +44,19 @@ test('functions move from layout to layout, and start at the same address on sid
     const program = `${side.folder}/program`;
     await link({ cc: 'cc' }, side, layout, side.folder, program);
     expect(execaSync(program, { reject: false }).exitCode).toBe(8);
-    return execaSync('nm', [program]).stdout.match(/^\w+ T f\d+$/gm);
+    return execaSync('nm', [program]).stdout.match(/^\w+ \w (\w+_)?f\d+$/gm);
   }
   const [first, second] = [draw(), draw()];
   const ofBase = await addresses(sides[0], first[0]);
-  expect(ofBase).toHaveLength(20);
+  expect(ofBase).toHaveLength(100);
   expect(await addresses(sides[1], first[1])).toEqual(ofBase);
-  expect(await addresses(sides[0], second[0])).not.toEqual(ofBase);
+  const next = await addresses(sides[0], second[0]);
+  for (const prefix of [' f', ' zero_', ' set_', ' fixed_', ' pointer_']) {
+    const orderIn = (lines) =>
+      lines
+        .filter((line) => line.includes(prefix))
+        .sort()
+        .map((line) => line.split(' ')[2]);
+    expect(orderIn(next)).not.toEqual(orderIn(ofBase));
+  }
 });
