@@ -7,12 +7,14 @@ import type { MetricsReadBy } from '../model/metrics';
 export const PROBE_SOURCE = 'src/postgres/server-probe.c';
 
 const WORDS = 512;
-const [IS_LOADED, SEEDS_STATEMENTS, SHARES_CORE, PLANNING, EXECUTING, PEAKS] = [0, 1, 2, 4, 5, 6];
+const [IS_LOADED, SEEDS_STATEMENTS, SHARING, TIMED_PID, PLANNING, EXECUTING, PEAKS] = [0, 1, 2, 3, 5, 6, 7];
+const SHARINGS = ['unpinned', 'in-turn', 'at-once'] as const;
 
 export interface Probe extends Disposable {
   /** To be handed to the server. */
   fd: number;
-  reset(mode: { sharesCore?: boolean; seedsStatements?: boolean }): void;
+  /** Unless `sharing` is unpinned, the wait for the core is left out. With `timedPid`, so is any other backend's time. */
+  reset(mode: { sharing?: (typeof SHARINGS)[number]; timedPid?: number; seedsStatements?: boolean }): void;
   /** Totals and peaks since the reset. */
   read(): Required<MetricsReadBy<'probe'>> & { workers: number };
 }
@@ -25,12 +27,13 @@ export function openProbe(file: string): Probe {
   const load = (): number[] => (readSync(fd, words, 0, words.byteLength, 0), Array.from(words, Number));
   return {
     fd,
-    reset({ sharesCore = false, seedsStatements = false }) {
+    reset({ sharing = 'unpinned', timedPid = 0, seedsStatements = false }) {
       if (!load()[IS_LOADED]) {
         throw new RunError('the server did not load the probe. It must be linked dynamically, with glibc.');
       }
       words.fill(0n, PLANNING);
-      words[SHARES_CORE] = BigInt(sharesCore);
+      words[SHARING] = BigInt(SHARINGS.indexOf(sharing));
+      words[TIMED_PID] = BigInt(timedPid);
       words[SEEDS_STATEMENTS] = BigInt(seedsStatements);
       writeSync(fd, words, 0, words.byteLength, 0);
     },

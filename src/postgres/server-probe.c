@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,18 +20,20 @@
 #include <unistd.h>
 
 #define READINGS_FD 3
-#define PEAKS 506
+#define PEAKS 505
 /* Another process's turn on the core lasts longer than this. */
 #define SHORTEST_TURN_NS 200000
 
 typedef enum { OUTSIDE, PLANNING, EXECUTING } Stage;
+typedef enum { UNPINNED, IN_TURN, AT_ONCE } Sharing;
 
 /* As in probe.ts. */
 static struct
 {
 	int64_t		isLoaded;
 	int64_t		seedsStatements;	/* if set, ANALYZE and the like draw the same numbers each time */
-	int64_t		sharesCore;		/* if set, time spent waiting for it is left out */
+	int64_t		sharing;		/* on a pinned core, time spent waiting for it is left out */
+	int64_t		timedPid;		/* if set, no other process's time counts */
 	int64_t		spentNs[3];		/* by Stage */
 	int64_t		peakBytes[PEAKS];	/* of any backend, then of each parallel worker */
 }		   *readings;
@@ -40,15 +43,17 @@ static struct
 SERVERS int ParallelWorkerNumber;
 SERVERS char pg_global_prng_state[];
 SERVERS void pg_prng_seed(void *, uint64_t);
+SERVERS sigjmp_buf *PG_exception_stack;
+SERVERS void pg_re_throw(void) __attribute__((noreturn));
 
-static int	isBackend;
+static pid_t backendPid;		/* once this process has planned or executed */
 static int64_t allocatedBytes;
 
 static void
 addAllocated(int64_t bytes)
 {
 	allocatedBytes += bytes;
-	if (readings && (isBackend || ParallelWorkerNumber >= 0) && ParallelWorkerNumber + 1 < PEAKS)
+	if (readings && (backendPid || ParallelWorkerNumber >= 0) && ParallelWorkerNumber + 1 < PEAKS)
 	{
 		int64_t    *peak = &readings->peakBytes[ParallelWorkerNumber + 1];
 
@@ -111,46 +116,93 @@ newlyQueuedNs(void)
 	return totalNs - earlierNs;
 }
 
+static int64_t
+clockNs(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* The time since the last call, less any of it that another process had our pinned core. */
+static int64_t
+lapNs(int isOutermost)
+{
+	static int64_t sinceNs, askedNs;
+	int64_t		nowNs = clockNs();
+	int64_t		queuedNs = 0;
+	int64_t		ns;
+	int			isExact = readings->sharing == AT_ONCE && isOutermost;
+
+	/* Asking takes a system call, too much for each stage of a short statement. */
+	if (isExact || (readings->sharing != UNPINNED && nowNs - askedNs > SHORTEST_TURN_NS))
+	{
+		/* Again if the core was lost meanwhile, or that wait might be taken from the wrong stage. */
+		for (int tries = 0; tries == 0 || (tries < 3 && nowNs - askedNs > SHORTEST_TURN_NS); tries++)
+		{
+			askedNs = nowNs;
+			queuedNs += newlyQueuedNs();
+			nowNs = clockNs();
+		}
+	}
+	ns = nowNs - sinceNs;
+	sinceNs = nowNs;
+	/* Less than a turn may be from before this lap, when the backend waited for its own client. */
+	return isExact || (ns > SHORTEST_TURN_NS && queuedNs > SHORTEST_TURN_NS) ? ns - queuedNs : ns;
+}
+
 static Stage stage;
 
 static void
 enter(Stage next)
 {
-	static int64_t sinceNs;
-	struct timespec now;
-	int64_t		ns;
+	int64_t		ns = lapNs(stage == OUTSIDE || next == OUTSIDE);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	ns = now.tv_sec * 1000000000 + now.tv_nsec - sinceNs;
-	sinceNs += ns;
-	/* Asking takes a system call, too much for each of a function's many small statements. */
-	if (readings->sharesCore && (stage == OUTSIDE || next == OUTSIDE || ns > SHORTEST_TURN_NS))
-		ns -= newlyQueuedNs();
-	if (stage != OUTSIDE && ns > 0)
+	if (!backendPid)
+		backendPid = getpid();
+	if (stage != OUTSIDE && ns > 0 && (!readings->timedPid || readings->timedPid == backendPid))
 		__atomic_fetch_add(&readings->spentNs[stage], ns, __ATOMIC_RELAXED);
 	if (readings->seedsStatements && stage == OUTSIDE)
 		pg_prng_seed(pg_global_prng_state, 1);
 	stage = next;
-	isBackend = 1;
 	addAllocated(0);
 }
 
 #define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j
 typedef void *Hook(PARAMETERS);
 
+/* As with PG_FINALLY, the stage ends even if an error jumps out of it. */
+static void *
+within(Stage inner, Hook *work, PARAMETERS)
+{
+	Stage		outer = stage;
+	sigjmp_buf *outerHandler = PG_exception_stack;
+	sigjmp_buf	handler;
+	void	   *result;
+
+	if (sigsetjmp(handler, 0))
+	{
+		PG_exception_stack = outerHandler;
+		enter(outer);
+		pg_re_throw();
+	}
+	PG_exception_stack = &handler;
+	enter(inner);
+	result = work(a, b, c, d, e, f, g, h, i, j);
+	enter(outer);
+	PG_exception_stack = outerHandler;
+	return result;
+}
+
 /* What the planner executes is planning, and a worker's time passes within its leader's. */
 #define TIME_AS(Name, STAGE) \
 	SERVERS Hook *Name##_hook, standard_##Name; \
 	static void *timed_##Name(PARAMETERS) \
 	{ \
-		Stage outer = stage; \
-		void *result; \
-		if (outer == STAGE || outer == PLANNING || ParallelWorkerNumber >= 0) \
+		if (stage == STAGE || stage == PLANNING || ParallelWorkerNumber >= 0) \
 			return standard_##Name(a, b, c, d, e, f, g, h, i, j); \
-		enter(STAGE); \
-		result = standard_##Name(a, b, c, d, e, f, g, h, i, j); \
-		enter(outer); \
-		return result; \
+		return within(STAGE, standard_##Name, a, b, c, d, e, f, g, h, i, j); \
 	}
 
 TIME_AS(planner, PLANNING)
