@@ -7,8 +7,11 @@ import type { Account } from '../system/processes';
 
 export interface Mirror {
   folder: string;
-  /** Makes the folder equal to its original, touching only what differs. */
-  restore(signal: AbortSignal): Promise<void>;
+  /**
+   * Makes the folder equal to its original, touching only what differs. `spares` are further files, by name and
+   * size, that must have their blocks on the disk and may hold anything.
+   */
+  restore(signal: AbortSignal, spares?: Map<string, number>): Promise<void>;
 }
 
 interface Item {
@@ -27,12 +30,13 @@ export function mirrorOf(original: string, folder: string, owner?: Account): Mir
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   const own = (target: string): void => owner && fs.lchownSync(target, owner.uid, owner.gid);
 
-  async function restore(signal: AbortSignal): Promise<void> {
+  async function restore(signal: AbortSignal, spares = new Map<string, number>()): Promise<void> {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     own(folder);
     const present = itemsOf(folder);
     for (const [name, item] of present) {
       if (wanted.get(name)?.kind === item.kind && item.kind !== 'link') continue;
+      if (item.kind === 'file' && item.size === spares.get(name)) continue;
       fs.rmSync(path.join(folder, name), { recursive: true, force: true });
       present.delete(name);
     }
@@ -44,6 +48,11 @@ export function mirrorOf(original: string, folder: string, owner?: Account): Mir
       else if (kind === 'folder') fs.mkdirSync(target, 0o700);
       else fs.symlinkSync(fs.readlinkSync(source), target);
       own(target);
+    }
+    for (const [name, size] of spares) {
+      if (present.has(name)) continue;
+      await rewrite('/dev/zero', path.join(folder, name), size, buffer, signal);
+      own(path.join(folder, name));
     }
   }
   return { folder, restore };
@@ -63,7 +72,7 @@ async function rewrite(
     // An abort can arrive only while the event loop turns.
     if (position > 0) await setImmediate();
     signal.throwIfAborted();
-    const length = fs.readSync(from.fd, buffer, 0, buffer.length, position);
+    const length = fs.readSync(from.fd, buffer, 0, Math.min(buffer.length, size - position), position);
     if (length === 0) throw new RunError(`${source} shrank while it was being copied.`);
     position += fs.writeSync(to.fd, buffer, 0, length, position);
   }

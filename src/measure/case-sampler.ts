@@ -7,34 +7,57 @@ import { sum } from '../model/collections';
 import { control } from '../model/controls';
 import { cannotResume, RunError } from '../model/errors';
 import { BASE, samplingOf } from '../model/facts';
-import type { Execution, Sampling } from '../model/sample';
+import type { Run } from '../model/run';
+import type { Execution, Sample, Sampling } from '../model/sample';
 import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import { haveSameBinaries, prepareLayouts, type Relink } from '../prepare/layouts';
 import type { Journal } from '../store/journal';
 import { hasSchedulerClock } from '../system/cores';
 import { readKernelFile } from '../system/procfs';
 import { attempt } from './attempt';
-import { closeSampling, hasSpike, LONG_RUN, whyFresh, type Room } from './choose-sampling';
+import { checkPairing, withoutCheck, type TakeRound } from './check-pairing';
+import { closeSampling, hasSpike, LONG_RUN, whyFresh, whyOneLayout, type Room } from './choose-sampling';
 import { canFixAddresses, takeCloseRound } from './close-round';
 import type { Schedule } from './compare';
 import type { ServerJob, Testbed } from './server-job';
 import { driverOf, takeSample } from './sample';
 import { freshServerSampler, SideFailure, type Sampler, type Taken } from './sampler';
+import { spareWalOf } from './spare-wal';
+import { takeFirstSample, takeTrial, undisturbed } from './trials';
+import type { TimedTurn } from './turns';
 
 const LONGEST_LOOK_SECONDS = 15;
 const BRIEFER = 10;
-const LONGEST_TRIAL_MS = 1000;
 
-/** One side by itself, executed as the case's samples are. */
+type Layouts = Pick<Sampling, 'layouts' | 'layoutsReason'>;
+
+/** How the sides that are many times slower than the base are executed. A case can have several samplers in turn. */
+const sparingly = new WeakMap<PreparedSide, Execution>();
+
+/** One side by itself, executed as its samples are, or else the base's. */
 export function jobOn(prepared: PreparedCase, { run }: Journal, side: string): ServerJob {
+  const caseId = prepared.benchCase.id;
+  const on = prepared.others.find((each) => each.side.name === side) ?? prepared.base;
   const { repeats = 1, warmUp }: Partial<Execution> =
-    run.samples.findLast((each) => each.caseId === prepared.benchCase.id && each.side === BASE) ?? {};
+    sparingly.get(on) ??
+    latestOf(run, caseId, side) ??
+    latestOf(run, caseId, BASE) ??
+    samplingOf(run, caseId) ??
+    {};
   return {
     prepared,
-    on: prepared.others.find((each) => each.side.name === side) ?? prepared.base,
+    on,
     repeats,
     warmUp,
+    spareWal: spareWalOf(prepared),
+    omitsExplained: run.samples.some(
+      (each) => each.caseId === caseId && each.explainedInDigest === undefined,
+    ),
   };
+}
+
+function latestOf({ samples }: Run, caseId: string, side: string): Sample | undefined {
+  return samples.findLast((each) => each.caseId === caseId && each.side === side);
 }
 
 export function caseSampler(
@@ -49,77 +72,117 @@ export function caseSampler(
   const { conditions } = run.plan;
   const caseId = benchCase.id;
   const budget = conditions.reps ? Infinity : budgetSeconds;
+  const hasFewPairs = (conditions.reps ?? FIRST_STOP) < FIRST_STOP;
   const say = (message: string): void =>
     emit({ type: 'phase', phase: 'sample', message: `${title}: ${message}` });
-  /** A trial that turned out to be as good as a first sample. */
-  let unused: Taken | undefined;
+  const jobOf = (on: PreparedSide): ServerJob => ({ ...jobOn(prepared, journal, on.side.name), on });
+  const spareWal = spareWalOf(prepared);
+  const layouts = layoutsFor(
+    prepared,
+    conditions.layouts === false ? 'as asked' : builder.toolchain.fixedLayout,
+  );
+  /** Trials that turned out to be as good as first samples. */
+  const unused = new Map<string, Taken>();
   let relink: Relink | undefined;
 
-  const fresh = freshServerSampler(async (side) => {
-    const trial = side === BASE ? unused : undefined;
-    unused = undefined;
-    const isFirst = !run.samples.some((each) => each.caseId === caseId && each.side === BASE);
-    const take = (): Promise<Taken> =>
-      isFirst ? takeFirstSample(testbed, prepared) : takeSample(testbed, jobOn(prepared, journal, side));
-    return trial ?? attempt(testbed, take);
-  });
+  async function takeAlone(on: PreparedSide): Promise<Taken> {
+    const { name } = on.side;
+    const job = jobOf(on);
+    const ofBase = latestOf(run, caseId, BASE);
+    if (!ofBase && !samplingOf(run, caseId)?.repeats) return takeFirstSample(testbed, job);
+    if (!ofBase || name === BASE || latestOf(run, caseId, name)) return takeSample(testbed, job);
+    const trial = await takeTrial(testbed, job, ofBase);
+    if (trial.sparing) sparingly.set(jobOn(prepared, journal, name).on, trial.sparing);
+    return trial;
+  }
+
+  function fresh(reason: string, whyFixed?: string): Sampling {
+    const isFixed = whyFixed && layouts.layouts === 'varied';
+    const chosen: Layouts = isFixed ? { layouts: 'fixed', layoutsReason: whyFixed } : layouts;
+    return { method: 'fresh', isPinned: false, reason, ...chosen };
+  }
 
   async function choose(failures: Map<string, SideFailure>): Promise<Sampling | undefined> {
     const reason = whyFresh(benchCase, workload, conditions, await roomFor(prepared, testbed));
-    if (reason) return { method: 'fresh', isPinned: false, reason };
-    say('trying each side');
-    const first = await attempt(testbed, () => takeFirstSample(testbed, prepared));
+    if (reason && (hasFewPairs || layouts.layouts !== 'varied')) {
+      return fresh(reason, 'there are too few pairs');
+    }
+    say(reason ? 'trying the base' : 'trying each side');
+    const first = await attempt(testbed, () => takeFirstSample(testbed, jobOf(base)));
     if (first instanceof SideFailure) return void failures.set(BASE, first);
     const { elapsedMs, repeats, warmUp } = first.measurement;
-    if (((elapsedMs * repeats) / 1000) * (others.length + 1) * FIRST_STOP > budget) {
-      unused = first;
-      return {
-        method: 'fresh',
-        isPinned: false,
-        reason: 'the time limit leaves no room for a trial of each side',
-      };
-    }
-    const trials = new Map([[base, first.measurement]]);
+    const isShortOfTime = ((elapsedMs * repeats) / 1000) * (others.length + 1) * FIRST_STOP > budget;
+    if (!reason && !isShortOfTime) return chooseClose(first, failures);
+
+    const whyFixed = isShortOfTime ? 'there is time for too few pairs' : whyOneLayout(undisturbed(first));
+    const sampling = fresh(reason ?? 'the time limit leaves no room for a trial of each side', whyFixed);
+    if (sampling.layouts === 'varied') return { ...sampling, repeats, warmUp };
+    unused.set(BASE, first);
+    return sampling;
+  }
+
+  async function chooseClose(
+    first: Taken,
+    failures: Map<string, SideFailure>,
+  ): Promise<Sampling | undefined> {
+    const { repeats, warmUp } = first.measurement;
+    const briefly = { warmUp, repeats: workload.repeat ? repeats : Math.ceil(repeats / BRIEFER) };
+    const trials = new Map([[base, undisturbed(first)]]);
     for (const on of others) {
-      const trial = await attempt(testbed, () => takeTrial(testbed, { prepared, on, warmUp, repeats }));
+      const job = { ...jobOf(on), ...briefly };
+      const trial = await attempt(testbed, () => takeTrial(testbed, job, undisturbed(first)));
       if (trial instanceof SideFailure) failures.set(on.side.name, trial);
-      else trials.set(on, trial.measurement);
+      else if (!trial.sparing) trials.set(on, undisturbed(trial));
+      else {
+        sparingly.set(on, trial.sparing);
+        unused.set(BASE, first).set(on.side.name, trial);
+      }
     }
+    if (unused.size > 0) return fresh('a side is many times slower', 'far less than this loss');
     if (trials.size < 2) return undefined;
+
+    const [sides, measurements] = [[...trials.keys()], [...trials.values()]];
+    const { whyUnpinned } = driverOf(workload);
     const sampling: Sampling = {
-      ...closeSampling(
-        [...trials.values()],
-        benchCase,
-        workload,
-        conditions,
-        hasSchedulerClock(),
-        driverOf(workload).whyUnpinned,
-      ),
-      ...layoutsFor(prepared, conditions.layouts === false ? 'as asked' : builder.toolchain.fixedLayout),
+      ...closeSampling(measurements, benchCase, workload, conditions, hasSchedulerClock(), whyUnpinned),
+      ...layouts,
       isRandomised: !(await canFixAddresses()) || undefined,
     };
-    return lookForRareCost(
-      sampling,
-      [...trials.keys()],
-      sum([...trials.values()].map((each) => each.elapsedMs)),
+    if (hasFewPairs) return withoutCheck(sampling, measurements);
+    const takeRound: TakeRound = async (how, round, turns) => {
+      spareWal.catchUp();
+      const timed: TimedTurn[][] = [];
+      const watched = (on: PreparedSide): ServerJob => ({
+        ...jobOf(on),
+        turns,
+        onTurns: (own) => (timed[sides.indexOf(on)] = own),
+      });
+      const outcomes = await takeCloseRound(testbed, watched, sides, how, round);
+      return outcomes.some(([, outcome]) => outcome instanceof SideFailure) ? undefined : timed;
+    };
+    const allSidesMs = sum(measurements.map(({ elapsedMs }) => elapsedMs));
+    return checkPairing(
+      await lookForRareCost(sampling, allSidesMs, takeRound),
+      measurements,
+      budget,
+      takeRound,
     );
   }
 
   /** Short samples make for more rounds, so they are lengthened only for a cost that they would miss. */
   async function lookForRareCost(
     sampling: Sampling,
-    sides: PreparedSide[],
     allSidesMs: number,
+    takeRound: TakeRound,
   ): Promise<Sampling> {
     const isAffordable = (allSidesMs * LONG_RUN) / 1000 <= Math.min(LONGEST_LOOK_SECONDS, budget / 4);
     const isOpen = (sampling.longestRun ?? LONG_RUN) < LONG_RUN && !workload.repeat;
-    if (!isOpen || !isAffordable || (conditions.reps ?? FIRST_STOP) < FIRST_STOP) return sampling;
+    if (!isOpen || !isAffordable) return sampling;
     say(`looking for a cost that comes once in ${LONG_RUN} executions`);
     const long = { ...sampling, repeats: LONG_RUN, longestRun: LONG_RUN };
-    const round = await takeCloseRound(testbed, prepared, sides, long, 0);
-    const turns = round.map(([, outcome]) => (outcome instanceof SideFailure ? undefined : outcome.turnsMs));
+    const sides = await takeRound(long, 0);
     // What fails only after many executions must be met again by the samples, which report it.
-    return turns.every((each) => each !== undefined) && !hasSpike(turns)
+    return sides && !hasSpike(sides.map((turns) => turns.map(({ elapsedMs }) => elapsedMs)))
       ? { ...sampling, longestRun: LONG_RUN }
       : long;
   }
@@ -147,18 +210,25 @@ export function caseSampler(
     },
     async *takeRound(names, roundsSoFar, onSide) {
       const sampling = samplingOf(run, caseId);
-      if (!sampling || sampling.method === 'fresh') {
-        yield* fresh.takeRound(names, roundsSoFar, onSide);
+      const isClose = sampling && sampling.method !== 'fresh';
+      if (isClose) onSide('all sides');
+      if (unused.size === 0) spareWal.catchUp();
+      const asBuilt = [base, ...others].filter(({ side }) => names.includes(side.name));
+      const sides = (await relink?.(asBuilt)) ?? asBuilt;
+      if (isClose) {
+        yield* await takeCloseRound(testbed, jobOf, sides, sampling, roundsSoFar);
         return;
       }
-      onSide('all sides');
-      const sides = [base, ...others].filter(({ side }) => names.includes(side.name));
-      yield* await takeCloseRound(testbed, prepared, (await relink?.(sides)) ?? sides, sampling, roundsSoFar);
+      yield* freshServerSampler(async (name) => {
+        const on = sides.find(({ side }) => side.name === name) ?? base;
+        return unused.get(name) ?? attempt(testbed, () => takeAlone(on));
+      }).takeRound(names, roundsSoFar, onSide);
+      unused.clear();
     },
   };
 }
 
-function layoutsFor(prepared: PreparedCase, whyFixed?: string): Pick<Sampling, 'layouts' | 'layoutsReason'> {
+function layoutsFor(prepared: PreparedCase, whyFixed?: string): Layouts {
   const { workload, base, others } = prepared;
   if (workload.shell && others.some(({ side }) => side.tree !== base.side.tree)) {
     return { layouts: 'fixed', layoutsReason: "a script's programs are not linked anew" };
@@ -175,24 +245,8 @@ async function roomFor({ base, others, workload }: PreparedCase, { dataDisk }: T
       (workload.hasStandby || workload.replays ? 2 : 1),
     freeMemoryBytes: Math.min(freemem(), process.constrainedMemory() || Infinity),
     freeDiskBytes: bavail * bsize,
-    hasHugePages: /^HugePages_Free:\s*[1-9]/m.test(readKernelFile('/proc/meminfo') ?? ''),
+    takesHugePages:
+      [base, ...others].some(({ settings }) => (settings.huge_pages ?? 'off') !== 'off') &&
+      /^HugePages_Free:\s*[1-9]/m.test(readKernelFile('/proc/meminfo') ?? ''),
   };
-}
-
-/** It is the base's, and only that must prove anything: a patch may find a way to do less. */
-async function takeFirstSample(testbed: Testbed, prepared: PreparedCase, earlier?: Taken): Promise<Taken> {
-  const execution = driverOf(prepared.workload).chooseExecution(prepared, earlier?.measurement);
-  if (earlier && !execution) return earlier;
-  const job = { prepared, on: prepared.base, repeats: 1, ...execution };
-  return takeFirstSample(testbed, prepared, await takeSample(testbed, job, true));
-}
-
-/** As many executions as the base took would use up the time limit on a side that is far slower. */
-async function takeTrial(testbed: Testbed, likeBase: ServerJob): Promise<Taken> {
-  if (likeBase.prepared.workload.repeat) return takeSample(testbed, likeBase);
-  const repeats = Math.ceil(likeBase.repeats / BRIEFER);
-  const once = repeats > BRIEFER && (await takeSample(testbed, { ...likeBase, repeats: 1 }));
-  return once && once.measurement.elapsedMs * repeats > LONGEST_TRIAL_MS
-    ? once
-    : takeSample(testbed, { ...likeBase, repeats });
 }

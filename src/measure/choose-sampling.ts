@@ -15,21 +15,26 @@ const AT_ONCE_MS = 10;
 /** A cost that recurs every 2, 3, 4, 5, 6, 10, 12, 15, 20 or 30 executions gets its exact share of this many. */
 const CYCLE = 60;
 const LONGEST_SAMPLE_MS = 1000;
+/** The share of its time that a backend may wait, and still run at once with others. */
+const MOST_WAITING = 0.2;
+/** Layout is worth a few percent of CPU time, which is within the band of a case with less of it than this. */
+const LEAST_CPU_FOR_LAYOUTS = 0.4;
 
 export interface Room {
   /** What a copy of the data for every side takes. */
   neededBytes: number;
   freeMemoryBytes: number;
   freeDiskBytes: number;
-  hasHugePages: boolean;
+  /** Whether a side asks for them, and the machine has some. */
+  takesHugePages: boolean;
 }
 
 /** Why the sides cannot be up together, if they cannot. */
 export function whyFresh(
-  { cache, readDelayMs, writeDelayMs, diskProfile, settings }: Case,
+  { cache, readDelayMs, writeDelayMs, diskProfile }: Case,
   workload: Workload,
   { sampling }: SamplingOptions,
-  { neededBytes, freeMemoryBytes, freeDiskBytes, hasHugePages }: Room,
+  { neededBytes, freeMemoryBytes, freeDiskBytes, takesHugePages }: Room,
 ): string | undefined {
   return [
     sampling === 'fresh' && 'as asked',
@@ -37,16 +42,20 @@ export function whyFresh(
     (readDelayMs + writeDelayMs > 0 || diskProfile !== undefined) && 'the disk is delayed',
     workload.backgrounds.some(({ loop }) => loop) && "each side's background load would disturb the others",
     workload.sharesOutside && 'the sides would share files outside the database',
-    hasHugePages &&
-      settings.huge_pages !== 'off' &&
-      'one side might get the huge pages and another not; set huge_pages=off',
+    takesHugePages && 'one side might get the huge pages and another not',
     // Once in shared buffers and once in the page cache, with as much again for what the statements write.
     neededBytes * 3 > freeMemoryBytes && "memory is too short for every side's data",
     neededBytes * 2 > freeDiskBytes && "the disk is too short for every side's data",
   ].find((reason) => reason !== false);
 }
 
-/** From a trial of each side by itself, the base's first. */
+/** Why fresh samples like this one are not worth a link each, if they are not. */
+export function whyOneLayout(trial: Measurement): string | undefined {
+  const isWaiting = (amountOf('cpu', trial) ?? 0) < trial.elapsedMs * LEAST_CPU_FOR_LAYOUTS;
+  return isWaiting ? 'most of the time is spent waiting' : undefined;
+}
+
+/** From a trial of each side by itself, the base's first, without their waits for a core. */
 export function closeSampling(
   trials: Measurement[],
   { clients = 1, ioMethod }: Case,
@@ -71,11 +80,10 @@ export function closeSampling(
   const isLong = !whyUnpinned && !pgbench && executionMs >= AT_ONCE_MS;
   const whyInTurn = [
     sampling === 'in-turn' && 'as asked',
-    // Sides that waited for the disk at the same time would hold each other up.
-    any(
-      ({ backendCpuMs = 0, elapsedMs, reads, walRecords, tempBytes }) =>
-        (reads || walRecords || tempBytes) && backendCpuMs < elapsedMs * 0.6,
-    ) && 'much of the time is spent waiting for the disk',
+    // At once, what a side waits for would go on in the other's time, or be held up by the other's waiting.
+    any(({ reads }) => reads) && 'a read could finish while another side has the core',
+    any(({ backendCpuMs = 0, elapsedMs }) => backendCpuMs < elapsedMs * (1 - MOST_WAITING)) &&
+      'much of the time is spent waiting',
   ].find((reason) => reason !== false);
 
   const warmUp = trials[0]?.warmUp;

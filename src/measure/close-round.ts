@@ -3,11 +3,13 @@ import { randomInt } from 'node:crypto';
 import { omit } from 'es-toolkit';
 import { sum } from '../model/collections';
 import type { Sampling } from '../model/sample';
-import type { PreparedCase, PreparedSide } from '../prepare/cases';
-import { currentCore } from '../system/cores';
+import type { PreparedSide } from '../prepare/cases';
+import { currentCore, keepToLikeCores } from '../system/cores';
 import { runCommand } from '../system/processes';
 import { attempt } from './attempt';
-import type { Testbed } from './server-job';
+import type { Instrument } from './instruments/instrument';
+import { probeReadings } from './instruments/probe';
+import type { ServerJob, Testbed } from './server-job';
 import { takeSample } from './sample';
 import { SideFailure, type Taken } from './sampler';
 import { seatSides } from './turns';
@@ -22,10 +24,10 @@ export async function canFixAddresses(): Promise<boolean> {
   return (await runCommand({ argv: [...SAME_ADDRESSES, 'true'] })).ok;
 }
 
-/** A side that was only kept waiting by another's failure is left out. */
+/** Each side does the job that `jobOf` gives. One that was only kept waiting by another's failure is left out. */
 export async function takeCloseRound(
   testbed: Testbed,
-  prepared: PreparedCase,
+  jobOf: (on: PreparedSide) => ServerJob,
   sides: PreparedSide[],
   { method, isPinned, isRandomised, repeats = 1, warmUp, perTurn }: Sampling,
   round: number,
@@ -35,6 +37,7 @@ export async function takeCloseRound(
     const sharers = sides.filter(({ dataset }) => dataset.entry === own.dataset.entry);
     return { index, copy: (sharers.indexOf(own) + (round >> 1)) % sharers.length };
   });
+  await using _alike = isPinned ? await keepToLikeCores() : undefined;
   const seats = seatSides(sides.length, isPinned ? currentCore() : undefined, method === 'at-once', round);
   // The stack and the heap begin after the environment, so this moves them, alike on all sides.
   const start = {
@@ -42,10 +45,18 @@ export async function takeCloseRound(
     env: { PATCHBENCH_PADDING: '.'.repeat(randomInt(4096)) },
   };
   const timeoutSeconds = testbed.timeoutSeconds * sides.length + (repeats > 1 ? ALLOWANCE_SECONDS : 0);
+  let watchedMs = 0;
+  const watch: Instrument = async (ready, work) => {
+    const begun = performance.now();
+    const readings = await probeReadings(ready, work);
+    watchedMs = Math.max(watchedMs, performance.now() - begun);
+    return readings;
+  };
 
   const settled = await Promise.allSettled(
     sides.map((on, index) => {
-      const job = { prepared, on, repeats, warmUp, perTurn, start, place: places[index], seat: seats[index] };
+      const own = { instrument: isPinned ? watch : undefined, place: places[index], seat: seats[index] };
+      const job = { ...jobOf(on), repeats, warmUp, perTurn, start, ...own };
       return attempt(testbed, () =>
         takeSample({ ...testbed, timeoutSeconds }, job).finally(() => job.seat?.leave()),
       );
@@ -60,18 +71,22 @@ export async function takeCloseRound(
   const taken = outcomes.filter((outcome): outcome is Taken => !(outcome instanceof SideFailure));
   return outcomes.flatMap((outcome, index): [string, Taken | SideFailure][] => {
     const name = sides[index]?.side.name ?? '';
-    if (!(outcome instanceof SideFailure)) return [[name, withoutShared(outcome, taken)]];
+    if (!(outcome instanceof SideFailure)) {
+      return [[name, withoutShared(outcome, taken, watchedMs)]];
+    }
     return hasCulprit && isBlameless(index) ? [] : [[name, outcome]];
   });
 }
 
-/** The device's counters cannot tell the sides apart, and each side has taken the others for foreign work. */
-function withoutShared(own: Taken, all: Taken[]): Taken {
+/**
+ * The device's counters cannot tell the sides apart, and each side has taken the others for foreign work. That was
+ * counted for `watchedMs` on a pinned core, of which the sides' times leave some out, so as much of it is left out too.
+ */
+export function withoutShared(own: Taken, all: Taken[], watchedMs: number): Taken {
   const { foreignCpuMs = 0, userCpuMs = 0 } = own.measurement;
   const othersMs = sum(all.map(({ measurement }) => measurement.userCpuMs ?? 0)) - userCpuMs;
+  const timedMs = sum(all.map(({ measurement }) => measurement.elapsedMs * measurement.repeats));
+  const share = Math.min(1, timedMs / watchedMs) / all.length;
   const rest = omit(own.measurement, ['deviceReads', 'deviceReadBytes', 'deviceWrites', 'deviceWriteBytes']);
-  return {
-    ...own,
-    measurement: { ...rest, foreignCpuMs: Math.max(0, foreignCpuMs - othersMs) / all.length },
-  };
+  return { ...own, measurement: { ...rest, foreignCpuMs: Math.max(0, foreignCpuMs - othersMs) * share } };
 }

@@ -42,7 +42,7 @@ export async function withStartedServer<T>(
   const { installation, settings, dataset } = job.on;
   const { index = 0, copy = 0 } = job.place ?? {};
   const cluster = dataDisk.clusterFor(dataset, copy);
-  await cluster.restore(outer);
+  await cluster.restore(outer, await job.spareWal?.filesFor(job.on));
   const workFolder = path.join(workArea.folder, `server-${index}`);
   await mkdir(workFolder, { recursive: true });
   await using _scriptFolder = { [Symbol.asyncDispose]: () => remove(scriptFolderOf(cluster.folder)) };
@@ -73,7 +73,9 @@ export async function withStartedServer<T>(
         spool: path.join(workFolder, 'result'),
       };
       const places = { workArea, workFolder, dataFolder: cluster.folder, dataDisk };
-      return await work({ ...job, ...places, ...sendingOn(sender), server, probe, signal });
+      const result = await work({ ...job, ...places, ...sendingOn(sender), server, probe, signal });
+      await job.spareWal?.note(job.on, cluster.folder);
+      return result;
     }),
   );
 }
@@ -99,7 +101,7 @@ function sendingOn(sender: Sender): Pick<ReadyServer, 'sender' | 'session' | 'se
 
 /** Does all that leads up to the measured step. */
 function makeReady<T>(started: ReadyServer, work: Work<T>): Promise<T> {
-  const { prepared, standby, warmUp } = started;
+  const { prepared, standby, warmUp, warm } = started;
   const { backgrounds, before, replays } = prepared.workload;
   const [early, late] = [
     backgrounds.filter(({ isEarly }) => isEarly),
@@ -110,7 +112,9 @@ function makeReady<T>(started: ReadyServer, work: Work<T>): Promise<T> {
     return withBackgrounds(started, late, async () => {
       const measure = await expandGenerators(started.sender, prepared.workload.measure);
       const ready = { ...started, prepared: { ...prepared, workload: { ...prepared.workload, measure } } };
-      if (warmUp === 'executed') await runUntimed(ready, measure);
+      const execute = async (): Promise<number> => (await ready.send(measure)).elapsedMs;
+      if (warmUp === 'executed' && warm) ready.repeats = await warm(execute);
+      else if (warmUp === 'executed') await execute();
       if (warmUp === 'planned') await plansOfCase(ready);
       await standby?.awaitReplayed(await standby.markWal());
       return standby && replays ? withBacklog(ready, standby, work) : work(ready);

@@ -9,7 +9,8 @@ import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import type { DataDisk } from '../prepare/data-disk';
 import type { Statement } from '../workload/lexer';
 import type { Sender, Sent } from './sending';
-import type { Seat } from './turns';
+import type { SpareWal } from './spare-wal';
+import type { PlannedTurn, Seat, TimedTurn } from './turns';
 
 /** Where a run's servers are started and timed. */
 export interface Testbed {
@@ -30,6 +31,15 @@ export interface ServerJob extends Execution {
   place?: { index: number; copy: number };
   /** If they are timed together. */
   seat?: Seat;
+  /** In place of turns of `perTurn`. */
+  turns?: PlannedTurn[];
+  /** Is told of them afterwards. */
+  onTurns?: (turns: TimedTurn[]) => void;
+  /** In place of one execution to warm up. `execute` gives its time, and this the number of repeats. */
+  warm?: (execute: () => Promise<number>) => Promise<number>;
+  spareWal?: SpareWal;
+  /** For a case that was begun without the rows of explained statements in its digests. */
+  omitsExplained?: boolean;
 }
 
 /** A fresh server on restored data, with @before done. Drivers and instruments work on this. */

@@ -1,4 +1,5 @@
 /** Keeps the servers of one round in step. Each side's sample goes its own way, and meets the others here. */
+import { range } from 'es-toolkit';
 
 /** One side's place in a round. */
 export interface Seat {
@@ -13,6 +14,22 @@ export interface Seat {
   watch(signal: AbortSignal): void;
   wasKeptWaiting: boolean;
   leave(): void;
+}
+
+export interface PlannedTurn {
+  executions: number;
+  /** Even if the sides are otherwise at once. */
+  needsCoreAlone?: boolean;
+}
+
+/** Times are without the wait for the core. */
+export interface TimedTurn extends PlannedTurn {
+  elapsedMs: number;
+  backendCpuMs: number;
+}
+
+export function evenTurns(repeats: number, perTurn: number): PlannedTurn[] {
+  return range(0, repeats, perTurn).map((done) => ({ executions: Math.min(perTurn, repeats - done) }));
 }
 
 interface Request {

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { besideBusyProcesses } from '../support/busy';
 import { expectNothingLeft, inPgstatindex, leftovers, patchbenchIn, said, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders } from '../support/folders';
@@ -32,7 +33,7 @@ test('planning, memory and instructions each show what was planted in them, in s
   expect(planted / 80_000).toBeCloseTo(1, 1);
 });
 
-test("at once, a side's time has its own sleep and not the other's work, in a module that is linked anew", async () => {
+test('a side that sleeps takes turns, and its time has the sleep, in a module that is linked anew', async () => {
   const patch = writePatch(makeFolder(), 'sleep.patch', [inPgstatindex('pg_usleep(100000);')]);
   const workload = own(
     "-- @repeat 2\n-- @set work_mem=64MB\n-- @setup\nCREATE EXTENSION pgstattuple;\nCREATE TABLE t (n int PRIMARY KEY);\n-- @measure\nSELECT count(*), pgstatindex('t_pkey') FROM generate_series(1, 200000);",
@@ -40,10 +41,62 @@ test("at once, a side's time has its own sleep and not the other's work, in a mo
   const [{ sampling, base, patch: slept }] = (
     await cli.json(['run', patch, '--workload', workload, ...QUICK, '--reps', '1'])
   ).comparisons;
-  expect(sampling).toMatchObject({ method: 'at-once', layouts: 'varied' });
+  expect(sampling).toMatchObject({
+    method: 'in-turn',
+    reason: 'much of the time is spent waiting',
+    layouts: 'varied',
+  });
   expect(base.elapsedMs).toBeLessThan(1.4 * base.backendCpuMs);
   expect(base.executionMs).toBeLessThan(1.4 * base.backendCpuMs);
   expect(slept.elapsedMs - slept.backendCpuMs).toBeGreaterThan(90);
+});
+
+test('beside busy processes, and after a caught error, the stages fit the whole; explained rows are compared', async () => {
+  const workload = own(`-- @repeat 30
+-- @setup
+CREATE FUNCTION work() RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+  BEGIN PERFORM 1 / 0; EXCEPTION WHEN division_by_zero THEN END;
+  PERFORM count(*) FROM generate_series(1, 20000);
+END $$;
+-- @measure
+SELECT work();
+EXPLAIN (COSTS OFF, ANALYZE) SELECT current_setting('work_mem');
+EXPLAIN SELECT 1;`);
+  const run = ['run', '--patch-set', 'work_mem=5MB', '--workload', workload, ...QUICK, '--reps', '1'];
+  const child = cli.start([...run, '--format', 'json']);
+  await said(child, /trying each side/);
+  {
+    using _busy = besideBusyProcesses();
+    await said(child, /differ by chance/);
+  }
+  const { comparisons, samples } = JSON.parse((await child).stdout);
+  expect(comparisons[0]).toMatchObject({ verdict: 'invalid', sampling: { isPinned: true } });
+  for (const { elapsedMs, planningMs, executionMs, explainedInDigest } of samples) {
+    expect(explainedInDigest).toBe(1);
+    expect(planningMs).toBeLessThan(executionMs / 4);
+    expect(planningMs + executionMs).toBeLessThan(elapsedMs * 0.999);
+  }
+});
+
+test('fresh samples are linked anew, make no WAL segment, and are checked before an explained write is repeated', async () => {
+  const patch = writePatch(makeFolder(), 'costs.patch', [SLOW_PLANNING, LEAK]);
+  const workload = own(`-- @set fsync=off
+-- @setup
+CREATE TABLE t (position pg_lsn);
+-- @before
+CREATE TABLE segments AS SELECT name FROM pg_ls_waldir();
+-- @measure
+EXPLAIN ANALYZE INSERT INTO t SELECT pg_logical_emit_message(true, '', repeat('x', 18000000));
+-- @metric made lower
+SELECT count(*) FROM pg_ls_waldir() WHERE name NOT IN (TABLE segments);
+-- @metric inserted lower
+SELECT n_tup_ins FROM pg_stat_user_tables WHERE relname = 't';`);
+  const run = ['run', patch, '--workload', workload, ...QUICK, '--sampling', 'fresh', '--reps', '4'];
+  const { comparisons, samples } = await cli.json(run);
+  expect(comparisons[0].sampling).toMatchObject({ method: 'fresh', layouts: 'varied' });
+  expect(samples.map(({ own, explainedInDigest }) => [own.made, own.inserted, explainedInDigest])).toEqual(
+    Array(8).fill([0, 1, 1]),
+  );
 });
 
 test('a cost that comes once in thirty long executions lengthens the samples', async () => {
@@ -62,10 +115,15 @@ test('a cost that comes once in thirty long executions lengthens the samples', a
 
 test('a side that is hundreds of times slower still gets a verdict within the time limit', async () => {
   const workload = own(
-    "-- @measure\nSELECT pg_sleep(CASE current_setting('work_mem') WHEN '5MB' THEN 0.1 ELSE 0 END);",
+    "-- @measure\nSELECT pg_sleep(CASE current_setting('work_mem') WHEN '5MB' THEN 0.3 ELSE 0 END);",
   );
   const run = ['run', '--patch-set', 'work_mem=5MB', '--workload', workload, ...QUICK, '--time-limit', '25'];
-  const [{ verdict, speedup }] = (await cli.json(run)).comparisons;
+  const { comparisons, samples } = await cli.json(run);
+  const [{ verdict, speedup }] = comparisons;
+  const slow = samples
+    .filter(({ side }) => side !== 'base')
+    .map(({ repeats, warmUp }) => `${repeats} ${warmUp}`);
+  expect(slow.slice(0, 4)).toEqual(['1 executed', '1 planned', '1 planned', '1 planned']);
   expect(verdict).toBe('slower');
   expect(speedup.estimate).toBeLessThan(0.01);
 });

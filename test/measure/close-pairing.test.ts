@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { closeSampling, hasSpike, whyFresh } from '../../src/measure/choose-sampling';
+import { jobOn } from '../../src/measure/case-sampler';
+import { closeSampling, hasSpike, whyFresh, whyOneLayout } from '../../src/measure/choose-sampling';
+import { withoutShared } from '../../src/measure/close-round';
 import { addCallgrindOutput } from '../../src/measure/instruments/instructions';
 import { undisturbedTimes } from '../../src/measure/turn-clock';
 import { seatSides } from '../../src/measure/turns';
+import { withinTimeout } from '../../src/system/processes';
 import { instructionsIn } from '../../src/system/tools';
 import { parseWorkload } from '../../src/workload/parse';
 import { makeCase } from '../support/runs';
@@ -77,7 +80,7 @@ describe("a turn's time", () => {
 describe('the choice of sampling', () => {
   const warm = makeCase({ cache: 'warm', readDelayMs: 0, directIo: false, ioMethod: 'worker' });
   const workload = (text) => parseWorkload({ name: 'job', text: `-- @measure\n${text}` });
-  const room = { neededBytes: 1e9, freeMemoryBytes: 1e10, freeDiskBytes: 1e10, hasHugePages: false };
+  const room = { neededBytes: 1e9, freeMemoryBytes: 1e10, freeDiskBytes: 1e10, takesHugePages: false };
   const trial = (elapsedMs, more) => ({
     elapsedMs,
     backendCpuMs: elapsedMs,
@@ -95,7 +98,7 @@ describe('the choice of sampling', () => {
     expect(why(makeCase(), 'SELECT 1;')).toMatch(/cold/);
     expect(why({ ...warm, writeDelayMs: 1 }, 'SELECT 1;')).toMatch(/delayed/);
     expect(why(warm, 'SELECT 1;', { freeMemoryBytes: 2e9 })).toMatch(/memory/);
-    expect(why(warm, 'SELECT 1;', { hasHugePages: true })).toMatch(/huge_pages=off/);
+    expect(why(warm, 'SELECT 1;', { takesHugePages: true })).toMatch(/huge pages/);
   });
 
   test('repeats short statements in turns, and runs long ones at once', () => {
@@ -114,13 +117,20 @@ describe('the choice of sampling', () => {
     [{ workers: 2 }, {}, 'parallel workers', false],
     [{ reads: 900, userCpuMs: 80 }, {}, 'I/O workers', false],
     [{}, { clients: 4 }, 'several clients', false],
-    [{ walRecords: 9, backendCpuMs: 5 }, {}, 'waiting for the disk', true],
+    [{ walRecords: 9, backendCpuMs: 5 }, {}, 'spent waiting', true],
+    [{ backendCpuMs: 33 }, {}, 'spent waiting', true],
+    [{ reads: 3 }, { ioMethod: 'io_uring' }, 'a read could finish', true],
   ])('does not crowd a core if any side has %j %j', (more, axes, reason, isPinned) => {
     expect(choose([trial(45), trial(45, more)], { ...warm, ...axes })).toMatchObject({
       method: 'in-turn',
       isPinned,
       reason: expect.stringContaining(reason),
     });
+  });
+
+  test('relinks fresh samples unless they mostly wait', () => {
+    expect(whyOneLayout(trial(45))).toBeUndefined();
+    expect(whyOneLayout(trial(45, { userCpuMs: 5 }))).toMatch(/waiting/);
   });
 
   test('sees one doubled execution in thirty, but not a steady difference or noise', () => {
@@ -130,6 +140,27 @@ describe('the choice of sampling', () => {
     expect(hasSpike([base, steady.with(28, steady[28] * 2)])).toBe(true);
     expect(hasSpike([base.with(3, base[3] * 2), steady])).toBe(true);
   });
+});
+
+test("other work is counted for the time that the sides' own times cover", () => {
+  // One busy process on each of two cores, less our half of one, for 300 ms in which the sides ran for 150.
+  const side = { measurement: { elapsedMs: 7.5, repeats: 10, userCpuMs: 7.5, foreignCpuMs: 45 + 7.5 } };
+  const { foreignCpuMs, elapsedMs } = withoutShared(side, [side, side], 300).measurement;
+  expect(foreignCpuMs / elapsedMs).toBeCloseTo(1.5, 9);
+});
+
+test("a round's timeout may be longer than a timer can hold", async () => {
+  const work = (signal) => sleep(20, 'done', { signal });
+  expect(await withinTimeout(2_000_000 * 2, new AbortController().signal, work)).toBe('done');
+});
+
+test('a side is executed as it was before, and digested as the case was begun', () => {
+  const prepared = { benchCase: { id: 'c1' }, base: {}, others: [] };
+  const sample = (side, more) => ({ caseId: 'c1', side, repeats: 900, explainedInDigest: 1, ...more });
+  const job = (...samples) => jobOn(prepared, { run: { samples, facts: [] } }, 'patch');
+  expect(job(sample('base'))).toMatchObject({ repeats: 900, omitsExplained: false });
+  expect(job(sample('patch', { repeats: 1 }), sample('base')).repeats).toBe(1);
+  expect(job(sample('base', { explainedInDigest: undefined })).omitsExplained).toBe(true);
 });
 
 test("callgrind's output gives own costs, with inlined lines under their own file", () => {

@@ -26,7 +26,7 @@ export interface Driver {
 
 export interface Timed {
   elapsedMs: number;
-  /** Of each turn that it took with other sides. */
+  /** Of each turn that it took, without the wait for a core. By itself it takes one. */
   turnsMs?: number[];
   /** What all amounts are multiplied by, if the job's size differs from sample to sample. */
   scale?: number;

@@ -1,19 +1,23 @@
-import { sum } from '../../model/collections';
+import { sum, unique } from '../../model/collections';
+import type { Metrics } from '../../model/metrics';
+import type { Measurement } from '../../model/sample';
 import { shapeOf } from '../../postgres/inspect';
 import { readVacuumReport, type Transcript } from '../../postgres/transcript';
-import { pin, pinOurselves } from '../../system/cores';
+import { hasSchedulerClock, pin, pinOurselves } from '../../system/cores';
 import { hashOf } from '../../system/files';
 import type { Statement } from '../../workload/lexer';
-import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
+import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly, sqlOf } from '../../workload/statements';
 import { plansOfCase } from '../ready-server';
+import { sendStatements, type Sender } from '../sending';
 import type { ReadyServer } from '../server-job';
 import { openTurnClock, undisturbedTimes, type Turn } from '../turn-clock';
-import type { Seat } from '../turns';
+import { evenTurns, type PlannedTurn, type Seat } from '../turns';
 import type { Driver, Timed } from './driver';
 
 const SHORTEST_SAMPLE_MS = 50;
 const REPEATED_SAMPLE_MS = 250;
 const MOST_PLAN_LINES = 5000;
+const ANALYZES = /^explain\s*(\([^()]*)?\banaly[sz]e\b(?!\s+'?(false|off|0)\b)/i;
 
 /** Sends the statements of @measure. */
 export const sqlDriver: Driver = {
@@ -48,31 +52,81 @@ export const sqlDriver: Driver = {
   },
 
   async run(ready) {
-    const { measure } = ready.prepared.workload;
-    const sent: Sent = await (ready.seat
-      ? sendInTurns(ready, ready.seat)
-      : ready.send(measure, ready.repeats));
-    async function describe(): ReturnType<Timed['describe']> {
+    const sent = await (ready.seat ? sendInTurns(ready, ready.seat) : sendAlone(ready));
+    const elapsedMs = sent.elapsedMs / ready.repeats;
+    let digests: Transcript['digests'] = [];
+    async function describe(used: Metrics): ReturnType<Timed['describe']> {
       const plans = await plansOfCase(ready);
-      const { digests, notices } = await sent.readOutput();
-      const digestsOf = (isWanted: (statement: Statement) => boolean): Transcript['digests'] =>
-        measure.flatMap(
-          (statement, index) => (!isExplain(statement) && isWanted(statement) && digests[index]) || [],
-        );
-      const ordered = digestsOf(({ outline }) => outline.includes(' order by '));
+      const output = await sent.readOutput();
+      digests = output.digests;
       return {
-        resultDigest: hashOf(digestsOf(() => true).map(({ rows }) => rows)),
-        orderDigest: ordered.length > 0 ? hashOf(ordered.map(({ order }) => order)) : undefined,
+        ...stagesWithin(elapsedMs, used),
         planShape: plans.map(shapeOf).join('; ') || undefined,
         plans: plans.flat().slice(0, MOST_PLAN_LINES).join('\n') || undefined,
-        vacuum: readVacuumReport(notices),
+        vacuum: readVacuumReport(output.notices),
       };
     }
-    return { elapsedMs: sent.elapsedMs / ready.repeats, turnsMs: sent.turnsMs, describe };
+    return { elapsedMs, turnsMs: sent.turnsMs, describe, describeLast: () => digestResults(ready, digests) };
   },
 };
 
+/** The probe and the client each take out the wait for the core, by accounts that can differ a little. */
+function stagesWithin(elapsedMs: number, { planningMs, executionMs }: Metrics): Metrics {
+  if (planningMs === undefined || executionMs === undefined) return {};
+  const share = Math.min(1, elapsedMs / (planningMs + executionMs));
+  return { planningMs: planningMs * share, executionMs: executionMs * share };
+}
+
+/** The rows of an EXPLAIN ANALYZE hold times, so those of the statement that it explains stand in for them. */
+async function digestResults(
+  ready: ReadyServer,
+  digests: Transcript['digests'],
+): Promise<Partial<Measurement>> {
+  const { prepared, sender, omitsExplained } = ready;
+  const [rows, orders, explained]: [string[], string[], Statement[]] = [[], [], []];
+  function add({ outline }: Statement, digest: Transcript['digests'][number] | undefined): void {
+    if (digest) rows.push(digest.rows);
+    if (digest && outline.includes(' order by ')) orders.push(digest.order);
+  }
+  for (const [index, statement] of prepared.workload.measure.entries()) {
+    if (!isExplain(statement)) add(statement, digests[index]);
+    else if (!omitsExplained && ANALYZES.test(sqlOf(statement, sender.variables))) explained.push(statement);
+  }
+  const unexplained = rows.length;
+  for (const statement of unique(explained)) add(statement, await executeExplained(sender, statement));
+  return {
+    resultDigest: hashOf(rows),
+    orderDigest: orders.length > 0 ? hashOf(orders) : undefined,
+    explainedInDigest: omitsExplained ? undefined : rows.length - unexplained,
+  };
+}
+
+/** Nothing if it cannot be done a second time, as when it inserts unique keys or its table is gone. */
+async function executeExplained(
+  sender: Sender,
+  statement: Statement,
+): Promise<Transcript['digests'][number] | undefined> {
+  const sql = plannedSqlOf(statement, sender.variables);
+  if (!sql) return undefined;
+  const { client } = sender.session;
+  await client.query('BEGIN');
+  const sent = await sendStatements(sender, [{ ...statement, parts: [sql] }]).catch(() => undefined);
+  const output = await sent?.readOutput();
+  // This fails if the server has crashed.
+  await client.query('ROLLBACK');
+  return output?.digests[0];
+}
+
 type Sent = Awaited<ReturnType<ReadyServer['send']>> & { turnsMs?: number[] };
+
+async function sendAlone(ready: ReadyServer): Promise<Sent> {
+  const { repeats, session, prepared } = ready;
+  using clock = hasSchedulerClock() ? openTurnClock(session.backendPid) : undefined;
+  const stop = clock?.start();
+  const sent = await ready.send(prepared.workload.measure, repeats);
+  const turn = { executions: repeats, elapsedMs: sent.elapsedMs, ...stop?.() };
+  return { ...sent, turnsMs: undisturbedTimes([turn], true) };
+}
 
 async function sendInTurns(ready: ReadyServer, seat: Seat): Promise<Sent> {
   const { repeats, perTurn = repeats, session, prepared, place } = ready;
@@ -83,16 +137,24 @@ async function sendInTurns(ready: ReadyServer, seat: Seat): Promise<Sent> {
     core !== undefined && !isAtOnce && place?.index === 0 ? await pinOurselves(core) : undefined;
   using clock = core === undefined ? undefined : openTurnClock(session.backendPid);
 
-  const turns: Turn[] = [];
-  async function takeTurn(done: number): Promise<Sent> {
-    const executions = Math.min(perTurn, repeats - done);
-    const stop = clock?.start();
-    const sent = await ready.send(prepared.workload.measure, executions, done === 0);
-    turns.push({ executions, elapsedMs: sent.elapsedMs, ...stop?.() });
-    return sent;
-  }
-  const first = await seat.take(() => takeTurn(0));
-  for (let done = perTurn; done < repeats; done += perTurn) await seat.take(() => takeTurn(done));
+  const turns: (Turn & PlannedTurn)[] = [];
+  const takeTurn = ({ executions, needsCoreAlone }: PlannedTurn): Promise<Sent> =>
+    seat.take(async () => {
+      const stop = clock?.start();
+      const sent = await ready.send(prepared.workload.measure, executions, turns.length === 0);
+      turns.push({ executions, needsCoreAlone, elapsedMs: sent.elapsedMs, ...stop?.() });
+      return sent;
+    }, needsCoreAlone);
+  const [opening = { executions: repeats }, ...rest] = ready.turns ?? evenTurns(repeats, perTurn);
+  const first = await takeTurn(opening);
+  for (const turn of rest) await takeTurn(turn);
   const turnsMs = undisturbedTimes(turns, !isAtOnce);
+  ready.onTurns?.(
+    turns.map((turn, index) => ({
+      ...turn,
+      elapsedMs: turnsMs[index] ?? 0,
+      backendCpuMs: turn.backend?.runningMs ?? 0,
+    })),
+  );
   return { ...first, elapsedMs: sum(turnsMs), turnsMs };
 }
