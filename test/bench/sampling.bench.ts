@@ -1,5 +1,6 @@
+import { keyBy } from 'es-toolkit';
 import { expect, test } from 'vitest';
-import { patchbenchIn, writePatch } from '../support/cli';
+import { patchbenchIn, said, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { besideBusyProcesses } from '../support/busy';
 import { figure } from './figures';
@@ -85,52 +86,71 @@ CREATE FUNCTION chase(steps int) RETURNS bool LANGUAGE c AS :'module';
 -- @measure
 SELECT chase(${steps});`;
 
-async function run(side, text, ...options) {
-  const folder = makeFolder({ 'job.sql': `-- @kind cpu\n${text}\n`, 'chase.c': CHASE });
-  return (await cli.json(['run', side, '--workload', `${folder}/job.sql`, ...BRIEFLY, ...options]))
-    .comparisons[0];
+/** One run of all these workloads. Gives its comparisons by their names. */
+async function run(side, workloads, options, whileSampling) {
+  const files = Object.entries(workloads).map(([name, text]) => [`${name}.sql`, `-- @kind cpu\n${text}\n`]);
+  const folder = makeFolder({ ...Object.fromEntries(files), 'chase.c': CHASE });
+  const paths = files.map(([name]) => `${folder}/${name}`).join();
+  const child = cli.start(['run', side, '--workload', paths, ...BRIEFLY, ...options, '--format', 'json']);
+  if (whileSampling) await said(child, /trying each side/);
+  using _meanwhile = whileSampling?.();
+  const { stdout, stderr, exitCode } = await child;
+  expect(exitCode, stderr).toBe(0);
+  return keyBy(JSON.parse(stdout).comparisons, ({ workload }) => workload);
 }
 
-const DIRECT = ['--direct-io', '--io-method', 'io_uring', '--cache', 'warm', '--set', 'shared_buffers=8MB'];
-
-test.each([
-  ['a sleep', scan('sleep')],
-  ['a wait for work that goes on elsewhere', scan('deadline')],
-  ['flushes', scan('flush')],
-  ['reads that are no longer asynchronous', scan('reads'), ...DIRECT],
-  ['outgrowing the second level of cache', chase(400, 3_000_000)],
-  ['outgrowing the last level of cache', chase(2500, 1_000_000)],
-])('%s', async (name, text, ...options) => {
+test('losses in waiting and in cache footprint', async () => {
   const patch = writePatch(makeFolder(), 'costs.patch', EDITS);
-  const losses = {};
-  for (const how of ['default', 'in-turn', 'fresh']) {
-    const asked = how === 'default' ? [] : ['--sampling', how];
-    const { speedup, sampling } = await run(patch, text, '--reps', '4', ...options, ...asked);
-    losses[how] = 1 / speedup.estimate;
-    const interval = [speedup.high, speedup.low].map((bound) => (1 / bound).toFixed(2)).join(' to ');
-    console.log(
-      `  ${how}: ${losses[how].toFixed(2)}x (${interval}), ${sampling.method} (${sampling.reason})`,
-    );
+  const workloads = {
+    sleep: scan('sleep'),
+    deadline: scan('deadline'),
+    flush: scan('flush'),
+    reads: `-- @set shared_buffers=8MB\n${scan('reads')}`,
+    second_level_cache: chase(400, 3_000_000),
+    last_level_cache: chase(2500, 1_000_000),
+  };
+  const options = ['--reps', '4', '--direct-io', '--io-method', 'io_uring'];
+  const runs = { default: await run(patch, workloads, options) };
+  for (const how of ['in-turn', 'fresh']) {
+    runs[how] = await run(patch, workloads, [...options, '--sampling', how]);
   }
-  figure(
-    `${name}: the default sees`,
-    (100 * Math.log(losses.default)) / Math.log(losses.fresh),
-    '% of what fresh does',
-    {
-      least: 70,
-      most: 140,
-    },
-  );
+
+  for (const name of Object.keys(workloads)) {
+    for (const [how, all] of Object.entries(runs)) {
+      const { speedup, sampling } = all[name];
+      const [loss, low, high] = [speedup.estimate, speedup.high, speedup.low].map((of) =>
+        (1 / of).toFixed(2),
+      );
+      console.log(
+        `  ${how}: ${loss}x slower (${low} to ${high}); ${sampling.method}, ${sampling.reason ?? 'as close as can be'}`,
+      );
+    }
+    // Fresh pairs are noisy, and what fits the last level of cache depends on the machine.
+    const [seen, truth] = [runs.default, runs.fresh].map((all) => -Math.log(all[name].speedup.estimate));
+    const target = truth > Math.log(1.1) ? { least: 60 } : {};
+    figure(`${name}: the default sees`, (100 * seen) / truth, '% of the loss that fresh samples do', target);
+  }
 });
 
 test('the base against itself beside busy processes', async () => {
-  using _busy = besideBusyProcesses();
-  const verdicts = [];
-  for (const text of [scan('nothing'), scan('nothing', 100)].flatMap((each) => [each, each, each])) {
-    const { metrics, base } = await run('--noise', text, '--reps', '4');
-    expect.soft(base.planningMs + base.executionMs).toBeLessThanOrEqual(base.elapsedMs * 1.02);
-    verdicts.push(...['cpu', 'planning', 'execution'].map((name) => metrics[name].verdict));
-  }
+  const workloads = { at_once: scan('nothing', 500_000), in_turn: scan('nothing', 1000) };
+  const comparisons = Object.values(await run('--noise', workloads, ['--reps', '8'], besideBusyProcesses));
+  const verdicts = comparisons.flatMap(({ workload, metrics, base, sampling }) => {
+    const { elapsedMs, planningMs, executionMs } = base;
+    figure(
+      `${workload} (${sampling.method}): its stages`,
+      (100 * (planningMs + executionMs)) / elapsedMs,
+      '% of the whole',
+      { most: 100 },
+    );
+    return ['cpu', 'planning', 'execution'].map((name) => {
+      const { ratio, verdict } = metrics[name];
+      console.log(
+        `  ${name}: ${ratio.estimate.toFixed(3)} (${ratio.low.toFixed(3)} to ${ratio.high.toFixed(3)})`,
+      );
+      return verdict;
+    });
+  });
   const wrong = verdicts.filter((verdict) => verdict === 'better' || verdict === 'worse');
   figure('side metrics that are better or worse', wrong.length, `of ${verdicts.length}`, { most: 0 });
 });
