@@ -57,6 +57,7 @@ export interface Meaning {
   calls: string[];
   hasPlan?: boolean;
   hasFrom?: boolean;
+  hasWhere?: boolean;
   isOrdered?: boolean;
   /** Its work may depend on work_mem. */
   maySpill?: boolean;
@@ -144,6 +145,7 @@ function meaningOf(tree: Node, explained?: Meaning): Meaning {
     calls,
     hasPlan: PLANNED.includes(verb),
     hasFrom: parts.has('fromClause'),
+    hasWhere: parts.has('whereClause'),
     isOrdered: verb === 'select' && !!(own as SelectStmt).sortClause,
     maySpill: SPILLING.some((key) => parts.has(key)),
     isTemporary: parts.get('relpersistence')?.includes('t'),

@@ -4,6 +4,7 @@ import { abridge, plural } from '../model/format';
 import type { WorkloadSource } from '../model/plan';
 import { wordsIn } from '../sql/functions';
 import { lex, type Piece } from './lexer';
+import { TIMED_LINE, TIMES_ITSELF } from './markers';
 import { markersIn, type Fail, type Header, type Outline, type Section } from './sections';
 import { meaningOf, refersTo } from './statements';
 import { does, joinTransactions, readSteps, type Step } from './steps';
@@ -15,8 +16,8 @@ export interface Posted extends Outline {
 
 const MOST_TIMED = 50;
 const PGBENCH_ONLY =
-  /^\s*\\(set\s+\w+\s+[^'`\n]*\b(random\w*|hash\w*|permute)\s*\(|sleep\s|\w+pipeline|aset\b)|:client_id\b/m;
-const PGBENCH_COMMENT = /^\s*--.*\bpgbench\s(.*\s)?(-f|--file|-D|--define).*/m;
+  /^\s*\\(set\s+\w+\s+[^'`\n]*\b(random\w*|hash\w*|permute)\s*\(|sleep\s|\w+pipeline|aset\b)|:scale\b(?=[^]*\bpgbench_)|:client_id\b/m;
+const PGBENCH_COMMENT = /^\s*(--|\/?\*).*\bpgbench\s(.*\s)?(-f|--file|-D|--define).*/m;
 const PGBENCH_TABLES = String.raw`SELECT (:rows + 99999) / 100000 AS scale \gset
 \setenv SCALE :scale
 \! pgbench --initialize --quiet --scale="$SCALE"`;
@@ -41,7 +42,9 @@ export function readPosted({ text, path, files = {} }: WorkloadSource, pieces: P
     piece.kind === 'statement'
       ? meaningOf(piece).verb === 'create'
       : piece.kind === 'meta' && piece.text.startsWith('\\timing');
-  const hasSign = PGBENCH_ONLY.test(text) || PGBENCH_COMMENT.test(text);
+  const hasSign =
+    PGBENCH_ONLY.test(text) ||
+    (PGBENCH_COMMENT.test(text) && !TIMED_LINE.test(text) && !TIMES_ITSELF.test(text));
   if (path?.endsWith('.pgbench') || (hasSign && !pieces.some(isForPsql))) {
     return readPgbenchScript(text, pieces, headers);
   }

@@ -124,8 +124,15 @@ function useOfStatement(statement: Statement, ending: Piece | undefined, defined
   const role = roleOf(meaning, ending?.kind === 'meta' ? ending.text : '', callsWriter);
   const isPassing =
     ['display', 'query', 'explained'].includes(role) && (meaning.writes === 'no' || verb === 'show');
+  const asksTime = verb === 'select' && !meaning.hasFrom && calls.includes('now');
   const isRun = verb !== 'create' || role === 'work';
-  return { command: '', meaning, role, leavesTrace: !isPassing, readsClock: isRun && all.some(isClock) };
+  return {
+    command: '',
+    meaning,
+    role,
+    leavesTrace: !isPassing,
+    readsClock: asksTime || (isRun && all.some(isClock)),
+  };
 }
 
 function roleOf(meaning: Meaning, ending: string, callsWriter: boolean): Role {

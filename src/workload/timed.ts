@@ -112,15 +112,20 @@ function checkedWrite(acts: Step[]): Step | undefined {
   const loaded = acts.findIndex(
     (step) => step.role === 'query' || does(step, 'vacuum', 'analyze', 'checkpoint'),
   );
-  return acts.slice(0, acts.findLastIndex(({ role }) => role === 'query') + 1).find((step, index) => {
-    if (step.role !== 'work' && step.role !== 'call') return false;
+  const lastQuery = acts.findLastIndex(({ role }) => role === 'query');
+  return acts.slice(0, lastQuery + 1).find((step, index) => {
+    const { role, meaning } = step;
+    const next = acts[index + 1];
     if (does(step, 'update', 'delete', 'merge', 'other', 'unknown')) return true;
-    // Between queries, an index is there to compare them with and without it.
-    const isCompared = step.meaning?.type === 'IndexStmt' && index > firstQuery;
-    if (acts[index + 1]?.role !== 'query' || does(step, 'vacuum') || isCompared) return false;
-    return (
-      index > loaded || does(step, 'alter') || (step.role === 'call' && firstWork >= 0 && index > firstWork)
-    );
+    if (next?.role !== 'query' || !meaning) return false;
+    // Between queries, an index is made or dropped to compare them with and without it.
+    if (index > firstQuery && (meaning.type === 'IndexStmt' || does(step, 'drop'))) return false;
+    if (does(step, 'alter', 'truncate', 'drop')) return true;
+    if ((role !== 'work' && role !== 'call') || does(step, 'vacuum')) return false;
+    const readsData = role === 'call' || meaning.relations.some((name) => !meaning.subjects.includes(name));
+    const onlyCounts =
+      next.meaning?.calls.join() === 'count' && !next.meaning.hasWhere && !next.meaning.maySpill;
+    return index > loaded || (readsData && index > firstWork) || (onlyCounts && index + 1 === lastQuery);
   });
 }
 

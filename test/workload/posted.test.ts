@@ -192,9 +192,18 @@ test.each([
     /^job.sql:3: this could be set-up, or what is to be timed. Put "-- @measure"/,
   ],
   ['create table a ();\ncreate table b ();', /^job.sql:2: nothing shows what is to be timed/],
-  ...['update t set n = 2', 'delete from t', 'analyze t; insert into t table t', 'do $$ begin end $$'].map(
-    (sql) => [`\\timing on\n${DATA}${sql};\nselect count(*) from t;`, /^job.sql:4: this could be set-up/],
-  ),
+  ...[
+    'update t set n = 2',
+    'delete from t',
+    'truncate t',
+    'create table u as table t',
+    'insert into t values (2)',
+    'analyze t; insert into t table t',
+    'do $$ begin end $$',
+  ].map((sql) => [
+    `\\timing on\n${DATA}${sql};\nselect count(*) from t;`,
+    /^job.sql:4: this could be set-up/,
+  ]),
   [`${DATA}\\timing on\ntruncate t;\nselect count(*) from t;`, /^job.sql:4: this could be set-up/],
   [`${DATA}analyze t;\nselect reltuples from pg_class;`, /^job.sql:2: this could be set-up/],
   [
@@ -205,6 +214,7 @@ test.each([
     `${DATA}create function f() returns text as 'select timeofday()' language sql;\ninsert into t select f();\ntable t;`,
     /^job.sql:4: this reads the clock/,
   ],
+  [`${DATA}select now();\ndelete from t;\nselect now();`, /^job.sql:3: this reads the clock/],
   ["#!/bin/sh\n# don't\necho", /^job.sql:1: this is a shell script.*@shell/],
   ['set -e\n$BIN/psql <<END\n\\timing\nselect 1;\nEND', /^job.sql:1: this is a shell script/],
   ...[
