@@ -104,6 +104,11 @@ export function lex(text: string, fileName: string): Piece[] {
       [open, depth] = [undefined, 0];
       token += block?.whole ?? '';
     } else if (/^(\s|--|\/\*)/.test(token)) {
+      if (open && /^\s*\u00a0/.test(token)) {
+        throw new InputError(
+          `${fileName}:${line}: this statement has a no-break space, as text from a web page does. Replace those with plain spaces.`,
+        );
+      }
       append(token);
     } else if (token === ';' && depth === 0 && atomicDepth === 0) {
       if (open && words[0] === 'copy' && words[words.indexOf('from') + 1] === 'stdin') {

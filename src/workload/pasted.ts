@@ -5,8 +5,8 @@ import { lex, type Piece } from './lexer';
 import { TIMED_LINE } from './markers';
 import { meaningOf } from './statements';
 
-const PROMPT = /^(?!\s*--)([^';]{0,100}?)=[*!?]?([#>])(?: |$)|^# (?=[\\a-zA-Z]+([\s;]|$))/;
-const TIME = /^\s*Time: \d[\d.,]* ms/;
+const PROMPT = /^(?!\s*--)([^';]{0,100}?)=[*!?]?([#>])(?:\s|$)|^# (?=[\\a-zA-Z]+([\s;]|$))/;
+const TIME = /^\s*Time:\s\d[\d.,]*\sms/;
 const TAG = /^\s*[A-Z]+( [A-Z]+)*( \d+)*\s*$/;
 
 /** What was typed, with the server's output left out and every line where it was. */
@@ -63,7 +63,7 @@ function promptIn(line: string): RegExpExecArray | undefined {
 function atPrompt(lines: string[], start: number, [prompt, name = '']: RegExpExecArray): string[] {
   const likeName = escapeRegExp(name).replace(/\d+/g, '\\d+');
   const further = new RegExp(
-    String.raw`^(${likeName}|\w+)[-=('"$*][*!?]?[#>]( |$)|^\s*[-=('"$*]?[*!?]?#( |$)`,
+    String.raw`^(${likeName}|\w+)[-=('"$*][*!?]?[#>](\s|$)|^\s*[-=('"$*]?[*!?]?#(\s|$)`,
   );
   const own = [(lines[start] as string).slice(prompt.length)];
   // Only a semicolon or a command can end what is open.
@@ -107,7 +107,7 @@ function isWhole(typed: string): boolean {
 /** Nothing, if a quote or a comment is left open. */
 function piecesIn(text: string): Piece[] | undefined {
   try {
-    return lex(text, '');
+    return lex(text.replaceAll('\u00a0', ' '), '');
   } catch {
     return undefined;
   }

@@ -215,6 +215,7 @@ test.each([
     /^job.sql:4: this reads the clock/,
   ],
   [`${DATA}select now();\ndelete from t;\nselect now();`, /^job.sql:3: this reads the clock/],
+  ['db=#\u00a0vacuum\u00a0t;\nVACUUM\ndb=# table t;', /^job.sql:1: .*no-break space/],
   ["#!/bin/sh\n# don't\necho", /^job.sql:1: this is a shell script.*@shell/],
   ['set -e\n$BIN/psql <<END\n\\timing\nselect 1;\nEND', /^job.sql:1: this is a shell script/],
   ...[
