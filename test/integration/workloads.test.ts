@@ -19,6 +19,9 @@ function runOwn(files, options = [], exitCode = 0) {
   });
 }
 
+const doubtsOf = ({ findings }) =>
+  findings.map(({ code }) => code).filter((code) => code.startsWith('results-'));
+
 test.runIf(IS_PINNED)('the example patches are reached, and change no result', async () => {
   const patches = readdirSync(`${ROOT}/examples`).map((name) => `${ROOT}/examples/${name}`);
   const { comparisons } = await cli.json(['run', ...patches, ...SMALL, '--reps', '1']);
@@ -33,8 +36,8 @@ test.runIf(IS_PINNED)('the example patches are reached, and change no result', a
     'pgstattuple_index',
     'wal_logging',
   ]);
-  for (const { verdict, hunks, base, patch } of comparisons) {
-    expect(verdict).not.toBe('invalid');
+  for (const { findings, hunks, base, patch } of comparisons) {
+    expect(doubtsOf({ findings })).toEqual([]);
     expect(hunks.map(({ state }) => state)).toContain('reached');
     expect(patch.readBytes).toBe(base.readBytes);
   }
@@ -77,6 +80,25 @@ test('an error names the file and line, and the other cases go on', async () => 
     'open.sql:2: a transaction is left open. End it within its section.',
   ]);
   expect([status, comparisons.map(({ workload }) => workload)]).toEqual(['failed', ['sound']]);
+});
+
+test("what a check's command prints is compared, and its failure names the line", async () => {
+  const checking = (command) =>
+    `-- @before\n\\! echo 7 > made\n-- @measure\nSELECT 1;\n-- @check\n\\! ${command}`;
+  const { comparisons, failures } = await runOwn(
+    {
+      'same.sql': checking('psql -At -c "SELECT $(cat made)"; date +%N >&2'),
+      'varies.sql': checking('date +%s%N'),
+      'fails.sql': checking('cat nonesuch'),
+    },
+    ['--sampling', 'fresh'],
+    1,
+  );
+  expect(Object.fromEntries(comparisons.map((each) => [each.workload, doubtsOf(each)]))).toEqual({
+    same: [],
+    varies: ['results-unstable'],
+  });
+  expect(failures).toMatchObject([{ message: expect.stringMatching(/fails.sql:6: the command failed/) }]);
 });
 
 test('a short statement is repeated equally on both sides, unless it writes', async () => {
@@ -132,15 +154,17 @@ test("pgbench runs the user's script over a clients axis", async () => {
   // One transaction in ten sleeps, so that the times are known whatever pgbench reports.
   const workload =
     '-- @kind cpu\n-- @setup\nCREATE TABLE t (n int);\n-- @pgbench transactions=50\nINSERT INTO t VALUES (:client_id);\nSELECT pg_sleep(CASE WHEN count(*) % 10 = 0 THEN 0.1 ELSE 0 END) FROM t WHERE n = :client_id;\n-- @check\nSELECT count(*), sum(n) FROM t;';
-  const { comparisons } = await runOwn({ 'inserts.sql': workload }, [
+  const { comparisons, samples } = await runOwn({ 'inserts.sql': workload }, [
     '--clients',
     '1,3',
     '--set',
     'fsync=off',
   ]);
   expect(comparisons.map(({ clients }) => clients).sort()).toEqual([1, 3]);
-  for (const { clients, base, verdict } of comparisons) {
-    expect(verdict).not.toBe('invalid');
+  expect(comparisons.flatMap(doubtsOf)).toEqual([]);
+  // One for each number of clients, whichever the side.
+  expect(new Set(samples.map(({ checkDigest }) => checkDigest)).size).toBe(2);
+  for (const { clients, base } of comparisons) {
     expect(base.walRecords).toBeGreaterThanOrEqual(100 * clients);
     expect(base.elapsedMs).toBeGreaterThanOrEqual(500);
     expect(base.tps).toBeLessThanOrEqual(100 * clients);
@@ -161,8 +185,8 @@ INSERT INTO t VALUES (pg_backend_pid(), random());
 SELECT r FROM t;
 -- @proof
 SELECT count(DISTINCT pid) = count(*) AS "each connects", count(DISTINCT r) >= 20 AS "each is seeded anew" FROM t;`;
-  const [{ verdict, base }] = (await runOwn({ 'connects.sql': workload }, ['--set', 'fsync=off']))
-    .comparisons;
-  expect(verdict).not.toBe('invalid');
-  expect(base.walRecords).toBeGreaterThanOrEqual(40);
+  const { comparisons, samples } = await runOwn({ 'connects.sql': workload }, ['--set', 'fsync=off']);
+  expect(comparisons.flatMap(doubtsOf)).toEqual([]);
+  expect(samples[1].checkDigest).toBe(samples[0].checkDigest);
+  expect(comparisons[0].base.walRecords).toBeGreaterThanOrEqual(40);
 });
