@@ -13,7 +13,7 @@ import { variablesOf } from '../prepare/cases';
 import { remove } from '../system/files';
 import { withinTimeout } from '../system/processes';
 import type { Statement } from '../workload/lexer';
-import { plannedSqlOf } from '../workload/statements';
+import { meaningOf, plannedSqlOf } from '../workload/statements';
 import { withBackgrounds } from './backgrounds';
 import { runScript } from './run-script';
 import { expandGenerators, failureAt, sendStatements, type Sender } from './sending';
@@ -184,7 +184,7 @@ export async function setCacheState({
   const mayHaveRead =
     measure.some(({ isGenerated }) => isGenerated) ||
     [...before, ...backgrounds.flatMap(({ statements }) => statements)].some(
-      ({ outline }) => !/^(set|reset|load) /.test(outline),
+      (statement) => !['set', 'load'].includes(meaningOf(statement).verb),
     );
   const cachedBlocks = cache === 'cold' && mayHaveRead && !backlog ? await evictWorkload(server) : undefined;
   for (const folder of new Set([dataFolder, standby?.dataFolder ?? dataFolder])) {

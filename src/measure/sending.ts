@@ -3,7 +3,7 @@ import { messageOf, RunError } from '../model/errors';
 import type { Connection } from '../postgres/connection';
 import { readTranscript, type Transcript } from '../postgres/transcript';
 import { exchange, type WireStatement } from '../postgres/wire';
-import { lex, type Statement } from '../workload/lexer';
+import type { Statement } from '../workload/lexer';
 import { sqlOf, type Variables } from '../workload/statements';
 
 export interface Sent {
@@ -116,14 +116,7 @@ export async function expandGenerators(sender: Sender, statements: Statement[]):
       throw failureAt(sender, statement.line, 'this gives \\gexec no statement to run.');
     }
     for (const text of texts) {
-      const [first] = lex(text, sender.fileName);
-      expanded.push({
-        ...statement,
-        isGenerator: false,
-        isGenerated: true,
-        parts: [text],
-        outline: first?.kind === 'statement' ? first.outline : '',
-      });
+      expanded.push({ ...statement, isGenerator: false, isGenerated: true, parts: [text] });
     }
   }
   return expanded;

@@ -85,8 +85,7 @@ export async function loadCluster(
       throw new RunError(withSandboxHint(explainPsqlFailure(outcome, job.fileName), sandbox));
     };
     const { database = DATABASE } = job;
-    const isOwnMade = new RegExp(`\\bcreate\\s+database\\s+"?${database}\\b`, 'i').test(job.setup.script);
-    const first = isOwnMade ? DATABASE : database;
+    const first = job.setup.databases?.includes(database.toLowerCase()) ? DATABASE : database;
     if (first !== 'postgres') {
       await psql(['-d', 'postgres', '-c', `CREATE DATABASE "${first}" STRATEGY file_copy`]);
     }

@@ -92,7 +92,7 @@ async function tryScript(search: SideSearch, suite: Suite, file: string, deadlin
   for (const needed of suite.scripts.find((script) => script.file === file)?.needs ?? []) {
     const all = await readScript(repo, side.tree, suite, needed);
     // Of a test that is not there to set things up, only what it leaves behind.
-    earlier.push(...all.filter(({ outline }) => !/^(set|reset|update|delete) /.test(outline)));
+    earlier.push(...all.filter(({ meaning }) => !['set', 'update', 'delete'].includes(meaning.verb)));
   }
   // In a script that the patch changes, its new statements are what its author cares about.
   const hunks = side.changes.find(({ path }) => path === file)?.hunks;

@@ -6,8 +6,9 @@ import type { ReadyServer, ServerJob, Testbed } from '../measure/server-job';
 import { sum } from '../model/collections';
 import { readTranscript } from '../postgres/transcript';
 import { exchange } from '../postgres/wire';
+import { describe } from '../sql/meaning';
 import { parseWorkload, type Workload } from '../workload/parse';
-import { neededFor, type Step } from '../workload/test-history';
+import { neededFor, rewritten, type Step } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { withMarker } from '../workload/variants';
 import { send, TEST_SETTINGS } from './test-statements';
@@ -35,7 +36,7 @@ export async function workloadOf(
     // Each sample has a session of its own.
     sql: each.sql.replace(/^(create\s+(?:or\s+replace\s+)?)(?:(?:global|local)\s+)?temp(?:orary)?\s+/i, '$1'),
   }));
-  const cursors = needed.filter(({ outline }) => outline.startsWith('declare '));
+  const cursors = needed.filter(({ meaning }) => meaning.verb === 'declare');
   const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
   return withReadyServer(testbed, { ...job, on }, async (ready) => {
     const setup = [];
@@ -43,7 +44,7 @@ export async function workloadOf(
       if ((await send(ready.session, each)).failedIndex === undefined) setup.push(each);
     }
     const undone = [{ sql: 'BEGIN' }, ...cursors, statement, { sql: 'ROLLBACK' }];
-    const onlyReads = statement.isReadOnly && (await runsReadOnly(ready, statement));
+    const onlyReads = statement.meaning.writes !== 'yes' && (await runsReadOnly(ready, statement));
     // A statement such as VACUUM cannot be in a transaction.
     for (const measure of onlyReads ? [[statement], undone] : [undone, [statement]]) {
       const ms = await steadyTime(ready, measure);
@@ -92,7 +93,7 @@ export function catching(step: Step): TestStatement | undefined {
     '  NULL;',
     'END $test$',
   ];
-  return { ...step, title: `Failing: ${sql}`, sql: block.join('\n'), outline: 'do ' };
+  return { ...rewritten(step, block.join('\n')), title: `Failing: ${sql}` };
 }
 
 /** A patch that makes the statement far slower must not leave too little time for a verdict. */
@@ -112,7 +113,7 @@ async function steadyTime({ session, workFolder }: ReadyServer, measure: Sql[]):
     const { digests } = await readTranscript(sent.transcript);
     if (sent.inTransaction) await send(session, { sql: 'ROLLBACK' });
     results.add(digests.map(({ rows }) => rows).join());
-    const isExplain = measure.some(({ sql }) => /^explain\b/i.test(sql));
+    const isExplain = measure.some(({ sql }) => describe(sql).verb === 'explain');
     if (sent.failedIndex !== undefined || (results.size > 1 && !isExplain)) return undefined;
     times.push(sent.elapsedMs);
   }

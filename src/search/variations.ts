@@ -2,6 +2,7 @@
 import { zip } from 'es-toolkit';
 import type { Options } from '../model/options';
 import type { Workload } from '../workload/parse';
+import { meaningOf } from '../workload/statements';
 import { withMarker, withVariable } from '../workload/variants';
 
 export interface Variation {
@@ -13,8 +14,6 @@ export interface Variation {
 
 const SIZES = ['20000', 'small', 'medium'];
 const SETTINGS = ['work_mem=64kB', 'work_mem=1GB'];
-// The statements whose work depends on work_mem.
-const MAY_SPILL = /\b(order by|group by|distinct|join|union|intersect|except|over|recursive)\b/i;
 
 /** Likeliest to lose first: every workload's shapes, then their sizes, then their settings. */
 export function variationsOf(given: Workload[], conditions: Options): Variation[] {
@@ -85,7 +84,7 @@ function sizesOf(workload: Workload): Changed[] {
 
 function settingsOf(workload: Workload): Changed[] {
   const isSetByItself = workload.assignments.some(({ name }) => name === 'work_mem');
-  if (isSetByItself || !workload.measure.some(({ parts }) => MAY_SPILL.test(parts.join('')))) return [];
+  if (isSetByItself || !workload.measure.some((statement) => meaningOf(statement).maySpill)) return [];
   return SETTINGS.filter((setting) => setting !== `work_mem=${workload.settings.work_mem}`).map((setting) => [
     setting,
     withMarker(workload, `set ${setting}`),

@@ -67,6 +67,8 @@ export interface Meaning {
   isMissingOk?: boolean;
   /** It makes a function that is declared not to write. */
   isStable?: boolean;
+  /** An EXPLAIN that runs its statement. */
+  analyzes?: boolean;
   /** An EXPLAIN that shows a time. */
   timesItself?: boolean;
   /** Without a value it is reset. The name is "all" for RESET ALL and DISCARD ALL. */
@@ -120,8 +122,9 @@ function meaningOf(tree: Node, explained?: Meaning): Meaning {
   if (type === 'ExplainStmt') {
     const inner = explained ?? meaningOf(own.query as Node);
     const isOn = (name: string): boolean => !['off', 'false', '0'].includes(optionOf(own, name) ?? 'off');
-    const idle = isOn('analyze') ? {} : { writes: 'no' as const, subjects: [], isTemporary: false };
-    return { ...inner, ...idle, type, verb: 'explain', timesItself: isOn('analyze') || isOn('summary') };
+    const analyzes = isOn('analyze');
+    const idle = analyzes ? {} : { writes: 'no' as const, subjects: [], isTemporary: false };
+    return { ...inner, ...idle, type, verb: 'explain', analyzes, timesItself: analyzes || isOn('summary') };
   }
   const parts = partsOf(tree);
   const all = (key: string): Fields[] => (parts.get(key) ?? []) as Fields[];

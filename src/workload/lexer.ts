@@ -27,8 +27,6 @@ export interface Statement extends Placed {
   kind: 'statement';
   /** Text and references to variables, such as :rows or :'name', by turns. */
   parts: string[];
-  /** In lower case, without literals, comments and what stands in parentheses. */
-  outline: string;
   /** The lines that follow a COPY FROM STDIN. */
   copyData?: string;
   /** In their place, the file that a \copy reads. */
@@ -119,13 +117,12 @@ export function lex(text: string, fileName: string): Piece[] {
       open = undefined;
     } else {
       if (!open) words = [];
-      if (!open) pieces.push((open = { kind: 'statement', line, start: at, parts: [''], outline: '' }));
+      if (!open) pieces.push((open = { kind: 'statement', line, start: at, parts: [''] }));
       if (/^:[^:]/.test(token)) open.parts.push(token, '');
       else append(token);
       depth = Math.max(0, depth + Number(token === '(') - Number(token === ')'));
       if (depth === 0 && /^\w+$/.test(token)) {
         const word = token.toLowerCase();
-        open.outline += `${word} `;
         if (atomicDepth > 0 ? word === 'case' : word === 'atomic' && words.at(-1) === 'begin') atomicDepth++;
         else if (atomicDepth > 0 && word === 'end') atomicDepth--;
         words.push(word);

@@ -31,8 +31,7 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
   const endless = commands.find(({ text }) => /^\\watch\b(?!.*\s(c|count|m|min_rows)=)/.test(text));
   if (endless) throw fail(endless.line, '\\watch needs a count, such as c=5, or it would never end.');
 
-  const meanings = statements.map(meaningOf);
-  const databases = meanings.flatMap(({ type, subjects }) => (type === 'CreatedbStmt' ? subjects : []));
+  const databases = statements.flatMap(databasesMadeBy);
   return {
     script,
     shellLines: commands
@@ -43,13 +42,21 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
       statements.some((statement) => mayUseOutside(sqlOf(statement, {}))),
     loads: statements.filter((each) => meaningOf(each).verb === 'load').map((each) => sqlOf(each, {})),
     ...(databases.length > 0 && { databases }),
-    customSettings: unique(meanings.flatMap(({ setting }) => setting?.name.match(/.+\..+/) ?? [])),
+    customSettings: unique(statements.flatMap((each) => meaningOf(each).setting?.name.match(/.+\..+/) ?? [])),
     wantedVariables: unique([
       'rows',
       ...laterStatements.flatMap(variablesIn),
       ...laterCommands.flatMap((text) => text.match(/(?<=:['"]?)\w+/g) ?? []),
     ]),
   };
+}
+
+/** CREATE DATABASE has no IF NOT EXISTS, so people also generate it for \gexec. */
+function databasesMadeBy(statement: Statement): string[] {
+  const { verb, type, subjects } = meaningOf(statement);
+  if (verb !== 'select') return type === 'CreatedbStmt' ? subjects : [];
+  const words = wordsIn(sqlOf(statement, {}));
+  return words.filter((_, index) => words[index - 2] === 'create' && words[index - 1] === 'database');
 }
 
 /** What makes a temporary relation that is neither dropped nor made again, and is used later. */

@@ -1,6 +1,6 @@
 /** The sections that we send to the server ourselves, read as psql would read them. */
 import { describe, splitExplain, UNKNOWN, type Meaning } from '../sql/meaning';
-import { lex, type Command, type Piece, type Statement } from './lexer';
+import type { Command, Piece, Statement } from './lexer';
 
 export type Variables = Record<string, string>;
 
@@ -50,14 +50,14 @@ export function readStatements(
     // With nothing typed before it, psql sends the last statement again.
     const last = piece.endsStatement ? statements.pop() : statements.at(-1);
     if (!last) throw fail(piece.line, 'there is no statement in this section for it to send.');
-    const sent = name === extra ? { ...last, isGenerator: true, outline: '' } : last;
+    const sent = name === extra ? { ...last, isGenerator: true } : last;
     statements.push(...Array<Statement>(count).fill(sent));
   }
   return statements;
 }
 
 function shellOf({ line, start, text }: Command): Statement {
-  return { kind: 'statement', line, start, parts: [text], outline: '', shell: text.slice(2) };
+  return { kind: 'statement', line, start, parts: [text], shell: text.slice(2) };
 }
 
 /** The COPY that psql would send. What comes back is put aside, not written to the file. */
@@ -71,11 +71,10 @@ function copyOf(
   }
   const isFrom = direction.toLowerCase() === 'from';
   const sql = `COPY ${subject} ${isFrom ? 'FROM STDIN' : 'TO STDOUT'}${options}`;
-  const [{ outline }] = lex(sql, '\\copy') as [Statement];
   const copyFile =
     isFrom && copyData === undefined ? file.replace(/^'|'$/g, '').replaceAll("''", "'") : undefined;
   // psql fills no variable into this command.
-  return { kind: 'statement', line, start, parts: [sql], outline, copyData, copyFile };
+  return { kind: 'statement', line, start, parts: [sql], copyData, copyFile };
 }
 
 /** As in psql, a reference to a variable that is not set stays as it is. */

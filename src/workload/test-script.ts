@@ -10,9 +10,6 @@ export interface TestStatement {
   sql: string;
   /** Where the SQL would make a poor one. */
   title?: string;
-  /** As a workload's statement has it. */
-  outline: string;
-  isReadOnly: boolean;
   meaning: Meaning;
   copyData?: string;
   /** In the suite's folder. What it holds belongs in `copyData`. */
@@ -37,17 +34,7 @@ export function readTestScript(file: string, text: string): TestStatement[] {
     const sql = dataFile ? given.replace(FROM_SUITE, 'FROM STDIN') : given;
     const meaning = describe(sql);
     if (isLeftOut(meaning, wordsIn(sql))) return;
-    const { outline, copyData } = piece;
-    statements.push({
-      file,
-      line,
-      sql,
-      outline,
-      isReadOnly: meaning.writes !== 'yes',
-      meaning,
-      copyData,
-      dataFile,
-    });
+    statements.push({ file, line, sql, meaning, copyData: piece.copyData, dataFile });
   }
   for (const piece of lex(text.replace(/\r\n?/g, '\n'), file)) {
     if (piece.kind === 'statement') add(piece, piece.line);

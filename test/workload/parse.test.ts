@@ -113,6 +113,11 @@ test.each([
   expect(parse(`-- @setup\n${setup}\n-- @measure\nTABLE t;`).setup.usesOutside).toBe(usesOutside);
 });
 
+test('a setup names the databases that it creates, also through \\gexec', () => {
+  const setup = "CREATE /**/ DATABASE A;\nSELECT 'create database b' \\gexec\n-- create database c";
+  expect(parse(`-- @setup\n${setup}\n-- @measure\nSELECT 1;`).setup.databases).toEqual(['a', 'b']);
+});
+
 test('keeps the data of a COPY apart', () => {
   const { measure } = parse("-- @measure\nCOPY t FROM stdin;\nit's\n;\n\\.\nSELECT 1;");
   expect(measure).toMatchObject([{ copyData: "it's\n;\n" }, { line: 6 }]);

@@ -6,7 +6,7 @@ import { readVacuumReport, type Transcript } from '../../postgres/transcript';
 import { hasSchedulerClock, pin, pinOurselves } from '../../system/cores';
 import { hashOf } from '../../system/files';
 import type { Statement } from '../../workload/lexer';
-import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly, sqlOf } from '../../workload/statements';
+import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
 import { plansOfCase } from '../ready-server';
 import { sendStatements, type Sender } from '../sending';
 import type { ReadyServer } from '../server-job';
@@ -17,7 +17,6 @@ import type { Driver, Timed } from './driver';
 const SHORTEST_SAMPLE_MS = 50;
 const REPEATED_SAMPLE_MS = 250;
 const MOST_PLAN_LINES = 5000;
-const ANALYZES = /^explain\s*(\([^()]*)?\banaly[sz]e\b(?!\s+'?(false|off|0)\b)/i;
 
 /** Sends the statements of @measure. */
 export const sqlDriver: Driver = {
@@ -84,13 +83,13 @@ async function digestResults(
 ): Promise<Partial<Measurement>> {
   const { prepared, sender, omitsExplained } = ready;
   const [rows, orders, explained]: [string[], string[], Statement[]] = [[], [], []];
-  function add({ outline }: Statement, digest: Transcript['digests'][number] | undefined): void {
+  function add(statement: Statement, digest: Transcript['digests'][number] | undefined): void {
     if (digest) rows.push(digest.rows);
-    if (digest && outline.includes(' order by ')) orders.push(digest.order);
+    if (digest && meaningOf(statement).isOrdered) orders.push(digest.order);
   }
   for (const [index, statement] of prepared.workload.measure.entries()) {
     if (!isExplain(statement)) add(statement, digests[index]);
-    else if (!omitsExplained && ANALYZES.test(sqlOf(statement, sender.variables))) explained.push(statement);
+    else if (!omitsExplained && meaningOf(statement).analyzes) explained.push(statement);
   }
   const unexplained = rows.length;
   for (const statement of unique(explained)) add(statement, await executeExplained(sender, statement));
