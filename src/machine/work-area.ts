@@ -1,29 +1,24 @@
-import { chmod, constants, copyFile, mkdir, readFile, realpath } from 'node:fs/promises';
+import { chmod, constants, copyFile, mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import type { Builder } from '../meson/build-folder';
 import type { Installation } from '../postgres/installation';
 import { canReach, letRead, makeFolderFor, serverAccount } from '../system/account';
-import { exists, hashOf } from '../system/files';
-import { readWithin, writeWithin } from '../system/guarded-files';
+import { exists } from '../system/files';
 import { compileOwn } from '../system/own-c';
 import { requireSuccess, type Account } from '../system/processes';
-import { outsidePath, widened } from '../system/sandbox';
-import type { Workload } from '../workload/parse';
+import { widened, type Sandbox } from '../system/sandbox';
 import { makeScratch } from './scratch';
-import { furnishFolder } from './workload-files';
+import { workloadFiles, type WorkloadFiles } from './workload-files';
 
 /** The places where a run's servers live, which their account must be able to reach. */
-export interface WorkArea extends AsyncDisposable {
+export interface WorkArea extends WorkloadFiles, AsyncDisposable {
   account?: Account;
   /** On an undelayed disk. A sandbox can only read it. */
   folder: string;
   /** Where servers and their clients leave files for us. Go into it only by `system/guarded-files.ts`. */
   outbox: string;
-  /** Where a workload's relative paths start. From now on, sandboxes show the files that it may read. */
-  folderOf(workload: Workload): Promise<string>;
-  /** For a \copy that we send ourselves, and that may read no more than psql could. */
-  readFor(workload: Workload, name: string): Promise<Buffer>;
+  sandbox?: Sandbox;
   /** Where to run an installed PostgreSQL from: itself, or a copy if the account cannot get at it. */
   install(build: string): Promise<Installation>;
   /** A short path of its own for each of several servers that are up at once. */
@@ -52,21 +47,6 @@ export async function openWorkArea({ home, toolchain, repo }: Builder): Promise<
   // The account must be able to read the scripts that root writes here, in a folder that is closed to others.
   const umask = sandbox?.account && process.umask(0o022);
 
-  const folders: Record<string, Promise<string>> = {};
-  const folderOf = (workload: Workload): Promise<string> =>
-    (folders[hashOf(workload.path, workload.text, workload.files)] ??= sandbox
-      ? furnishFolder(workload, work.folder, sandbox, [repo, home.cache, home.runs])
-      : ownFolder(workload));
-  /** One without a file of its own gets a folder with what it includes. */
-  async function ownFolder({ path: file, files = {} }: Workload): Promise<string> {
-    if (file) return path.dirname(file);
-    const folder = await makeFolderFor(account, path.join(work.folder, `files-${hashOf(files)}`));
-    for (const [name, content] of Object.entries(files)) {
-      const target = path.resolve(folder, name);
-      if (target.startsWith(`${folder}/`)) writeWithin(folder, target, content);
-    }
-    return folder;
-  }
   async function own(source: string, as: 'library' | 'program'): Promise<string> {
     const copy = path.join(work.folder, path.basename(source, '.c') + (as === 'library' ? '.so' : ''));
     await copyFile(await compileOwn(home, source, as), copy, constants.COPYFILE_EXCL);
@@ -78,12 +58,8 @@ export async function openWorkArea({ home, toolchain, repo }: Builder): Promise<
     folder: work.folder,
     outbox,
     socketFolder,
-    folderOf,
-    async readFor(workload, name) {
-      const file = path.resolve(await folderOf(workload), name);
-      if (!sandbox) return readFile(file);
-      return readWithin([...sandbox.reads, ...sandbox.writes], outsidePath(sandbox, file));
-    },
+    sandbox,
+    ...workloadFiles(work.folder, account, sandbox, [repo, home.cache, home.runs]),
     library: memoize((source: string) => own(source, 'library')),
     program: memoize((source: string) => own(source, 'program')),
     async install(original) {

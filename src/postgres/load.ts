@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
-import { RunError } from '../model/errors';
+import { Fault, RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
 import type { SessionState, Setup } from '../model/setup';
 import { makeFolderFor } from '../system/account';
@@ -11,6 +11,7 @@ import { lastLines, requireSuccess, runCommand } from '../system/processes';
 import { widened, withSandboxHint } from '../system/sandbox';
 import { readSql } from './connection';
 import { commandAt, DATABASE, programOf, SUPERUSER, type Installation } from './installation';
+import { loadPlace, withoutPlaces } from './load-place';
 import { openProbe } from './probe';
 import { withServer } from './server';
 import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
@@ -31,9 +32,13 @@ export interface LoadJob {
   probeLibrary: string;
   /** A program that runs its arguments, and ends whatever they leave running, also if we are killed. */
   reaper: string;
+  /** Told where it is, every now and then. */
+  onSlow(place: string): void;
 }
 
 export const SET_SEED = 'SET seed = 0.5';
+
+const PROGRESS_MS = 20_000;
 
 const INITDB_OPTIONS = ['--auth=trust', '--no-locale', '--encoding=UTF8', '--no-sync', '--no-instructions'];
 
@@ -66,7 +71,10 @@ export async function loadCluster(
     settings: { ...job.settings, ...LOAD_SETTINGS },
     stopCleanly: true,
   };
+  const place = loadPlace(job.setup.script, job.fileName);
   const { session, redoFile } = await withServer(options, signal, async (server) => {
+    const progress = setInterval(() => void place.ask(server).then((at) => job.onSlow(at)), PROGRESS_MS);
+    using _progress = { [Symbol.dispose]: () => clearInterval(progress) };
     // Otherwise a side that loads its own data would get statistics of its own, and perhaps another plan.
     probe.reset({ seedsStatements: true });
     const PSQLRC = packageFile('src/postgres/sql/psqlrc.sql');
@@ -80,9 +88,10 @@ export async function loadCluster(
         cwd: job.cwd,
         env: { PSQLRC },
       });
-      const outcome = await runCommand(command, { signal, input, keepsTail: true });
-      if (outcome.ok) return outcome.output.trim();
-      throw new RunError(withSandboxHint(explainPsqlFailure(outcome, job.fileName), sandbox));
+      const outcome = await runCommand(command, { signal, input, onOutput: place.onOutput, keepsTail: true });
+      const output = withoutPlaces(outcome.output);
+      if (outcome.ok) return output.trim();
+      throw new RunError(withSandboxHint(explainPsqlFailure(output, job.fileName), sandbox));
     };
     const { database = DATABASE } = job;
     const first = job.setup.databases?.includes(database.toLowerCase()) ? DATABASE : database;
@@ -106,6 +115,9 @@ export async function loadCluster(
     // A new segment leaves every side the same room in it, and the shutdown checkpoint lands there.
     const switchWal = ['-c', 'CHECKPOINT', '-c', SWITCH_WAL];
     return { session: state, redoFile: await psql(['-d', 'postgres', ...switchWal]) };
+  }).catch((error: unknown) => {
+    if (!(error instanceof Fault) || error.kind !== 'hang') throw error;
+    throw new Fault(`${place.of(error.statement)}: ${error.message}`, error.kind, error.statement);
   });
   // We are about to trim and copy it, with rights that its server lacked.
   const [odd] = [...survey(job.dataFolder)].find(([, each]) => !each.isFile() && !each.isDirectory()) ?? [];

@@ -3,9 +3,10 @@ import * as z from 'zod';
 import { control } from '../model/controls';
 import { RunError } from '../model/errors';
 import type { SessionState, Setup } from '../model/setup';
-import { lastLines, type Outcome } from '../system/processes';
+import { lastLines } from '../system/processes';
 import { withSandboxHint, type Sandbox } from '../system/sandbox';
 import { readSql } from './connection';
+import { AT_LINE } from './load-place';
 
 const MARK = 'patchbench says';
 
@@ -23,7 +24,8 @@ export function setupScript({ script, shellLines, customSettings, wantedVariable
   // At the start of the next line, because a shell command takes all of its own, and the numbers must stay.
   for (const line of shellLines) {
     // With an unset variable, `rm -rf $DIR/*` would be `rm -rf /*`.
-    lines[line - 1] = lines[line - 1]?.replace(/(?<=^|;|\\\\)(\s*\\!\s)(?=\s*\S)/, '$1set -u; ') ?? '';
+    const shell = ` \\warn ${AT_LINE} ${line} \\\\ \\! set -u; `;
+    lines[line - 1] = lines[line - 1]?.replace(/(?<=^|;|\\\\)\s*\\!\s(?=\s*\S)/, shell) ?? '';
     lines[line] =
       `\\if :SHELL_ERROR \\warn ${MARK} failure ${line} :SHELL_EXIT_CODE \\q \\endif \\\\ ${lines[line]}`;
   }
@@ -80,7 +82,7 @@ export function readSessionState(
   return { variables, statements: [...setup.loads, ...settings, ...prepared, ...roles] };
 }
 
-export function explainPsqlFailure({ output }: Outcome, fileName: string): string {
+export function explainPsqlFailure(output: string, fileName: string): string {
   const errors = output.slice(Math.max(0, output.search(/^psql:.*(error|fatal|panic):/im)));
   return errors
     .replaceAll('psql:<stdin>', () => fileName)

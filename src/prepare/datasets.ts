@@ -64,7 +64,7 @@ export async function ensureDataset(
   ];
   const key = hashOf(ours, script, side.build.value.key, settings, dataKeyOf(benchCase), isSecond);
   // Also for data that is cached, since a sample may read the workload's files.
-  const ownFolder = await workArea.folderOf(workload);
+  await workArea.admit(workload, Object.values(benchCase.variables ?? {}));
   async function load(folder: string): Promise<SessionState> {
     const what = [
       benchCase.size,
@@ -79,13 +79,27 @@ export async function ensureDataset(
     );
     const installation = await workArea.install(side.build.folder);
     const dataFolder = path.join(workArea.folder, 'load');
-    const cwd = setup.usesOutside ? ownFolder : undefined;
+    const cwd = setup.usesOutside ? await workArea.folderOf(workload) : undefined;
     const probeLibrary = await workArea.library(PROBE_SOURCE);
     const reaper = await workArea.program('src/measure/run-script.c');
+    const onSlow = (at: string): void =>
+      emit({ type: 'phase', phase: 'load', message: `${message}, now at ${at}` });
     const work = (inner: AbortSignal): Promise<SessionState> =>
       loadCluster(
         installation,
-        { dataFolder, checksums, settings, rows, cwd, setup, fileName, database, probeLibrary, reaper },
+        {
+          dataFolder,
+          checksums,
+          settings,
+          rows,
+          cwd,
+          setup,
+          fileName,
+          database,
+          probeLibrary,
+          reaper,
+          onSlow,
+        },
         inner,
       );
     try {

@@ -30,10 +30,9 @@ export async function openSandbox(home: Home, hidden: string[] = []): Promise<Sa
   const masked = existing([...homeFolders(), home.cache, home.runs, ...hidden]).filter((folder) =>
     SYSTEM.some((each) => each !== folder && isWithin(each, folder)),
   );
-  const isShown = (file: string): boolean =>
-    SYSTEM.some((each) => isWithin(each, file)) && !masked.some((each) => isWithin(each, file));
   const sandbox: Sandbox = {
     account,
+    masked,
     system: [
       ...SYSTEM.flatMap((folder) =>
         lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()
@@ -50,7 +49,7 @@ export async function openSandbox(home: Home, hidden: string[] = []): Promise<Sa
       // Python finds a meson that pip installed by it.
       HOME: homedir(),
     },
-    reads: [...toolFolders(), ...sharedFolders()].filter((folder) => !isShown(folder)),
+    reads: [...toolFolders(), ...sharedFolders()].filter((folder) => !isInSystem({ masked }, folder)),
     writes: [],
   };
   const { ok, output } = await runCommand(confine({ argv: ['true'] }, { sandbox }));
@@ -58,6 +57,10 @@ export async function openSandbox(home: Home, hidden: string[] = []): Promise<Sa
   throw new RunError(
     `bubblewrap does not work here (${lastLines(output, 1)}). It must be 0.5 or later, and be allowed to make namespaces, which a container, AppArmor or user.max_user_namespaces may forbid.`,
   );
+}
+
+export function isInSystem({ masked }: Pick<Sandbox, 'masked'>, file: string): boolean {
+  return SYSTEM.some((each) => isWithin(each, file)) && !masked.some((each) => isWithin(each, file));
 }
 
 /** Ours, and those of the machine's other people. */
@@ -68,7 +71,7 @@ export function homeFolders(): string[] {
 }
 
 /** What the user lets every sandbox read. */
-function sharedFolders(): string[] {
+export function sharedFolders(): string[] {
   const named = (process.env.PATCHBENCH_SANDBOX_READ ?? '').split(':').filter(Boolean);
   const wrong = named.find((each) => !path.isAbsolute(each) || existing([each]).length === 0);
   if (!wrong) return [...named.map((each) => path.resolve(each)), ...existing(named)];

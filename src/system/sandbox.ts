@@ -15,6 +15,8 @@ export interface Sandbox {
   account?: Account;
   /** bubblewrap's arguments for the system's own folders. */
   system: string[];
+  /** What is hidden within those. */
+  masked: string[];
   /** All that is kept of our environment. */
   env: Record<string, string | undefined>;
   reads: string[];

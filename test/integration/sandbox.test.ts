@@ -1,10 +1,13 @@
 /** Each attempt is at a file and a listener of the test's own. Without the sandbox it succeeds. */
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { childrenOf, readKernelFile } from '../../src/system/procfs';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
-import { temporaryFolders } from '../support/folders';
+import { temporaryFolders, writeFiles } from '../support/folders';
+import { POSTGRES } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -70,4 +73,51 @@ test("nor has a posted script's shell command", async () => {
   expect(
     await tryBothWays(['--noise', '--workload', `${makeFolder({ 'mail.sql': script })}/mail.sql`]),
   ).toEqual([CONTAINED, { saw: 'the-secret the-token listener as 0', hasCalled: true }]);
+});
+
+test('a workload has the files that came with it, and can write only its own', async () => {
+  const folder = makeFolder({ 'data/n.csv': '1\n', 'more.sql': 'INSERT INTO t VALUES (2);', unnamed: '' });
+  const open = makeFolder({ 'n.csv': '4\n' }, '/tmp');
+  const service = createServer().listen(`${open}/socket`);
+  onTestFinished(() => void service.close());
+  writeFiles(folder, {
+    'job.sql': String.raw`-- @kind cpu
+-- @setup
+CREATE TABLE t (n int);
+\copy t from 'data/n.csv'
+\i more.sql
+COPY t FROM '${open}/n.csv';
+\copy t to 'made.csv'
+\! test -d "$PGDATA/base" && ! test -e un""named && ! test -e ${open}/socket && ! test -e ${POSTGRES}/meson.build
+\! ! touch "$(dirname "$(command -v psql)")/planted" && ! (echo 5 >>data/n"".csv)
+-- @before
+\! test "$(cat "$PGDATA/PG_VERSION")" -ge 16 && ! (echo $UNSET)
+-- @measure
+\copy t from 'made.csv'
+-- @proof
+SELECT sum(n) % 7 = 0 AND sum(n) > 7 AS "it has them all" FROM t;`,
+    'thief.sql': `-- @kind cpu\n-- @setup\nCREATE TABLE t (s text);\n-- @measure\n\\copy t from '${HOME}/marker'`,
+    'unset.sql': '-- @kind cpu\n-- @setup\n\\! ls $UNSET/\n-- @measure\nSELECT 1;',
+  });
+  const workloads = ['job', 'thief', 'unset'].map((name) => `${folder}/${name}.sql`).join();
+  const args = ['run', '--noise', '--workload', workloads, ...QUICK, '--reps', '1', '--sampling', 'fresh'];
+  const { failures, comparisons } = await cli.json(args, { env, exitCode: 1 });
+  expect(failures.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/unset.sql:3: the shell command ended[^]*UNSET: /),
+    expect.stringMatching(/thief.sql:5: Permission denied: .*marker leads outside/),
+  ]);
+  expect(comparisons.find(({ workload }) => workload === 'job').pairs).toBe(1);
+  expect(existsSync(`${folder}/made.csv`)).toBe(false);
+});
+
+test("a load's time limit names its line, and its shell command ends with it", async () => {
+  const script = 'create table t (n int);\n\\! sleep 7776\n\\timing on\nselect count(*) from t;\n';
+  const file = `${makeFolder({ 'mail.sql': script })}/mail.sql`;
+  const child = cli.start(['run', '--noise', '--workload', file, ...QUICK, '--no-sandbox']);
+  const below = (pid) => childrenOf(pid).flatMap((each) => [each, ...below(each)]);
+  const isSleep = (pid) => readKernelFile(`/proc/${pid}/cmdline`)?.startsWith('sleep\x007776');
+  const pid = await vi.waitUntil(() => below(child.pid).find(isSleep), { timeout: 600_000 });
+  child.kill('SIGKILL');
+  await vi.waitUntil(() => !isSleep(pid), { timeout: 5000 });
+  expect((await cli.start(['resume', '--timeout', '3'])).stderr).toContain('mail.sql:2: timed out after 3');
 });
