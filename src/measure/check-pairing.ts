@@ -13,6 +13,8 @@ const LONG_TURN_MS = 150;
 const [OF_TIME, OF_RATIO] = [Math.log(1.15), Math.log(1.1)];
 /** Or how much more of its time a side waits than the base. The processor's speed adds no noise to that. */
 const OF_WAITING = 0.02;
+/** More than one execution's waiting differs by chance. */
+const UNEVEN = 0.04;
 /** How many times that much every round must show, by the number of rounds. Long turns are noisy. */
 const CONVINCING = [Infinity, 4, 2, 1];
 /** The share of the time limit for the first round, and for all. */
@@ -78,7 +80,12 @@ export async function checkPairing(
     const contrast = await (isRepeatable ? withinOneRound : fromTwoRounds)(round);
     const distortion = contrast ? distortionIn([...contrasts, contrast]) : 0;
     if (!contrast || distortion < 1) return sampling;
-    if (distortion >= convincing || performance.now() > deadline) break;
+    // Any other process on the core hides a wait from a long turn too, so the trials stand for a second round.
+    const hidesWait =
+      isRepeatable &&
+      waitsUnevenly(trials) &&
+      hiddenWaitsIn(contrast).some((wait) => Math.abs(wait) > UNEVEN);
+    if (hidesWait || distortion >= convincing || performance.now() > deadline) break;
     contrasts.push(contrast);
   }
   return inLongTurns(sampling, 'closer pairing changed their times, as shared caches or waiting can');
@@ -86,11 +93,14 @@ export async function checkPairing(
 
 /** For a run of too few pairs to be worth further rounds. It goes by the trials alone. */
 export function withoutCheck(sampling: Sampling, trials: Times[]): Sampling {
-  const waiting = trials.map(waitingShareOf);
-  const isUneven = Math.max(...waiting) - Math.min(...waiting) > OF_WAITING * 2;
-  return sampling.method === 'at-once' && isUneven
+  return sampling.method === 'at-once' && waitsUnevenly(trials)
     ? inLongTurns(sampling, 'one side waits more than another')
     : sampling;
+}
+
+function waitsUnevenly(sides: Times[]): boolean {
+  const shares = sides.map(waitingShareOf);
+  return Math.max(...shares) - Math.min(...shares) > UNEVEN;
 }
 
 function inLongTurns(sampling: Sampling, reason?: string): Sampling {
@@ -109,17 +119,27 @@ function waitingShareOf({ elapsedMs, backendCpuMs = elapsedMs }: Times): number 
   return 1 - backendCpuMs / elapsedMs;
 }
 
+/** What close pairing does to each side's figure. */
+function shiftsIn({ close, apart }: Contrast, figureOf: (times: Times) => number): number[] {
+  return close.map((times, side) => figureOf(times) - figureOf(apart[side] ?? times));
+}
+
+function overBase(shifts: number[]): number[] {
+  return shifts.map((shift) => shift - (shifts[0] ?? 0));
+}
+
+function hiddenWaitsIn(contrast: Contrast): number[] {
+  return overBase(shiftsIn(contrast, waitingShareOf));
+}
+
 /** The most that all rounds agree on, in one direction, as a multiple of what misleads. */
 function distortionIn(contrasts: Contrast[]): number {
-  const rounds = contrasts.map(({ close, apart }) => {
-    const shiftsIn = (of: (times: Times) => number): number[] =>
-      close.map((times, side) => of(times) - of(apart[side] ?? times));
-    const overBase = (shifts: number[]): number[] => shifts.map((shift) => shift - (shifts[0] ?? 0));
-    const inTime = shiftsIn(({ elapsedMs }) => Math.log(elapsedMs));
+  const rounds = contrasts.map((contrast) => {
+    const inTime = shiftsIn(contrast, ({ elapsedMs }) => Math.log(elapsedMs));
     return [
       ...inTime.map((shift) => shift / OF_TIME),
       ...overBase(inTime).map((shift) => shift / OF_RATIO),
-      ...overBase(shiftsIn(waitingShareOf)).map((shift) => shift / OF_WAITING),
+      ...hiddenWaitsIn(contrast).map((shift) => shift / OF_WAITING),
     ];
   });
   const agreed = (rounds[0] ?? []).flatMap((_, index) =>

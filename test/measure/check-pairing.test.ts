@@ -53,6 +53,11 @@ test.each([
   }
 });
 
+test('a wait that the trial and one long turn show is believed, though a busy core hides it later', async () => {
+  const timesOf = ({ isPatch, isClose, round }) => [1, isPatch && !isClose && round === 0 ? 0.1 : 0];
+  expect(await check(AT_ONCE, timesOf)).toMatchObject({ chosen: { method: 'in-turn' }, rounds: 1 });
+});
+
 test('one disturbed long turn, or noise that changes direction, does not cost the precision', async () => {
   for (const noise of [
     [3, 1],
