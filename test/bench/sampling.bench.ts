@@ -125,9 +125,12 @@ test('losses in waiting and in cache footprint', async () => {
         `  ${how}: ${loss}x slower (${low} to ${high}); ${sampling.method}, ${sampling.reason ?? 'as close as can be'}`,
       );
     }
-    // Fresh pairs are noisy, and what fits the last level of cache depends on the machine.
     const [seen, truth] = [runs.default, runs.fresh].map((all) => -Math.log(all[name].speedup.estimate));
-    const target = truth > Math.log(1.1) ? { least: 60 } : {};
+    // What the disk and the last level of cache cost depends on the machine, and may be nothing.
+    const isCertain = ['sleep', 'deadline', 'second_level_cache'].includes(name);
+    if (isCertain) figure(`${name}: the default's loss`, Math.exp(seen), 'x', { least: 1.1 });
+    // Fresh pairs are noisy, so they are a measure only where they prove a loss.
+    const target = runs.fresh[name].speedup.high < 1 ? { least: 60 } : {};
     figure(`${name}: the default sees`, (100 * seen) / truth, '% of the loss that fresh samples do', target);
   }
 });
