@@ -17,8 +17,8 @@ export function refuseShellScript(text: string, fileName: string, pieces: Piece[
   const command = pieces.find(
     (piece) =>
       piece.kind === 'statement' &&
-      meaningOf(piece).verb === 'unknown' &&
-      SHELL_PROGRAM.test(sqlOf(piece, {}).replace(/^\s*--.*|\s-- .*/gm, '')),
+      SHELL_PROGRAM.test(sqlOf(piece, {}).replace(/^\s*--.*|\s-- .*/gm, '')) &&
+      meaningOf(piece).verb === 'unknown',
   );
   const isDeclared = /^#!(?!.*psql)/.test(text) || /\.(ba|z)?sh$/.test(fileName);
   if (!(isDeclared || command) || TIMED_LINE.test(text)) return;

@@ -21,7 +21,12 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
     ...later.flatMap((piece) => (piece.kind === 'meta' ? piece.text : [])),
     ...sections.flatMap(({ name, text }) => (name === 'shell' ? text : [])),
   ];
-  const lost = lostTemporary(statements, laterStatements);
+  // The whole catalogue is read at each start, so those without such a word are not parsed.
+  const notable = statements.filter(({ parts }) =>
+    /\b(load|set|database|temp(orary)?)\b/i.test(parts.join('')),
+  );
+  const lost =
+    notable.some((each) => meaningOf(each).isTemporary) && lostTemporary(statements, laterStatements);
   if (lost) {
     throw fail(
       lost.line,
@@ -31,7 +36,7 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
   const endless = commands.find(({ text }) => /^\\watch\b(?!.*\s(c|count|m|min_rows)=)/.test(text));
   if (endless) throw fail(endless.line, '\\watch needs a count, such as c=5, or it would never end.');
 
-  const databases = statements.flatMap(databasesMadeBy);
+  const databases = notable.flatMap(databasesMadeBy);
   return {
     script,
     shellLines: commands
@@ -40,9 +45,9 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
     usesOutside:
       commands.some(({ text }) => RUNS_SHELL.test(text) || OUTSIDE_COMMAND.test(text)) ||
       statements.some((statement) => mayUseOutside(sqlOf(statement, {}))),
-    loads: statements.filter((each) => meaningOf(each).verb === 'load').map((each) => sqlOf(each, {})),
+    loads: notable.filter((each) => meaningOf(each).verb === 'load').map((each) => sqlOf(each, {})),
     ...(databases.length > 0 && { databases }),
-    customSettings: unique(statements.flatMap((each) => meaningOf(each).setting?.name.match(/.+\..+/) ?? [])),
+    customSettings: unique(notable.flatMap((each) => meaningOf(each).setting?.name.match(/.+\..+/) ?? [])),
     wantedVariables: unique([
       'rows',
       ...laterStatements.flatMap(variablesIn),
@@ -63,7 +68,6 @@ function databasesMadeBy(statement: Statement): string[] {
 function lostTemporary(statements: Statement[], later: Statement[]): Statement | undefined {
   const left = new Map<string, Statement>();
   for (const [index, statement] of [...statements, ...later].entries()) {
-    if (index >= statements.length && left.size === 0) break;
     const { verb, subjects, isTemporary } = meaningOf(statement);
     const [made = ''] = subjects;
     for (const name of verb === 'drop' ? subjects : verb === 'create' ? [made] : []) left.delete(name);
