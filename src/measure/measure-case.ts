@@ -34,7 +34,8 @@ export async function measureCase(
   const sides = others.map(({ side }) => side);
   const progress = await compareSides(benchCase, sides, measurer, journal, schedule);
   const seconds = isCaseDone(run, caseId) && lastFact(run, 'case-done', { caseId })?.seconds;
-  if (seconds && progress.samples > 0)
+  if (seconds && progress.samples > 0) {
     await rememberTiming(builder.home, benchCase, seconds / progress.samples);
+  }
   return progress;
 }

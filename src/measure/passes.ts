@@ -95,8 +95,9 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
 
   const reachTried = new Set<string>();
   async function reach(side: string): Promise<SideFailure | void> {
-    if (conditions.reach === false || reachTried.has(side) || lastFact(run, 'reach', { caseId, side }))
+    if (conditions.reach === false || reachTried.has(side) || lastFact(run, 'reach', { caseId, side })) {
       return;
+    }
     reachTried.add(side);
     async function find(): Promise<void> {
       const facts = await findReach(testbed, builder, jobOf(side), emit);
@@ -120,8 +121,9 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     const looks = await lookAtBase(testbed, jobOf(BASE), elapsedMs);
     for (const side of due) {
       const functions = changedFunctionsOf(side);
-      if (functions.length > 0)
+      if (functions.length > 0) {
         await journal.save({ type: 'share', caseId, side: side.name, ...shareIn(looks, functions) });
+      }
     }
   }
 

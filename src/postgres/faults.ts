@@ -19,8 +19,9 @@ const ANSWER_MS = 1000;
 
 /** `error` is what our own work on the server met. */
 export function faultOf(error: unknown, log: ServerLog, hasDied: boolean, killedBy: string | null): unknown {
-  if (error instanceof InputError || (error instanceof RunError && error.constructor !== RunError))
+  if (error instanceof InputError || (error instanceof RunError && error.constructor !== RunError)) {
     return error;
+  }
   const relevant = lastOf(log.lines(COMPLAINT), 8);
   if (relevant.length === 0 && !hasDied) return error;
   const excerpt = (relevant.length > 0 ? relevant : lastOf(log.lines(/./), 3))

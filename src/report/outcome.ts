@@ -89,8 +89,9 @@ function evidenceText({ plan }: Result, name: string, comparisons: Comparison[])
   const groups = side ? functionGroupsOf(side) : [];
   const factor = Math.max(...groups.map((group) => smallestShown(comparisons, group)));
   const tried = `${plural(comparisons.length, 'input')} ${comparisons.length > 1 ? 'were' : 'was'} tried`;
-  if (groups.length === 0)
+  if (groups.length === 0) {
     return `${tried}, and a change of ${comparisons[0]?.bandPercent}% would have shown.`;
+  }
   const which = groups.length > 1 ? 'any changed function' : `${groups[0]?.[0]}()`;
   return `${tried}, and ${formatPercent(factor - 1)} more time in ${which} would have shown.`;
 }

@@ -55,8 +55,9 @@ export async function tryTests(search: SideSearch): Promise<void> {
   const histories = new Map<string, Step[]>();
   async function orNote(file: string, work: () => Promise<unknown>): Promise<void> {
     const failure = await attempt(search.trials.testbed, work);
-    if (failure instanceof SideFailure)
+    if (failure instanceof SideFailure) {
       search.failures.push(`${file} could not be searched: ${failure.message}`);
+    }
   }
 
   let isCutShort = false;

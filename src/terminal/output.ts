@@ -62,8 +62,9 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
 }
 
 function requireMeasured({ comparisons, plan }: Result, metric: JudgedName): void {
-  if (plan.commits)
+  if (plan.commits) {
     throw new InputError("A bisection's steps were chosen by its own metric. Leave out --metric.");
+  }
   const measured = unique(comparisons.flatMap(({ metrics }) => Object.keys(metrics)));
   if (measured.includes(metric) || measured.length === 0) return;
   throw new InputError(`This run did not measure ${metric}. Use one of ${measured.join(', ')}.`);

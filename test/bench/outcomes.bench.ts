@@ -39,8 +39,9 @@ for (const [kind, { patches, flags, reason, loses, countsRemoved, ...wanted }] o
   test.each(Object.entries(patches))(`${kind}: %s`, async (name, edits) => {
     const { outcome, exitCode, doubts, comparisons, exercised, failures } = await review(name, edits, flags);
     expect({ outcome, exitCode }).toEqual(wanted);
-    if (outcome === 'crashes')
+    if (outcome === 'crashes') {
       expect(failures[0].reproducer).toContain(failures[0].statement.split('\n')[0].slice(0, 20));
+    }
     if (reason) expect(doubts[0].reason).toMatch(reason);
     if (loses) expect(comparisons.flatMap(({ losses }) => losses)).toContain(loses);
     if (countsRemoved) expect(exercised[0].linesReached).toBeGreaterThan(0);

@@ -153,8 +153,9 @@ export const conditionChecks: Checks = {
     const { pairs, final, metric, reach, results, timing } = evidence;
     const verdict = metric === 'elapsed' ? timing : leadingVerdict(evidence);
     const isDecided = (pairs > 1 && verdict !== 'inconclusive') || metric === 'instructions';
-    if (!final || reach === 'not-reached' || results.difference || results.damage || isDecided)
+    if (!final || reach === 'not-reached' || results.difference || results.damage || isDecided) {
       return undefined;
+    }
     const { low } = gainOf(evidence);
     const loss = metric === 'elapsed' ? 'slowdown' : 'loss';
     const addPairs = nextStop(Math.ceil(pairs * 1.5)) - pairs;
