@@ -119,5 +119,5 @@ test("a load's time limit names its line, and its shell command ends with it", a
   const pid = await vi.waitUntil(() => below(child.pid).find(isSleep), { timeout: 600_000 });
   child.kill('SIGKILL');
   await vi.waitUntil(() => !isSleep(pid), { timeout: 5000 });
-  expect((await cli.start(['resume', '--timeout', '3'])).stderr).toContain('mail.sql:2: timed out after 3');
+  expect((await cli.start(['resume', '--timeout', '5'])).stderr).toContain('mail.sql:2: timed out after 5');
 });
