@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { readUserText } from '../system/files';
+import { mayBeReadBy } from '../system/readable-files';
 import { lex } from './lexer';
 import { withoutPrompts } from './pasted';
 import { includedBy } from './steps';
@@ -15,6 +16,7 @@ export async function readAttachments(
   text: string,
 ): Promise<Record<string, string> | undefined> {
   const files = new Map<string, string>();
+  const mayRead = mayBeReadBy({ path: file, text });
   async function follow(source: string, fileName: string): Promise<void> {
     const written = [...source.matchAll(/\\(?:o|out|g|w)\s+'?([^\s']+)/g)].map(([, name]) => name);
     for (const piece of lex(withoutPrompts(source.replace(/\r\n?/g, '\n')), fileName)) {
@@ -23,6 +25,8 @@ export async function readAttachments(
       const target = path.resolve(path.dirname(file), name);
       const status = await stat(target).catch(() => undefined);
       if (!status?.isFile() || status.size > MOST_BYTES) continue;
+      // We read it with the user's rights, and a stranger's script could name any file.
+      if (!mayRead(target) && !(piece.kind === 'marker' && target.endsWith('.c'))) continue;
       const content = await readUserText(target);
       files.set(name, content);
       if (piece.kind === 'meta') await follow(content, target);

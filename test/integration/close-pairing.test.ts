@@ -202,7 +202,7 @@ test('a kill while pgbench takes turns leaves nothing, and the run goes on as it
     '2',
   ]);
   await said(child, /all sides, pair 2/);
-  await vi.waitFor(() => expect(leftovers().filter((line) => line.includes('pgbench '))).toHaveLength(2), {
+  await vi.waitFor(() => expect(leftovers().filter((line) => /^\S*pgbench /.test(line))).toHaveLength(2), {
     timeout: 20_000,
     interval: 5,
   });

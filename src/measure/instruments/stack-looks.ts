@@ -1,4 +1,5 @@
 /** Our end of stack-looks.c. */
+import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { WorkArea } from '../../machine/work-area';
 import { groupBy, unique } from '../../model/collections';
@@ -7,6 +8,7 @@ import { makeFolderFor } from '../../system/account';
 import { listFolder, remove } from '../../system/files';
 import { readWithin } from '../../system/guarded-files';
 import { requireSuccess } from '../../system/processes';
+import { confine, type Sandbox } from '../../system/sandbox';
 import { serversOf } from '../server-job';
 import { flushCounts } from './flush-counts';
 import type { Instrument } from './instrument';
@@ -52,6 +54,7 @@ export async function stackLooker(workArea: WorkArea, periodMs: number): Promise
         looksIn(readWithin([outbox], path.join(folder, name)).toString()),
       );
       const names = await namesAt(
+        workArea.sandbox,
         build,
         looks.flatMap(({ frames }) => frames),
       );
@@ -84,22 +87,29 @@ function looksIn(text: string): Look<Place>[] {
   }));
 }
 
-async function namesAt(build: string, places: Place[]): Promise<Map<string, string[]>> {
+async function namesAt(
+  sandbox: Sandbox | undefined,
+  build: string,
+  places: Place[],
+): Promise<Map<string, string[]>> {
   const names = new Map<string, string[]>();
   for (const [binary, own] of groupBy(places, (place) => place.binary)) {
     const output = await requireSuccess(
-      {
-        argv: [
-          'addr2line',
-          '--addresses',
-          '--functions',
-          '--inlines',
-          '--pretty-print',
-          '-e',
-          path.join(build, binary),
-        ],
-        env: { LC_ALL: 'C' },
-      },
+      confine(
+        {
+          argv: [
+            'addr2line',
+            '--addresses',
+            '--functions',
+            '--inlines',
+            '--pretty-print',
+            '-e',
+            await realpath(path.join(build, binary)),
+          ],
+          env: { LC_ALL: 'C' },
+        },
+        { sandbox },
+      ),
       { input: unique(own.map(({ address }) => address)).join('\n') },
     );
     for (const block of output.split(/^0x0*/m)) {
