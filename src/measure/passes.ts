@@ -128,8 +128,13 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   }
 
   /** A test's statement is mostly so short that its instructions tell more than its time. */
-  async function countsUnasked(): Promise<boolean> {
+  async function countsUnasked(sides: string[]): Promise<boolean> {
     if (!isFromTest(workload) || !isCountable(workload) || conditions.instructions === false) return false;
+    // Beside wrong results, nobody waits for them.
+    const wrong = comparisonsOf(run, run.plan.cases).flatMap((each) =>
+      each.verdict === 'invalid' ? each.side : [],
+    );
+    if (sides.every((side) => side === BASE || wrong.includes(side))) return false;
     const { elapsedMs = 0, workers } = latestOf(BASE) ?? {};
     if (elapsedMs < QUICK_TO_COUNT_MS && !workers) return true;
     const message = `Counting the instructions of ${workload.name} could take minutes, so it needs ${control('--instructions')}.`;
@@ -138,7 +143,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   }
 
   async function instructions(sides: string[]): Promise<void> {
-    if (!countsInstructions(conditions) && !(await countsUnasked())) return;
+    if (!countsInstructions(conditions) && !(await countsUnasked(sides))) return;
     say('count', `Counting the instructions of ${workload.name}`);
     const count = (): Promise<void> => countInstructions(prepared, sides, testbed, journal);
     // Without the metric that leads there is no result, and nothing for a gate to go by.

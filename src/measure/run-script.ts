@@ -14,7 +14,9 @@ export type ScriptUsage = Record<'elapsedMs' | 'userCpuMs' | 'systemCpuMs' | 'pe
 
 /** Under the server's account, since initdb and its kin refuse root. `line` is where the file has it. */
 export async function runScript(ready: ReadyServer, script: string, line: number): Promise<ScriptUsage> {
-  const { server, workArea, workFolder, dataFolder, sender, signal } = ready;
+  const { workArea, workFolder, dataFolder, sender, signal } = ready;
+  const { install, sandbox } = ready.hasOnlyServer ? ready.prepared.base.installation : ready.server;
+  const server = { ...ready.server, install, sandbox };
   const { account } = server;
   const cwd = scriptFolderOf(dataFolder);
   const file = path.join(workFolder, 'script.sh');

@@ -27,6 +27,8 @@ export interface ServerJob extends Execution {
   on: PreparedSide;
   /** How the server is started. One with a preload of its own has no probe. */
   start?: Pick<ServerOptions, 'env' | 'launcher' | 'preload'>;
+  /** The build has no client programs, so a script gets the base's, and not the machine's. */
+  hasOnlyServer?: boolean;
   /** Among servers that are up at once: its number, and which copy of its dataset it has. */
   place?: { index: number; copy: number };
   /** If they are timed together. */

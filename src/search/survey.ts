@@ -138,7 +138,8 @@ async function surveyWorkload(
   const { name } = workload;
   let calls: Calls = {};
   const taken = await attempt(trials.testbed, async () => {
-    const job = { ...(await trials.jobFor(workload, base, { build })), repeats: 1, start: counter.start };
+    const usual = await trials.jobFor(workload, base, { build });
+    const job = { ...usual, repeats: 1, start: counter.start, hasOnlyServer: true };
     const instrument: Instrument = async ({ server }, work) => {
       calls = await counter.during(server, work);
       return {};
@@ -174,7 +175,7 @@ async function surveySuite(
     const start = { ...counter.start, env: { ...counter.start.env, PGHOST: installation.socketFolder } };
     const on = {
       ...job.on,
-      settings: { ...job.on.settings, log_min_messages: 'fatal', statement_timeout: '5s' },
+      settings: { ...job.on.settings, log_min_messages: 'log', statement_timeout: '5s' },
     };
     const testbed = { ...trials.testbed, timeoutSeconds: SUITE_SECONDS };
     await withReadyServer(testbed, { ...job, on, start }, async ({ server, session, signal }) => {

@@ -44,7 +44,10 @@ export async function tryWhatFailed(
     }
     return steps;
   });
-  if (ending) return search.take(faultOf(workloadAsItRan(ofBase, last), side, ending));
+  if (ending?.fault) {
+    ending.fault.statement ??= statements[last]?.sql;
+    return search.take(faultOf(workloadAsItRan(ofBase, last), side, ending));
+  }
 
   // The later ones may well follow from the first. As a workload it is tried on both sides by itself.
   const first = history.findIndex((step, index) => isNews(step) && ofBase[index]?.hasFailed === false);

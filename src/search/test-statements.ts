@@ -35,7 +35,8 @@ interface Snapshot {
   files: (Buffer | undefined)[];
 }
 
-export const TEST_SETTINGS = { log_min_messages: 'fatal', statement_timeout: '3s' };
+/** The tests' many errors are not logged, but a crash is. */
+export const TEST_SETTINGS = { log_min_messages: 'log', statement_timeout: '3s' };
 
 export function send(
   { socket }: Connection,
