@@ -1,4 +1,4 @@
-/** The fallback for what no workload runs, or runs only thinly: statements of the tree's own tests. */
+/** Statements of the tree's own tests: for what no workload runs, or runs only thinly, and for rare values. */
 import { difference } from 'es-toolkit';
 import type { Repository } from '../git/repository';
 import { attempt } from '../measure/attempt';
@@ -9,9 +9,9 @@ import type { Workload } from '../workload/parse';
 import { neededFor, standsAlone, type Step } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { bestRates, isThin, isWanted, rank, worthOf, type HunkCounts, type Tried } from './ranking';
-import { byCalls, functionsOfHunks } from './shortlist';
+import { byCalls, byTopic, functionsBeside, functionsOfHunks } from './shortlist';
 import type { Survey } from './survey';
-import { tryWhatFailed } from './test-faults';
+import { tryDifferences } from './test-differences';
 import { runScript, type CoveredSide } from './test-statements';
 import { listSuites, readScript, type Suite } from './test-suites';
 import { catching, inNewSessions, workloadOf } from './test-workload';
@@ -38,10 +38,13 @@ export interface SideSearch extends CoveredSide {
   take(trial: Trial): void;
   /** Whether enough is known. */
   isOver(): boolean;
+  isCondemned(): boolean;
 }
 
 const STATEMENTS_OF_A_SCRIPT = 3;
 const MOST_SCRIPTS = 8;
+/** So many are held against the base, however well the workloads run the patch. */
+const ALWAYS_COMPARED = 2;
 
 export async function tryTests(search: SideSearch): Promise<void> {
   const { repo, side, survey, changes, tried, notes } = search;
@@ -60,6 +63,9 @@ export async function tryTests(search: SideSearch): Promise<void> {
     }
   }
 
+  const about = byTopic(survey.scripts, functions, await functionsBeside(repo, side.tree, changes));
+  const compared = about.filter((file) => suiteOf(file) && !own.includes(file)).slice(0, ALWAYS_COMPARED);
+
   let isCutShort = false;
   while (!search.isOver()) {
     const wanted = functions.filter((_, hunk) => isWanted(tried, hunk));
@@ -71,6 +77,14 @@ export async function tryTests(search: SideSearch): Promise<void> {
     done.add(file);
     search.say(`Looking for statements in ${file}`);
     await orNote(file, async () => histories.set(file, await tryScript(search, suite, file, deadline)));
+  }
+  for (const file of difference(compared, [...done])) {
+    const suite = suiteOf(file);
+    if (!suite || search.isOver() || search.isCondemned()) break;
+    search.say(`Comparing the rows of ${file}`);
+    await orNote(file, async () => {
+      await tryStatements(search, await withNeeded(search, suite, file), { ...NONE, deadline });
+    });
   }
   for (const [file, history] of histories) {
     if (rank(tried).length > 0 || search.isOver()) break;
@@ -85,9 +99,8 @@ export async function tryTests(search: SideSearch): Promise<void> {
   }
 }
 
-/** Gives what was run. */
-async function tryScript(search: SideSearch, suite: Suite, file: string, deadline: number): Promise<Step[]> {
-  const { repo, side } = search;
+/** A script's statements, after those of other scripts that they need. */
+async function withNeeded({ repo, side }: SideSearch, suite: Suite, file: string): Promise<TestStatement[]> {
   const statements = await readScript(repo, side.tree, suite, file);
   const earlier: TestStatement[] = [];
   for (const needed of suite.scripts.find((script) => script.file === file)?.needs ?? []) {
@@ -95,14 +108,19 @@ async function tryScript(search: SideSearch, suite: Suite, file: string, deadlin
     // Of a test that is not there to set things up, only what it leaves behind.
     earlier.push(...all.filter(({ meaning }) => !['set', 'update', 'delete'].includes(meaning.verb)));
   }
+  return [...neededFor(earlier, statements), ...statements];
+}
+
+/** Gives what was run. */
+async function tryScript(search: SideSearch, suite: Suite, file: string, deadline: number): Promise<Step[]> {
   // In a script that the patch changes, its new statements are what its author cares about.
-  const hunks = side.changes.find(({ path }) => path === file)?.hunks;
+  const hunks = search.side.changes.find(({ path }) => path === file)?.hunks;
   const isNew = ({ line, sql }: TestStatement): boolean =>
     !hunks ||
     hunks.some(
       ({ newStart, newCount }) => line < newStart + newCount && newStart < line + sql.split('\n').length,
     );
-  return tryStatements(search, [...neededFor(earlier, statements), ...statements], {
+  return tryStatements(search, await withNeeded(search, suite, file), {
     isEligible: (statement) => statement.file === file && isNew(statement),
     areAuthors: !!hunks,
     deadline,
@@ -129,6 +147,8 @@ interface Choice {
   deadline: number;
 }
 
+const NONE = { isEligible: () => false, areAuthors: false };
+
 async function tryStatements(
   search: SideSearch,
   statements: TestStatement[],
@@ -140,7 +160,7 @@ async function tryStatements(
     const job = await trials.jobFor(NO_DATA, side, { build: search.build.folder });
     return runScript(trials.testbed, job, search, { statements, history }, isEligible);
   });
-  await tryWhatFailed(search, statements, history, run instanceof SideFailure ? run : undefined);
+  await tryDifferences(search, statements, history, run instanceof SideFailure ? run : undefined);
   if (run instanceof SideFailure) return history;
   for (let count = 0; count < STATEMENTS_OF_A_SCRIPT && (count === 0 || Date.now() < deadline); count++) {
     if (search.isOver()) break;

@@ -97,6 +97,7 @@ export async function searchSide(
       ...{ repo, trials, base, side, survey, build, changes, tried, say, notes, failures, isOver, take },
       toolchain: builder.toolchain,
       tryWorkload: tryOne,
+      isCondemned: () => !!fatal || tried.some(({ suspicion }) => suspicion === 'wrong'),
       isUsable: job.isUsable,
       seconds: Math.max(LEAST_TEST_SECONDS, ALL_SECONDS - spentSeconds()),
     });

@@ -1,5 +1,6 @@
 /** From the survey, what is worth trying on a patch's own coverage build. */
-import { zip } from 'es-toolkit';
+import { memoize, zip } from 'es-toolkit';
+import { readObjects, type Repository } from '../git/repository';
 import { sum, unique } from '../model/collections';
 import type { Change } from '../model/plan';
 import type { Surveyed } from './survey';
@@ -24,4 +25,32 @@ export function byCalls(surveyed: Surveyed[], groups: string[][]): string[] {
       .map(({ name }) => name),
   );
   return unique(zip(...rankings).flat()).filter(Boolean);
+}
+
+/** For each changed file, the names of all its functions. */
+export async function functionsBeside(
+  repo: Repository,
+  tree: string,
+  changes: Change[],
+): Promise<string[][]> {
+  const texts = await readObjects(
+    repo,
+    changes.map(({ path }) => `${tree}:${path}`),
+  );
+  // In PostgreSQL's style, a definition's name begins its line.
+  return texts.map((text) => text?.toString().match(/^\w+(?=\()/gm) ?? []);
+}
+
+/** Of those that call any of `groups`, first the ones that are about a changed file: they call most of its functions. */
+export function byTopic(surveyed: Surveyed[], groups: string[][], files: string[][]): string[] {
+  const calling = byCalls(surveyed, groups);
+  const callsOf = new Map(surveyed.map(({ name, calls }) => [name, calls]));
+  const rankings = files.map((functions) => {
+    const breadth = memoize(
+      (name: string): number =>
+        functions.filter((each) => Object.hasOwn(callsOf.get(name) ?? {}, each)).length,
+    );
+    return calling.toSorted((a, b) => breadth(b) - breadth(a));
+  });
+  return unique(zip(...rankings).flat());
 }

@@ -4,7 +4,7 @@ import { maxBy, memoize } from 'es-toolkit';
 import { withinHunks } from '../measure/changed-lines';
 import { flushCounts } from '../measure/instruments/flush-counts';
 import { withReadyServer } from '../measure/ready-server';
-import type { ServerJob, Testbed } from '../measure/server-job';
+import type { ReadyServer, ServerJob, Testbed } from '../measure/server-job';
 import { takeCounts, type CoverageBuild } from '../meson/coverage';
 import type { Toolchain } from '../meson/toolchain';
 import type { Change } from '../model/plan';
@@ -45,6 +45,20 @@ export function send(
   return exchange(socket, [statement], 1, '', false);
 }
 
+/** Runs a statement of a test, and says how it went. */
+export async function takeStep(
+  { session, workFolder }: ReadyServer,
+  statement: TestStatement,
+): Promise<{ step: Step; elapsedMs: number }> {
+  const sent = await exchange(session.socket, [statement], 1, path.join(workFolder, 'result'));
+  const { error, digests } = await readTranscript(sent.transcript);
+  const rows = error || statement.meaning.verb === 'explain' ? undefined : digests[0]?.rows;
+  return {
+    step: { ...statement, hasFailed: !!error, errorCode: error?.code, rows },
+    elapsedMs: sent.elapsedMs,
+  };
+}
+
 /** Only the statements that are `isEligible`, and succeed, can be found. `history` gets each as it ends. */
 export async function runScript(
   testbed: Testbed,
@@ -63,7 +77,8 @@ export async function runScript(
   const snapshots: [Snapshot, ...Snapshot[]] = [{ step: -1, totalMs: 0, files: [] }];
   const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
   const start = { ...job.start, env: { GCOV_PREFIX: prefix } };
-  await withReadyServer(testbed, { ...job, on, start }, async ({ server, session }) => {
+  await withReadyServer(testbed, { ...job, on, start }, async (ready) => {
+    const { server, session } = ready;
     let hasStrayCounts = true;
     for (const statement of statements) {
       const isCounted = isEligible(statement) && standsAlone(statement);
@@ -72,10 +87,9 @@ export async function runScript(
         await flushCounts(server, [session.backendPid]);
         putBack(last);
       }
-      const { transcript, elapsedMs } = await send(session, statement);
-      const { error } = await readTranscript(transcript);
-      history.push({ ...statement, hasFailed: !!error, errorCode: error?.code });
-      hasStrayCounts = !isCounted || !!error;
+      const { step, elapsedMs } = await takeStep(ready, statement);
+      history.push(step);
+      hasStrayCounts = !isCounted || !!step.hasFailed;
       if (hasStrayCounts) continue;
       await flushCounts(server, [session.backendPid]);
       const files = countFiles.map((file) => readIfWithin([outbox], file));

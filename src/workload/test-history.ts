@@ -10,6 +10,8 @@ export interface Step extends TestStatement {
   hasFailed?: boolean;
   /** The SQLSTATE, if it has failed. */
   errorCode?: string;
+  /** A digest, unless it has failed or is an EXPLAIN. */
+  rows?: string;
 }
 
 /** The SET statements in force, by setting. */
