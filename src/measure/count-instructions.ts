@@ -8,6 +8,7 @@ import { MOST_COUNTS } from '../analysis/instructions';
 import { countsIn } from '../analysis/reach';
 import { mapValues } from '../model/collections';
 import { BASE, factsOf } from '../model/facts';
+import { countsInstructions } from '../model/options';
 import type { Side } from '../model/plan';
 import type { InstructionCount } from '../model/run';
 import type { PreparedCase } from '../prepare/cases';
@@ -33,7 +34,7 @@ const COUNTED_MS = 100;
 const MOST_OF_A_TEST = 100;
 const VALGRIND_SLOWDOWN = 50;
 
-/** Twice at least, and again while a side is undecided. `sides` begins with the base. */
+/** Twice, and if they were asked for, again while a side is undecided. `sides` begins with the base. */
 export async function countInstructions(
   prepared: PreparedCase,
   sides: string[],
@@ -66,7 +67,8 @@ export async function countInstructions(
 
   // A count does not mind a busy machine.
   const limit = pLimit(prepared.workload.sharesOutside ? 1 : Math.min(2, availableParallelism()));
-  for (let wanted = 1; wanted <= MOST_COUNTS; wanted++) {
+  const most = countsInstructions(run.plan.conditions) ? MOST_COUNTS : 2;
+  for (let wanted = 1; wanted <= most; wanted++) {
     const undecided = comparisonsOf(run, [prepared.benchCase])
       .filter(
         ({ metrics, reach }) =>

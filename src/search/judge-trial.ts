@@ -13,7 +13,7 @@ export const answersSchema = z.object({
 export type Answers = z.infer<typeof answersSchema>;
 
 /** The gravest first. */
-export const SUSPICIONS = ['wrong', 'slow', 'costly'] as const;
+export const SUSPICIONS = ['wrong', 'slow', 'lagging', 'costly'] as const;
 export type Suspicion = (typeof SUSPICIONS)[number];
 
 export function suspicionOf(base: Answers, side: Answers): Suspicion | undefined {

@@ -70,7 +70,7 @@ export async function searchSide(
   async function tryOne(workload: Workload): Promise<void> {
     say(`Trying ${workload.name} on ${side.name}`);
     const expected = workload.path ? undefined : survey.workloads.find(({ name }) => name === workload.name);
-    const trial = await tryWorkload({ trials, builder, base, side, changes }, workload, expected?.answers);
+    const trial = await tryWorkload({ trials, builder, base, side, changes }, workload, expected);
     // A test's statement may need more than it was given.
     if (!('note' in trial && workload.origin)) take(trial);
   }
@@ -136,7 +136,7 @@ function suggestionsOf(tried: Candidate[]): Suggestion[] {
   const [listed, chosen] = reaching.length > 0 ? [reaching, cover(reaching)] : [calling, calling.slice(0, 1)];
   const suspects = sortBy(
     tried.filter(({ suspicion }) => suspicion),
-    [({ suspicion }) => SUSPICIONS.findIndex((each) => each === suspicion)],
+    [({ suspicion }) => SUSPICIONS.findIndex((each) => each === suspicion), ({ lag = 0 }) => -lag],
   ).slice(0, MOST_SUSPECTS);
   const [first] = suspects;
   // The others would take as long as this one did before it was shrunk.

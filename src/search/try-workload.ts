@@ -14,8 +14,9 @@ import { faultIn } from '../prepare/cases';
 import { workloadFor, type Workload } from '../workload/parse';
 import { withMarker } from '../workload/variants';
 import { fitted } from './fitting';
-import { suspicionOf, type Answers, type Suspicion } from './judge-trial';
+import { suspicionOf, type Suspicion } from './judge-trial';
 import { countsByHunk, weighedCounts, type Tried } from './ranking';
+import type { Surveyed } from './survey';
 import { TRIAL_SIZE, trialCase, type Trials } from './trials';
 
 export interface Trier {
@@ -33,6 +34,8 @@ export interface Candidate extends Tried {
   /** Of the changed functions, in a millisecond. */
   callRate: number;
   suspicion?: Suspicion;
+  /** Its time over the base's, if that was tried. */
+  lag?: number;
 }
 
 /** Something that the side alone fails at, or that says nothing about it. */
@@ -41,11 +44,13 @@ export type Trial = { candidate: Candidate } | { fault: Failure; workload: Workl
 /** A side that takes this long, and `FAR_SLOWER` times the base's time, is measured on less data. */
 const SLOW_MS = 2000;
 const FAR_SLOWER = 5;
+/** Coverage and noise alone seldom make a trial this much slower than the base's. */
+const [LAGGING, LAGGING_MS] = [2, 5];
 const SHRUNK_MS = 300;
 const FEWEST_ROWS = 1000;
 
 /** `expected` is what the survey had of the base. */
-export async function tryWorkload(trier: Trier, workload: Workload, expected?: Answers): Promise<Trial> {
+export async function tryWorkload(trier: Trier, workload: Workload, expected?: Surveyed): Promise<Trial> {
   const { trials, base, side, changes } = trier;
   const own = await count(trier, workload, side, filesToCount(changes));
   if (own instanceof SideFailure) {
@@ -58,21 +63,30 @@ export async function tryWorkload(trier: Trier, workload: Workload, expected?: A
 
   const { elapsedMs } = own.measurement;
   const oldFiles = oldFilesToCount(changes, withinHunks(changes, own.counts));
-  const isOdd = !expected || !!suspicionOf(expected, own.measurement) || !!own.damage || elapsedMs > SLOW_MS;
+  // The survey's build is several times slower than the base's, except where it waits.
+  const isOdd =
+    !expected?.answers ||
+    !!suspicionOf(expected.answers, own.measurement) ||
+    !!own.damage ||
+    elapsedMs > Math.min(SLOW_MS, expected.elapsedMs / LAGGING);
   const counted = oldFiles.length > 0 ? await count(trier, workload, base, oldFiles) : undefined;
   const ofBase = counted ?? (isOdd ? await runOnBase(trier, workload) : undefined);
   const candidate = candidateOf(changes, workload, own, counted instanceof SideFailure ? undefined : counted);
   if (!ofBase || ofBase instanceof SideFailure) return { candidate };
 
-  const suspicion = own.damage && !ofBase.damage ? 'wrong' : suspicionOf(ofBase.measurement, own.measurement);
-  const isSlow = elapsedMs > Math.max(SLOW_MS, ofBase.measurement.elapsedMs * FAR_SLOWER);
-  if (isSlow && suspicion !== 'wrong') {
+  const baseMs = ofBase.measurement.elapsedMs;
+  const odd = own.damage && !ofBase.damage ? 'wrong' : suspicionOf(ofBase.measurement, own.measurement);
+  // The patch's own cost lowers a workload's rank, which goes by runs in a millisecond.
+  const suspicion = odd !== 'wrong' && elapsedMs > baseMs * LAGGING + LAGGING_MS ? 'lagging' : odd;
+  if (suspicion !== 'wrong' && elapsedMs > Math.max(SLOW_MS, baseMs * FAR_SLOWER)) {
     return { candidate: (await shrunk(trier, workload, elapsedMs)) ?? { ...candidate, suspicion: 'slow' } };
   }
   // What was seen at one size may not be there at another.
   const asSeen =
     suspicion && !workload.path && !workload.origin ? withMarker(workload, `size ${TRIAL_SIZE}`) : undefined;
-  return { candidate: { ...candidate, suspicion, workload: asSeen ?? candidate.workload } };
+  return {
+    candidate: { ...candidate, suspicion, lag: elapsedMs / baseMs, workload: asSeen ?? candidate.workload },
+  };
 }
 
 export function faultOf(file: Workload, side: BuiltSide, { message, fault }: SideFailure): Trial {

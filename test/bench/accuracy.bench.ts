@@ -51,7 +51,7 @@ SELECT FROM pg_buffercache_evict_relation('t_pkey');
 DO $do$ BEGIN EXECUTE format('COPY (SELECT) TO PROGRAM %L', $q$${psql} -c '\\timing on' -c "${sql}" >>${folder}/timing$q$); END $do$;`;
     const file = `${makeFolder({ 'job.sql': workload })}/job.sql`;
     const { samples } = await cli.json(
-      ['run', '--noise', '--workload', file, '--io-delay', delay, '--reps', '3'],
+      ['run', '--noise', '--workload', file, '--io-delay', delay, '--reps', '3', '--no-sandbox'],
       { env: { WORKROOT: disk.folder } },
     );
     const theirsMs = percentile(
