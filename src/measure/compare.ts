@@ -73,11 +73,11 @@ export async function compareSides(
 
   let { seconds = 0, roundSeconds = 0, samples = 0 } = schedule.earlier ?? {};
   seconds += preparation?.seconds ?? 0;
-  const budgetSeconds = schedule.budgetSeconds / (schedule.isFirstLook ? 2 : 1);
   let open: string[];
   while ((open = openSides()).length > 0) {
     const done = Math.min(...open.map((side) => pairsOf(run, caseId, side).ratios.length));
     const isOwed = done < target;
+    const budgetSeconds = schedule.budgetSeconds / (schedule.isFirstLook ? 2 : 1);
     if (!isOwed && roundSeconds > 0 && seconds + roundSeconds > budgetSeconds) {
       if (schedule.isFirstLook) return { seconds, roundSeconds, samples, isPaused: true };
       if (!isHugeLossOpen(run, benchCase, open)) break;

@@ -91,7 +91,8 @@ function isCurrent(member: Member, members: Member[], newest: string, source: st
   if (member.number === undefined && isNumbered) return true;
   const hasOwnVersions = [member, ...latest].some(({ isOwnVersion }) => isOwnVersion);
   const wasSentAgain = members.some((other) => other.version === member.version && isReplaced(other));
-  if (hasOwnVersions && isNumbered && !wasSentAgain) return true;
+  const isNeededFirst = latest.some(({ number = 0 }) => number > (member.number ?? Infinity));
+  if (hasOwnVersions && isNumbered && (!wasSentAgain || isNeededFirst)) return true;
   // A series that is sent again may have become shorter. Its subjects say how long it is.
   const total = totalOf(latest[0]?.patch);
   if (total === undefined ? wasSentAgain && !hasOwnVersions : (member.number ?? Infinity) > total) {

@@ -1,4 +1,5 @@
 /** The words with which every report and the page begin. */
+import { gainIn } from '../analysis/leading';
 import { functionGroupsOf, smallestShown } from '../analysis/share';
 import { groupBy, unique } from '../model/collections';
 import { abridge, formatPercent, plural } from '../model/format';
@@ -61,10 +62,12 @@ function labelOf(result: Result, [first, ...more]: Comparison[]): string {
 }
 
 function movesText(result: Result, comparisons: Comparison[], way: 'losses' | 'gains'): string {
-  // Where a disk was replayed, that is the figure to quote.
+  const worstLoss = ({ losses, metrics }: Comparison): number =>
+    Math.min(...losses.map((name) => gainIn(metrics[name]).estimate ?? 0));
+  // Of gains, one on a replayed disk is the figure to quote.
   const moved = comparisons
     .filter((each) => each[way].length > 0)
-    .sort((a, b) => (way === 'gains' ? Number(!a.diskProfile) - Number(!b.diskProfile) : 0));
+    .sort((a, b) => (way === 'gains' ? Number(!a.diskProfile) - Number(!b.diskProfile) : worstLoss(a) - worstLoss(b)));
   const [first] = moved as [Comparison];
   const label = labelOf(result, [first]);
   const more = moved.length > 1 ? ` and in ${plural(moved.length - 1, 'more case')}` : '';
