@@ -48,7 +48,7 @@ const GRAVE: Check[] = [
   (evidence) => !!lockChangeOf(evidence.side)?.stronger && lockDoubt(evidence),
 
   ({ comparisons }) => {
-    const worst = undecided(comparisons).find((each) => (gainOf(each).estimate ?? 1) * OPEN_LOSS < 1);
+    const worst = undecided(comparisons).find(looksWorse);
     return (
       worst &&
       `${worst.workload} looks worse, at ${formatRatio(gainOf(worst).estimate ?? 1)}, but is undecided`
@@ -68,6 +68,8 @@ const OTHERS: Check[] = [
     const open = undecided(comparisons).filter(
       ({ findings }) => !findings.some(({ code }) => code === 'thin-share'),
     );
+    // That has been said above.
+    if (open.some(looksWorse)) return false;
     const isAlone = !comparisons.some((each) => leadingVerdict(each) === 'no-change');
     const [worst] = sortBy(open, [(each) => gainOf(each).low ?? 0]);
     const low = worst && (gainOf(worst).low ?? 0);
@@ -124,6 +126,10 @@ function undecided(comparisons: Comparison[]): Comparison[] {
   return comparisons.filter(
     (each) => leadingVerdict(each) === 'inconclusive' && each.reach !== 'not-reached',
   );
+}
+
+function looksWorse(comparison: Comparison): boolean {
+  return (gainOf(comparison).estimate ?? 1) * OPEN_LOSS < 1;
 }
 
 function lockDoubt({ side, comparisons }: SideEvidence): string | undefined {

@@ -10,7 +10,7 @@ export const IN_EDITOR = {
   '--direct-io or --buffered': question('last'),
   '--io-method': setting('ioMethods'),
   '--size': setting('sizes'),
-  '--var': 'a "-- @vary" line in the file',
+  '--var': 'a "@vary" line in the file',
   '--disk': setting('disk'),
   '--disk local': `"local" for ${setting('disk')}`,
   '--disk fuse': `"fuse" for ${setting('disk')}`,

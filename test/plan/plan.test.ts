@@ -21,16 +21,19 @@ async function planEdit(code, request = {}, file = 'src/backend/a.c') {
   return (await planRun({ repo, workloads: ['seq_scan'], conditions: {}, ...request })).plan;
 }
 
+const ON_CLOUD = ['worker buffered cloud', 'sync buffered cloud'];
+
 test.each([
-  ['work();', {}, ['worker direct', 'sync direct']],
-  ['PrefetchBuffer(r, f, n);', {}, ['worker buffered', 'sync buffered']],
-  ['read_stream_end(s);', {}, ['worker direct', 'sync direct', 'sync buffered']],
+  ['work();', {}, [...ON_CLOUD, 'worker direct', 'sync direct']],
+  ['PrefetchBuffer(r, f, n);', {}, [...ON_CLOUD, 'worker buffered', 'sync buffered']],
+  ['read_stream_end(s);', {}, [...ON_CLOUD, 'worker direct', 'sync direct', 'sync buffered']],
   ['PrefetchBuffer(r, f, n);', { directIo: [true] }, ['worker direct', 'sync direct']],
 ])('a patch of %s, given %j, is measured where it can work', async (code, conditions, expected) => {
   const { cases } = await planEdit(code, { conditions: { ioMethods: ['worker', 'sync'], ...conditions } });
-  expect(cases.map(({ ioMethod, directIo }) => `${ioMethod} ${directIo ? 'direct' : 'buffered'}`)).toEqual(
-    expected,
+  const labels = cases.map(({ ioMethod, directIo, diskProfile }) =>
+    [ioMethod, directIo ? 'direct' : 'buffered', diskProfile?.name].filter(Boolean).join(' '),
   );
+  expect(labels).toEqual(expected);
 });
 
 test('the libraries that the changed code needs are built with, where the machine has them', async () => {
