@@ -4,8 +4,9 @@ import { withReadyServer } from '../measure/ready-server';
 import type { SideFailure } from '../measure/sampler';
 import type { ServerJob } from '../measure/server-job';
 import type { BuiltSide } from '../prepare/builds';
+import { hasDefinedRows } from '../workload/defined-rows';
 import type { Workload } from '../workload/parse';
-import { standsAlone, type Step } from '../workload/test-history';
+import { neededFor, standsAlone, type Step } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { takeStep, TEST_SETTINGS } from './test-statements';
 import { workloadAsItRan, workloadOf } from './test-workload';
@@ -48,8 +49,10 @@ export async function tryDifferences(
     return search.take(faultOf(workloadAsItRan(ofBase, history.length), side, ending));
   }
 
+  const isDefined = (step: Step, index: number): boolean =>
+    hasDefinedRows([...neededFor(ofBase.slice(0, index), [step]), step].map(({ sql }) => sql).join('\n'));
   const differing = [...history.entries()].flatMap(([index, step]) =>
-    !isKnown(step) && differs(step, ofBase[index]) ? index : [],
+    !isKnown(step) && differs(step, ofBase[index]) && (step.hasFailed || isDefined(step, index)) ? index : [],
   );
   if (differing.length === 0) return;
   // Times, random numbers and process ids differ between any two runs.

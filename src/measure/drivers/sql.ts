@@ -1,11 +1,13 @@
 import { sum, unique } from '../../model/collections';
 import type { Metrics } from '../../model/metrics';
-import type { Measurement } from '../../model/sample';
+import { NO_ROWS, type Measurement } from '../../model/sample';
 import { shapeOf } from '../../postgres/inspect';
 import { readVacuumReport, type Transcript } from '../../postgres/transcript';
 import { hasSchedulerClock, pin, pinOurselves } from '../../system/cores';
 import { hashOf } from '../../system/files';
+import { hasDefinedRows } from '../../workload/defined-rows';
 import type { Statement } from '../../workload/lexer';
+import { isFromTest } from '../../workload/parse';
 import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
 import { plansOfCase } from '../ready-server';
 import { sendStatements, type Sender } from '../sending';
@@ -82,12 +84,15 @@ async function digestResults(
   digests: Transcript['digests'],
 ): Promise<Partial<Measurement>> {
   const { prepared, sender, omitsExplained } = ready;
+  const { workload } = prepared;
+  if (isFromTest(workload) && !hasDefinedRows(workload.text))
+    return { resultDigest: NO_ROWS, explainedInDigest: 0 };
   const [rows, orders, explained]: [string[], string[], Statement[]] = [[], [], []];
   function add(statement: Statement, digest: Transcript['digests'][number] | undefined): void {
     if (digest) rows.push(digest.rows);
     if (digest && meaningOf(statement).isOrdered) orders.push(digest.order);
   }
-  for (const [index, statement] of prepared.workload.measure.entries()) {
+  for (const [index, statement] of workload.measure.entries()) {
     if (!isExplain(statement)) add(statement, digests[index]);
     else if (!omitsExplained && meaningOf(statement).analyzes) explained.push(statement);
   }
