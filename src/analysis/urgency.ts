@@ -5,6 +5,7 @@ import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
 import { comparisonsOf } from './analyse';
 import { gainIn, gainOf, leadingVerdict } from './leading';
+import { pairsOf } from './stopping';
 import { FIRST_STOP } from './stops';
 
 const [HUGE_IN_TIME, HUGE_IN_AMOUNT] = [2, 1.25];
@@ -12,6 +13,7 @@ const MOST_PAIRS = 8;
 
 /** If the time limit ended the sampling of these sides now, would it leave a loss undecided that nobody may miss? */
 export function isHugeLossOpen(run: Run, benchCase: Case, sides: string[]): boolean {
+  if (sides.every((side) => pairsOf(run, benchCase.id, side).ratios.length >= MOST_PAIRS)) return false;
   const ended = { type: 'case-done' as const, caseId: benchCase.id, seconds: 0, outOfTime: sides };
   return comparisonsOf({ ...run, facts: [...run.facts, ended] }, [benchCase]).some(
     (each) => sides.includes(each.side) && each.losses.length === 0 && looksHuge(each),

@@ -85,8 +85,9 @@ async function digestResults(
 ): Promise<Partial<Measurement>> {
   const { prepared, sender, omitsExplained } = ready;
   const { workload } = prepared;
-  if (isFromTest(workload) && !hasDefinedRows(workload.text))
+  if (isFromTest(workload) && !hasDefinedRows(workload.text)) {
     return { resultDigest: NO_ROWS, explainedInDigest: 0 };
+  }
   const [rows, orders, explained]: [string[], string[], Statement[]] = [[], [], []];
   function add(statement: Statement, digest: Transcript['digests'][number] | undefined): void {
     if (digest) rows.push(digest.rows);
