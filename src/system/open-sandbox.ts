@@ -44,8 +44,8 @@ export async function openSandbox(home: Home, hidden: string[] = []): Promise<Sa
     ],
     env: {
       ...Object.fromEntries(SEARCH_PATHS.map((name) => [name, process.env[name]])),
-      // A relative one would find programs in a folder that the patch can write.
-      PATH: foldersIn('PATH').join(':'),
+      // A relative one would find programs in a folder that the patch can write. Any of the others may be hidden.
+      PATH: unique([...foldersIn('PATH'), '/usr/bin', '/bin']).join(':'),
       // Python finds a meson that pip installed by it.
       HOME: homedir(),
     },

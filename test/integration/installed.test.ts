@@ -268,13 +268,8 @@ describe('the helper, through a sudo rule of its own', () => {
 
   test('cannot be reached from a server without a sandbox, although sudo asks for no password', async () => {
     const file = `${makeFolder({ 'job.sql': `-- @measure\nCOPY (SELECT) TO PROGRAM 'sudo -n ${helper} clean 2>&1 | grep -q "no new privileges"';` })}/job.sql`;
-    const { exitCode, stderr } = await user.run(
-      'sh',
-      ['-c', `${RUN} --disk local --no-sandbox --workload ${file}`],
-      {
-        cwd: user.repo,
-      },
-    );
+    const command = `${program} run --noise --reps 1 --disk local --no-sandbox --workload ${file}`;
+    const { exitCode, stderr } = await user.run('sh', ['-c', command], { cwd: user.repo });
     expect(exitCode, stderr).toBe(0);
   });
 });
