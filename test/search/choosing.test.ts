@@ -4,7 +4,7 @@ import { expandMatrix } from '../../src/plan/matrix';
 import { summaryLines } from '../../src/report/summary';
 import { fitted } from '../../src/search/fitting';
 import { cover, isWanted, rank, weighedCounts } from '../../src/search/ranking';
-import { byCalls } from '../../src/search/shortlist';
+import { byCalls, byTopic } from '../../src/search/shortlist';
 import { fitRepeats } from '../../src/search/test-workload';
 import { variationsOf } from '../../src/search/variations';
 import { parseWorkload } from '../../src/workload/parse';
@@ -124,4 +124,14 @@ test.each([
   ['makes it take seconds', 1e5, 5000, 'small'],
 ])('the size of a workload that was found, where the patch %s', (_, runs, elapsedMs, size) => {
   expect(fitted(parseWorkload({ name: 'sort', text: SORT }), runs, elapsedMs).size).toBe(size);
+});
+
+test('the tests that are about a changed file come before those that only call its function often', () => {
+  const scripts = [
+    { name: 'join.sql', elapsedMs: 1, calls: { int4mod: 9000 } },
+    { name: 'int4.sql', elapsedMs: 1, calls: { int4mod: 5, int4div: 5, int4abs: 5 } },
+    { name: 'int2.sql', elapsedMs: 1, calls: { int2mod: 5, int2div: 5, int2abs: 5, int4div: 1 } },
+  ];
+  const inFile = ['int4mod', 'int4div', 'int4abs', 'int2mod', 'int2div', 'int2abs'];
+  expect(byTopic(scripts, [['int4mod']], [inFile])).toEqual(['int4.sql', 'join.sql']);
 });
