@@ -67,7 +67,9 @@ function movesText(result: Result, comparisons: Comparison[], way: 'losses' | 'g
   // Of gains, one on a replayed disk is the figure to quote.
   const moved = comparisons
     .filter((each) => each[way].length > 0)
-    .sort((a, b) => (way === 'gains' ? Number(!a.diskProfile) - Number(!b.diskProfile) : worstLoss(a) - worstLoss(b)));
+    .sort((a, b) =>
+      way === 'gains' ? Number(!a.diskProfile) - Number(!b.diskProfile) : worstLoss(a) - worstLoss(b),
+    );
   const [first] = moved as [Comparison];
   const label = labelOf(result, [first]);
   const more = moved.length > 1 ? ` and in ${plural(moved.length - 1, 'more case')}` : '';
