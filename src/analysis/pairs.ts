@@ -63,7 +63,7 @@ export interface Results {
 }
 
 /** The chance, for a whole run, that results which merely vary are taken for different ones. */
-const RUN_ALPHA = 0.015;
+const RESULTS_ALPHA = 0.015;
 
 /** From the samples, and from the untimed executions that were made to settle a doubt. */
 export function compareResults(run: Run, caseId: string, side: string, pairs: Pairs): Results {
@@ -83,7 +83,7 @@ export function compareResults(run: Run, caseId: string, side: string, pairs: Pa
     } else if (state === 'different' && !results.difference?.isProven) {
       const count = patch.filter((each) => each[digest] !== base[0]?.[digest]).length;
       const chance = chanceOfAllOnOneSide(count, patch.length, base.length);
-      const isProven = chance <= RUN_ALPHA / comparisonCount(run.plan);
+      const isProven = chance <= RESULTS_ALPHA / comparisonCount(run.plan);
       results.difference = { digest, count, executions: patch.length, isProven };
     }
   }

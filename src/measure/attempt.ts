@@ -1,12 +1,12 @@
 import { NO_DELAY } from '../disk/disk';
 import { hasCode, messageOf } from '../model/errors';
 import { blameOf } from '../postgres/faults';
-import type { Testbed } from './server-job';
 import { SideFailure } from './sampler';
+import type { Rig } from './server-spec';
 
 /** Work on one side's server, whose failure leaves the run able to go on. */
 export async function attempt<T>(
-  { signal, dataDisk }: Testbed,
+  { signal, dataDisk }: Rig,
   work: () => Promise<T>,
 ): Promise<T | SideFailure> {
   try {

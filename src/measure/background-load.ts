@@ -14,7 +14,7 @@ import { lastLines, runCommand, type Command } from '../system/processes';
 import type { Background } from '../workload/queries';
 import { LOAD_NAME } from './lock-waits';
 import { failureAt } from './sending';
-import type { ReadyServer } from './server-job';
+import type { ReadyServer } from './server-spec';
 
 const LONGEST_SECONDS = 2_000_000;
 const EXIT_MS = 2000;

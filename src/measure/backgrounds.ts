@@ -7,8 +7,8 @@ import type { Background } from '../workload/queries';
 import { underLoad } from './background-load';
 import type { Instrument } from './instruments/instrument';
 import { cancelWaiters, watchingLocks, type Holders } from './lock-waits';
-import type { ReadyServer } from './server-job';
 import { failureAt, sendStatements } from './sending';
+import type { ReadyServer } from './server-spec';
 
 /** What the backgrounds of one server share. */
 interface Shared {

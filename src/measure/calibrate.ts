@@ -10,12 +10,12 @@ import { hasDelay } from '../plan/disk-choice';
 import type { Journal } from '../store/journal';
 import type { Home } from '../system/paths';
 import { describeMachine } from '../system/procfs';
-import type { Testbed } from './server-job';
+import type { Rig } from './server-spec';
 
 const MOST_PROBES = 3;
 
 export async function calibrate(
-  { dataDisk, settle, signal }: Testbed,
+  { dataDisk, settle, signal }: Rig,
   home: Home,
   benchCase: Case,
   journal: Journal,

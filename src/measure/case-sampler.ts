@@ -19,9 +19,9 @@ import { checkPairing, withoutCheck, type TakeRound } from './check-pairing';
 import { closeSampling, hasSpike, LONG_RUN, whyFresh, whyOneLayout, type Room } from './choose-sampling';
 import { canFixAddresses, takeCloseRound } from './close-round';
 import type { Schedule } from './compare';
-import type { ServerJob, Testbed } from './server-job';
 import { driverOf, takeSample } from './sample';
 import { freshServerSampler, SideFailure, type Sampler, type Taken } from './sampler';
+import type { Rig, ServerSpec } from './server-spec';
 import { spareWalOf } from './spare-wal';
 import { takeFirstSample, takeTrial, undisturbed } from './trials';
 import type { TimedTurn } from './turns';
@@ -35,7 +35,7 @@ type Layouts = Pick<Sampling, 'layouts' | 'layoutsReason'>;
 const sparingly = new WeakMap<PreparedSide, Execution>();
 
 /** One side by itself, executed as its samples are, or else the base's. */
-export function jobOn(prepared: PreparedCase, { run }: Journal, side: string): ServerJob {
+export function specOn(prepared: PreparedCase, { run }: Journal, side: string): ServerSpec {
   const caseId = prepared.benchCase.id;
   const on = prepared.others.find((each) => each.side.name === side) ?? prepared.base;
   const { repeats = 1, warmUp }: Partial<Execution> =
@@ -62,7 +62,7 @@ function latestOf({ samples }: Run, caseId: string, side: string): Sample | unde
 
 export function caseSampler(
   prepared: PreparedCase,
-  testbed: Testbed,
+  rig: Rig,
   builder: Builder,
   journal: Journal,
   { budgetSeconds, title, emit }: Schedule,
@@ -75,7 +75,7 @@ export function caseSampler(
   const hasFewPairs = (conditions.reps ?? FIRST_STOP) < FIRST_STOP;
   const say = (message: string): void =>
     emit({ type: 'phase', phase: 'sample', message: `${title}: ${message}` });
-  const jobOf = (on: PreparedSide): ServerJob => ({ ...jobOn(prepared, journal, on.side.name), on });
+  const specOf = (on: PreparedSide): ServerSpec => ({ ...specOn(prepared, journal, on.side.name), on });
   const spareWal = spareWalOf(prepared);
   const layouts = layoutsFor(
     prepared,
@@ -87,12 +87,12 @@ export function caseSampler(
 
   async function takeAlone(on: PreparedSide): Promise<Taken> {
     const { name } = on.side;
-    const job = jobOf(on);
+    const spec = specOf(on);
     const ofBase = latestOf(run, caseId, BASE);
-    if (!ofBase && !samplingOf(run, caseId)?.repeats) return takeFirstSample(testbed, job);
-    if (!ofBase || name === BASE || latestOf(run, caseId, name)) return takeSample(testbed, job);
-    const trial = await takeTrial(testbed, job, ofBase);
-    if (trial.sparing) sparingly.set(jobOn(prepared, journal, name).on, trial.sparing);
+    if (!ofBase && !samplingOf(run, caseId)?.repeats) return takeFirstSample(rig, spec);
+    if (!ofBase || name === BASE || latestOf(run, caseId, name)) return takeSample(rig, spec);
+    const trial = await takeTrial(rig, spec, ofBase);
+    if (trial.sparing) sparingly.set(specOn(prepared, journal, name).on, trial.sparing);
     return trial;
   }
 
@@ -103,12 +103,12 @@ export function caseSampler(
   }
 
   async function choose(failures: Map<string, SideFailure>): Promise<Sampling | undefined> {
-    const reason = whyFresh(benchCase, workload, conditions, await roomFor(prepared, testbed));
+    const reason = whyFresh(benchCase, workload, conditions, await roomFor(prepared, rig));
     if (reason && (hasFewPairs || layouts.layouts !== 'varied')) {
       return fresh(reason, 'there are too few pairs');
     }
     say(reason ? 'trying the base' : 'trying each side');
-    const first = await attempt(testbed, () => takeFirstSample(testbed, jobOf(base)));
+    const first = await attempt(rig, () => takeFirstSample(rig, specOf(base)));
     if (first instanceof SideFailure) return void failures.set(BASE, first);
     const { elapsedMs, repeats, warmUp } = first.measurement;
     const isShortOfTime = ((elapsedMs * repeats) / 1000) * (others.length + 1) * FIRST_STOP > budget;
@@ -129,8 +129,8 @@ export function caseSampler(
     const briefly = { warmUp, repeats: workload.repeat ? repeats : Math.ceil(repeats / BRIEFER) };
     const trials = new Map([[base, undisturbed(first)]]);
     for (const on of others) {
-      const job = { ...jobOf(on), ...briefly };
-      const trial = await attempt(testbed, () => takeTrial(testbed, job, undisturbed(first)));
+      const spec = { ...specOf(on), ...briefly };
+      const trial = await attempt(rig, () => takeTrial(rig, spec, undisturbed(first)));
       if (trial instanceof SideFailure) failures.set(on.side.name, trial);
       else if (!trial.sparing) trials.set(on, undisturbed(trial));
       else {
@@ -152,12 +152,12 @@ export function caseSampler(
     const takeRound: TakeRound = async (how, round, turns) => {
       spareWal.catchUp();
       const timed: TimedTurn[][] = [];
-      const watched = (on: PreparedSide): ServerJob => ({
-        ...jobOf(on),
+      const watched = (on: PreparedSide): ServerSpec => ({
+        ...specOf(on),
         turns,
         onTurns: (own) => (timed[sides.indexOf(on)] = own),
       });
-      const outcomes = await takeCloseRound(testbed, watched, sides, how, round);
+      const outcomes = await takeCloseRound(rig, watched, sides, how, round);
       return outcomes.some(([, outcome]) => outcome instanceof SideFailure) ? undefined : timed;
     };
     const allSidesMs = sum(measurements.map(({ elapsedMs }) => elapsedMs));
@@ -198,7 +198,7 @@ export function caseSampler(
         const { fixedLayout } = builder.toolchain;
         if (fixedLayout) throw cannotResume(`its layouts were varied, and now ${fixedLayout}`);
         emit({ type: 'phase', phase: 'build', message: 'Building the means to vary the layout' });
-        relink = await prepareLayouts(prepared, builder, testbed.workArea).catch((error: unknown) => {
+        relink = await prepareLayouts(prepared, builder, rig.workArea).catch((error: unknown) => {
           if (!(error instanceof RunError)) throw error;
           throw new RunError(
             `${error.message}\nRun with ${control('--no-layouts')} to measure the builds as they were linked.`,
@@ -216,12 +216,12 @@ export function caseSampler(
       const asBuilt = [base, ...others].filter(({ side }) => names.includes(side.name));
       const sides = (await relink?.(asBuilt)) ?? asBuilt;
       if (isClose) {
-        yield* await takeCloseRound(testbed, jobOf, sides, sampling, roundsSoFar);
+        yield* await takeCloseRound(rig, specOf, sides, sampling, roundsSoFar);
         return;
       }
       yield* freshServerSampler(async (name) => {
         const on = sides.find(({ side }) => side.name === name) ?? base;
-        return unused.get(name) ?? attempt(testbed, () => takeAlone(on));
+        return unused.get(name) ?? attempt(rig, () => takeAlone(on));
       }).takeRound(names, roundsSoFar, onSide);
       unused.clear();
     },
@@ -237,7 +237,7 @@ function layoutsFor(prepared: PreparedCase, whyFixed?: string): Layouts {
   return whyFixed ? { layouts: 'fixed', layoutsReason: whyFixed } : { layouts: 'varied' };
 }
 
-async function roomFor({ base, others, workload }: PreparedCase, { dataDisk }: Testbed): Promise<Room> {
+async function roomFor({ base, others, workload }: PreparedCase, { dataDisk }: Rig): Promise<Room> {
   const { bavail, bsize } = await statfs(dataDisk.folder);
   return {
     neededBytes:

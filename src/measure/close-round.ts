@@ -1,6 +1,6 @@
 /** A round in which all sides are up together, so that the machine is in the same state for each. */
-import { randomInt } from 'node:crypto';
 import { omit } from 'es-toolkit';
+import { randomInt } from 'node:crypto';
 import { sum } from '../model/collections';
 import type { Sampling } from '../model/sample';
 import type { PreparedSide } from '../prepare/cases';
@@ -9,9 +9,9 @@ import { runCommand } from '../system/processes';
 import { attempt } from './attempt';
 import type { Instrument } from './instruments/instrument';
 import { probeReadings } from './instruments/probe';
-import type { ServerJob, Testbed } from './server-job';
 import { takeSample } from './sample';
 import { SideFailure, type Taken } from './sampler';
+import type { Rig, ServerSpec } from './server-spec';
 import { seatSides } from './turns';
 
 // Random addresses make two starts of one binary differ by a percent or more.
@@ -26,8 +26,8 @@ export async function canFixAddresses(): Promise<boolean> {
 
 /** Each side does the job that `jobOf` gives. One that was only kept waiting by another's failure is left out. */
 export async function takeCloseRound(
-  testbed: Testbed,
-  jobOf: (on: PreparedSide) => ServerJob,
+  rig: Rig,
+  specOf: (on: PreparedSide) => ServerSpec,
   sides: PreparedSide[],
   { method, isPinned, isRandomised, repeats = 1, warmUp, perTurn }: Sampling,
   round: number,
@@ -44,7 +44,7 @@ export async function takeCloseRound(
     launcher: isRandomised ? [] : SAME_ADDRESSES,
     env: { PATCHBENCH_PADDING: '.'.repeat(randomInt(4096)) },
   };
-  const timeoutSeconds = testbed.timeoutSeconds * sides.length + (repeats > 1 ? ALLOWANCE_SECONDS : 0);
+  const timeoutSeconds = rig.timeoutSeconds * sides.length + (repeats > 1 ? ALLOWANCE_SECONDS : 0);
   let watchedMs = 0;
   const watch: Instrument = async (ready, work) => {
     const begun = performance.now();
@@ -56,9 +56,9 @@ export async function takeCloseRound(
   const settled = await Promise.allSettled(
     sides.map((on, index) => {
       const own = { instrument: isPinned ? watch : undefined, place: places[index], seat: seats[index] };
-      const job = { ...jobOf(on), repeats, warmUp, perTurn, start, ...own };
-      return attempt(testbed, () =>
-        takeSample({ ...testbed, timeoutSeconds }, job).finally(() => job.seat?.leave()),
+      const spec = { ...specOf(on), repeats, warmUp, perTurn, start, ...own };
+      return attempt(rig, () =>
+        takeSample({ ...rig, timeoutSeconds }, spec).finally(() => spec.seat?.leave()),
       );
     }),
   );

@@ -1,7 +1,7 @@
 /** The untimed pass that counts each side's instructions, on a server of its own each time. */
+import { pickBy } from 'es-toolkit';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pickBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { comparisonsOf } from '../analysis/analyse';
 import { MOST_COUNTS } from '../analysis/instructions';
@@ -16,7 +16,7 @@ import type { Journal } from '../store/journal';
 import { statFields } from '../system/procfs';
 import { findInstructionCounters } from '../system/tools';
 import { isFromTest } from '../workload/parse';
-import { jobOn } from './case-sampler';
+import { specOn } from './case-sampler';
 import {
   callgrindInstructions,
   callgrindLauncher,
@@ -26,8 +26,8 @@ import {
 } from './instruments/instructions';
 import type { Instrument } from './instruments/instrument';
 import { setCacheState, withReadyServer } from './ready-server';
-import type { ReadyServer, ServerJob, Testbed } from './server-job';
 import { driverOf } from './sample';
+import type { ReadyServer, Rig, ServerSpec } from './server-spec';
 
 /** Of real time, which valgrind makes some fifty times as long. */
 const COUNTED_MS = 100;
@@ -38,7 +38,7 @@ const VALGRIND_SLOWDOWN = 50;
 export async function countInstructions(
   prepared: PreparedCase,
   sides: string[],
-  testbed: Testbed,
+  rig: Rig,
   journal: Journal,
 ): Promise<void> {
   const { run } = journal;
@@ -52,13 +52,13 @@ export async function countInstructions(
   const asked = isFromTest(prepared.workload) ? Math.min(enough, MOST_OF_A_TEST) : prepared.workload.repeat;
 
   async function count(side: string, index: number): Promise<InstructionCount> {
-    const usual = jobOn(prepared, journal, side);
+    const usual = specOn(prepared, journal, side);
     const repeats = Math.min(usual.repeats, asked ?? enough);
-    const job = { ...usual, repeats, place: { index, copy: prepared.workload.sharesOutside ? 0 : index } };
+    const spec = { ...usual, repeats, place: { index, copy: prepared.workload.sharesOutside ? 0 : index } };
     const isFirst = countsOf(side) === 0;
-    const exact = hasValgrind && (isFirst || !hasHardware) ? await underValgrind(testbed, job) : undefined;
+    const exact = hasValgrind && (isFirst || !hasHardware) ? await underValgrind(rig, spec) : undefined;
     const total = hasHardware
-      ? (await countOnce(testbed, job, hardwareInstructions)).total
+      ? (await countOnce(rig, spec, hardwareInstructions)).total
       : (exact?.total ?? 0);
     const details = isFirst &&
       exact && { functions: exact.functions, lines: changedLines(exact.lines, side, run.plan.sides) };
@@ -87,22 +87,22 @@ export async function countInstructions(
   }
 }
 
-async function underValgrind(testbed: Testbed, job: ServerJob): Promise<Costs> {
-  const { workArea, timeoutSeconds } = testbed;
-  const launcher = callgrindLauncher(await workArea.socketFolder(job.place?.index ?? 0));
+async function underValgrind(rig: Rig, spec: ServerSpec): Promise<Costs> {
+  const { workArea, timeoutSeconds } = rig;
+  const launcher = callgrindLauncher(await workArea.socketFolder(spec.place?.index ?? 0));
   const start = { launcher, preload: await workArea.library(MARK_SOURCE) };
-  const patient = { ...testbed, timeoutSeconds: Math.min(timeoutSeconds * VALGRIND_SLOWDOWN, 2e6) };
-  return countOnce(patient, { ...job, start }, callgrindInstructions);
+  const patient = { ...rig, timeoutSeconds: Math.min(timeoutSeconds * VALGRIND_SLOWDOWN, 2e6) };
+  return countOnce(patient, { ...spec, start }, callgrindInstructions);
 }
 
 /** For one execution of the measured step alone, undelayed. */
-function countOnce(testbed: Testbed, job: ServerJob, counter: Instrument<Costs>): Promise<Costs> {
-  const driver = driverOf(job.prepared.workload);
-  return withReadyServer(testbed, job, async (ready) => {
+function countOnce(rig: Rig, spec: ServerSpec, counter: Instrument<Costs>): Promise<Costs> {
+  const driver = driverOf(spec.prepared.workload);
+  return withReadyServer(rig, spec, async (ready) => {
     const overhead = driver.runOverhead && (await counter(ready, async () => driver.runOverhead?.(ready)));
     await setCacheState(ready);
     const { total, functions, lines } = await counter(ready, () => runOneByOne(ready));
-    const once = (count: number, extra = 0): number => Math.round(Math.max(0, count - extra) / job.repeats);
+    const once = (count: number, extra = 0): number => Math.round(Math.max(0, count - extra) / spec.repeats);
     const each = (
       counts: Record<string, number>,
       extra: Record<string, number> = {},
@@ -112,7 +112,7 @@ function countOnce(testbed: Testbed, job: ServerJob, counter: Instrument<Costs>)
         Boolean,
       ) as Record<string, number>;
     return {
-      total: Math.max(0, total - (overhead?.total ?? 0)) / job.repeats,
+      total: Math.max(0, total - (overhead?.total ?? 0)) / spec.repeats,
       functions: each(functions, overhead?.functions),
       lines: mapValues(lines, (inFile, file) => each(inFile, overhead?.lines[file])),
     };

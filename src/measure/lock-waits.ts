@@ -4,7 +4,7 @@ import { Fault } from '../model/errors';
 import { connect } from '../postgres/connection';
 import { childrenOf, readKernelFile } from '../system/procfs';
 import { plannedSqlOf, sqlOf } from '../workload/statements';
-import type { ReadyServer } from './server-job';
+import type { ReadyServer } from './server-spec';
 
 /** The idle sessions of one server that have run statements. */
 export interface Holders {

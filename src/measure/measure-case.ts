@@ -6,14 +6,14 @@ import { datasetsOf, faultIn, type PreparedCase } from '../prepare/cases';
 import type { Journal } from '../store/journal';
 import { attempt } from './attempt';
 import { calibrate } from './calibrate';
-import { caseSampler, jobOn } from './case-sampler';
+import { caseSampler, specOn } from './case-sampler';
 import { compareSides, type Measurer, type Progress, type Schedule } from './compare';
 import { passesOf } from './passes';
-import type { Testbed } from './server-job';
+import type { Rig } from './server-spec';
 
 export async function measureCase(
   prepared: PreparedCase,
-  testbed: Testbed,
+  rig: Rig,
   builder: Builder,
   journal: Journal,
   schedule: Schedule,
@@ -22,15 +22,15 @@ export async function measureCase(
   const { benchCase, workload, others } = prepared;
   const caseId = benchCase.id;
   const measurer: Measurer = {
-    sampler: caseSampler(prepared, testbed, builder, journal, schedule),
-    ...passesOf({ prepared, testbed, builder, journal, emit: schedule.emit }),
+    sampler: caseSampler(prepared, rig, builder, journal, schedule),
+    ...passesOf({ prepared, rig, builder, journal, emit: schedule.emit }),
     describeFault: (side, blame) =>
-      faultIn(workload, benchCase, jobOn(prepared, journal, side).on.side, blame),
+      faultIn(workload, benchCase, specOn(prepared, journal, side).on.side, blame),
   };
 
   // A full disk shows again at the first sample, as the failure of a side.
-  await attempt(testbed, () => testbed.dataDisk.holdOnly(datasetsOf(prepared), testbed.signal));
-  if (!schedule.earlier) await calibrate(testbed, builder.home, benchCase, journal);
+  await attempt(rig, () => rig.dataDisk.holdOnly(datasetsOf(prepared), rig.signal));
+  if (!schedule.earlier) await calibrate(rig, builder.home, benchCase, journal);
   const sides = others.map(({ side }) => side);
   const progress = await compareSides(benchCase, sides, measurer, journal, schedule);
   const seconds = isCaseDone(run, caseId) && lastFact(run, 'case-done', { caseId })?.seconds;

@@ -1,7 +1,7 @@
 import { Fault } from '../model/errors';
 import { runUntimed } from './ready-server';
 import { failureAt, onlyRowOf } from './sending';
-import type { ReadyServer } from './server-job';
+import type { ReadyServer } from './server-spec';
 
 /** A query of @metric may well time something itself, so no other side works meanwhile. */
 export async function readOwnMetrics(ready: ReadyServer): Promise<Record<string, number> | undefined> {

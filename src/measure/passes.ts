@@ -15,7 +15,7 @@ import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import type { Journal } from '../store/journal';
 import { isCountable, isFromTest } from '../workload/parse';
 import { attempt } from './attempt';
-import { jobOn } from './case-sampler';
+import { specOn } from './case-sampler';
 import type { Measurer } from './compare';
 import { countInstructions } from './count-instructions';
 import { perfStacks } from './instruments/perf';
@@ -23,7 +23,7 @@ import { findReach } from './reach';
 import { setCacheState, underDelay, withReadyServer } from './ready-server';
 import { driverOf, hasWritten, takeSample, undelayed } from './sample';
 import type { SideFailure } from './sampler';
-import type { ServerJob, Testbed } from './server-job';
+import type { Rig, ServerSpec } from './server-spec';
 import { changedFunctionsOf, lookAtBase, shareIn } from './share';
 
 const MOST_EXECUTIONS = 20;
@@ -33,18 +33,18 @@ const QUICK_TO_LOOK_AT_MS = 2000;
 
 interface CaseAtHand {
   prepared: PreparedCase;
-  testbed: Testbed;
+  rig: Rig;
   builder: Builder;
   journal: Journal;
   emit: Emit;
 }
 
 export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound' | 'afterAll'>> {
-  const { prepared, testbed, builder, journal, emit } = given;
+  const { prepared, rig, builder, journal, emit } = given;
   const [{ run }, { benchCase, workload }] = [journal, prepared];
   const { conditions } = run.plan;
   const caseId = benchCase.id;
-  const jobOf = (side: string): ServerJob => jobOn(prepared, journal, side);
+  const specOf = (side: string): ServerSpec => specOn(prepared, journal, side);
   const say = (phase: Phase, message: string): void => emit({ type: 'phase', phase, message });
   const latestOf = (side: string): Sample | undefined =>
     run.samples.findLast((each) => each.caseId === caseId && each.side === side);
@@ -56,7 +56,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     side = BASE,
   ): Promise<SideFailure | void> {
     let isOfServer = false;
-    const failure = await attempt(testbed, () =>
+    const failure = await attempt(rig, () =>
       work().catch((error: unknown) => {
         isOfServer = error instanceof Fault;
         throw error;
@@ -68,7 +68,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
 
   /** Where a side's results differ, runs it and the base again until chance is ruled in or out. */
   async function recheck(side: string): Promise<void> {
-    const job = undelayed(jobOf(side));
+    const spec = undelayed(specOf(side));
     let baseAgain: PreparedSide | undefined;
     for (;;) {
       const { difference } = compareResults(run, caseId, side, pairsOf(run, caseId, side));
@@ -76,9 +76,9 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
       say('sample', `Checking whether the results of ${side} differ by chance`);
       // Two loads differ by themselves if the setup uses now(), say.
       const { base } = prepared;
-      baseAgain ??= job.on.side.ownData ? { ...base, dataset: await base.load(true) } : base;
-      for (const on of [baseAgain, job.on]) {
-        const { resultDigest, checkDigest } = (await takeSample(testbed, { ...job, on })).measurement;
+      baseAgain ??= spec.on.side.ownData ? { ...base, dataset: await base.load(true) } : base;
+      for (const on of [baseAgain, spec.on]) {
+        const { resultDigest, checkDigest } = (await takeSample(rig, { ...spec, on })).measurement;
         await journal.save({ type: 'recheck', caseId, side: on.side.name, resultDigest, checkDigest });
       }
     }
@@ -88,7 +88,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   async function verify(side: string): Promise<void> {
     if (lastFact(run, 'verified', { caseId, side })) return;
     say('sample', `Verifying the tables and indexes of ${side}`);
-    const { damage } = await takeSample(testbed, undelayed({ ...jobOf(side), verifies: true }));
+    const { damage } = await takeSample(rig, undelayed({ ...specOf(side), verifies: true }));
     if (damage && side !== BASE) await verify(BASE);
     await journal.save({ type: 'verified', caseId, side, damage });
   }
@@ -100,7 +100,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     }
     reachTried.add(side);
     async function find(): Promise<void> {
-      const facts = await findReach(testbed, builder, jobOf(side), emit);
+      const facts = await findReach(rig, builder, specOf(side), emit);
       if (facts) await journal.save({ type: 'reach', caseId, side, ...facts });
     }
     return orNote(`Whether ${workload.name} reaches "${side}" is not known`, find, side);
@@ -114,11 +114,11 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
         ({ losses, gains }) =>
           elapsedMs * repeats < QUICK_TO_LOOK_AT_MS || losses.length + gains.length === 0,
       )
-      .map(({ side }) => jobOf(side).on.side);
+      .map(({ side }) => specOf(side).on.side);
     // A script's programs are not looked at.
     if (due.length === 0 || workload.shell) return;
     say('reach', `Finding the changed functions' share of ${workload.name}`);
-    const looks = await lookAtBase(testbed, jobOf(BASE), elapsedMs);
+    const looks = await lookAtBase(rig, specOf(BASE), elapsedMs);
     for (const side of due) {
       const functions = changedFunctionsOf(side);
       if (functions.length > 0) {
@@ -145,7 +145,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   async function instructions(sides: string[]): Promise<void> {
     if (!countsInstructions(conditions) && !(await countsUnasked(sides))) return;
     say('count', `Counting the instructions of ${workload.name}`);
-    const count = (): Promise<void> => countInstructions(prepared, sides, testbed, journal);
+    const count = (): Promise<void> => countInstructions(prepared, sides, rig, journal);
     // Without the metric that leads there is no result, and nothing for a gate to go by.
     if (conditions.metric === 'instructions') await count();
     else await orNote(`The instructions of ${workload.name} were not counted`, count);
@@ -154,12 +154,12 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   /** One more execution under perf, on the build and conditions that were timed. */
   async function profile(side: string): Promise<void> {
     say('profile', `Profiling ${side} on ${workload.name}`);
-    const [job, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [jobOf(side), latestOf(side)];
+    const [spec, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [specOf(side), latestOf(side)];
     let scale = 1;
-    const { stacks, caveats } = await withReadyServer(testbed, job, async (ready) => {
+    const { stacks, caveats } = await withReadyServer(rig, spec, async (ready) => {
       await setCacheState(ready);
       const work = async (): Promise<void> => void ({ scale = 1 } = await driverOf(workload).run(ready));
-      return perfStacks((userCpuMs + systemCpuMs) * job.repeats)(ready, () => underDelay(ready, work));
+      return perfStacks((userCpuMs + systemCpuMs) * spec.repeats)(ready, () => underDelay(ready, work));
     });
     for (const message of caveats) await journal.save({ type: 'note', message });
     await journal.save({ type: 'profile', caseId, side, stacks: mapValues(stacks, (ms) => ms * scale) });
@@ -168,8 +168,8 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   return {
     // From the first round on, so that a first figure comes early and a useless workload is not sampled for long.
     async afterRound(side) {
-      const mayDamage = hasWritten(latestOf(side) ?? {}) && codeChanges(jobOf(side).on.side).length > 0;
-      const failure = await attempt(testbed, async () => {
+      const mayDamage = hasWritten(latestOf(side) ?? {}) && codeChanges(specOf(side).on.side).length > 0;
+      const failure = await attempt(rig, async () => {
         await recheck(side);
         if (mayDamage && !workload.replays) await verify(side);
       });

@@ -14,22 +14,22 @@ import { hashOf } from '../system/files';
 import { countableChanges, filesToCount, oldFilesToCount, withinHunks } from './changed-lines';
 import { lineCounts } from './instruments/coverage';
 import type { Instrument } from './instruments/instrument';
-import { driverOf, takeSample, undelayed, type SampleJob } from './sample';
+import { driverOf, takeSample, undelayed, type SampleSpec } from './sample';
 import type { Taken } from './sampler';
-import type { ServerJob, Testbed } from './server-job';
+import type { Rig, ServerSpec } from './server-spec';
 
 /** Of the cached counts. */
 const FORMAT = 2;
 
 /** Which of the side's changed lines the workload runs. Nothing if it has none that can be counted. */
 export async function findReach(
-  testbed: Testbed,
+  rig: Rig,
   builder: Builder,
-  job: ServerJob,
+  spec: ServerSpec,
   emit: Emit,
 ): Promise<ReachFacts | undefined> {
-  const { side, settings, dataset } = job.on;
-  const { benchCase, workload, base } = job.prepared;
+  const { side, settings, dataset } = spec.on;
+  const { benchCase, workload, base } = spec.prepared;
   const changes = countableChanges(side);
   if (changes.length === 0) return undefined;
   // Delays are not applied, so cases that differ only in them share their counts.
@@ -45,11 +45,11 @@ export async function findReach(
   if (cached && !workload.setup.usesOutside) return cached.value;
 
   emit({ type: 'phase', phase: 'reach', message: `Checking that ${workload.name} reaches ${side.name}` });
-  const { counts, withMetrics } = await countLines(testbed, builder, job, filesToCount(changes));
+  const { counts, withMetrics } = await countLines(rig, builder, spec, filesToCount(changes));
   const oldPaths = oldFilesToCount(changes, withinHunks(changes, counts), true);
   const before =
     oldPaths.length > 0
-      ? await countLines(testbed, builder, { ...job, on: base }, oldPaths).catch(asOurFailure)
+      ? await countLines(rig, builder, { ...spec, on: base }, oldPaths).catch(asOurFailure)
       : undefined;
   const files = withinHunks(changes, counts, before?.counts);
   const facts = {
@@ -77,20 +77,20 @@ export interface Counted extends Taken {
 
 /** One undelayed sample, on a build in which `files` count their lines. */
 export async function countLines(
-  testbed: Testbed,
+  rig: Rig,
   builder: Builder,
-  job: SampleJob,
+  spec: SampleSpec,
   files: string[],
 ): Promise<Counted> {
-  const build = await ensureCoverageBuild(builder, job.on.side.tree, job.on.side.job, files);
-  const prefix = path.join(testbed.workArea.outbox, 'coverage');
-  const on = { ...job.on, installation: await testbed.workArea.install(build.folder) };
-  const [driver, count] = [driverOf(job.prepared.workload), lineCounts(builder.toolchain, build, prefix)];
+  const build = await ensureCoverageBuild(builder, spec.on.side.tree, spec.on.side.spec, files);
+  const prefix = path.join(rig.workArea.outbox, 'coverage');
+  const on = { ...spec.on, installation: await rig.workArea.install(build.folder) };
+  const [driver, count] = [driverOf(spec.prepared.workload), lineCounts(builder.toolchain, build, prefix)];
   const found: Pick<Counted, 'counts' | 'withMetrics'> = { counts: {} };
   const instrument: Instrument = async (ready, work) => {
     const overhead = driver.runOverhead ? await count(ready, async () => driver.runOverhead?.(ready)) : {};
     const once = (total: number, extra: number): number =>
-      Math.ceil(Math.max(0, total - extra) / job.repeats);
+      Math.ceil(Math.max(0, total - extra) / spec.repeats);
     found.counts = combined(await count(ready, work), overhead, once);
     return {};
   };
@@ -98,8 +98,8 @@ export async function countLines(
     found.withMetrics = combined(found.counts, await count(ready, work), (step, own) => step + own);
     return {};
   };
-  const start = { ...job.start, env: { GCOV_PREFIX: prefix } };
-  const taken = await takeSample(testbed, undelayed({ ...job, on, start, instrument, aroundOwnMetrics }));
+  const start = { ...spec.start, env: { GCOV_PREFIX: prefix } };
+  const taken = await takeSample(rig, undelayed({ ...spec, on, start, instrument, aroundOwnMetrics }));
   return { ...taken, ...found };
 }
 

@@ -17,15 +17,15 @@ import { meaningOf, plannedSqlOf } from '../workload/statements';
 import { withBackgrounds } from './backgrounds';
 import { runScript } from './run-script';
 import { expandGenerators, failureAt, sendStatements, type Sender } from './sending';
-import type { ReadyServer, ServerJob, Standby, Testbed } from './server-job';
+import type { ReadyServer, Rig, ServerSpec, Standby } from './server-spec';
 import { bytesBetween, withStandby } from './standby';
 
 type Work<T> = (ready: ReadyServer) => Promise<T>;
 
 /** The frame of a sample, and of the untimed passes. */
-export function withReadyServer<T>(testbed: Testbed, job: ServerJob, work: Work<T>): Promise<T> {
-  const { hasStandby, replays } = job.prepared.workload;
-  return withStartedServer(testbed, job, (started) =>
+export function withReadyServer<T>(rig: Rig, spec: ServerSpec, work: Work<T>): Promise<T> {
+  const { hasStandby, replays } = spec.prepared.workload;
+  return withStartedServer(rig, spec, (started) =>
     hasStandby || replays
       ? withStandby(started, (standby) => makeReady({ ...started, standby }, work))
       : makeReady(started, work),
@@ -34,15 +34,15 @@ export function withReadyServer<T>(testbed: Testbed, job: ServerJob, work: Work<
 
 /** On restored data, with the session as @setup left it. */
 export async function withStartedServer<T>(
-  { dataDisk, workArea, timeoutSeconds, signal: outer }: Testbed,
-  job: ServerJob,
+  { dataDisk, workArea, timeoutSeconds, signal: outer }: Rig,
+  spec: ServerSpec,
   work: Work<T>,
 ): Promise<T> {
-  const { benchCase, workload } = job.prepared;
-  const { installation, settings, dataset } = job.on;
-  const { index = 0, copy = 0 } = job.place ?? {};
+  const { benchCase, workload } = spec.prepared;
+  const { installation, settings, dataset } = spec.on;
+  const { index = 0, copy = 0 } = spec.place ?? {};
   const cluster = dataDisk.clusterFor(dataset, copy);
-  await cluster.restore(outer, await job.spareWal?.filesFor(job.on));
+  await cluster.restore(outer, await spec.spareWal?.filesFor(spec.on));
   const workFolder = path.join(workArea.folder, `server-${index}`);
   await mkdir(workFolder, { recursive: true });
   await using _scriptFolder = { [Symbol.asyncDispose]: () => remove(scriptFolderOf(cluster.folder)) };
@@ -55,26 +55,26 @@ export async function withStartedServer<T>(
     settings,
     preload: await workArea.library(PROBE_SOURCE),
     fd: probe.fd,
-    ...job.start,
+    ...spec.start,
   };
 
   return await withinTimeout(timeoutSeconds, outer, (signal) =>
     withServer(options, signal, async (server) => {
-      job.seat?.watch(signal);
+      spec.seat?.watch(signal);
       // A server in use has its catalogs cached, and reading them would dilute every ratio.
       await prewarm(server, benchCase.cache === 'warm' ? 'everything' : 'catalogs');
       await using session = await connect(server);
       for (const sql of [SET_SEED, ...dataset.session.statements]) await session.client.query(sql);
       const sender: Sender = {
         session,
-        variables: variablesOf(job.prepared, job.on),
+        variables: variablesOf(spec.prepared, spec.on),
         fileName: workload.fileName,
         readFile: (name) => workArea.readFor(workload, name),
         spool: path.join(workFolder, 'result'),
       };
       const places = { workArea, workFolder, dataFolder: cluster.folder, dataDisk };
-      const result = await work({ ...job, ...places, ...sendingOn(sender), server, probe, signal });
-      await job.spareWal?.note(job.on, cluster.folder);
+      const result = await work({ ...spec, ...places, ...sendingOn(sender), server, probe, signal });
+      await spec.spareWal?.note(spec.on, cluster.folder);
       return result;
     }),
   );

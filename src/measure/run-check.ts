@@ -6,7 +6,7 @@ import { holdWithin } from '../system/guarded-files';
 import type { Statement } from '../workload/lexer';
 import { runScript } from './run-script';
 import { sendStatements } from './sending';
-import type { ReadyServer } from './server-job';
+import type { ReadyServer } from './server-spec';
 
 const PRINTED = '.printed';
 

@@ -6,7 +6,7 @@ import { commandAt, scriptFolderOf } from '../postgres/installation';
 import { lastLines, runCommand } from '../system/processes';
 import { withSandboxHint } from '../system/sandbox';
 import { shellWith } from '../workload/shell';
-import type { ReadyServer } from './server-job';
+import type { ReadyServer } from './server-spec';
 
 const SOURCE = 'src/measure/run-script.c';
 

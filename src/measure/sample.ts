@@ -16,13 +16,13 @@ import { sqlDriver } from './drivers/sql';
 import { replayDriver, untilReplayed } from './drivers/standby';
 import type { Instrument } from './instruments/instrument';
 import { kernelCounters, peakMemory } from './instruments/kernel-counters';
-import { readOwnMetrics } from './own-metrics';
 import { probeReadings } from './instruments/probe';
 import { serverCounters } from './instruments/server-counters';
+import { readOwnMetrics } from './own-metrics';
 import { setCacheState, underDelay, withReadyServer } from './ready-server';
 import { runCheck } from './run-check';
-import type { ReadyServer, ServerJob, Testbed } from './server-job';
 import type { Taken } from './sampler';
+import type { ReadyServer, Rig, ServerSpec } from './server-spec';
 
 export function driverOf({ pgbench, shell, replays, hasStandby }: Workload): Driver {
   if (replays) return replayDriver;
@@ -30,7 +30,7 @@ export function driverOf({ pgbench, shell, replays, hasStandby }: Workload): Dri
   return hasStandby ? untilReplayed(driver) : driver;
 }
 
-export interface SampleJob extends ServerJob {
+export interface SampleSpec extends ServerSpec {
   /** In place of the probe. */
   instrument?: Instrument;
   aroundOwnMetrics?: Instrument;
@@ -43,15 +43,15 @@ export function hasWritten({ walBytes, writes }: Metrics): boolean {
 }
 
 /** For an untimed pass. */
-export function undelayed<Job extends ServerJob>(job: Job): Job {
-  return { ...job, prepared: { ...job.prepared, benchCase: { ...job.prepared.benchCase, ...NO_DELAY } } };
+export function undelayed<Spec extends ServerSpec>(spec: Spec): Spec {
+  return { ...spec, prepared: { ...spec.prepared, benchCase: { ...spec.prepared.benchCase, ...NO_DELAY } } };
 }
 
 /** With `proves`, the workload must also show that it did its job. */
-export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Promise<Taken> {
-  const { workload } = job.prepared;
+export function takeSample(rig: Rig, spec: SampleSpec, proves = false): Promise<Taken> {
+  const { workload } = spec.prepared;
   const driver = driverOf(workload);
-  return withReadyServer(testbed, job, async (ready) => {
+  return withReadyServer(rig, spec, async (ready) => {
     const { server, session, seat, repeats, warmUp } = ready;
     await using monitor = await connect(server, 'postgres');
     const facts = await inspectServer(server, monitor);
@@ -59,7 +59,7 @@ export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Pr
     const measurement: Partial<Measurement> = { repeats, warmUp };
     const clock: Instrument = async (_, work) => {
       await seat?.wait();
-      await testbed.settle?.();
+      await rig.settle?.();
       return underDelay(ready, async () => {
         const startedAt = new Date().toISOString();
         await work();
@@ -68,14 +68,14 @@ export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Pr
     };
     // From the outermost. Those that query the server stay outside the delay.
     const instruments: Instrument[] = ready.backlog
-      ? [clock, kernelCounters, ...(job.instrument ? [job.instrument] : [])]
+      ? [clock, kernelCounters, ...(spec.instrument ? [spec.instrument] : [])]
       : [
           ...(driver.ownSessions ? [] : [peakMemory]),
           await serverCounters(monitor, session, driver.ownSessions),
           clock,
           kernelCounters,
           loadCounter(measurement),
-          job.instrument ?? probeReadings,
+          spec.instrument ?? probeReadings,
         ];
     measurement.cachedBlocks = await setCacheState(ready);
     const timed = await readAround(instruments, ready, measurement, async () => {
@@ -87,15 +87,15 @@ export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Pr
     Object.assign(measurement, { elapsedMs: timed.elapsedMs }, described);
     Object.assign(measurement, scaleAmounts(measurement, timed.scale ?? 1));
     measurement.sizeBytes = isFixedJob(workload) ? sizeOfRelations(ready.dataFolder) : undefined;
-    const aroundOwn = job.aroundOwnMetrics && workload.metrics ? [job.aroundOwnMetrics] : [];
+    const aroundOwn = spec.aroundOwnMetrics && workload.metrics ? [spec.aroundOwnMetrics] : [];
     measurement.own = await readAround(aroundOwn, ready, measurement, () => readOwnMetrics(ready));
 
     // What @before has SET does not reach a driver's own sessions.
     await using likeItsOwn = driver.ownSessions ? await connect(server) : undefined;
     const settings = await settingsOf(likeItsOwn ?? session);
-    await requireSettings(likeItsOwn ?? session, job.on.settings).catch(asInputError);
+    await requireSettings(likeItsOwn ?? session, spec.on.settings).catch(asInputError);
     measurement.checkDigest = await runCheck(ready);
-    await requireKnownSettings(session, Object.keys(job.on.settings)).catch(asInputError);
+    await requireKnownSettings(session, Object.keys(spec.on.settings)).catch(asInputError);
     if (proves) await requireProof(ready, measurement);
     Object.assign(measurement, await timed.describeLast?.());
     return {
@@ -103,7 +103,7 @@ export function takeSample(testbed: Testbed, job: SampleJob, proves = false): Pr
       server: { ...facts, settings, plans, loadedRows },
       turnsMs: timed.turnsMs,
       damage:
-        job.verifies && hasWritten(measurement) && !ready.backlog ? await findDamage(server) : undefined,
+        spec.verifies && hasWritten(measurement) && !ready.backlog ? await findDamage(server) : undefined,
     };
   });
 }

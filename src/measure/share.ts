@@ -5,7 +5,7 @@ import type { Side } from '../model/plan';
 import type { ShareFacts } from '../model/run';
 import { stackLooker, type Look } from './instruments/stack-looks';
 import { takeSample } from './sample';
-import type { ServerJob, Testbed } from './server-job';
+import type { Rig, ServerSpec } from './server-spec';
 
 const WANTED_LOOKS = 3000;
 /** A look itself takes some tens of microseconds. */
@@ -15,15 +15,15 @@ export function changedFunctionsOf(side: Side): string[] {
   return unique(side.changes.flatMap(({ hunks }) => hunks.flatMap((hunk) => baseFunctionsOf(side, hunk))));
 }
 
-/** `job` is the base's, and one execution of it takes `elapsedMs`. The time of the client counts as no function's. */
-export async function lookAtBase(testbed: Testbed, job: ServerJob, elapsedMs: number): Promise<Look[]> {
-  const canRepeat = job.warmUp === 'executed' && !job.prepared.workload.repeat;
-  const repeats = canRepeat ? Math.ceil((WANTED_LOOKS * SHORTEST_PERIOD_MS) / elapsedMs) : job.repeats;
+/** `spec` is the base's, and one execution of it takes `elapsedMs`. The time of the client counts as no function's. */
+export async function lookAtBase(rig: Rig, spec: ServerSpec, elapsedMs: number): Promise<Look[]> {
+  const canRepeat = spec.warmUp === 'executed' && !spec.prepared.workload.repeat;
+  const repeats = canRepeat ? Math.ceil((WANTED_LOOKS * SHORTEST_PERIOD_MS) / elapsedMs) : spec.repeats;
   const periodMs = Math.max(SHORTEST_PERIOD_MS, (elapsedMs * repeats) / WANTED_LOOKS);
-  const looker = await stackLooker(testbed.workArea, periodMs);
+  const looker = await stackLooker(rig.workArea, periodMs);
   const { start, instrument } = looker;
-  const { measurement } = await takeSample(testbed, { ...job, repeats, start, instrument });
-  const looks = await looker.read(job.on.side.build.folder);
+  const { measurement } = await takeSample(rig, { ...spec, repeats, start, instrument });
+  const looks = await looker.read(spec.on.side.build.folder);
   const unseen = (measurement.elapsedMs * repeats) / periodMs - weightOf(looks);
   return [...looks, { weight: Math.max(0, Math.round(unseen)), frames: [] }];
 }

@@ -7,7 +7,7 @@ import { connect, type Connection } from '../postgres/connection';
 import { PORT, SUPERUSER } from '../postgres/installation';
 import { withServer } from '../postgres/server';
 import { childrenOf, readKernelFile } from '../system/procfs';
-import type { ReadyServer, Standby } from './server-job';
+import type { ReadyServer, Standby } from './server-spec';
 
 /** Added to a server's number, for its standby's socket and copy of the data. */
 const STANDBY_PLACE = 1000;

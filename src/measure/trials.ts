@@ -4,7 +4,7 @@ import type { Execution, Measurement } from '../model/sample';
 import { isFromTest } from '../workload/parse';
 import { driverOf, takeSample } from './sample';
 import type { Taken } from './sampler';
-import type { ServerJob, Testbed } from './server-job';
+import type { Rig, ServerSpec } from './server-spec';
 
 /** A loss so large that a few fresh pairs decide it, however noisy the machine. */
 const FAR_SLOWER = 10;
@@ -27,12 +27,12 @@ export function undisturbed({ measurement, turnsMs }: Taken): Measurement {
 }
 
 /** It is the base's, and only that must prove anything: a patch may find a way to do less. */
-export async function takeFirstSample(testbed: Testbed, job: ServerJob): Promise<Taken> {
-  const { prepared, spareWal } = job;
+export async function takeFirstSample(rig: Rig, spec: ServerSpec): Promise<Taken> {
+  const { prepared, spareWal } = spec;
   const next = (earlier?: Taken): Execution | undefined =>
     driverOf(prepared.workload).chooseExecution(prepared, earlier?.measurement);
   const take = (execution?: Execution): Promise<Taken> =>
-    takeSample(testbed, { ...job, repeats: 1, warmUp: undefined, ...execution }, true);
+    takeSample(rig, { ...spec, repeats: 1, warmUp: undefined, ...execution }, true);
   let taken = await take(next());
   for (let execution; (execution = next(taken));) taken = await take(execution);
   const { elapsedMs, repeats, warmUp, walBytes } = taken.measurement;
@@ -42,10 +42,10 @@ export async function takeFirstSample(testbed: Testbed, job: ServerJob): Promise
 }
 
 /** As many executions as the base took would use up the time limit on a side that is far slower, so that has fewer. */
-export async function takeTrial(testbed: Testbed, job: ServerJob, base: Measurement): Promise<Trial> {
-  const { workload } = job.prepared;
+export async function takeTrial(rig: Rig, spec: ServerSpec, base: Measurement): Promise<Trial> {
+  const { workload } = spec.prepared;
   // A test's statement is repeated only to fill a sample. Any other @repeat may be what the workload is about.
-  const mayShorten = job.warmUp === 'executed' && (!workload.repeat || isFromTest(workload));
+  const mayShorten = spec.warmUp === 'executed' && (!workload.repeat || isFromTest(workload));
   const enough = (ms: number, most: number): number =>
     mayShorten ? Math.min(most, Math.ceil(SLOW_SAMPLE_MS / ms)) : most;
   const looksSlow = (ms: number): boolean => ms > base.elapsedMs * FAR_SLOWER + WAKING_MS;
@@ -57,15 +57,15 @@ export async function takeTrial(testbed: Testbed, job: ServerJob, base: Measurem
     for (let done = 1; done < MOST_WARM_UPS && mayShorten && looksSlow(ms) && ms < SLOW_SAMPLE_MS; done++) {
       ms = await execute();
     }
-    return looksSlow(ms) ? enough(ms, job.repeats) : job.repeats;
+    return looksSlow(ms) ? enough(ms, spec.repeats) : spec.repeats;
   }
-  const taken = await takeSample(testbed, { ...job, warm });
+  const taken = await takeSample(rig, { ...spec, warm });
   const { elapsedMs, repeats } = undisturbed(taken);
   if (elapsedMs < base.elapsedMs * FAR_SLOWER || (elapsedMs - base.elapsedMs) * repeats < LEAST_LOSS_MS) {
-    return repeats < job.repeats ? takeSample(testbed, job) : taken;
+    return repeats < spec.repeats ? takeSample(rig, spec) : taken;
   }
   const fewest = enough(elapsedMs, base.repeats);
   // A cost that a session pays only once must stay out of the samples, so the warm-up goes only if it made no odds.
   const isNeedless = fewest === 1 && !workload.settles && firstMs <= taken.measurement.elapsedMs * 1.25;
-  return { ...taken, sparing: { repeats: fewest, warmUp: isNeedless ? 'planned' : job.warmUp } };
+  return { ...taken, sparing: { repeats: fewest, warmUp: isNeedless ? 'planned' : spec.warmUp } };
 }

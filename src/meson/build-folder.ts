@@ -48,7 +48,7 @@ export interface Builder {
   repo: string;
 }
 
-export interface BuildJob extends Partial<Extras>, Lineage {
+export interface BuildSpec extends Partial<Extras>, Lineage {
   sideName: string;
   configuration: Configuration;
   checkOut(folder: string): Promise<void>;
@@ -88,10 +88,10 @@ type State = z.infer<typeof stateSchema>;
  * Builds a tree in the one source and build folder that all sides share, so that each is an incremental
  * build of the last and all are compiled with the same paths. What it returns holds until the next call.
  */
-export async function compile(builder: Builder, job: BuildJob): Promise<Compiled> {
+export async function compile(builder: Builder, spec: BuildSpec): Promise<Compiled> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
-  const place = path.join(builder.home.cache, job.countsCalls ? CALLS_FOLDER : BUILD_FOLDER);
-  const ccachePlace = await bringToPlace(builder.home, place, job);
+  const place = path.join(builder.home.cache, spec.countsCalls ? CALLS_FOLDER : BUILD_FOLDER);
+  const ccachePlace = await bringToPlace(builder.home, place, spec);
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
   const isSound = stored !== undefined && (stored.busyInBoot ?? boot) === boot;
   for (const name of isSound ? [] : ['state.json', 'build', 'source', 'source.index']) {
@@ -101,33 +101,33 @@ export async function compile(builder: Builder, job: BuildJob): Promise<Compiled
 
   const [folder, ccache] = [await realpath(place), await realpath(ccachePlace)];
   const [source, build] = [path.join(folder, 'source'), path.join(folder, 'build')];
-  const instrument = job.instrument ?? [];
+  const instrument = spec.instrument ?? [];
   let state: State = isSound ? stored : { instrumented: [] };
   const record = (change: Partial<State>): Promise<void> =>
     writeDurably(path.join(folder, 'state.json'), JSON.stringify((state = { ...state, ...change })));
   const env = await prepareCompiler(builder.toolchain, folder, ccache);
   const sandbox = widened(builder.toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
   const run = async (verb: string, argv: string[], more: Partial<BuildStep> = {}): Promise<void> => {
-    const title = `${verb} ${job.sideName}${instrument.length > 0 || job.countsCalls ? ' for coverage' : ''}`;
+    const title = `${verb} ${spec.sideName}${instrument.length > 0 || spec.countsCalls ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
       title,
-      sideName: job.sideName,
-      isIncidental: job.isIncidental || verb === 'Check',
+      sideName: spec.sideName,
+      isIncidental: spec.isIncidental || verb === 'Check',
       ...more,
       ...confine({ argv, cwd: more.cwd ?? folder, env: { ...env, ...more.env } }, { sandbox }),
     });
-    if (!outcome.ok) throw await explainFailure(job.sideName, outcome.output, builder);
+    if (!outcome.ok) throw await explainFailure(spec.sideName, outcome.output, builder);
   };
 
   const recompile = unique([...state.instrumented, ...instrument]);
   await record({ busyInBoot: boot, instrumented: recompile });
-  await sparingCatalogVersion(source, () => job.checkOut(source));
+  await sparingCatalogVersion(source, () => spec.checkOut(source));
   for (const file of recompile) {
     await lutimes(path.join(source, file), new Date(), new Date()).catch(() => undefined);
   }
 
   // Meson writes absolute paths, so a cache that was moved needs a new build folder.
-  const configured = `${job.configuration.key} ${folder}`;
+  const configured = `${spec.configuration.key} ${folder}`;
   if (state.configured !== configured) {
     await record({ configured: undefined });
     await remove(build);
@@ -138,15 +138,15 @@ export async function compile(builder: Builder, job: BuildJob): Promise<Compiled
   await Promise.all([giveTo(sandbox?.account, build, ccache), letRead(sandbox?.account, folder)]);
   if (state.configured !== configured) {
     const places = ['build', 'source', `--prefix=${PREFIX}`, '--libdir=lib'];
-    await run('Configure', ['meson', 'setup', ...places, ...job.configuration.options]);
+    await run('Configure', ['meson', 'setup', ...places, ...spec.configuration.options]);
     await record({ configured });
   } else {
     // A changed meson.build may change the list of targets.
     await run('Check', ['ninja', '-C', 'build', 'build.ninja']);
   }
 
-  const artifacts = listArtifacts(build, job.hasPrograms).filter(
-    ({ destination }) => !job.countsCalls || !/^bin\/(?!postgres$)/.test(destination),
+  const artifacts = listArtifacts(build, spec.hasPrograms).filter(
+    ({ destination }) => !spec.countsCalls || !/^bin\/(?!postgres$)/.test(destination),
   );
   const targets = artifacts.flatMap(({ target }) => target ?? []);
   await run('Build', ['ninja', '-C', 'build', ...targets], {
@@ -154,7 +154,7 @@ export async function compile(builder: Builder, job: BuildJob): Promise<Compiled
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
   const compiled = listCompiled(build);
-  for (const module of job.modules ?? []) {
+  for (const module of spec.modules ?? []) {
     const { argv, artifact } = prepareModule(module, build, compiled, builder.toolchain);
     await run(`Build ${path.basename(module.file)} against`, argv, { cwd: build, isOfModule: true });
     artifacts.push(artifact);

@@ -6,7 +6,7 @@ import { extrasKey } from '../model/extras';
 import { buildFactsSchema, type BuildFacts } from '../model/run';
 import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashFiles, hashOf, requireSpace } from '../system/files';
-import { compile, type Builder, type BuildJob } from './build-folder';
+import { compile, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
 import { findBuilt, markEntry } from './lineages';
 
@@ -17,23 +17,23 @@ const SOURCES = 'sources.txt';
 const BUILD_SPACE_BYTES = 2 ** 30;
 
 /** The build of a tree for timing: from the cache, if it is there and is still what was built. */
-export async function ensureBuild(builder: Builder, tree: string, job: BuildJob): Promise<Build> {
-  const key = hashOf(tree, job.configuration.key, ...extrasKey(job));
-  const cached = await findBuilt(job, builder.home, 'builds', key, buildFactsSchema);
+export async function ensureBuild(builder: Builder, tree: string, spec: BuildSpec): Promise<Build> {
+  const key = hashOf(tree, spec.configuration.key, ...extrasKey(spec));
+  const cached = await findBuilt(spec, builder.home, 'builds', key, buildFactsSchema);
   if (cached) return cached;
 
   await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
-  const built = await compile(builder, job);
+  const built = await compile(builder, spec);
   const { compiled } = built;
   return makeEntry(builder.home, 'builds', key, async (folder) => {
     installArtifacts(built, folder);
-    await markEntry(folder, job);
+    await markEntry(folder, spec);
     await rejectInstrumented(folder);
     await writeFile(path.join(folder, SOURCES), compiled.map(({ file }) => file).join('\n'));
     return {
       key,
       compiler: builder.toolchain.compiler,
-      mesonOptions: job.configuration.options,
+      mesonOptions: spec.configuration.options,
       flags: compiled.find(({ file }) => file === 'src/backend/tcop/postgres.c')?.flags ?? '',
       binariesHash: await hashFiles(await serverBinaries(folder)),
     };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
-import { compile, type Builder, type BuildJob } from './build-folder';
+import { compile, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
 import { findBuilt, markEntry } from './lineages';
 import { runTool } from './toolchain';
@@ -19,13 +19,13 @@ const FLAGS = '-O0 -finstrument-functions -finstrument-functions-exclude-file-li
 export async function ensureCallCountingBuild(
   builder: Builder,
   tree: string,
-  job: BuildJob,
+  spec: BuildSpec,
 ): Promise<CallCountingBuild> {
-  const key = hashOf(tree, job.configuration.key, FLAGS);
-  const cached = await findBuilt(job, builder.home, 'coverage', key, symbolsSchema);
+  const key = hashOf(tree, spec.configuration.key, FLAGS);
+  const cached = await findBuilt(spec, builder.home, 'coverage', key, symbolsSchema);
   if (cached) return cached;
 
-  const given = job.configuration.options;
+  const given = spec.configuration.options;
   const ownFlags = given.find((option) => option.startsWith('-Dc_args='));
   const options = [
     ...given.filter((option) => !/^-D(buildtype|optimization|debug|b_lto|b_pch|c_args)=/.test(option)),
@@ -33,16 +33,16 @@ export async function ensureCallCountingBuild(
     '-Db_pch=true',
     ownFlags ? `${ownFlags} ${FLAGS}` : `-Dc_args=${FLAGS}`,
   ];
-  const configuration = { options, key: hashOf(job.configuration.key, FLAGS) };
+  const configuration = { options, key: hashOf(spec.configuration.key, FLAGS) };
   const built = await compile(builder, {
-    ...job,
+    ...spec,
     configuration,
     countsCalls: true,
     isIncidental: true,
   });
   return makeEntry(builder.home, 'coverage', key, async (folder) => {
     installArtifacts(built, folder);
-    await markEntry(folder, job);
+    await markEntry(folder, spec);
     const real = await realpath(folder);
     const symbols: CallCountingBuild['value'] = {};
     for (const file of await serverBinaries(real)) {

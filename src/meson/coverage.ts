@@ -9,7 +9,7 @@ import { readWithin, writeWithin } from '../system/guarded-files';
 import { requireSuccess } from '../system/processes';
 import { confine, widened } from '../system/sandbox';
 import { hasTool, howToInstall } from '../system/tools';
-import { compile, SOURCE_PREFIX, type Builder, type BuildJob } from './build-folder';
+import { compile, SOURCE_PREFIX, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts } from './install';
 import { findBuilt, markEntry } from './lineages';
 import type { Toolchain } from './toolchain';
@@ -29,18 +29,18 @@ export async function requireCoverage({ compiler }: Toolchain): Promise<void> {
 export async function ensureCoverageBuild(
   builder: Builder,
   tree: string,
-  job: BuildJob,
+  spec: BuildSpec,
   files: string[],
 ): Promise<CoverageBuild> {
   await requireCoverage(builder.toolchain);
-  const key = hashOf(tree, job.configuration.key, files, ...extrasKey(job));
-  const cached = await findBuilt(job, builder.home, 'coverage', key, objectsSchema);
+  const key = hashOf(tree, spec.configuration.key, files, ...extrasKey(spec));
+  const cached = await findBuilt(spec, builder.home, 'coverage', key, objectsSchema);
   if (cached) return cached;
 
-  const built = await compile(builder, { ...job, instrument: files, isIncidental: true });
+  const built = await compile(builder, { ...spec, instrument: files, isIncidental: true });
   return makeEntry(builder.home, 'coverage', key, async (folder) => {
     installArtifacts(built, folder);
-    await markEntry(folder, job);
+    await markEntry(folder, spec);
     await mkdir(path.join(folder, 'notes'));
     const objects: CoverageBuild['value'] = [];
     for (const { file, object } of built.compiled.filter((each) => files.includes(each.file))) {

@@ -1,14 +1,14 @@
 /** A build's server or module as one object file, from which it can be linked again in any order. */
+import { once } from 'es-toolkit';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { once } from 'es-toolkit';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
 import { makeEntry, type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
 import { readWithin } from '../system/guarded-files';
 import type { Build } from './build';
-import { compile, type Builder, type BuildJob } from './build-folder';
+import { compile, type Builder, type BuildSpec } from './build-folder';
 import { findBuilt, markEntry } from './lineages';
 import { runTool, USE_LLD } from './toolchain';
 
@@ -33,11 +33,11 @@ const commandsSchema = z.array(z.object({ output: z.string(), command: z.string(
 export async function ensureLinkables(
   builder: Builder,
   build: Build,
-  job: BuildJob,
+  spec: BuildSpec,
   binaries: string[],
 ): Promise<Linkable[]> {
   const compileAgain = once(async () => {
-    const { buildFolder, artifacts, sandbox } = await compile(builder, { ...job, isIncidental: true });
+    const { buildFolder, artifacts, sandbox } = await compile(builder, { ...spec, isIncidental: true });
     const run = (...argv: string[]): Promise<string> =>
       runTool({ sandbox }, { argv, cwd: buildFolder, env: { LC_ALL: 'C' } });
     const read = (name: string): Buffer => readWithin([buildFolder], path.join(buildFolder, name));
@@ -54,7 +54,7 @@ export async function ensureLinkables(
     await run(...cc, USE_LLD, '-r', '-nostdlib', '-o', OBJECT, ...words.filter(isInput));
     await run('objcopy', '--strip-debug', OBJECT);
     await writeFile(path.join(folder, OBJECT), read(OBJECT));
-    await markEntry(folder, job);
+    await markEntry(folder, spec);
     const flags = words
       .filter((word) => word !== target && !isInput(word) && /^-(?!o$|Wl,-rpath)|\.so[.\d]*$/.test(word))
       .map((word) => (/^[-/]/.test(word) ? word : path.basename(word)));
@@ -66,7 +66,7 @@ export async function ensureLinkables(
   const linkables = [];
   for (const binary of binaries) {
     const key = hashOf(build.value.key, build.value.binariesHash, binary, AREAS);
-    const cached = await findBuilt(job, builder.home, 'objects', key, linkableSchema);
+    const cached = await findBuilt(spec, builder.home, 'objects', key, linkableSchema);
     linkables.push(
       cached ?? (await makeEntry(builder.home, 'objects', key, (folder) => make(binary, folder))),
     );

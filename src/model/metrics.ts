@@ -162,7 +162,7 @@ function isJudged(name: JudgedName): name is keyof typeof JUDGED {
 }
 
 /** Whether a workload cannot have a metric of this name. */
-export function isBuiltInMetric(name: JudgedName): boolean {
+export function isReservedMetric(name: JudgedName): boolean {
   return isJudged(name) && !judgedMetric(name).yields;
 }
 

@@ -1,7 +1,7 @@
 import { diffTrees } from '../git/changes';
 import type { Repository } from '../git/repository';
 import { InputError, messageOf } from '../model/errors';
-import { applySeries, readSeries, type SideTrees, type Step } from './side-trees';
+import { applySeries, readSeries, type Revision, type SideTrees } from './side-trees';
 
 /** Puts the patches on top of the base and of each side. */
 export async function withCommonPatch(
@@ -11,7 +11,7 @@ export async function withCommonPatch(
 ): Promise<SideTrees> {
   if (!sources) return plain;
   const series = await readSeries(sources);
-  async function patched<T extends Step>(step: T, name: string): Promise<T> {
+  async function patched<T extends Revision>(step: T, name: string): Promise<T> {
     try {
       return { ...step, tree: (await applySeries(repo, step, series)).at(-1)?.tree ?? step.tree };
     } catch (error) {

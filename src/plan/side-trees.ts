@@ -19,11 +19,11 @@ import type { ExtraSide, Request } from '../model/request';
 import type { Settings } from '../model/settings';
 import type { Series } from '../patches/series';
 
-export type Step = Pick<Side, 'tree' | 'commit' | 'subject'>;
+export type Revision = Pick<Side, 'tree' | 'commit' | 'subject'>;
 /** A side whose tree is known, and whose changes are not yet. */
-export type SideTree = Step & Pick<Side, 'name' | 'settings'>;
+export type SideTree = Revision & Pick<Side, 'name' | 'settings'>;
 export interface SideTrees {
-  base: Step;
+  base: Revision;
   trees: SideTree[];
   notes: string[];
   /** If `base` and `trees` have a common patch in them. */
@@ -77,7 +77,7 @@ export async function readSeries(sources: string[]): Promise<Series> {
   return (await import('../patches/read-series')).readSeries(sources);
 }
 
-function sideTreeOf(name: string, settings: Settings, base: Step, steps: Step[]): SideTree {
+function sideTreeOf(name: string, settings: Settings, base: Revision, steps: Revision[]): SideTree {
   const last = steps.at(-1) ?? base;
   if (last.tree === base.tree && Object.keys(settings).length > 0) {
     return { ...base, name, settings, subject: `The base with ${formatSettings(settings).join(', ')}` };
@@ -92,7 +92,7 @@ function sideTreeOf(name: string, settings: Settings, base: Step, steps: Step[])
 
 async function extraSideTree(
   repo: Repository,
-  base: Step,
+  base: Revision,
   side: ExtraSide,
   series?: Series,
 ): Promise<SideTree> {
@@ -126,8 +126,8 @@ async function chooseBase(
   return defaultBase(repo.user, rev ?? 'HEAD');
 }
 
-export async function applySeries(repo: Repository, base: Step, series: Series): Promise<Step[]> {
-  const steps: Step[] = [];
+export async function applySeries(repo: Repository, base: Revision, series: Series): Promise<Revision[]> {
+  const steps: Revision[] = [];
   for (const { name, diff = '', subject } of series.patches) {
     const tree = await applyDiff(repo, (steps.at(-1) ?? base).tree, name, Buffer.from(diff, 'latin1'));
     steps.push({ tree, subject: subject || name });
@@ -141,10 +141,10 @@ async function historySteps(
   base: Commit,
   rev?: string,
   workingTree?: string,
-): Promise<Step[]> {
+): Promise<Revision[]> {
   const tip = await requireCommit(repo.user, rev ?? 'HEAD');
   const last = isCfbotMerge(tip, rev ?? '') ? tip.parents[1] : tip.commit;
-  const steps: Step[] = await listCommits(repo.user, [
+  const steps: Revision[] = await listCommits(repo.user, [
     '--reverse',
     '--first-parent',
     `${base.commit}..${last}`,
@@ -193,7 +193,7 @@ export async function treesOfRecipe(repo: Repository, recipe: Recipe, request: R
   return { base, trees, notes: [], common };
 }
 
-async function findRecipeBase(repo: Repository, { base }: Recipe): Promise<Step> {
+async function findRecipeBase(repo: Repository, { base }: Recipe): Promise<Revision> {
   const found = await findCommit(repo.user, base.commit);
   if (found) return found;
   // Two imports of one release tarball have different commits and the same tree.

@@ -17,7 +17,7 @@ import { withServer } from './server';
 import { explainPsqlFailure, readSessionState, setupScript } from './setup-script';
 import { killServerProcesses } from './strays';
 
-export interface LoadJob {
+export interface LoadSpec {
   dataFolder: string;
   checksums: boolean;
   settings: Settings;
@@ -52,64 +52,64 @@ const SWITCH_WAL = `SELECT CASE WHEN NOT EXISTS (SELECT FROM pg_replication_slot
 /** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
 export async function loadCluster(
   installation: Installation,
-  job: LoadJob,
+  spec: LoadSpec,
   signal: AbortSignal,
 ): Promise<SessionState> {
   // One initdb serves all the loads of a build.
-  const empty = `${job.dataFolder}-${path.basename(installation.install)}-${job.checksums}`;
+  const empty = `${spec.dataFolder}-${path.basename(installation.install)}-${spec.checksums}`;
   if (!(await exists(empty))) {
-    await initdb(installation, job, signal);
-    await rename(job.dataFolder, empty);
+    await initdb(installation, spec, signal);
+    await rename(spec.dataFolder, empty);
   }
-  await requireSuccess({ argv: ['cp', '-a', '--reflink=auto', empty, job.dataFolder] }, { signal });
-  using probe = openProbe(`${job.dataFolder}.probe`);
+  await requireSuccess({ argv: ['cp', '-a', '--reflink=auto', empty, spec.dataFolder] }, { signal });
+  using probe = openProbe(`${spec.dataFolder}.probe`);
   const options = {
     ...installation,
-    preload: job.probeLibrary,
+    preload: spec.probeLibrary,
     fd: probe.fd,
-    dataFolder: job.dataFolder,
-    settings: { ...job.settings, ...LOAD_SETTINGS },
+    dataFolder: spec.dataFolder,
+    settings: { ...spec.settings, ...LOAD_SETTINGS },
     stopCleanly: true,
   };
-  const place = loadPlace(job.setup.script, job.fileName);
+  const place = loadPlace(spec.setup.script, spec.fileName);
   const { session, redoFile } = await withServer(options, signal, async (server) => {
-    const progress = setInterval(() => void place.ask(server).then((at) => job.onSlow(at)), PROGRESS_MS);
+    const progress = setInterval(() => void place.ask(server).then((at) => spec.onSlow(at)), PROGRESS_MS);
     using _progress = { [Symbol.dispose]: () => clearInterval(progress) };
     // Otherwise a side that loads its own data would get statistics of its own, and perhaps another plan.
     probe.reset({ seedsStatements: true });
     const PSQLRC = packageFile('src/postgres/sql/psqlrc.sql');
     const sandbox = widened(installation.sandbox, { reads: [PSQLRC] });
     const psql = async (args: string[], input?: string, launcher?: string[]): Promise<string> => {
-      const variables = Object.entries({ ON_ERROR_STOP: 1, rows: job.rows, ...job.setup.variables }).map(
+      const variables = Object.entries({ ON_ERROR_STOP: 1, rows: spec.rows, ...spec.setup.variables }).map(
         ([name, value]) => `--set=${name}=${value}`,
       );
       const argv = [...(launcher ?? []), programOf(installation, 'psql'), '-XqAt', ...variables, ...args];
-      const command = commandAt({ ...server, database: job.database, sandbox }, argv, undefined, {
-        cwd: job.cwd,
+      const command = commandAt({ ...server, database: spec.database, sandbox }, argv, undefined, {
+        cwd: spec.cwd,
         env: { PSQLRC },
       });
       const outcome = await runCommand(command, { signal, input, onOutput: place.onOutput, keepsTail: true });
       const output = withoutPlaces(outcome.output);
       if (outcome.ok) return output.trim();
-      throw new RunError(withSandboxHint(explainPsqlFailure(output, job.fileName), sandbox));
+      throw new RunError(withSandboxHint(explainPsqlFailure(output, spec.fileName), sandbox));
     };
-    const { database = DATABASE } = job;
-    const first = job.setup.databases?.includes(database.toLowerCase()) ? DATABASE : database;
+    const { database = DATABASE } = spec;
+    const first = spec.setup.databases?.includes(database.toLowerCase()) ? DATABASE : database;
     if (first !== 'postgres') {
       await psql(['-d', 'postgres', '-c', `CREATE DATABASE "${first}" STRATEGY file_copy`]);
     }
     const output = await psql(
       ['-d', first, '-o', '/dev/null', '-c', SET_SEED, '-f', '-'],
-      setupScript(job.setup),
-      [job.reaper],
+      setupScript(spec.setup),
+      [spec.reaper],
     );
-    const state = readSessionState(output, job.setup, job.rows, job.fileName, sandbox);
+    const state = readSessionState(output, spec.setup, spec.rows, spec.fileName, sandbox);
     for (const each of new Set([database, 'postgres'])) {
       await psql(['-d', each, '-f', '-'], readSql('after-setup'));
     }
-    if ((await listFolder(path.join(job.dataFolder, 'pg_tblspc'))).length > 0) {
+    if ((await listFolder(path.join(spec.dataFolder, 'pg_tblspc'))).length > 0) {
       throw new RunError(
-        `${job.fileName}: a tablespace cannot be restored between samples. Use the default one.`,
+        `${spec.fileName}: a tablespace cannot be restored between samples. Use the default one.`,
       );
     }
     // A new segment leaves every side the same room in it, and the shutdown checkpoint lands there.
@@ -120,26 +120,26 @@ export async function loadCluster(
     throw new Fault(`${place.of(error.statement)}: ${error.message}`, error.kind, error.statement);
   });
   // We are about to trim and copy it, with rights that its server lacked.
-  const [odd] = [...survey(job.dataFolder)].find(([, each]) => !each.isFile() && !each.isDirectory()) ?? [];
+  const [odd] = [...survey(spec.dataFolder)].find(([, each]) => !each.isFile() && !each.isDirectory()) ?? [];
   if (odd) {
-    throw new RunError(`${job.fileName}: the cluster's ${odd} is not a plain file, and cannot be restored.`);
+    throw new RunError(`${spec.fileName}: the cluster's ${odd} is not a plain file, and cannot be restored.`);
   }
-  if (redoFile) await trimWal(job.dataFolder, redoFile);
+  if (redoFile) await trimWal(spec.dataFolder, redoFile);
   return session;
 }
 
-async function initdb(installation: Installation, job: LoadJob, signal: AbortSignal): Promise<void> {
+async function initdb(installation: Installation, spec: LoadSpec, signal: AbortSignal): Promise<void> {
   const program = programOf(installation, 'initdb');
   const help = await runCommand(commandAt(installation, [program, '--help']), { signal });
   // The switch for "off" came when "on" became the default.
   const off = help.output.includes('--no-data-checksums') ? ['--no-data-checksums'] : [];
-  const options = ['-D', job.dataFolder, '-U', SUPERUSER, ...(job.checksums ? ['--data-checksums'] : off)];
+  const options = ['-D', spec.dataFolder, '-U', SUPERUSER, ...(spec.checksums ? ['--data-checksums'] : off)];
   const { account } = installation;
-  const sandbox = widened(installation.sandbox, { writes: [await makeFolderFor(account, job.dataFolder)] });
+  const sandbox = widened(installation.sandbox, { writes: [await makeFolderFor(account, spec.dataFolder)] });
   const command = commandAt({ ...installation, sandbox }, [program, ...options, ...INITDB_OPTIONS], account);
   // Its server does not free its shared memory on a signal, so we note it while that is still alive.
   let freed: Promise<void> | undefined;
-  using _listener = addAbortListener(signal, () => void (freed = killServerProcesses([job.dataFolder])));
+  using _listener = addAbortListener(signal, () => void (freed = killServerProcesses([spec.dataFolder])));
   const { ok, output } = await runCommand(command, { signal }).finally(() => freed);
   if (ok) return;
   // The log of the server that initdb ran quotes whole scripts, so only its complaints are shown.

@@ -3,7 +3,7 @@ import { conditionsOver, findDroppedHunks, hasIncludeGuard } from '../c-source/c
 import { codeChanges, isC } from '../c-source/hunks';
 import { readObjects, type Repository } from '../git/repository';
 import { sourcesOf, type Build } from '../meson/build';
-import { compile, type Builder, type BuildJob, type Compiled } from '../meson/build-folder';
+import { compile, type Builder, type BuildSpec, type Compiled } from '../meson/build-folder';
 import { CLIENT_PROGRAMS, featureOfCondition, featureOfPath } from '../meson/features';
 import { macrosAfter } from '../meson/preprocess';
 import type { Side } from '../model/plan';
@@ -15,7 +15,7 @@ import { hashOf } from '../system/files';
 export async function findAbsentHunks(
   repo: Repository,
   builder: Builder,
-  side: Side & { build: Build; job: BuildJob },
+  side: Side & { build: Build; spec: BuildSpec },
 ): Promise<AbsentHunk[]> {
   const changes = codeChanges(side);
   if (changes.length === 0) return [];
@@ -33,7 +33,7 @@ export async function findAbsentHunks(
     const leaveOut = (reason: string, option?: string, which = hunks): void =>
       void absent.push(...which.map(({ newStart }) => ({ path, newStart, reason, option })));
     const { option, paths } = featureOfPath(path) ?? {};
-    if (CLIENT_PROGRAMS.test(path) && !side.job.hasPrograms) {
+    if (CLIENT_PROGRAMS.test(path) && !side.spec.hasPrograms) {
       leaveOut(`${name} belongs to a client program, which only a workload with @shell times`);
     } else if (paths && !name.startsWith('meson') && !sources.some((file) => paths.test(file))) {
       leaveOut(`${name} is not compiled`, option);
@@ -51,7 +51,7 @@ export async function findAbsentHunks(
       ) {
         continue;
       }
-      const compiled = (latest ??= await compile(builder, { ...side.job, isIncidental: true }));
+      const compiled = (latest ??= await compile(builder, { ...side.spec, isIncidental: true }));
       const preprocess = (text: string): Promise<string | undefined> =>
         macrosAfter(compiled, builder.toolchain.cc, path, text);
       for (const { hunk, condition } of await findDroppedHunks(hunks, before, after, preprocess)) {

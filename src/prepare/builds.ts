@@ -2,7 +2,7 @@ import type { Repository } from '../git/repository';
 import { readTreeFacts, type TreeFacts } from '../git/tree-facts';
 import { checkOutTree, restoreTree } from '../git/trees';
 import { ensureBuild, type Build } from '../meson/build';
-import type { Builder, BuildJob } from '../meson/build-folder';
+import type { Builder, BuildSpec } from '../meson/build-folder';
 import { configurationFor } from '../meson/configuration';
 import { cannotResume, InputError, RunError } from '../model/errors';
 import type { Emit } from '../model/events';
@@ -18,7 +18,7 @@ import { findAbsentHunks } from './absent-code';
 
 export interface BuiltSide extends Side {
   build: Build;
-  job: BuildJob;
+  spec: BuildSpec;
   absent: AbsentHunk[];
   hasIoMethod: boolean;
 }
@@ -42,23 +42,23 @@ export async function buildSides(
       isForeign: builder.isForeign(side.name),
       base: hashOf(plan.sides[0].tree, plan.conditions.mesonOptions),
     };
-    const job = { ...jobFor(repo, side, treeFacts, builder, plan.conditions), ...extras, ...lineage };
+    const spec = { ...specFor(repo, side, treeFacts, builder, plan.conditions), ...extras, ...lineage };
     const earlier = lastFact(journal.run, 'build', { side: side.name })?.build;
-    const now = recipeText(builder.toolchain.compiler, job.configuration.options);
+    const now = recipeText(builder.toolchain.compiler, spec.configuration.options);
     const then = earlier ? recipeText(earlier.compiler, earlier.mesonOptions) : now;
     if (then !== now) {
       throw cannotResume(`"${side.name}" was built with ${then}, and would now be built with ${now}`);
     }
     try {
-      const build = await ensureBuild(builder, side.tree, job);
+      const build = await ensureBuild(builder, side.tree, spec);
       if (earlier && earlier.binariesHash !== build.value.binariesHash && journal.run.samples.length > 0) {
         throw cannotResume(
           `the build of "${side.name}" has left the cache, and building it again gave other binaries`,
         );
       }
-      const absent = await findAbsentHunks(repo, builder, { ...side, build, job });
+      const absent = await findAbsentHunks(repo, builder, { ...side, build, spec });
       await journal.save({ type: 'build', side: side.name, host: machine, build: build.value, absent });
-      sides.push({ ...side, build, job, absent, hasIoMethod: treeFacts.defaultIoMethod !== undefined });
+      sides.push({ ...side, build, spec, absent, hasIoMethod: treeFacts.defaultIoMethod !== undefined });
     } catch (error) {
       if (!(error instanceof RunError) || side.name === BASE || plan.sides.length === 2) throw error;
       await journal.save({ type: 'failure', caseId: '', side: side.name, message: error.message });
@@ -71,13 +71,13 @@ function recipeText(compiler: string, mesonOptions: string[]): string {
   return [compiler, ...mesonOptions].join(' ');
 }
 
-function jobFor(
+function specFor(
   repo: Repository,
   side: Side,
   { meson }: TreeFacts,
   builder: Builder,
   options: BuildOptions,
-): BuildJob {
+): BuildSpec {
   if (!meson.project.includes("'postgresql'")) {
     throw new InputError(
       `"${side.name}" in ${repo.root} is not PostgreSQL 16 or later: it has no meson.build for it. Check the checkout and the base.`,

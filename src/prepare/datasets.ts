@@ -1,6 +1,6 @@
+import { pick } from 'es-toolkit';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { pick } from 'es-toolkit';
 import type { WorkArea } from '../machine/work-area';
 import { AXIS_LIST } from '../model/axes';
 import type { Emit } from '../model/events';
@@ -60,7 +60,7 @@ export async function ensureDataset(
     setup.usesOutside && name,
     ...(database ? [database] : []),
     // What a stranger's server has loaded is not for a server outside the sandbox.
-    ...(side.job.isForeign ? ['foreign'] : []),
+    ...(side.spec.isForeign ? ['foreign'] : []),
   ];
   const key = hashOf(ours, script, side.build.value.key, settings, dataKeyOf(benchCase), isSecond);
   // Also for data that is cached, since a sample may read the workload's files.

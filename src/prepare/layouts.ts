@@ -31,7 +31,7 @@ export async function prepareLayouts(
   const linkables = new Map<PreparedSide, Linkable[]>();
   // The build folder is likeliest to hold the last side still.
   for (const each of all.toReversed()) {
-    linkables.set(each, await ensureLinkables(builder, each.side.build, each.side.job, binaries));
+    linkables.set(each, await ensureLinkables(builder, each.side.build, each.side.spec, binaries));
   }
   const draws = binaries.map((_, index) =>
     layoutsOf(all.map((each) => linkables.get(each)?.[index]?.value.sections ?? [])),

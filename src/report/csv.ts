@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { AXIS_LIST } from '../model/axes';
 import { unique } from '../model/collections';
 import { formatSettings } from '../model/format';
-import { isBuiltInMetric, JUDGED_NAMES, METRIC_LIST } from '../model/metrics';
+import { isReservedMetric, JUDGED_NAMES, METRIC_LIST } from '../model/metrics';
 import type { Result } from '../model/result';
 
 // A script may count the columns, so these stay where they are, and what the tables gain comes after them.
@@ -31,7 +31,7 @@ export function csvReport({ id, status, outcome, comparisons }: Result): string 
     ...comparisons.flatMap(({ variables }) => Object.keys(variables).map((name) => `variables.${name}`)),
     ...comparisons.flatMap(({ metrics }) =>
       Object.keys(metrics)
-        .filter((name) => !isBuiltInMetric(name))
+        .filter((name) => !isReservedMetric(name))
         .flatMap((name) => [`metrics.${name}.base`, `metrics.${name}.patch`, ...judgedColumns(name)]),
     ),
     ...['outcome', 'share', 'loadedRows', ...metrics, ...JUDGED_NAMES.flatMap(judgedColumns)],

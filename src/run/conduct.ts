@@ -45,7 +45,7 @@ export async function conductRun(journal: Journal, services: Services): Promise<
 
   emit({ type: 'phase', phase: 'provision', message: 'Preparing the disk' });
   await using dataDisk = await provisionDisk(cases, helper, workArea, home, journal);
-  const testbed = { dataDisk, workArea, timeoutSeconds, signal, settle };
+  const rig = { dataDisk, workArea, timeoutSeconds, signal, settle };
 
   const byCase = new Map(cases.map((prepared) => [prepared.benchCase, prepared]));
   // A setup that uses outside files would have to be run again.
@@ -56,6 +56,6 @@ export async function conductRun(journal: Journal, services: Services): Promise<
     const laterSeconds = later.length > 0 ? (await estimateSampling(home, plan, later)).leastSeconds : 0;
     const place = cases.length > 1 ? `[${cases.indexOf(prepared) + 1}/${cases.length}] ` : '';
     const schedule = { ...time, laterSeconds, title: place + prepared.workload.name, emit };
-    return measureCase(prepared, testbed, builder, journal, schedule);
+    return measureCase(prepared, rig, builder, journal, schedule);
   });
 }

@@ -7,7 +7,7 @@ import { sweep } from '../machine/clean';
 import { takeMachine } from '../machine/lock';
 import { openWorkArea } from '../machine/work-area';
 import { withStartedServer } from '../measure/ready-server';
-import type { ReadyServer } from '../measure/server-job';
+import type { ReadyServer } from '../measure/server-spec';
 import { InputError, RunError } from '../model/errors';
 import { currentFailures } from '../model/facts';
 import { formatList } from '../model/format';

@@ -76,7 +76,7 @@ export async function suggestWorkloads(
     if (cached) searches.push(cached.value);
     else {
       survey ??= await ensureSurvey(repo, builder, base, builtIn, signal, emit);
-      const job = {
+      const spec = {
         repo,
         builder,
         base,
@@ -89,7 +89,7 @@ export async function suggestWorkloads(
         signal,
         emit,
       };
-      const { hasFailures, ...search } = await searchSide(job, side);
+      const { hasFailures, ...search } = await searchSide(spec, side);
       // A full disk or a busy machine may have been the cause.
       const isWhole = !hasFailures && failuresOf(survey).length === 0;
       search.notes.push(

@@ -6,7 +6,7 @@ import { SideFailure } from '../measure/sampler';
 import { sum } from '../model/collections';
 import type { BuiltSide } from '../prepare/builds';
 import type { Workload } from '../workload/parse';
-import { neededFor, standsAlone, type Step } from '../workload/test-history';
+import { neededFor, standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { bestRates, isThin, isWanted, rank, worthOf, type HunkCounts, type Tried } from './ranking';
 import { byCalls, byTopic, functionsBeside, functionsOfHunks } from './shortlist';
@@ -55,9 +55,9 @@ export async function tryTests(search: SideSearch): Promise<void> {
   const functions = functionsOfHunks(changes);
   const own = side.changes.map(({ path }) => path).filter(suiteOf);
   const done = new Set<string>();
-  const histories = new Map<string, Step[]>();
+  const histories = new Map<string, TriedStatement[]>();
   async function orNote(file: string, work: () => Promise<unknown>): Promise<void> {
-    const failure = await attempt(search.trials.testbed, work);
+    const failure = await attempt(search.trials.rig, work);
     if (failure instanceof SideFailure) {
       search.failures.push(`${file} could not be searched: ${failure.message}`);
     }
@@ -112,7 +112,12 @@ async function withNeeded({ repo, side }: SideSearch, suite: Suite, file: string
 }
 
 /** Gives what was run. */
-async function tryScript(search: SideSearch, suite: Suite, file: string, deadline: number): Promise<Step[]> {
+async function tryScript(
+  search: SideSearch,
+  suite: Suite,
+  file: string,
+  deadline: number,
+): Promise<TriedStatement[]> {
   // In a script that the patch changes, its new statements are what its author cares about.
   const hunks = search.side.changes.find(({ path }) => path === file)?.hunks;
   const isNew = ({ line, sql }: TestStatement): boolean =>
@@ -127,7 +132,12 @@ async function tryScript(search: SideSearch, suite: Suite, file: string, deadlin
   });
 }
 
-async function tryErrors(search: SideSearch, file: string, history: Step[], deadline: number): Promise<void> {
+async function tryErrors(
+  search: SideSearch,
+  file: string,
+  history: TriedStatement[],
+  deadline: number,
+): Promise<void> {
   const statements = history.map(
     (step) => (step.file === file && standsAlone(step) && catching(step)) || step,
   );
@@ -153,12 +163,12 @@ async function tryStatements(
   search: SideSearch,
   statements: TestStatement[],
   { isEligible, areAuthors, deadline }: Choice,
-): Promise<Step[]> {
+): Promise<TriedStatement[]> {
   const { trials, base, side, tried } = search;
-  const history: Step[] = [];
-  const run = await attempt(trials.testbed, async () => {
-    const job = await trials.jobFor(NO_DATA, side, { build: search.build.folder });
-    return runScript(trials.testbed, job, search, { statements, history }, isEligible);
+  const history: TriedStatement[] = [];
+  const run = await attempt(trials.rig, async () => {
+    const spec = await trials.specFor(NO_DATA, side, { build: search.build.folder });
+    return runScript(trials.rig, spec, search, { statements, history }, isEligible);
   });
   await tryDifferences(search, statements, history, run instanceof SideFailure ? run : undefined);
   if (run instanceof SideFailure) return history;
@@ -171,8 +181,8 @@ async function tryStatements(
       sum(rates.flatMap((lines, hunk) => lines.filter((_, line) => counts(hunk, line)).map(worthOf)));
     const index = await run.nextBest(worth);
     if (index === undefined) break;
-    const workload = await attempt(trials.testbed, async () =>
-      workloadOf(trials.testbed, await trials.jobFor(NO_DATA, base), history, index),
+    const workload = await attempt(trials.rig, async () =>
+      workloadOf(trials.rig, await trials.specFor(NO_DATA, base), history, index),
     );
     if (!workload || workload instanceof SideFailure) continue;
     await search.tryWorkload(workload);

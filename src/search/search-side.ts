@@ -20,7 +20,7 @@ import type { Survey } from './survey';
 import { openTrials, TRIAL_SIZE } from './trials';
 import { tryWorkload, type Candidate, type Trial } from './try-workload';
 
-export interface SearchJob {
+export interface SearchSpec {
   repo: Repository;
   builder: Builder;
   base: BuiltSide;
@@ -48,18 +48,18 @@ const MOST_SUSPECTS = 2;
 const IO_CODE = /^src\/(backend|include)\/storage\/(aio|smgr|md|read_stream)/;
 
 export async function searchSide(
-  job: SearchJob,
+  spec: SearchSpec,
   side: BuiltSide,
 ): Promise<Search & { hasFailures?: boolean }> {
-  const { repo, builder, base, survey, signal, emit } = job;
-  const changes = focusOn(countableChanges(side), job.focus);
+  const { repo, builder, base, survey, signal, emit } = spec;
+  const changes = focusOn(countableChanges(side), spec.focus);
   if (changes.length === 0) return { suggestions: [], faults: [], notes: [] };
   const say = (message: string): void => emit({ type: 'phase', phase: 'search', message });
-  const build = await ensureCoverageBuild(builder, side.tree, side.job, filesToCount(changes));
+  const build = await ensureCoverageBuild(builder, side.tree, side.spec, filesToCount(changes));
   const began = Date.now();
   const spentSeconds = (): number => (Date.now() - began) / 1000;
 
-  await using trials = await openTrials(builder, signal, job.timeoutSeconds ?? TRIAL_SECONDS);
+  await using trials = await openTrials(builder, signal, spec.timeoutSeconds ?? TRIAL_SECONDS);
   const [tried, notes, failures] = [[] as Candidate[], [] as string[], [] as string[]];
   let fatal: Extract<Trial, { fault: unknown }> | undefined;
   function take(trial: Trial): void {
@@ -77,7 +77,7 @@ export async function searchSide(
   // With a side that is far slower, further trials would only make the user wait for what is known.
   const isOver = (): boolean => !!fatal || tried.some(({ suspicion }) => suspicion === 'slow');
 
-  const workloads = job.workloads.map((each) => asMeasured(each, side, changes));
+  const workloads = spec.workloads.map((each) => asMeasured(each, side, changes));
   for (const workload of workloads) if (workload.path && !isOver()) await tryOne(workload);
   const functions = functionsOfHunks(changes);
   const left = new Map(workloads.filter(({ path }) => !path).map((each) => [each.name, each]));
@@ -92,13 +92,13 @@ export async function searchSide(
     left.delete(next.name);
     await tryOne(next);
   }
-  if (job.usesTests && !isOver()) {
+  if (spec.usesTests && !isOver()) {
     await tryTests({
       ...{ repo, trials, base, side, survey, build, changes, tried, say, notes, failures, isOver, take },
       toolchain: builder.toolchain,
       tryWorkload: tryOne,
       isCondemned: () => !!fatal || tried.some(({ suspicion }) => suspicion === 'wrong'),
-      isUsable: job.isUsable,
+      isUsable: spec.isUsable,
       seconds: Math.max(LEAST_TEST_SECONDS, ALL_SECONDS - spentSeconds()),
     });
   }

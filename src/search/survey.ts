@@ -41,10 +41,10 @@ interface Part {
   kind: keyof Survey;
   key: string;
   size: number;
-  measure(rig: Rig): Promise<Surveyed[]>;
+  measure(surveyor: Surveyor): Promise<Surveyed[]>;
 }
 
-interface Rig {
+interface Surveyor {
   trials: Trials;
   counter: CallCounter;
   build: string;
@@ -74,11 +74,11 @@ export async function ensureSurvey(
     ...(await listSuites(repo, base.tree))
       .sort((a, b) => b.scripts.length - a.scripts.length)
       .map((suite): Part => {
-        const measure: Part['measure'] = (rig) => surveySuite(rig, repo, suite);
+        const measure: Part['measure'] = (surveyor) => surveySuite(surveyor, repo, suite);
         return { kind: 'scripts', key: keyOf(suite.folder), size: suite.scripts.length, measure };
       }),
     ...workloads.map((workload): Part => {
-      const measure: Part['measure'] = (rig) => surveyWorkload(rig, workload);
+      const measure: Part['measure'] = (surveyor) => surveyWorkload(surveyor, workload);
       return { kind: 'workloads', key: keyOf(workload.name + workload.text), size: 1, measure };
     }),
   ];
@@ -91,11 +91,11 @@ export async function ensureSurvey(
   if (due.length > 0) {
     const say = (message: string): void => emit({ type: 'phase', phase: 'search', message });
     say('Finding out what each workload and test runs. This takes some minutes, once for each base');
-    const build = await ensureCallCountingBuild(builder, base.tree, base.job);
+    const build = await ensureCallCountingBuild(builder, base.tree, base.spec);
     {
       // Or else each lane would make this cache entry.
       await using trials = await openTrials(builder, signal);
-      await trials.jobFor(NO_DATA, base);
+      await trials.specFor(NO_DATA, base);
     }
     const total = due.reduce((count, { size }) => count + size, 0);
     let [done, saidAt] = [0, 0];
@@ -107,15 +107,15 @@ export async function ensureSurvey(
     }
     async function lane(): Promise<void> {
       await using trials = await openTrials(builder, signal);
-      const rig = {
+      const surveyor = {
         trials,
-        counter: await callCounter(trials.testbed.workArea, build),
+        counter: await callCounter(trials.rig.workArea, build),
         build: build.folder,
         base,
         onDone,
       };
       for (let part; (part = due.shift());) {
-        const surveyed = await part.measure(rig);
+        const surveyed = await part.measure(surveyor);
         results.set(part, surveyed);
         // What failed is tried again by the next search, since a full disk may have been the cause.
         if (surveyed.some(({ failure }) => failure)) continue;
@@ -132,19 +132,19 @@ export async function ensureSurvey(
 }
 
 async function surveyWorkload(
-  { trials, counter, build, base, onDone }: Rig,
+  { trials, counter, build, base, onDone }: Surveyor,
   workload: Workload,
 ): Promise<Surveyed[]> {
   const { name } = workload;
   let calls: Calls = {};
-  const taken = await attempt(trials.testbed, async () => {
-    const usual = await trials.jobFor(workload, base, { build });
-    const job = { ...usual, repeats: 1, start: counter.start, hasOnlyServer: true };
+  const taken = await attempt(trials.rig, async () => {
+    const usual = await trials.specFor(workload, base, { build });
+    const spec = { ...usual, repeats: 1, start: counter.start, hasOnlyServer: true };
     const instrument: Instrument = async ({ server }, work) => {
       calls = await counter.during(server, work);
       return {};
     };
-    return takeSample(trials.testbed, { ...job, instrument }, true);
+    return takeSample(trials.rig, { ...spec, instrument }, true);
   });
   onDone();
   return taken instanceof SideFailure
@@ -161,24 +161,24 @@ async function surveyWorkload(
 
 /** By psql, in one database, as pg_regress would. Whether they pass is not asked. */
 async function surveySuite(
-  { trials, counter, build, base, onDone }: Rig,
+  { trials, counter, build, base, onDone }: Surveyor,
   repo: Repository,
   suite: Suite,
 ): Promise<Surveyed[]> {
-  const { workArea } = trials.testbed;
+  const { workArea } = trials.rig;
   const folder = await exportSuite(repo, base.tree, suite, workArea);
   const surveyed: Surveyed[] = [];
-  const failure = await attempt(trials.testbed, async () => {
-    const job = await trials.jobFor(NO_DATA, base, { build });
-    const { installation } = job.prepared.base;
+  const failure = await attempt(trials.rig, async () => {
+    const spec = await trials.specFor(NO_DATA, base, { build });
+    const { installation } = spec.prepared.base;
     // A test that connects somewhere must find this server, and no other.
     const start = { ...counter.start, env: { ...counter.start.env, PGHOST: installation.socketFolder } };
     const on = {
-      ...job.on,
-      settings: { ...job.on.settings, log_min_messages: 'log', statement_timeout: '5s' },
+      ...spec.on,
+      settings: { ...spec.on.settings, log_min_messages: 'log', statement_timeout: '5s' },
     };
-    const testbed = { ...trials.testbed, timeoutSeconds: SUITE_SECONDS };
-    await withReadyServer(testbed, { ...job, on, start }, async ({ server, session, signal }) => {
+    const rig = { ...trials.rig, timeoutSeconds: SUITE_SECONDS };
+    await withReadyServer(rig, { ...spec, on, start }, async ({ server, session, signal }) => {
       await session.client.query('CREATE DATABASE regression');
       for (const { file } of suite.scripts) {
         const argv = [

@@ -2,11 +2,11 @@
 import path from 'node:path';
 import { withReadyServer } from '../measure/ready-server';
 import type { SideFailure } from '../measure/sampler';
-import type { ServerJob } from '../measure/server-job';
+import type { ServerSpec } from '../measure/server-spec';
 import type { BuiltSide } from '../prepare/builds';
 import { hasDefinedRows } from '../workload/defined-rows';
 import type { Workload } from '../workload/parse';
-import { neededFor, standsAlone, type Step } from '../workload/test-history';
+import { neededFor, standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { takeStep, TEST_SETTINGS } from './test-statements';
 import { workloadAsItRan, workloadOf } from './test-workload';
@@ -31,7 +31,7 @@ const MOST_TRIED = 3;
 export async function tryDifferences(
   search: Search,
   statements: TestStatement[],
-  history: Step[],
+  history: TriedStatement[],
   ending?: SideFailure,
 ): Promise<void> {
   const { trials, base, side } = search;
@@ -39,41 +39,41 @@ export async function tryDifferences(
   if (ending && !fatal) {
     return void search.failures.push(`${statements.at(-1)?.file} could not be searched: ${ending.message}`);
   }
-  const isKnown = ({ file }: Step): boolean => changesTest(side, file);
+  const isKnown = ({ file }: TriedStatement): boolean => changesTest(side, file);
   if (!ending && (search.isCondemned() || history.every(isKnown))) return;
 
-  const job = await trials.jobFor(NO_DATA, base);
-  const ofBase = await stepsOf(trials, job, statements.slice(0, history.length + 1));
+  const spec = await trials.specFor(NO_DATA, base);
+  const ofBase = await stepsOf(trials, spec, statements.slice(0, history.length + 1));
   if (ending?.fault && fatal) {
     ending.fault.statement ??= fatal.sql;
     return search.take(faultOf(workloadAsItRan(ofBase, history.length), side, ending));
   }
 
-  const isDefined = (step: Step, index: number): boolean =>
+  const isDefined = (step: TriedStatement, index: number): boolean =>
     hasDefinedRows([...neededFor(ofBase.slice(0, index), [step]), step].map(({ sql }) => sql).join('\n'));
   const differing = [...history.entries()].flatMap(([index, step]) =>
     !isKnown(step) && differs(step, ofBase[index]) && (step.hasFailed || isDefined(step, index)) ? index : [],
   );
   if (differing.length === 0) return;
   // Times, random numbers and process ids differ between any two runs.
-  const again = await stepsOf(trials, job, statements.slice(0, (differing.at(-1) ?? 0) + 1));
+  const again = await stepsOf(trials, spec, statements.slice(0, (differing.at(-1) ?? 0) + 1));
   const steady = differing.filter((index) => !differs(again[index], ofBase[index]));
   // As a workload, each is tried on both sides by itself.
   for (const index of steady.slice(0, MOST_TRIED)) {
-    const workload = !search.isCondemned() && (await workloadOf(trials.testbed, job, ofBase, index));
+    const workload = !search.isCondemned() && (await workloadOf(trials.rig, spec, ofBase, index));
     if (workload) await search.tryWorkload(workload);
   }
 }
 
-function differs(step: Step | undefined, ofBase: Step | undefined): boolean {
+function differs(step: TriedStatement | undefined, ofBase: TriedStatement | undefined): boolean {
   if (!step || ofBase?.hasFailed !== false) return false;
   return !!step.hasFailed || (standsAlone(step) && step.rows !== ofBase.rows);
 }
 
-function stepsOf({ testbed }: Trials, job: ServerJob, statements: TestStatement[]): Promise<Step[]> {
-  const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
-  return withReadyServer(testbed, { ...job, on }, async (ready) => {
-    const steps: Step[] = [];
+function stepsOf({ rig }: Trials, spec: ServerSpec, statements: TestStatement[]): Promise<TriedStatement[]> {
+  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
+  return withReadyServer(rig, { ...spec, on }, async (ready) => {
+    const steps: TriedStatement[] = [];
     for (const statement of statements) steps.push((await takeStep(ready, statement)).step);
     return steps;
   });

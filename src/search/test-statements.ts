@@ -1,10 +1,10 @@
 /** Runs one of the tree's tests on a side's coverage build, and finds the statements that run the patch most. */
-import path from 'node:path';
 import { maxBy, memoize } from 'es-toolkit';
+import path from 'node:path';
 import { withinHunks } from '../measure/changed-lines';
 import { flushCounts } from '../measure/instruments/flush-counts';
 import { withReadyServer } from '../measure/ready-server';
-import type { ReadyServer, ServerJob, Testbed } from '../measure/server-job';
+import type { ReadyServer, Rig, ServerSpec } from '../measure/server-spec';
 import { takeCounts, type CoverageBuild } from '../meson/coverage';
 import type { Toolchain } from '../meson/toolchain';
 import type { Change } from '../model/plan';
@@ -13,7 +13,7 @@ import { readTranscript } from '../postgres/transcript';
 import { exchange, type Exchange } from '../postgres/wire';
 import { remove } from '../system/files';
 import { readIfWithin, writeWithin } from '../system/guarded-files';
-import { standsAlone, type Step } from '../workload/test-history';
+import { standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { countsByHunk, type HunkCounts } from './ranking';
 
@@ -49,7 +49,7 @@ export function send(
 export async function takeStep(
   { session, workFolder }: ReadyServer,
   statement: TestStatement,
-): Promise<{ step: Step; elapsedMs: number }> {
+): Promise<{ step: TriedStatement; elapsedMs: number }> {
   const sent = await exchange(session.socket, [statement], 1, path.join(workFolder, 'result'));
   const { error, digests } = await readTranscript(sent.transcript);
   const rows = error || statement.meaning.verb === 'explain' ? undefined : digests[0]?.rows;
@@ -61,13 +61,13 @@ export async function takeStep(
 
 /** Only the statements that are `isEligible`, and succeed, can be found. `history` gets each as it ends. */
 export async function runScript(
-  testbed: Testbed,
-  job: ServerJob,
+  rig: Rig,
+  spec: ServerSpec,
   { toolchain, build, changes }: CoveredSide,
-  { statements, history }: { statements: TestStatement[]; history: Step[] },
+  { statements, history }: { statements: TestStatement[]; history: TriedStatement[] },
   isEligible: (statement: TestStatement) => boolean,
 ): Promise<ScriptRun> {
-  const { outbox } = testbed.workArea;
+  const { outbox } = rig.workArea;
   const prefix = path.join(outbox, 'coverage');
   const countFiles = build.value.map(({ stem }) => path.join(prefix, `${stem}.gcda`));
   function putBack({ files }: Snapshot): void {
@@ -75,9 +75,9 @@ export async function runScript(
   }
 
   const snapshots: [Snapshot, ...Snapshot[]] = [{ step: -1, totalMs: 0, files: [] }];
-  const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
-  const start = { ...job.start, env: { GCOV_PREFIX: prefix } };
-  await withReadyServer(testbed, { ...job, on, start }, async (ready) => {
+  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
+  const start = { ...spec.start, env: { GCOV_PREFIX: prefix } };
+  await withReadyServer(rig, { ...spec, on, start }, async (ready) => {
     const { server, session } = ready;
     let hasStrayCounts = true;
     for (const statement of statements) {

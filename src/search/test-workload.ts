@@ -1,14 +1,14 @@
 /** Makes an ordinary workload of one statement of a test. */
-import path from 'node:path';
 import { clamp } from 'es-toolkit';
+import path from 'node:path';
 import { withReadyServer } from '../measure/ready-server';
-import type { ReadyServer, ServerJob, Testbed } from '../measure/server-job';
+import type { ReadyServer, Rig, ServerSpec } from '../measure/server-spec';
 import { sum } from '../model/collections';
 import { readTranscript } from '../postgres/transcript';
 import { exchange } from '../postgres/wire';
 import { describe } from '../sql/meaning';
 import { parseWorkload, type Workload } from '../workload/parse';
-import { neededFor, rewritten, type Step } from '../workload/test-history';
+import { neededFor, rewritten, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { withMarker } from '../workload/variants';
 import { send, TEST_SETTINGS } from './test-statements';
@@ -23,22 +23,22 @@ const CONNECTIONS = 100;
 /** A timeout, a transaction that had failed before, and the ASSERT that `catching` adds. */
 const NOT_ITS_OWN = ['57014', '25P02', 'P0004'];
 
-/** `job` is the base's, on no data. Nothing if the statement fails there, or does not give the same rows each time. */
+/** `spec` is the base's, on no data. Nothing if the statement fails there, or does not give the same rows each time. */
 export async function workloadOf(
-  testbed: Testbed,
-  job: ServerJob,
-  history: Step[],
+  rig: Rig,
+  spec: ServerSpec,
+  history: TriedStatement[],
   index: number,
 ): Promise<Workload | undefined> {
-  const statement = history[index] as Step;
+  const statement = history[index] as TriedStatement;
   const needed = neededFor(history.slice(0, index), [statement]).map((each) => ({
     ...each,
     // Each sample has a session of its own.
     sql: each.sql.replace(/^(create\s+(?:or\s+replace\s+)?)(?:(?:global|local)\s+)?temp(?:orary)?\s+/i, '$1'),
   }));
   const cursors = needed.filter(({ meaning }) => meaning.verb === 'declare');
-  const on = { ...job.on, settings: { ...job.on.settings, ...TEST_SETTINGS } };
-  return withReadyServer(testbed, { ...job, on }, async (ready) => {
+  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
+  return withReadyServer(rig, { ...spec, on }, async (ready) => {
     const setup = [];
     for (const each of needed.filter((other) => !cursors.includes(other))) {
       if ((await send(ready.session, each)).failedIndex === undefined) setup.push(each);
@@ -55,8 +55,8 @@ export async function workloadOf(
 }
 
 /** For a statement that took a server down, whether or not it can be timed. */
-export function workloadAsItRan(history: Step[], index: number): Workload {
-  const statement = history[index] as Step;
+export function workloadAsItRan(history: TriedStatement[], index: number): Workload {
+  const statement = history[index] as TriedStatement;
   const needed = neededFor(history.slice(0, index), [statement]);
   return write(statement, [], needed, [statement], SAMPLE_MS);
 }
@@ -81,7 +81,7 @@ export function inNewSessions({ name, text }: Workload): Workload {
 }
 
 /** For code that only an error runs: a statement that succeeds if this one fails as it did, and not otherwise. */
-export function catching(step: Step): TestStatement | undefined {
+export function catching(step: TriedStatement): TestStatement | undefined {
   const { sql, errorCode, copyData } = step;
   if (!errorCode || NOT_ITS_OWN.includes(errorCode) || copyData !== undefined) return undefined;
   const block = [

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { plainDisk } from '../disk/disk';
 import { openWorkArea } from '../machine/work-area';
-import type { ServerJob, Testbed } from '../measure/server-job';
+import type { Rig, ServerSpec } from '../measure/server-spec';
 import type { Builder } from '../meson/build-folder';
 import type { Case } from '../model/plan';
 import { expandMatrix } from '../plan/matrix';
@@ -25,9 +25,9 @@ const MEMORY_LIMIT = ['prlimit', `--data=${2 ** 30}`];
 export const NO_DATA = parseWorkload({ name: 'tests', text: '-- @kind cpu\n-- @measure\nSELECT 1;' });
 
 export interface Trials extends AsyncDisposable {
-  testbed: Testbed;
+  rig: Rig;
   /** Holds until the next is asked for. `build` is run in place of the side's own. */
-  jobFor(workload: Workload, side: BuiltSide, how?: { build?: string; size?: string }): Promise<ServerJob>;
+  specFor(workload: Workload, side: BuiltSide, how?: { build?: string; size?: string }): Promise<ServerSpec>;
 }
 
 export async function openTrials(
@@ -46,13 +46,13 @@ export async function openTrials(
   const loader = { home, workArea, timeoutSeconds, emit: () => undefined };
   return {
     // Setting the page cache syncs the data, and makes no difference to what is run.
-    testbed: {
+    rig: {
       dataDisk: { ...dataDisk, pageCache: () => Promise.resolve() },
       workArea,
       timeoutSeconds,
       signal,
     },
-    async jobFor(file, side, { build = side.build.folder, size } = {}) {
+    async specFor(file, side, { build = side.build.folder, size } = {}) {
       const benchCase = trialCase(file, side, size);
       const workload = workloadFor(file, benchCase);
       const scratch = file === NO_DATA ? undefined : path.join(workArea.folder, 'dataset');

@@ -57,7 +57,7 @@ export async function tryWorkload(trier: Trier, workload: Workload, expected?: S
     const isItsOwn = own.fault && !((await runOnBase(trier, workload)) instanceof SideFailure);
     if (!isItsOwn) return { note: `${workload.name} fails on "${side.name}": ${own.message}` };
     const candidate =
-      own.fault.kind === 'hang' && (await shrunk(trier, workload, trials.testbed.timeoutSeconds * 1000));
+      own.fault.kind === 'hang' && (await shrunk(trier, workload, trials.rig.timeoutSeconds * 1000));
     return candidate ? { candidate } : faultOf(workload, side, own);
   }
 
@@ -110,19 +110,19 @@ function count(
   files: string[],
   size?: string,
 ): Promise<Counted | SideFailure> {
-  return attempt(trials.testbed, async () =>
+  return attempt(trials.rig, async () =>
     countLines(
-      trials.testbed,
+      trials.rig,
       builder,
-      { ...(await trials.jobFor(workload, side, { size })), verifies: true },
+      { ...(await trials.specFor(workload, side, { size })), verifies: true },
       files,
     ),
   );
 }
 
 function runOnBase({ trials, base }: Trier, workload: Workload, size?: string): Promise<Taken | SideFailure> {
-  return attempt(trials.testbed, async () =>
-    takeSample(trials.testbed, { ...(await trials.jobFor(workload, base, { size })), verifies: true }, true),
+  return attempt(trials.rig, async () =>
+    takeSample(trials.rig, { ...(await trials.specFor(workload, base, { size })), verifies: true }, true),
   );
 }
 

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { sum } from '../model/collections';
 import { InputError } from '../model/errors';
 import type { Extras } from '../model/extras';
-import { isBuiltInMetric, METRIC_NAME } from '../model/metrics';
+import { isReservedMetric, METRIC_NAME } from '../model/metrics';
 import type { Case, WorkloadFile, WorkloadSource } from '../model/plan';
 import { readHeaders, type Headers } from './headers';
 import { lex, type Statement } from './lexer';
@@ -77,7 +77,7 @@ function readMetrics(sections: Section[], fail: Fail): Pick<Workload, 'metrics' 
     if (!METRIC_NAME.test(name) || (better !== 'lower' && better !== 'higher') || rest.length > 0) {
       throw fail(line, 'write @metric NAME lower or @metric NAME higher, for whichever is better.');
     }
-    if (isBuiltInMetric(name) || metrics.has(name)) {
+    if (isReservedMetric(name) || metrics.has(name)) {
       throw fail(line, `there is a metric ${name} already. Rename it.`);
     }
     const statements = readStatements(pieces, fail);

@@ -7,7 +7,7 @@ import { lex, type Piece } from './lexer';
 import { TIMED_LINE, TIMES_ITSELF } from './markers';
 import { markersIn, type Fail, type Header, type Outline, type Section } from './sections';
 import { meaningOf, refersTo } from './statements';
-import { does, joinTransactions, readSteps, type Step } from './steps';
+import { does, joinTransactions, readSteps, type ScriptStep } from './steps';
 import { chooseTimed, isLookUp, writingFiles } from './timed';
 
 export interface Posted extends Outline {
@@ -51,7 +51,7 @@ export function readPosted({ text, path, files = {} }: WorkloadSource, pieces: P
 
   const { whole, conditional } = untilQuit(joinTransactions(readSteps(text, pieces, files, fail), fail));
   const timed = withoutRepeats(new Set(chooseTimed(whole, fail)), whole);
-  const [last, excess] = [timed.at(-1) as Step, timed[MOST_TIMED]];
+  const [last, excess] = [timed.at(-1) as ScriptStep, timed[MOST_TIMED]];
   if (excess) {
     throw fail(excess.line, `more than ${MOST_TIMED} statements would be timed. Shorten the script.`);
   }
@@ -67,8 +67,8 @@ export function readPosted({ text, path, files = {} }: WorkloadSource, pieces: P
 }
 
 /** The steps that psql would come to, and those of them that stand under an \if. */
-function untilQuit(steps: Step[]): { whole: Step[]; conditional: Set<Step> } {
-  const conditional = new Set<Step>();
+function untilQuit(steps: ScriptStep[]): { whole: ScriptStep[]; conditional: Set<ScriptStep> } {
+  const conditional = new Set<ScriptStep>();
   let depth = 0;
   const quit = steps.findIndex((step) => {
     depth += Number(/^\\if\b/.test(step.command)) - Number(/^\\endif\b/.test(step.command));
@@ -78,14 +78,14 @@ function untilQuit(steps: Step[]): { whole: Step[]; conditional: Set<Step> } {
   return { whole: quit < 0 ? steps : steps.slice(0, quit), conditional };
 }
 
-function summaryOf(sections: Section[], steps: Step[]): string {
+function summaryOf(sections: Section[], steps: ScriptStep[]): string {
   const used = new Set(sections.flatMap(({ pieces }) => pieces));
   const unused = steps.filter(({ pieces }) => !used.has(pieces[0] as Piece));
-  const isFigure = (step: Step): boolean =>
+  const isFigure = (step: ScriptStep): boolean =>
     does(step, 'select') && (step.role === 'display' || isLookUp(step));
   const shown = unused.filter(isFigure);
   const rest = unused.filter((step) => step.role !== 'display' && !isFigure(step));
-  const linesOf = (some: Step[]): string => abridge(unique(some.map(({ line }) => String(line))), 8);
+  const linesOf = (some: ScriptStep[]): string => abridge(unique(some.map(({ line }) => String(line))), 8);
   const leading = sections.filter(({ name }) => name !== 'measure').flatMap((each) => each.pieces);
   return [
     ...sections
@@ -143,7 +143,7 @@ function readPgbenchScript(text: string, pieces: Piece[], headers: Header[]): Po
 }
 
 /** People run a statement several times, as we do anyway. */
-function withoutRepeats(timed: Set<Step>, steps: Step[]): Step[] {
+function withoutRepeats(timed: Set<ScriptStep>, steps: ScriptStep[]): ScriptStep[] {
   let previous: string | undefined;
   return steps.filter((step) => {
     if (!timed.has(step)) {
@@ -157,7 +157,7 @@ function withoutRepeats(timed: Set<Step>, steps: Step[]): Step[] {
 }
 
 /** A DROP that clears away the author's last try would fail on a new cluster, where psql would have gone on. */
-function withoutIdleDrops(steps: Step[], timed: Step[]): Step[] {
+function withoutIdleDrops(steps: ScriptStep[], timed: ScriptStep[]): ScriptStep[] {
   const mentioned = new Set(['public', 'plpgsql']);
   // The server makes up such a name from its table's.
   const isMadeUp = (name: string): boolean =>
@@ -181,12 +181,12 @@ function withoutIdleDrops(steps: Step[], timed: Step[]): Step[] {
   });
 }
 
-function databaseOf(steps: Step[], timed: Step[], fail: Fail): Header[] {
+function databaseOf(steps: ScriptStep[], timed: ScriptStep[], fail: Fail): Header[] {
   let current: Header | undefined;
   for (const [index, { command, line }] of steps.entries()) {
     const name = /^\\c(?:onnect)?\s+(?!-)"?(\w+)/.exec(command)?.[1];
     if (!name || name === current?.argument) continue;
-    if (index > steps.indexOf(timed[0] as Step)) {
+    if (index > steps.indexOf(timed[0] as ScriptStep)) {
       throw fail(line, 'statements would be timed in two databases. Split the script here.');
     }
     current = { name: 'database', argument: name, line };
@@ -195,18 +195,18 @@ function databaseOf(steps: Step[], timed: Step[], fail: Fail): Header[] {
 }
 
 /** Each timed step gets all that came before it. So one that leaves a trace is also set-up for those below. */
-function sectionsOf(steps: Step[], timed: Step[]): Section[] {
-  const isLeading = (step: Step): boolean => step.leavesTrace && step !== timed.at(-1);
+function sectionsOf(steps: ScriptStep[], timed: ScriptStep[]): Section[] {
+  const isLeading = (step: ScriptStep): boolean => step.leavesTrace && step !== timed.at(-1);
   const temporary = steps.findIndex(({ meaning }) => meaning?.isTemporary);
   // What only the measured session can hold, or needs no new data, is left to it.
-  const fitsSetup = (step: Step, index: number): boolean =>
+  const fitsSetup = (step: ScriptStep, index: number): boolean =>
     temporary < 0 || index < temporary || /^\\(?!copy)/.test(step.command);
   const lastOfSetup = steps.findLastIndex(
     (step, index) => isLeading(step) && step.role !== 'setting' && fitsSetup(step, index),
   );
   const sections: Section[] = [];
-  let previous: Step | undefined;
-  function add(name: string, step: Step, argument = ''): void {
+  let previous: ScriptStep | undefined;
+  function add(name: string, step: ScriptStep, argument = ''): void {
     const open = sections.at(-1);
     if (name !== 'measure' && open?.name === name && previous) {
       const gap = step.line - previous.line - (previous.text.split('\n').length - 1);
@@ -224,7 +224,7 @@ function sectionsOf(steps: Step[], timed: Step[]): Section[] {
     }
     previous = step;
   }
-  const [firstTimed, toFiles] = [steps.indexOf(timed[0] as Step), writingFiles(steps)];
+  const [firstTimed, toFiles] = [steps.indexOf(timed[0] as ScriptStep), writingFiles(steps)];
   for (const [index, step] of steps.entries()) {
     if (timed.includes(step)) {
       add('measure', step, timed.length > 1 ? `query_${timed.indexOf(step) + 1}` : '');

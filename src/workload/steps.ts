@@ -11,7 +11,7 @@ import { isDisplayOnly, meaningOf, sqlOf } from './statements';
  */
 export type Role = 'display' | 'setting' | 'chore' | 'work' | 'call' | 'query' | 'explained';
 
-export interface Step {
+export interface ScriptStep {
   line: number;
   /** As in the file, up to the next step. */
   text: string;
@@ -57,11 +57,16 @@ export function includedBy(piece: Piece): string | undefined {
 }
 
 /** An included file that may hold something to time is read in, with the line of its \i. */
-export function readSteps(text: string, pieces: Piece[], files: Record<string, string>, fail: Fail): Step[] {
+export function readSteps(
+  text: string,
+  pieces: Piece[],
+  files: Record<string, string>,
+  fail: Fail,
+): ScriptStep[] {
   const defined: Defined = { routines: new Map(), prepared: new Map() };
-  function read(source: string, own: Piece[], depth: number): Step[] {
+  function read(source: string, own: Piece[], depth: number): ScriptStep[] {
     const groups = withEndings(own);
-    return groups.flatMap((group, index): Step[] => {
+    return groups.flatMap((group, index): ScriptStep[] => {
       const [first] = group;
       const { line, start } = first;
       const file = includedBy(first) ?? '';
@@ -90,7 +95,7 @@ function withEndings(pieces: Piece[]): [Piece, ...Piece[]][] {
   return groups;
 }
 
-type Use = Omit<Step, 'line' | 'text' | 'pieces'>;
+type Use = Omit<ScriptStep, 'line' | 'text' | 'pieces'>;
 
 function useOfCommand(piece: Exclude<Piece, Statement>): Use {
   const command = piece.kind === 'meta' ? piece.text.trim() : `@${piece.name}`;
@@ -153,11 +158,11 @@ function roleOf(meaning: Meaning, ending: string, callsWriter: boolean): Role {
 }
 
 /** A transaction becomes one step. One that also prepares what it would time is opened up, if that changes nothing. */
-export function joinTransactions(steps: Step[], fail: Fail): Step[] {
-  const joined: Step[][] = [];
+export function joinTransactions(steps: ScriptStep[], fail: Fail): ScriptStep[] {
+  const joined: ScriptStep[][] = [];
   const lastToCount = steps.findLastIndex(({ role }) => role !== 'display' && role !== 'chore');
   for (let at = 0; at < steps.length; at++) {
-    const begin = steps[at] as Step;
+    const begin = steps[at] as ScriptStep;
     if (!does(begin, 'begin')) {
       joined.push([begin]);
       continue;
@@ -170,7 +175,7 @@ export function joinTransactions(steps: Step[], fail: Fail): Step[] {
     }
     const [inner, isUndone] = [block.slice(1, -1), does(steps[at], 'rollback')];
     const has = (...roles: Role[]): boolean => inner.some(({ role }) => roles.includes(role));
-    const isLocal = (step: Step): boolean => !!step.meaning?.setting?.isLocal;
+    const isLocal = (step: ScriptStep): boolean => !!step.meaning?.setting?.isLocal;
     const isMixed =
       (has('chore') && has('query')) ||
       (has('explained') && has('chore', 'work', 'call', 'query')) ||
@@ -201,6 +206,6 @@ export function joinTransactions(steps: Step[], fail: Fail): Step[] {
   return joined.flat();
 }
 
-export function does(step: Step | undefined, ...verbs: Verb[]): boolean {
+export function does(step: ScriptStep | undefined, ...verbs: Verb[]): boolean {
   return !!step?.meaning && verbs.includes(step.meaning.verb);
 }

@@ -6,7 +6,7 @@ import { wordsIn } from '../sql/functions';
 import { describe, type Meaning, type Verb } from '../sql/meaning';
 import type { TestStatement } from './test-script';
 
-export interface Step extends TestStatement {
+export interface TriedStatement extends TestStatement {
   hasFailed?: boolean;
   /** The SQLSTATE, if it has failed. */
   errorCode?: string;
@@ -48,7 +48,7 @@ export function standsAlone({ meaning }: TestStatement): boolean {
 }
 
 /** In their order, each after the SETs that were in force for it. The last SETs are those for `later`. */
-export function neededFor(history: Step[], later: TestStatement[]): TestStatement[] {
+export function neededFor(history: TriedStatement[], later: TestStatement[]): TestStatement[] {
   const { lasting, settings } = replay(history);
   const wanted = new Set<string>();
   const want = (statements: Iterable<TestStatement>): void => {
@@ -91,7 +91,7 @@ export function rewritten(statement: TestStatement, sql: string): TestStatement 
 }
 
 /** What is left after drops and rollbacks. */
-function replay(history: Step[]): State {
+function replay(history: TriedStatement[]): State {
   let state: State = { lasting: [], settings: new Map() };
   /** The start of the open transaction, then its savepoints. */
   let marks: { name?: string; state: State }[] = [];

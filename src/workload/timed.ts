@@ -1,9 +1,9 @@
 /** Which steps of a posted script are its point. Where the script leaves that in doubt, it asks. */
 import type { Fail } from './sections';
-import { does, type Step } from './steps';
+import { does, type ScriptStep } from './steps';
 
 /** By the surest sign that the script gives: a marker, \timing around a part, EXPLAIN ANALYZE, or its queries. */
-export function chooseTimed(steps: Step[], fail: Fail): Step[] {
+export function chooseTimed(steps: ScriptStep[], fail: Fail): ScriptStep[] {
   const ask: Ask = (step, problem = 'this could be set-up, or what is to be timed') =>
     fail(step?.line ?? 1, `${problem}. Put "-- @measure" above the first statement to time.`);
   const marked = steps.findIndex(({ command }) => command === '@measure');
@@ -13,7 +13,7 @@ export function chooseTimed(steps: Step[], fail: Fail): Step[] {
   const stretches = underTiming(steps);
   const watched = new Set(stretches.flat());
   const first = steps.findIndex((step) => watched.has(step));
-  const isLeftOut = (step: Step, index: number): boolean =>
+  const isLeftOut = (step: ScriptStep, index: number): boolean =>
     isTimeable(step) && !watched.has(step) && (index < first ? step.role !== 'display' : isWorthy(step));
   const explained = steps.filter(({ role }) => role === 'explained');
   if (first >= 0 && steps.some(isLeftOut)) {
@@ -23,24 +23,24 @@ export function chooseTimed(steps: Step[], fail: Fail): Step[] {
   return explained.length > 0 ? explained : withoutSign(steps, watched, ask);
 }
 
-type Ask = (step: Step | undefined, problem?: string) => Error;
+type Ask = (step: ScriptStep | undefined, problem?: string) => Error;
 
-function isTimeable({ meaning, command, role }: Step): boolean {
+function isTimeable({ meaning, command, role }: ScriptStep): boolean {
   return meaning ? role !== 'setting' : /^\\(ir? |include)/.test(command);
 }
 
-function isWorthy({ role }: Step): boolean {
+function isWorthy({ role }: ScriptStep): boolean {
   return role === 'work' || role === 'call' || role === 'query' || role === 'explained';
 }
 
 /** A look into one catalog, as people take to see that something was done. */
-export function isLookUp({ role, meaning }: Step): boolean {
+export function isLookUp({ role, meaning }: ScriptStep): boolean {
   return role === 'query' && meaning?.relations.length === 1 && !!meaning.relations[0]?.startsWith('pg_');
 }
 
 /** What could be timed between each \timing on and its off. */
-function underTiming(steps: Step[]): Step[][] {
-  const stretches: Step[][] = [];
+function underTiming(steps: ScriptStep[]): ScriptStep[][] {
+  const stretches: ScriptStep[][] = [];
   let isOn = false;
   for (const step of steps) {
     const [name, value] = step.command.replace(/;$/, '').toLowerCase().split(/\s+/);
@@ -53,7 +53,7 @@ function underTiming(steps: Step[]): Step[][] {
 }
 
 /** Chores are the point of a stretch that has nothing else. */
-function pointOf(stretch: Step[], ask: Ask): Step[] {
+function pointOf(stretch: ScriptStep[], ask: Ask): ScriptStep[] {
   const firstWrite = stretch.findIndex(({ role }) => role !== 'display' && role !== 'query');
   const worthy = stretch.filter(
     (step, index) => isWorthy(step) && !(firstWrite >= 0 && index > firstWrite && isLookUp(step)),
@@ -73,7 +73,7 @@ function pointOf(stretch: Step[], ask: Ask): Step[] {
   return worthy;
 }
 
-function withoutSign(steps: Step[], watched: Set<Step>, ask: Ask): Step[] {
+function withoutSign(steps: ScriptStep[], watched: Set<ScriptStep>, ask: Ask): ScriptStep[] {
   const sql = steps.filter(isTimeable);
   if (sql.length === 1) return sql;
   const acts = steps.filter(({ role }) => role !== 'display' && role !== 'setting');
@@ -88,7 +88,9 @@ function withoutSign(steps: Step[], watched: Set<Step>, ask: Ask): Step[] {
       (step.role === 'call' && index > Math.max(lastToPrepare, lastQuery)),
   );
   // With nothing else to go by, plans at the end are about the planner.
-  const plans = steps.slice(steps.indexOf(acts.at(-1) as Step) + 1).filter((step) => does(step, 'explain'));
+  const plans = steps
+    .slice(steps.indexOf(acts.at(-1) as ScriptStep) + 1)
+    .filter((step) => does(step, 'explain'));
   if (chosen.length === 0 && plans.length > 0) return plans;
 
   const isChosen = new Set(chosen);
@@ -106,7 +108,7 @@ function withoutSign(steps: Step[], watched: Set<Step>, ask: Ask): Step[] {
 }
 
 /** With \timing on throughout: a write that is no plain part of loading, so that a query may only be its check. */
-function checkedWrite(acts: Step[]): Step | undefined {
+function checkedWrite(acts: ScriptStep[]): ScriptStep | undefined {
   const firstWork = acts.findIndex(({ role }) => role === 'work');
   const firstQuery = acts.findIndex(({ role }) => role === 'query');
   const loaded = acts.findIndex(
@@ -130,7 +132,7 @@ function checkedWrite(acts: Step[]): Step | undefined {
 }
 
 /** The queries between a \o FILE and the next \o. */
-export function writingFiles(steps: Step[]): Set<Step> {
+export function writingFiles(steps: ScriptStep[]): Set<ScriptStep> {
   let isToFile = false;
   return new Set(
     steps.filter(({ command, role }) => {

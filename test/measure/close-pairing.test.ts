@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { jobOn } from '../../src/measure/case-sampler';
+import { specOn } from '../../src/measure/case-sampler';
 import { closeSampling, hasSpike, whyFresh, whyOneLayout } from '../../src/measure/choose-sampling';
 import { withoutShared } from '../../src/measure/close-round';
 import { addCallgrindOutput } from '../../src/measure/instruments/instructions';
@@ -157,10 +157,10 @@ test("a round's timeout may be longer than a timer can hold", async () => {
 test('a side is executed as it was before, and digested as the case was begun', () => {
   const prepared = { benchCase: { id: 'c1' }, base: {}, others: [] };
   const sample = (side, more) => ({ caseId: 'c1', side, repeats: 900, explainedInDigest: 1, ...more });
-  const job = (...samples) => jobOn(prepared, { run: { samples, facts: [] } }, 'patch');
-  expect(job(sample('base'))).toMatchObject({ repeats: 900, omitsExplained: false });
-  expect(job(sample('patch', { repeats: 1 }), sample('base')).repeats).toBe(1);
-  expect(job(sample('base', { explainedInDigest: undefined })).omitsExplained).toBe(true);
+  const spec = (...samples) => specOn(prepared, { run: { samples, facts: [] } }, 'patch');
+  expect(spec(sample('base'))).toMatchObject({ repeats: 900, omitsExplained: false });
+  expect(spec(sample('patch', { repeats: 1 }), sample('base')).repeats).toBe(1);
+  expect(spec(sample('base', { explainedInDigest: undefined })).omitsExplained).toBe(true);
 });
 
 test("callgrind's output gives own costs, with inlined lines under their own file", () => {

@@ -12,9 +12,9 @@ export interface Heading {
   hasBack: boolean;
 }
 
-type Step<T> = [question: string, ask: (soFar: T, heading: Heading) => Promise<Answer<T>>];
+type Question<T> = [question: string, ask: (soFar: T, heading: Heading) => Promise<Answer<T>>];
 
-export async function askInTurn<T>(subject: string, start: T, steps: Step<T>[]): Promise<T | undefined> {
+export async function askInTurn<T>(subject: string, start: T, steps: Question<T>[]): Promise<T | undefined> {
   const states = [start];
   for (let step; (step = steps[states.length - 1]);) {
     const [question, ask] = step;

@@ -1,7 +1,7 @@
 import type { Metrics } from '../../model/metrics';
 import type { Execution, Measurement } from '../../model/sample';
 import type { PreparedCase } from '../../prepare/cases';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 
 export const ONCE: Driver['chooseExecution'] = (_, attempt) => (attempt ? undefined : { repeats: 1 });
 

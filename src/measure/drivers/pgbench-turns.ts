@@ -3,7 +3,7 @@ import { PassThrough } from 'node:stream';
 import { commandAt, environmentFor, type Installation } from '../../postgres/installation';
 import { pin } from '../../system/cores';
 import { runCommand, type Outcome } from '../../system/processes';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 
 const SOURCE = 'src/measure/drivers/pgbench-turns.c';
 

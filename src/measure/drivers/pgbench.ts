@@ -12,7 +12,7 @@ import { hashOf, listFolder, remove } from '../../system/files';
 import { holdWithin } from '../../system/guarded-files';
 import { lastLines } from '../../system/processes';
 import type { Pgbench } from '../../workload/pgbench';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 import { ONCE, type Driver } from './driver';
 import { runAtSeat } from './pgbench-turns';
 
@@ -27,20 +27,20 @@ SELECT pg_catalog.setseed(sin(:patchbench_seeded::float8 + :client_id::float8 * 
 `;
 
 /** Runs the same transactions on every side, so that elapsed times compare. Only reconnecting is timed. */
-export function pgbenchDriver(job: Pgbench): Driver {
+export function pgbenchDriver(spec: Pgbench): Driver {
   return {
     ownSessions: 'pgbench',
-    whyUnpinned: job.seconds || job.rate ? 'pgbench goes by the clock' : undefined,
+    whyUnpinned: spec.seconds || spec.rate ? 'pgbench goes by the clock' : undefined,
     chooseExecution: ONCE,
     runOverhead: (ready) =>
       runPgbench(ready, { transactions: 1, protocol: 'simple', scripts: [{ text: '', weight: 1 }] }),
     async run(ready) {
       const { clients = 1 } = ready.prepared.benchCase;
-      const { tps, count, latencyMs } = await runPgbench(ready, job);
+      const { tps, count, latencyMs } = await runPgbench(ready, spec);
       return {
         // At a fixed rate every side takes as long, and what differs is the time within the transactions.
-        elapsedMs: job.rate ? latencyMs * job.transactions : ((clients * job.transactions) / tps) * 1000,
-        scale: (clients * job.transactions) / count,
+        elapsedMs: spec.rate ? latencyMs * spec.transactions : ((clients * spec.transactions) / tps) * 1000,
+        scale: (clients * spec.transactions) / count,
         describe: async ({ userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }) => ({
           tps,
           ...(await readLatencies(ready)),
@@ -58,43 +58,43 @@ export function pgbenchDriver(job: Pgbench): Driver {
 /** The base's pgbench drives every side. */
 async function runPgbench(
   ready: ReadyServer,
-  job: Pgbench,
+  spec: Pgbench,
 ): Promise<Record<'tps' | 'count' | 'latencyMs', number>> {
   const { prepared, sender, workFolder, server } = ready;
   const { clients = 1, rows } = prepared.benchCase;
   const installation = { ...server, install: prepared.base.installation.install };
   await Promise.all((await logFiles(ready)).map(remove));
   const scripts = [];
-  for (const [index, { builtin, text, weight }] of job.scripts.entries()) {
+  for (const [index, { builtin, text, weight }] of spec.scripts.entries()) {
     const file = path.join(workFolder, `pgbench-${index}.sql`);
-    if (!builtin) await writeFile(file, `${job.reconnects ? SEED_EACH : SEED_ONCE}${text}`);
+    if (!builtin) await writeFile(file, `${spec.reconnects ? SEED_EACH : SEED_ONCE}${text}`);
     scripts.push(builtin ? `--builtin=${builtin}@${weight}` : `--file=${file}@${weight}`);
   }
   const argv = [
     programOf(installation, 'pgbench'),
     '--no-vacuum',
     '--random-seed=1',
-    `--protocol=${job.protocol}`,
+    `--protocol=${spec.protocol}`,
     `--client=${clients}`,
     `--jobs=${Math.min(clients, Math.ceil(availableParallelism() / 2))}`,
-    job.seconds ? `--time=${job.seconds}` : `--transactions=${job.transactions}`,
-    ...(job.rate ? [`--rate=${job.rate}`] : []),
-    ...(job.reconnects ? ['--connect'] : []),
+    spec.seconds ? `--time=${spec.seconds}` : `--transactions=${spec.transactions}`,
+    ...(spec.rate ? [`--rate=${spec.rate}`] : []),
+    ...(spec.reconnects ? ['--connect'] : []),
     ...Object.entries({ ...sender.variables, patchbench_seeded: 0 }).map(
       ([name, value]) => `--define=${name}=${value}`,
     ),
     '--log',
     `--log-prefix=${logPrefixOf(ready)}`,
     ...scripts,
-    ...(job.scripts.some(({ builtin }) => builtin) ? [] : [`--scale=${Math.ceil(rows / 100_000)}`]),
+    ...(spec.scripts.some(({ builtin }) => builtin) ? [] : [`--scale=${Math.ceil(rows / 100_000)}`]),
   ];
   // A backend exits after its client has gone on, which between short turns would be in another side's time.
-  const { ok, output, turnsMs = Infinity } = await runAtSeat(ready, installation, argv, job.reconnects);
+  const { ok, output, turnsMs = Infinity } = await runAtSeat(ready, installation, argv, spec.reconnects);
   const read = (pattern: RegExp): number => Number(pattern.exec(output)?.[1]);
   const [tps, count] = [read(/^tps = ([\d.]+)/m), read(/actually processed: (\d+)/)];
-  const isWhole = job.seconds
+  const isWhole = spec.seconds
     ? read(/failed transactions: (\d+)/) === 0
-    : count === clients * job.transactions;
+    : count === clients * spec.transactions;
   if (!ok || !tps || !isWhole) {
     const errors = output.split('\n').filter((line) => /error|failed transactions/i.test(line));
     throw new RunError(
@@ -107,7 +107,7 @@ async function runPgbench(
     );
   }
   // Its own summary has only three decimals.
-  return { tps, count, latencyMs: job.rate ? mean(await latenciesIn(ready)) : NaN };
+  return { tps, count, latencyMs: spec.rate ? mean(await latenciesIn(ready)) : NaN };
 }
 
 async function readLatencies(ready: ReadyServer): Promise<MetricsReadBy<'driver'>> {

@@ -11,7 +11,7 @@ import { isFromTest } from '../../workload/parse';
 import { isExplain, meaningOf, plannedSqlOf, seemsReadOnly } from '../../workload/statements';
 import { plansOfCase } from '../ready-server';
 import { sendStatements, type Sender } from '../sending';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 import { openTurnClock, undisturbedTimes, type Turn } from '../turn-clock';
 import { evenTurns, type PlannedTurn, type Seat } from '../turns';
 import type { Driver, Timed } from './driver';

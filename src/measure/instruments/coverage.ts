@@ -1,7 +1,7 @@
 import { takeCounts, type Counts, type CoverageBuild } from '../../meson/coverage';
 import type { Toolchain } from '../../meson/toolchain';
 import { remove } from '../../system/files';
-import { serversOf } from '../server-job';
+import { serversOf } from '../server-spec';
 import { flushCounts } from './flush-counts';
 import type { Instrument } from './instrument';
 

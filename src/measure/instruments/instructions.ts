@@ -6,7 +6,7 @@ import { listFolder, remove } from '../../system/files';
 import { readWithin } from '../../system/guarded-files';
 import { innerPid, outerPid } from '../../system/sandbox';
 import { INSTRUCTION_EVENT, instructionsIn } from '../../system/tools';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 import { flushCounts } from './flush-counts';
 import type { Instrument } from './instrument';
 import { underPerf } from './perf';

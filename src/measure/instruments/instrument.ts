@@ -1,6 +1,6 @@
 import { mapValues } from '../../model/collections';
 import type { Measurement } from '../../model/sample';
-import type { ReadyServer } from '../server-job';
+import type { ReadyServer } from '../server-spec';
 
 /** Reads something around the driver's `work`, which it calls once. */
 export type Instrument<Reading = Partial<Measurement>> = (

@@ -2,7 +2,7 @@ import { deviceOf, readDeviceCounters } from '../../disk/device';
 import { sum } from '../../model/collections';
 import type { MetricsReadBy } from '../../model/metrics';
 import { childrenOf, readKernelFile, statFields } from '../../system/procfs';
-import { serversOf } from '../server-job';
+import { serversOf } from '../server-spec';
 import { usedBetween, type Instrument } from './instrument';
 
 // /proc counts in USER_HZ, which is 100 on Linux whatever the kernel's own tick is.

@@ -1,5 +1,5 @@
-import { once } from 'node:events';
 import { execa } from 'execa';
+import { once } from 'node:events';
 import type { Stacks } from '../../analysis/profile';
 import { sum } from '../../model/collections';
 import { RunError } from '../../model/errors';
@@ -7,7 +7,7 @@ import { remove } from '../../system/files';
 import { lastLines } from '../../system/processes';
 import { childrenOf } from '../../system/procfs';
 import { ALLOW_PERF, recordOptions } from '../../system/tools';
-import { serversOf } from '../server-job';
+import { serversOf } from '../server-spec';
 import type { Instrument } from './instrument';
 
 const MAX_STACKS = 3000;

@@ -9,7 +9,7 @@ import { listFolder, remove } from '../../system/files';
 import { readWithin } from '../../system/guarded-files';
 import { requireSuccess } from '../../system/processes';
 import { confine, type Sandbox } from '../../system/sandbox';
-import { serversOf } from '../server-job';
+import { serversOf } from '../server-spec';
 import { flushCounts } from './flush-counts';
 import type { Instrument } from './instrument';
 

@@ -13,7 +13,7 @@ import type { SpareWal } from './spare-wal';
 import type { PlannedTurn, Seat, TimedTurn } from './turns';
 
 /** Where a run's servers are started and timed. */
-export interface Testbed {
+export interface Rig {
   dataDisk: DataDisk;
   workArea: WorkArea;
   timeoutSeconds: number;
@@ -22,7 +22,7 @@ export interface Testbed {
 }
 
 /** One execution of a case on one side. */
-export interface ServerJob extends Execution {
+export interface ServerSpec extends Execution {
   prepared: PreparedCase;
   on: PreparedSide;
   /** How the server is started. One with a preload of its own has no probe. */
@@ -45,7 +45,7 @@ export interface ServerJob extends Execution {
 }
 
 /** A fresh server on restored data, with @before done. Drivers and instruments work on this. */
-export interface ReadyServer extends ServerJob {
+export interface ReadyServer extends ServerSpec {
   server: Server;
   session: Connection;
   probe: Probe;
