@@ -1,3 +1,4 @@
+import { isString } from 'es-toolkit';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -49,7 +50,12 @@ export async function confirmSaved(
 ): Promise<boolean> {
   const readsWorkingTree =
     !request.patches?.length && !request.example && !request.recipe && !recipeFile && !request.rev;
-  const named = [request.patches, request.commonPatches, request.workloads, recipeFile].flat();
+  const named = [
+    request.patches,
+    request.commonPatches,
+    request.workloads?.filter(isString),
+    recipeFile,
+  ].flat();
   const isRead = (uri: vscode.Uri): boolean =>
     uri.scheme === 'file' &&
     (named.includes(uri.fsPath) || (readsWorkingTree && checkoutOf(uri)?.index === folder.index));

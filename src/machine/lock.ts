@@ -27,8 +27,8 @@ export async function takeMachine(
   const holder = `${what} of ${userName()} (process ${process.pid})`;
   const onWait = (other: string, held: string): void =>
     emit({
-      type: 'phase',
-      phase: 'wait',
+      type: 'progress',
+      activity: 'wait',
       message: `Waiting for ${other.slice(0, 300)}, which holds the ${held}`,
     });
   let address;

@@ -74,7 +74,7 @@ export function caseSampler(
   const budget = conditions.reps ? Infinity : budgetSeconds;
   const hasFewPairs = (conditions.reps ?? FIRST_STOP) < FIRST_STOP;
   const say = (message: string): void =>
-    emit({ type: 'phase', phase: 'sample', message: `${title}: ${message}` });
+    emit({ type: 'progress', activity: 'sample', message: `${title}: ${message}` });
   const specOf = (on: PreparedSide): ServerSpec => ({ ...specOn(prepared, journal, on.side.name), on });
   const spareWal = spareWalOf(prepared);
   const layouts = layoutsFor(
@@ -197,7 +197,7 @@ export function caseSampler(
       if (sampling?.layouts === 'varied') {
         const { fixedLayout } = builder.toolchain;
         if (fixedLayout) throw cannotResume(`its layouts were varied, and now ${fixedLayout}`);
-        emit({ type: 'phase', phase: 'build', message: 'Building the means to vary the layout' });
+        emit({ type: 'progress', activity: 'build', message: 'Building the means to vary the layout' });
         relink = await prepareLayouts(prepared, builder, rig.workArea).catch((error: unknown) => {
           if (!(error instanceof RunError)) throw error;
           throw new RunError(

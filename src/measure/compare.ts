@@ -88,7 +88,7 @@ export async function compareSides(
       : undefined;
     const onSide = (side: string): void => {
       const message = `${schedule.title}: ${side}, pair ${done + 1}${isOwed ? ` of ${target}` : ''}`;
-      schedule.emit({ type: 'phase', phase: 'sample', message, remainingSeconds });
+      schedule.emit({ type: 'progress', activity: 'sample', message, remainingSeconds });
     };
     // A round that an interruption split is never completed: its halves would be from different times.
     const pair = (run.samples.findLast((sample) => sample.caseId === caseId)?.pair ?? -1) + 1;

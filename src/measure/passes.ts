@@ -7,7 +7,7 @@ import type { Builder } from '../meson/build-folder';
 import { mapValues } from '../model/collections';
 import { control } from '../model/controls';
 import { Fault } from '../model/errors';
-import type { Emit, Phase } from '../model/events';
+import type { Activity, Emit } from '../model/events';
 import { BASE, lastFact } from '../model/facts';
 import { countsInstructions } from '../model/options';
 import type { Sample } from '../model/sample';
@@ -45,7 +45,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   const { conditions } = run.plan;
   const caseId = benchCase.id;
   const specOf = (side: string): ServerSpec => specOn(prepared, journal, side);
-  const say = (phase: Phase, message: string): void => emit({ type: 'phase', phase, message });
+  const say = (activity: Activity, message: string): void => emit({ type: 'progress', activity, message });
   const latestOf = (side: string): Sample | undefined =>
     run.samples.findLast((each) => each.caseId === caseId && each.side === side);
 

@@ -44,7 +44,11 @@ export async function findReach(
   const cached = await findEntry(builder.home, 'reach', key, reachFactsSchema);
   if (cached && !workload.setup.usesOutside) return cached.value;
 
-  emit({ type: 'phase', phase: 'reach', message: `Checking that ${workload.name} reaches ${side.name}` });
+  emit({
+    type: 'progress',
+    activity: 'reach',
+    message: `Checking that ${workload.name} reaches ${side.name}`,
+  });
   const { counts, withMetrics } = await countLines(rig, builder, spec, filesToCount(changes));
   const oldPaths = oldFilesToCount(changes, withinHunks(changes, counts), true);
   const before =

@@ -1,9 +1,11 @@
-export type Phase =
+export type Activity =
   'wait' | 'build' | 'search' | 'load' | 'provision' | 'sample' | 'reach' | 'count' | 'profile';
 
 export type RunEvent =
-  | { type: 'phase'; phase: Phase; message: string; remainingSeconds?: number }
+  | { type: 'progress'; activity: Activity; message: string; remainingSeconds?: number }
   | { type: 'notice'; message: string }
+  /** What is going to be measured, at the start and whenever a phase has chosen. */
+  | { type: 'plan'; message: string }
   /** Something was saved. Never sent while a sample is being timed. */
   | { type: 'saved'; runId: string };
 

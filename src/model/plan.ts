@@ -96,18 +96,17 @@ export const optionsSchema = z.strictObject(
   ),
 ) as z.ZodType<Options>;
 
+export const screeningSchema = z.object({
+  workload: z.string(),
+  variation: z.string(),
+  /** The base's over the side's, for the side that did worst. None if it could not be measured. */
+  gain: z.number().optional(),
+});
+
 /** What a hunt screened. Its figures chose the cases, and so are biased, and no verdict rests on them. */
 const huntSchema = z.object({
-  tried: z.array(
-    z.object({
-      workload: z.string(),
-      variation: z.string(),
-      /** The base's over the side's, for the side that did worst. None if it could not be measured. */
-      gain: z.number().optional(),
-      /** Its name among the run's workloads, if it was measured again. */
-      confirmedAs: z.string().optional(),
-    }),
-  ),
+  /** With its name among the run's workloads, if it was measured again. */
+  tried: z.array(screeningSchema.extend({ confirmedAs: z.string().optional() })),
   /** The variations that the time limit left out. */
   untried: z.int(),
 });
@@ -142,6 +141,10 @@ export const planSchema = z.object({
   workRoot: z.string().optional(),
   /** Workloads known to reach the changed functions. */
   reachingWorkloads: z.array(z.string()),
+  /** Until a search has chosen, `workloads` are those whose @reaches fits, or with `isPicked` the user's. */
+  search: z.object({ focus: z.string().optional(), isPicked: z.boolean().optional() }).optional(),
+  /** Until a hunt has chosen, and left `hunt`. */
+  willHunt: z.boolean().optional(),
   hunt: huntSchema.optional(),
   /** Whether the sides that are numbered from 0001 are the commits of a series. Without it, their names tell. */
   isSeries: z.boolean().optional(),

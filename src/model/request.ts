@@ -1,6 +1,5 @@
 import type { Options } from './options';
-import type { Failure } from './outcome';
-import type { Hunt, WorkloadSource } from './plan';
+import type { WorkloadSource } from './plan';
 import type { Recipe } from './recipe';
 import type { Settings } from './settings';
 
@@ -23,10 +22,10 @@ export interface Request {
   patchSettings?: Settings;
   extraSides?: ExtraSide[];
   recipe?: Recipe;
-  /** Names, or paths of .sql files. */
-  workloads?: string[];
-  /** What a search or a hunt found. `workloads` can name these, and they come before any others of their names. */
-  found?: { workloads: WorkloadSource[]; notes: string[]; hunt?: Hunt; faults?: Failure[] };
+  /** Names, paths of .sql files, or the workloads themselves. */
+  workloads?: (string | WorkloadSource)[];
+  /** `workloads` were picked from what a search found, so what that search met counts too. */
+  isPicked?: boolean;
   /** Choose workloads for this changed function alone. */
   focus?: string;
   hunt?: boolean;

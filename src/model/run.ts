@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { stepSchema } from './bisection';
-import { failureSchema } from './outcome';
-import { planSchema } from './plan';
+import { failureSchema, workloadFailureSchema } from './outcome';
+import { planSchema, screeningSchema } from './plan';
 import { sampleSchema, samplingSchema, type Sample } from './sample';
 
 export const FORMAT_VERSION = 1;
@@ -144,6 +144,12 @@ export const factSchema = z.discriminatedUnion('type', [
     /** The sides that the time limit stopped. */
     outOfTime: z.array(z.string()).optional(),
   }),
+  z.object({
+    type: z.literal('screened'),
+    ...screeningSchema.shape,
+    faults: z.array(workloadFailureSchema),
+    seconds: z.number(),
+  }),
   z.object({ type: z.literal('step'), ...stepSchema.shape }),
   /** A commit of a bisection that does not build or run. */
   z.object({ type: z.literal('skip'), place: z.int(), reason: z.string() }),
@@ -181,5 +187,8 @@ export const runSchema = headerSchema.extend({
 export type Run = z.infer<typeof runSchema>;
 export type Status = Run['status'];
 
+/** What a phase has made of the plan. The sides stay as they were resolved at the start. */
+export const replanSchema = z.object({ type: z.literal('plan'), plan: planSchema.omit({ sides: true }) });
+
 /** A line of the journal. */
-export type Entry = Fact | (Sample & { type: 'sample' });
+export type Entry = Fact | (Sample & { type: 'sample' }) | z.infer<typeof replanSchema>;

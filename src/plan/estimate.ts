@@ -6,6 +6,7 @@ import { formatBytes, formatDuration, plural } from '../model/format';
 import { DEFAULT_SECONDS_PER_CASE } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { fullCaseLabel } from '../report/cases';
+import { sideLines } from '../report/setup';
 import { hashOf, readCached, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
 import { countLoads, LEAST_CLUSTER_BYTES } from './loads';
@@ -53,7 +54,8 @@ function fileOf(home: Home): string {
   return path.join(home.cache, 'timings.json');
 }
 
-export function planSummary(plan: Plan, { leastSeconds, mostSeconds }: Estimate): string {
+export async function planSummary(home: Home, plan: Plan): Promise<string> {
+  const { leastSeconds, mostSeconds } = await estimateSampling(home, plan);
   const { cases, matrixSize, shard, sides, conditions } = plan;
   const scope =
     plural(cases.length, 'case') + (shard ? ` of ${matrixSize} (shard ${shard.index}/${shard.count})` : '');
@@ -74,4 +76,11 @@ export function planSummary(plan: Plan, { leastSeconds, mostSeconds }: Estimate)
       ? ` The data is ${loads} clusters, of at least ${formatBytes(loads * LEAST_CLUSTER_BYTES)} in all.`
       : '';
   return `${scope} on ${sides.length} sides, ${time}, plus any building and loading.${data}`;
+}
+
+export function planLines(plan: Plan): string[] {
+  return [
+    ...sideLines(plan).map(([name, text]) => `${name}: ${text}`.replace(/\p{Cc}/gu, ' ')),
+    ...plan.notes,
+  ];
 }

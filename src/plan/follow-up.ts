@@ -1,7 +1,7 @@
 import { omit, pick } from 'es-toolkit';
 import { NO_PROFILE } from '../model/disk-profile';
 import { overrideOptions } from '../model/options';
-import { sourceOf, type Plan } from '../model/plan';
+import { sourceOf, type Plan, type WorkloadSource } from '../model/plan';
 import { recipeOf } from '../model/recipe';
 import type { Request } from '../model/request';
 import type { Comparison, NextRun } from '../model/result';
@@ -12,12 +12,12 @@ export const LATENCY_CURVE: NextRun = {
   conditions: { readDelaysMs: [0, 0.1, 0.5, 2], disk: 'auto' },
 };
 
-/** As they were measured. A recipe has them too, but not their paths. */
-function workloadsOf({ workloads }: Plan): Pick<Request, 'workloads' | 'found'> {
-  return {
-    workloads: workloads.map(({ name }) => name),
-    found: { workloads: workloads.map(sourceOf), notes: [] },
-  };
+/** As they were measured, or what is still to choose them. A recipe has them too, but not their paths. */
+function workloadsOf(
+  { workloads, search, willHunt }: Plan,
+  give: (workload: WorkloadSource) => string | WorkloadSource = sourceOf,
+): Partial<Request> {
+  return { ...search, hunt: willHunt, workloads: search && !search.isPicked ? [] : workloads.map(give) };
 }
 
 /** The same trees, workloads and conditions once more. */
@@ -33,8 +33,7 @@ export function mendedRequest(plan: Plan, repo: string): Request {
   return {
     repo,
     ...plan.sources,
-    ...workloadsOf(plan),
-    workloads: plan.workloads.map(({ name, path }) => path ?? name),
+    ...workloadsOf(plan, (each) => each.path ?? sourceOf(each)),
     ...pick(plan, ['conditions', 'workRoot', 'shard']),
   };
 }
@@ -66,8 +65,8 @@ export function followUpRequest(plan: Plan, repo: string, comparison: Comparison
   return {
     repo,
     recipe: { ...recipe, sides: recipe.sides.filter(({ name }) => name === comparison.side), conditions },
-    ...workloadsOf(plan),
-    workloads: next.workloads ?? [comparison.workload],
+    workloads:
+      next.workloads ?? plan.workloads.filter(({ name }) => name === comparison.workload).map(sourceOf),
     noise: next.noise,
     conditions: next.conditions ?? {},
     workRoot: next.conditions?.disk ? undefined : plan.workRoot,

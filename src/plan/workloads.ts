@@ -6,10 +6,9 @@ import { groupBy, unique } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { abridge } from '../model/format';
-import type { Plan } from '../model/plan';
-import type { Request } from '../model/request';
+import type { Plan, WorkloadSource } from '../model/plan';
 import { chooseWorkload, workloadsReaching, workloadsRunning, type Catalogue } from '../workload/catalogue';
-import { isPlain, parseWorkload, type Workload } from '../workload/parse';
+import { isPlain, type Workload } from '../workload/parse';
 
 export function changedFunctions(sides: Plan['sides']): string[] {
   const hunks = sides.flatMap(({ changes }) => changes).flatMap((change) => change.hunks);
@@ -83,7 +82,7 @@ export function whyNothingToRun({ sides, reachingWorkloads }: Plan): string | un
 }
 
 export function requireWorkloads(plan: Plan): void {
-  if (plan.workloads.length > 0) return;
+  if (plan.workloads.length > 0 || plan.search) return;
   const cause =
     whyNothingToRun(plan) ??
     `No workload's @reaches names ${abridge(changedFunctions(plan.sides), 5) || 'what changed'}, and none was searched for.`;
@@ -99,18 +98,14 @@ export function describeReading({ reading, fileName }: Workload): string[] {
   return [`${path.basename(fileName)} is read as follows. ${saving}\n${reading.summary}`];
 }
 
-export async function chooseWorkloads(
-  request: Request,
+export function chooseWorkloads(
   catalogue: Catalogue,
-  reaching: Workload[],
+  wanted: (string | WorkloadSource)[],
 ): Promise<Workload[]> {
-  const ofRecipe = request.recipe?.workloads.map(parseWorkload);
-  const given = [...(request.found?.workloads.map(parseWorkload) ?? []), ...(ofRecipe ?? [])];
-  const choose = async (wanted: string): Promise<Workload> =>
-    given.find(({ name }) => name === wanted) ?? chooseWorkload(catalogue, wanted);
-  const workloads = request.workloads
-    ? await Promise.all(unique(request.workloads).map(choose))
-    : (ofRecipe ?? reaching);
+  return Promise.all(unique(wanted).map((each) => chooseWorkload(catalogue, each)));
+}
+
+export function requireOwnNames(workloads: Workload[]): void {
   for (const [name, twins] of groupBy(workloads, (workload) => workload.name)) {
     if (twins.length > 1) {
       throw new InputError(
@@ -118,5 +113,4 @@ export async function chooseWorkloads(
       );
     }
   }
-  return workloads;
 }

@@ -35,7 +35,7 @@ export async function buildSides(
   const extras = extrasFor(plan.workloads.map(parseWorkload));
   const sides: BuiltSide[] = [];
   for (const side of plan.sides) {
-    emit({ type: 'phase', phase: 'build', message: `Building ${side.name}` });
+    emit({ type: 'progress', activity: 'build', message: `Building ${side.name}` });
     await restoreTree(repo, plan, side);
     const treeFacts = await readTreeFacts(repo, side.tree);
     const lineage = {

@@ -1,17 +1,15 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { createDelayedDisk, diskState, plainDisk, type Disk } from '../disk/disk';
-import { startHelper, STATE_ROOT, type HelperSession, type RootAccess } from '../disk/helper-session';
+import { createDelayedDisk, plainDisk, type Disk } from '../disk/disk';
+import { STATE_ROOT, type HelperSession } from '../disk/helper-session';
 import { mirrorOf, type Mirror } from '../disk/mirror';
 import { pageCacheTool, type PageCache } from '../disk/page-cache';
 import { makeScratch } from '../machine/scratch';
 import type { WorkArea } from '../machine/work-area';
 import { sum } from '../model/collections';
-import { control } from '../model/controls';
 import { InputError } from '../model/errors';
-import type { Emit } from '../model/events';
 import { lastFact } from '../model/facts';
-import { valueOrDefault, type DiskChoice } from '../model/options';
+import { valueOrDefault } from '../model/options';
 import type { Journal } from '../store/journal';
 import { canReach } from '../system/account';
 import { hashOf, remove, requireSpace } from '../system/files';
@@ -31,18 +29,6 @@ export interface DataDisk extends AsyncDisposable {
 }
 
 const HEADROOM_BYTES = 2 ** 28;
-
-/** Nothing for the local disk, which needs no root. */
-export async function startHelperFor(
-  choice: DiskChoice,
-  access: RootAccess,
-  emit: Emit,
-): Promise<HelperSession | undefined> {
-  if (choice !== 'local') return startHelper('session', access);
-  const message = `An earlier run left its delayed disk. ${control('"patchbench clean"')} takes it down.`;
-  if ((await diskState()).present) emit({ type: 'notice', message });
-  return undefined;
-}
 
 export async function provisionDisk(
   cases: PreparedCase[],

@@ -13,7 +13,7 @@ import { loadCluster } from '../postgres/load';
 import { PROBE_SOURCE } from '../postgres/probe';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove, requireSpace } from '../system/files';
-import { packageVersion, type Home } from '../system/paths';
+import { type Home } from '../system/paths';
 import { requireSuccess, withinTimeout } from '../system/processes';
 import type { Workload } from '../workload/parse';
 import type { BuiltSide } from './builds';
@@ -40,6 +40,8 @@ export interface Loader {
   place?: string;
 }
 
+/** Raised when we load a cluster differently. */
+const FORMAT = 1;
 // A rough allowance, with the WAL of the load. A load that needs more fails with the server's own message.
 const BYTES_PER_ROW = 150;
 
@@ -54,7 +56,7 @@ export async function ensureDataset(
   const { rows, checksums } = benchCase;
   const { setup, name, fileName, database } = workload;
   const settings = { ...workload.settings, ...side.settings };
-  const ours = [packageVersion(), readSql('after-setup')];
+  const ours = [FORMAT, readSql('after-setup')];
   const script = [
     { ...setup, script: setup.script.trim(), shellLines: undefined },
     setup.usesOutside && name,
@@ -71,7 +73,7 @@ export async function ensureDataset(
       ...formatSettings(pick(benchCase.variables ?? {}, Object.keys(setup.variables ?? {}))),
     ];
     const message = `Loading ${name} (${what.join(', ')}) with ${side.name}${place ? `, ${place}` : ''}`;
-    emit({ type: 'phase', phase: 'load', message });
+    emit({ type: 'progress', activity: 'load', message });
     await requireSpace(
       workArea.folder,
       2 ** 27 + (setup.script.includes('rows') ? rows * BYTES_PER_ROW : 0),
@@ -83,7 +85,7 @@ export async function ensureDataset(
     const probeLibrary = await workArea.library(PROBE_SOURCE);
     const reaper = await workArea.program('src/measure/run-script.c');
     const onSlow = (at: string): void =>
-      emit({ type: 'phase', phase: 'load', message: `${message}, now at ${at}` });
+      emit({ type: 'progress', activity: 'load', message: `${message}, now at ${at}` });
     const work = (inner: AbortSignal): Promise<SessionState> =>
       loadCluster(
         installation,

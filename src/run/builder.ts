@@ -56,9 +56,8 @@ function isOfWorkingTree({ sources }: Plan): boolean {
 }
 
 /** A commit of the user's repository, built with options that name no program and no compiler flag. */
-function hasPlainBase({ common, commits, sides: [base, ...others], conditions }: Plan): boolean {
-  // A bisection's commits take turns at being the base, and are best built in one folder.
-  const isStep = others.some(({ diff, tree }) => !diff && tree !== base.tree);
+function hasPlainBase({ common, commits, conditions }: Plan): boolean {
   const isPlain = (option: string): boolean => /^-D[a-z0-9_]+=\w*$/.test(option);
-  return !common && !commits && !isStep && (conditions.mesonOptions ?? []).every(isPlain);
+  // A bisection's commits take turns at being the base, and are best built in one folder.
+  return !common && !commits && (conditions.mesonOptions ?? []).every(isPlain);
 }

@@ -1,5 +1,4 @@
 /** Work on a stored run, between a record of its start and one of how it ended. */
-import { analyse } from '../analysis/analyse';
 import { pairsOf } from '../analysis/stopping';
 import { messageOf } from '../model/errors';
 import { currentFailures, unfinishedCases } from '../model/facts';
@@ -8,7 +7,7 @@ import type { Plan } from '../model/plan';
 import type { Run } from '../model/run';
 import type { Journal } from '../store/journal';
 import { processIdentity } from '../system/procfs';
-import type { Services } from './services';
+import type { Phase } from './phases/phase';
 
 /** The run as it was saved, and what ended it early. */
 export interface Conducted {
@@ -22,7 +21,7 @@ export interface MorePairs {
   count: number;
 }
 
-/** What may be given anew when a run goes on. Neither changes what is measured, so neither is stored. */
+/** What may be given anew when a run goes on. Neither changes what is measured. */
 interface Amendment {
   repo?: string;
   timeoutSeconds?: number;
@@ -36,11 +35,13 @@ export function amended(plan: Plan, { repo = plan.repo, timeoutSeconds }: Amendm
 
 export async function conductAndRecord(
   journal: Journal,
-  services: Services,
-  conduct: (journal: Journal, services: Services) => Promise<void>,
+  signal: AbortSignal,
+  phases: Phase[],
+  conduct: () => Promise<void>,
   more: MorePairs[] = [],
 ): Promise<Conducted> {
   const { run } = journal;
+  const isUnfinished = (): boolean => phases.some((phase) => phase.isDue(run));
   const wasComplete = run.status === 'complete';
   const now = (): string => new Date().toISOString();
   await journal.save({ type: 'start', at: now(), process: processIdentity(process.pid) ?? '' });
@@ -50,14 +51,14 @@ export async function conductAndRecord(
       const taken = run.plan.sides.slice(1).map(({ name }) => pairsOf(run, caseId, name).ratios.length);
       await journal.save({ type: 'extend', caseId, pairs: Math.max(...taken) + count });
     }
-    if (isUnfinished(run)) await conduct(journal, services);
+    if (isUnfinished()) await conduct();
   } catch (caught) {
-    error = services.signal.aborted ? undefined : caught;
+    error = signal.aborted ? undefined : caught;
   }
   const unfinished = unfinishedCases(run);
-  const isCancelled = services.signal.aborted && isUnfinished(run);
+  const isCancelled = signal.aborted && isUnfinished();
   const hasSideFailed = currentFailures(run).length > 0;
-  const isBetweenSteps = unfinished.length === 0 && isUnfinished(run);
+  const isBetweenSteps = unfinished.length === 0 && isUnfinished();
   if (wasComplete && !hasSideFailed && !isBetweenSteps) {
     // An addition that was refused or cancelled is withdrawn. The pairs that it took are kept.
     for (const { id } of unfinished) await journal.save({ type: 'case-done', caseId: id, seconds: 0 });
@@ -72,8 +73,4 @@ export async function conductAndRecord(
     });
   }
   return { run, error, isCancelled };
-}
-
-function isUnfinished(run: Run): boolean {
-  return run.plan.commits ? analyse(run).outcome === 'unfinished' : unfinishedCases(run).length > 0;
 }

@@ -1,17 +1,14 @@
 /** Builds a plan's sides, and searches for the workloads that run their changes. */
 import { uniqBy } from 'es-toolkit';
 import { codeChanges } from '../c-source/hunks';
-import { openRepository } from '../git/repository';
-import { sweep } from '../machine/clean';
-import { takeMachine } from '../machine/lock';
 import { requireCoverage } from '../meson/coverage';
 import { unique } from '../model/collections';
 import { control } from '../model/controls';
 import { messageOf, RunError } from '../model/errors';
+import { commitsOf } from '../model/facts';
 import { judgedMetric } from '../model/metrics';
 import { countsInstructions, valueOrDefault } from '../model/options';
 import type { Plan } from '../model/plan';
-import type { Request } from '../model/request';
 import { searchSchema, type Search } from '../model/suggestion';
 import { buildSides } from '../prepare/builds';
 import { searchSide } from '../search/search-side';
@@ -20,33 +17,25 @@ import { journalInMemory } from '../store/journal';
 import { newRun } from '../store/store';
 import { findEntry, makeEntry, trimCache } from '../system/cache';
 import { hashOf } from '../system/files';
-import { packageVersion } from '../system/paths';
-import { requireTools } from '../system/tools';
 import { loadCatalogue } from '../workload/catalogue';
 import { isCountable, isPlain, type Workload } from '../workload/parse';
-import { builderFor } from './builder';
-import type { Services } from './services';
+import type { Holdings } from './services';
 
-export async function suggestWorkloads(
-  plan: Plan,
-  { focus, eachCommit }: Pick<Request, 'focus' | 'eachCommit'>,
-  services: Services,
-): Promise<Search> {
-  const { home, cacheCapBytes, signal, emit } = services;
-  await requireTools('build');
+/** Raised when a search would find something else. */
+const FORMAT = 1;
+
+export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<Search> {
+  const { repo, builder, home, cacheCapBytes, signal, emit } = holdings;
+  const { focus } = plan.search ?? {};
   // The last commit of a series has the changes of all.
-  const wanted = plan.sides.slice(eachCommit ? -1 : 1).filter((side) => codeChanges(side).length > 0);
+  const early = commitsOf(plan).slice(0, -1);
+  const wanted = plan.sides.filter((side) => !early.includes(side.name) && codeChanges(side).length > 0);
   const journal = journalInMemory(newRun({ ...plan, workloads: [], sides: [plan.sides[0], ...wanted] }));
-  const builder = await builderFor(journal.run, services);
   await requireCoverage(builder.toolchain).catch((error: unknown) => {
     throw new RunError(
       `Workloads cannot be searched for: ${messageOf(error)}. Name one with ${control('--workload')}.`,
     );
   });
-
-  await using _machine = await takeMachine('a search for workloads', home, signal, emit);
-  await sweep(home);
-  await using repo = await openRepository(plan.repo);
   const [base, ...sides] = await buildSides(repo, builder, journal, emit);
   if (!base) throw new RunError('The base was not built.');
 
@@ -64,7 +53,7 @@ export async function suggestWorkloads(
   for (const side of sides) {
     const key = hashOf(
       'search',
-      packageVersion(),
+      FORMAT,
       base.build.value.key,
       side.build.value.key,
       side.settings,

@@ -54,7 +54,7 @@ export async function searchSide(
   const { repo, builder, base, survey, signal, emit } = spec;
   const changes = focusOn(countableChanges(side), spec.focus);
   if (changes.length === 0) return { suggestions: [], faults: [], notes: [] };
-  const say = (message: string): void => emit({ type: 'phase', phase: 'search', message });
+  const say = (message: string): void => emit({ type: 'progress', activity: 'search', message });
   const build = await ensureCoverageBuild(builder, side.tree, side.spec, filesToCount(changes));
   const began = Date.now();
   const spentSeconds = (): number => (Date.now() - began) / 1000;

@@ -89,7 +89,7 @@ export async function ensureSurvey(
 
   const due = parts.filter((part) => !results.get(part));
   if (due.length > 0) {
-    const say = (message: string): void => emit({ type: 'phase', phase: 'search', message });
+    const say = (message: string): void => emit({ type: 'progress', activity: 'search', message });
     say('Finding out what each workload and test runs. This takes some minutes, once for each base');
     const build = await ensureCallCountingBuild(builder, base.tree, base.spec);
     {

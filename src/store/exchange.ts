@@ -31,7 +31,7 @@ export async function importRun(home: Home, run: Run, repoFolder?: string): Prom
   const blobs: Blobs = new Map();
   try {
     await using repo = await openRepository(repoFolder ?? run.plan.repo);
-    for (const side of run.plan.commits ? [] : run.plan.sides.slice(1)) {
+    for (const side of run.plan.sides.filter(({ diff }) => diff)) {
       await restoreTree(repo, run.plan, side);
       await listChanges(repo, run.plan.sides[0].tree, side.tree, blobs);
     }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
+import { InputError } from '../model/errors';
 import { recipeOf } from '../model/recipe';
 import type { Result } from '../model/result';
 import { csvReport } from '../report/csv';
@@ -16,6 +17,11 @@ const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
 /** Any report may end up on a public list. */
 function exported<T>(render: (result: Result) => T): (result: Result) => T {
   return (result) => render(forExport(result, [homedir(), findHome().cache]));
+}
+
+function chosen(result: Result): Result {
+  if (result.plan.workloads.length > 0) return result;
+  throw new InputError(`Run ${result.id} has not chosen its workloads yet. Resume it first.`);
 }
 
 export const FORMATS = {
@@ -36,12 +42,12 @@ export const FORMATS = {
   sql: {
     extension: 'sql',
     purpose: 'the failure or the worst case, for psql',
-    render: (result: Result) => scriptOf(result),
+    render: (result: Result) => scriptOf(chosen(result)),
   },
   recipe: {
     extension: 'recipe.json',
     purpose: 'for someone else to repeat the run',
-    render: ({ plan }: Result) => asJson(recipeOf(plan)),
+    render: (result: Result) => asJson(recipeOf(chosen(result).plan)),
   },
 };
 export type Format = keyof typeof FORMATS;

@@ -10,6 +10,8 @@ export function mergeRuns(runs: readonly Run[]): Run {
   const [first] = runs;
   if (!first) throw new InputError('Name the runs to merge.');
   if (runs.some(({ plan }) => plan.commits)) throw new InputError('A bisection has no shards to merge.');
+  const early = runs.find(({ plan }) => plan.search);
+  if (early) throw new InputError(`Run ${early.id} has not chosen its workloads yet. Resume it first.`);
   for (const run of runs) requireSameMatrix(first, run);
   const cases = runs
     .flatMap(({ plan }) => plan.cases)

@@ -2,7 +2,15 @@ import type * as z from 'zod';
 import { control } from '../model/controls';
 import { describeIssues, InputError, messageOf, withinUnions } from '../model/errors';
 import { plural } from '../model/format';
-import { factSchema, FORMAT_VERSION, headerSchema, type Entry, type Run, type Status } from '../model/run';
+import {
+  factSchema,
+  FORMAT_VERSION,
+  headerSchema,
+  replanSchema,
+  type Entry,
+  type Run,
+  type Status,
+} from '../model/run';
 import { sampleSchema } from '../model/sample';
 
 export const TORN_NOTE = 'The last record was cut short by an interruption, and was dropped.';
@@ -105,6 +113,7 @@ export function parseRun(
 
 export function addEntry(run: Run, entry: Entry): void {
   if (entry.type === 'sample') run.samples.push(sampleSchema.parse(entry));
+  else if (entry.type === 'plan') run.plan = { ...entry.plan, sides: run.plan.sides };
   else run.facts.push(entry);
 }
 
@@ -124,8 +133,9 @@ function addRecord(run: Run, text: string, folder: string): boolean {
     return false;
   }
   const type: unknown = Reflect.get(Object(json), 'type');
-  const parsed = (type === 'sample' ? sampleSchema : factSchema).safeParse(json, { reportInput: true });
-  if (parsed.data && 'type' in parsed.data) run.facts.push(parsed.data);
+  const schema = type === 'sample' ? sampleSchema : type === 'plan' ? replanSchema : factSchema;
+  const parsed = schema.safeParse(json, { reportInput: true });
+  if (parsed.data && 'type' in parsed.data) addEntry(run, parsed.data);
   else if (parsed.data) run.samples.push(parsed.data);
   else if (typeof type === 'string' && isOnlyUnknown(parsed.error)) {
     throw perhapsNewer(`${folder}/journal.jsonl`, `in a record of type "${type}"`);

@@ -5,22 +5,18 @@ import { recipeOf } from '../model/recipe';
 import type { Request } from '../model/request';
 import { FORMAT_VERSION } from '../model/run';
 import { pairCount, timeout } from '../model/values';
-import { estimateSampling, planSummary } from '../plan/estimate';
+import { estimateSampling, planLines, planSummary } from '../plan/estimate';
 import { requireRoomForLoads } from '../plan/loads';
-import { planRun, type Planned } from '../plan/plan';
-import { reviewRequest, usualChoice } from '../plan/review';
+import { planRun } from '../plan/plan';
 import { requireWorkloads, whyNothingToRun } from '../plan/workloads';
 import { fullCaseLabel } from '../report/cases';
-import { sideLines } from '../report/setup';
-import { huntForLoss } from '../run/hunt';
+import { resumeJob, startJob } from '../run/job';
 import type { Services } from '../run/services';
-import { resumeRun, startRun } from '../run/start';
-import { suggestWorkloads } from '../run/suggest';
 import type { Format } from '../store/formats';
 import { readRun } from '../store/journal';
 import { findRunId, listRuns } from '../store/store';
 import type { Home } from '../system/paths';
-import { failOnFlag, finishRun, formatFlag } from './output';
+import { failOnFlag, finishRun, formatFlag, type OutputOptions } from './output';
 import { print, printJson, say } from './progress';
 import { commandWithRunOptions, movedFlag, parser } from './run-options';
 import { terminalServices } from './services';
@@ -36,23 +32,8 @@ export function addMeasureCommands(program: Command): void {
     .option('--hunt', 'look for the shape of data, size or setting on which the patch loses')
     .option('--dry-run', 'show the plan, and build nothing')
     .action(async (patches, options) => {
-      const services = terminalServices();
       const { request, notes } = await readRequest(patches, process.env);
-      let asked: Request = { ...request, hunt: options.hunt };
-      let planned = await planRun(asked, services.signal);
-      if (options.dryRun) return showPlan(services, planned, notes, options.format);
-      if (planned.needsSearch) {
-        const search = await suggestWorkloads(planned.plan, asked, services);
-        const chosen = usualChoice(planned, search, asked.hunt);
-        asked = reviewRequest(asked, planned, search, chosen);
-        say(`Chosen: ${chosen.join(', ')}`);
-        planned = await planRun(asked, services.signal);
-      }
-      requireWorkloads(planned.plan);
-      if (asked.hunt) planned = await planRun(await huntForLoss(asked, planned.plan, services));
-      planned.plan.notes.push(...notes);
-      say(await describePlan(services.home, planned.plan));
-      await finishRun(await startRun(planned, services), options);
+      await submit({ ...request, hunt: options.hunt }, notes, options);
     });
 
   addBisectCommand(program);
@@ -80,7 +61,7 @@ export function addMeasureCommands(program: Command): void {
         ? (await readRun(services.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs }))
         : [];
       await finishRun(
-        await resumeRun(id, services, { more, repo, timeoutSeconds: options.timeout }),
+        await resumeJob(id, services, { more, repo, timeoutSeconds: options.timeout }),
         options,
       );
     });
@@ -96,36 +77,32 @@ function addBisectCommand(program: Command): void {
     .addOption(formatFlag)
     .option('--dry-run', 'show the plan, and build nothing')
     .action(async (good, bad, options) => {
-      const services = terminalServices();
       const { request, notes } = await readRequest([], process.env);
-      const planned = await planRun({ ...request, bisect: true, base: good, rev: bad }, services.signal);
-      if (options.dryRun) return showPlan(services, planned, notes, options.format);
-      // Refused now, rather than after the work.
-      if (options.format === 'recipe') recipeOf(planned.plan);
-      planned.plan.notes.push(...notes);
-      say(await describePlan(services.home, planned.plan));
-      await finishRun(await startRun(planned, services), options);
+      await submit({ ...request, bisect: true, base: good, rev: bad }, notes, options);
     });
 }
 
-async function describePlan(home: Home, plan: Plan): Promise<string> {
-  const sides = sideLines(plan).map(([name, text]) => `${name}: ${text}`.replace(/\p{Cc}/gu, ' '));
-  return [...sides, ...plan.notes, planSummary(plan, await estimateSampling(home, plan))].join('\n');
+async function submit(
+  request: Request,
+  notes: string[],
+  options: OutputOptions & { dryRun?: boolean },
+): Promise<void> {
+  const services = terminalServices();
+  const planned = await planRun(request, services.signal);
+  planned.plan.notes.push(...notes);
+  if (options.dryRun) return showPlan(services, planned.plan, options.format);
+  // If there can be none, that is said now, rather than after the work.
+  if (options.format === 'recipe') recipeOf(planned.plan);
+  await finishRun(await startJob(planned, services), options);
 }
 
-async function showPlan(
-  { home, cacheCapBytes }: Services,
-  { plan, needsSearch }: Planned,
-  notes: string[],
-  format: Format,
-): Promise<void> {
-  plan.notes.push(...notes);
+async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: Format): Promise<void> {
   if (format === 'recipe') {
-    requireWorkloads(plan);
+    requireWorkloads({ ...plan, search: undefined });
     return printJson(recipeOf(plan));
   }
   await requireRoomForLoads(plan, home, cacheCapBytes);
-  if (needsSearch) {
+  if (plan.search) {
     plan.notes.push(
       'A run would search for its workloads, which takes builds. "patchbench suggest" shows what it would find.',
     );
@@ -134,7 +111,7 @@ async function showPlan(
       whyNothingToRun(plan) ?? 'No workload is known to reach this change. Name one with --workload.',
     );
   }
-  const description = await describePlan(home, plan);
+  const description = [...planLines(plan), await planSummary(home, plan)].join('\n');
   if (format !== 'json') {
     return print([description, ...plan.cases.map((benchCase) => `  ${fullCaseLabel(benchCase)}`)].join('\n'));
   }

@@ -15,7 +15,7 @@ import { scriptOf } from '../store/script';
 import { print, say } from './progress';
 import { EXIT } from './services';
 
-interface OutputOptions {
+export interface OutputOptions {
   format: Format;
   failOn?: 'slower' | 'unknown';
   /** In place of the run's own. */
@@ -91,8 +91,10 @@ export async function finishRun(
   const isComplete = run.status === 'complete';
   const { outcome, failures } = analyse(run);
   const hasNothing = run.samples.length === 0 && !isComplete && outcome !== 'crashes';
-  const isEmptyText = ['text', 'details'].includes(options.format) && hasNothing;
-  if (!isEmptyText && !(error instanceof InputError)) await printRun(run, options);
+  const isEmpty =
+    hasNothing &&
+    (['text', 'details'].includes(options.format) || (!!run.plan.search && options.format !== 'json'));
+  if (!isEmpty && !(error instanceof InputError)) await printRun(run, options);
 
   const saved = `with ${plural(run.samples.length, 'sample')} saved`;
   const resume = `"patchbench resume ${run.id}" goes on from there.`;

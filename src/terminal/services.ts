@@ -1,9 +1,9 @@
+import type { Command } from '@commander-js/extra-typings';
 import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import type { Command } from '@commander-js/extra-typings';
 import { PKEXEC, spawnAsRoot, type RootProcess } from '../disk/helper-session';
 import { InputError } from '../model/errors';
 import { formatDuration } from '../model/format';
@@ -60,12 +60,12 @@ export function terminalServices(passesOver?: (signal: string) => boolean): Serv
     signal,
     sandbox,
     emit(event) {
-      if (event.type === 'notice') say(event.message);
-      if (event.type !== 'phase') return;
+      if (event.type === 'notice' || event.type === 'plan') say(event.message);
+      if (event.type !== 'progress') return;
       const line =
         event.message +
         (event.remainingSeconds ? ` (about ${formatDuration(event.remainingSeconds)} left)` : '');
-      if (event.phase === 'wait') say(line);
+      if (event.activity === 'wait') say(line);
       else showStatus(line, true);
     },
     runStep(step) {

@@ -1,12 +1,12 @@
+import type { Command } from '@commander-js/extra-typings';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Command } from '@commander-js/extra-typings';
 import { hasCode, InputError } from '../model/errors';
 import { formatNumber } from '../model/format';
 import type { Search, Suggestion } from '../model/suggestion';
 import { planRun } from '../plan/plan';
 import { whyNothingToRun } from '../plan/workloads';
-import { suggestWorkloads } from '../run/suggest';
+import { suggest } from '../run/job';
 import { listFormatFlag } from './output';
 import { printJson, printTable, say } from './progress';
 import { commandWithRunOptions } from './run-options';
@@ -30,7 +30,7 @@ export function addSuggestCommand(program: Command): void {
       const obstacle = whyNothingToRun(plan);
       const { suggestions, faults, notes }: Search = obstacle
         ? { suggestions: [], faults: [], notes: [obstacle] }
-        : await suggestWorkloads(plan, request, services);
+        : await suggest(plan, services);
       notes.forEach(say);
       for (const { message } of faults) say(`patchbench: ${message}`);
       if (faults.length > 0) process.exitCode = EXIT.failed;

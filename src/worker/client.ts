@@ -1,22 +1,22 @@
+import { createBirpc } from 'birpc';
 import { fork } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { createBirpc } from 'birpc';
 import type { RootProcess } from '../disk/helper-session';
 import { RunError } from '../model/errors';
 import type { Services } from '../run/services';
 import { packageFile } from '../system/paths';
 import { lastLines } from '../system/processes';
-import { HELPER_FD, NO_TIMEOUT, type Engine, type FrontEnd, type Jobs, type WorkerJob } from './protocol';
+import { HELPER_FD, NO_TIMEOUT, type Call, type Calls, type Engine, type FrontEnd } from './protocol';
 
 /**
  * Conducts a run in a process of its own, for a front end that has other work. A sample's clock stops when
  * the event loop sees the answer, so whatever else kept that loop busy would be timed too.
  */
-export async function conductInWorker<Name extends keyof Jobs>(
-  job: WorkerJob<Name>,
+export async function conductInWorker<Name extends keyof Calls>(
+  call: Call<Name>,
   services: Services,
-): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+): Promise<Awaited<ReturnType<Calls[Name]>>> {
   const child = fork(packageFile('dist', 'engine.js'), {
     execArgv: [],
     // On the desktop, the extension host's program is Electron.
@@ -51,12 +51,12 @@ export async function conductInWorker<Name extends keyof Jobs>(
   const abort = (): void => void engine.abort().catch(() => undefined);
   services.signal.addEventListener('abort', abort);
   if (services.signal.aborted) abort();
-  void ended.then(async (how) => engine.$close(endedEarly(how, await errors)));
+  void ended.then(async (how) => engine.$close(endedEarly(how, await errors, call.name !== 'suggest')));
 
   try {
     const { home, cacheCapBytes } = services;
-    const sandbox = job.name === 'resume' && services.sandbox !== 'off' ? 'required' : services.sandbox;
-    return (await engine.conduct(job, { home, cacheCapBytes, sandbox })) as Awaited<ReturnType<Jobs[Name]>>;
+    const sandbox = call.name === 'resume' && services.sandbox !== 'off' ? 'required' : services.sandbox;
+    return (await engine.conduct(call, { home, cacheCapBytes, sandbox })) as Awaited<ReturnType<Calls[Name]>>;
   } finally {
     services.signal.removeEventListener('abort', abort);
     if (child.connected) child.disconnect();
@@ -67,8 +67,8 @@ export async function conductInWorker<Name extends keyof Jobs>(
   }
 }
 
-function endedEarly(how: string, errors: string): RunError {
+function endedEarly(how: string, errors: string, isStored: boolean): RunError {
   return new RunError(
-    `The run's process ended unexpectedly (${how}). Its samples are kept, and it can be resumed.\n${lastLines(errors, 5)}`.trim(),
+    `The run's process ended unexpectedly (${how}).${isStored ? ' What it had found is kept, and it can be resumed.' : ''}\n${lastLines(errors, 5)}`.trim(),
   );
 }

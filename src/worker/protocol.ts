@@ -1,24 +1,22 @@
 /** What a front end and an engine process can ask of each other. */
 import type { RootCommand } from '../disk/helper-session';
 import type { Plan } from '../model/plan';
-import type { Request } from '../model/request';
 import type { Search } from '../model/suggestion';
 import type { Planned } from '../plan/plan';
-import type { Services } from '../run/services';
 import type { Conducted, Resumption } from '../run/record';
+import type { Services } from '../run/services';
 
-/** The engine's long jobs. */
-export interface Jobs {
+/** What takes the engine long. */
+export interface Calls {
   start: (planned: Planned) => Promise<Conducted>;
   resume: (id: string, how: Resumption) => Promise<Conducted>;
-  suggest: (plan: Plan, request: Request) => Promise<Search>;
-  hunt: (request: Request, plan: Plan) => Promise<Request>;
+  suggest: (plan: Plan) => Promise<Search>;
 }
 
-export type WorkerJob<Name extends keyof Jobs = keyof Jobs> = { name: Name; args: Parameters<Jobs[Name]> };
+export type Call<Name extends keyof Calls = keyof Calls> = { name: Name; args: Parameters<Calls[Name]> };
 
 export interface Engine {
-  conduct(job: WorkerJob, place: Pick<Services, 'home' | 'cacheCapBytes' | 'sandbox'>): Promise<unknown>;
+  conduct(call: Call, place: Pick<Services, 'home' | 'cacheCapBytes' | 'sandbox'>): Promise<unknown>;
   abort(): void;
 }
 

@@ -1,17 +1,15 @@
-import { Socket } from 'node:net';
 import { createBirpc } from 'birpc';
-import { huntForLoss } from '../run/hunt';
+import { Socket } from 'node:net';
+import { resumeJob, startJob, suggest } from '../run/job';
 import type { Services } from '../run/services';
-import { resumeRun, startRun } from '../run/start';
-import { suggestWorkloads } from '../run/suggest';
-import { HELPER_FD, NO_TIMEOUT, type Engine, type FrontEnd, type Jobs } from './protocol';
+import { HELPER_FD, NO_TIMEOUT, type Calls, type Engine, type FrontEnd } from './protocol';
 
 /** The main function of the process that `conductInWorker` starts. */
 export function serveEngine(): void {
   const controller = new AbortController();
   const engine: Engine = {
     abort: () => controller.abort(),
-    conduct(job, place) {
+    conduct(call, place) {
       const services: Services = {
         ...place,
         signal: controller.signal,
@@ -29,13 +27,12 @@ export function serveEngine(): void {
           };
         },
       };
-      const jobs: Jobs = {
-        start: (planned) => startRun(planned, services),
-        resume: (id, how) => resumeRun(id, services, how),
-        suggest: (plan, request) => suggestWorkloads(plan, request, services),
-        hunt: (request, plan) => huntForLoss(request, plan, services),
+      const calls: Calls = {
+        start: (planned) => startJob(planned, services),
+        resume: (id, how) => resumeJob(id, services, how),
+        suggest: (plan) => suggest(plan, services),
       };
-      return Reflect.apply(jobs[job.name], undefined, job.args) as Promise<unknown>;
+      return Reflect.apply(calls[call.name], undefined, call.args) as Promise<unknown>;
     },
   };
   const front = createBirpc<FrontEnd, Engine>(engine, {

@@ -17,14 +17,20 @@ export interface Catalogue {
   problems: { name: string; message: string }[];
 }
 
-/** The built-in workloads, and those in the checkout: .sql files with a marker of something timed. */
-export async function loadCatalogue(repoRoot?: string): Promise<Catalogue> {
+/**
+ * The built-in workloads, and those in the checkout: .sql files with a marker of something timed.
+ * With `words`, a built-in one is parsed only if its name or its text has one of them.
+ */
+export async function loadCatalogue(repoRoot?: string, words?: string[]): Promise<Catalogue> {
   const folder = packageFile('src/workload/builtin');
   const workloads: Catalogue['workloads'] = [];
   const problems: Catalogue['problems'] = [];
   const files = (await readdir(folder, { recursive: true })).filter((name) => name.endsWith('.sql'));
-  for (const file of files.sort()) {
-    workloads.push({ ...parseWorkload(await readSource(path.join(folder, file))), area: path.dirname(file) });
+  const sources = await Promise.all(files.sort().map((file) => readSource(path.join(folder, file))));
+  const wanted = new Set(words);
+  for (const [index, source] of sources.entries()) {
+    if (words && ![source.name, ...source.text.split(/\W+/)].some((word) => wanted.has(word))) continue;
+    workloads.push({ ...parseWorkload(source), area: path.dirname(files[index] ?? '') });
   }
   for (const file of repoRoot ? await findWorkloadFiles(repoRoot) : []) {
     try {
@@ -47,8 +53,12 @@ async function readSource(file: string): Promise<WorkloadSource> {
   return { name: nameOf(file), text, files: await readAttachments(file, text) };
 }
 
-/** By name, or by the path of a file. */
-export async function chooseWorkload({ workloads, problems }: Catalogue, wanted: string): Promise<Workload> {
+/** By name, by the path of a file, or as it is given. */
+export async function chooseWorkload(
+  { workloads, problems }: Catalogue,
+  wanted: string | WorkloadSource,
+): Promise<Workload> {
+  if (typeof wanted !== 'string') return parseWorkload(wanted);
   if (/\.sql$|\//i.test(wanted)) return loadWorkloadFile(wanted);
   const [found, twin] = workloads.filter(({ name }) => name === wanted);
   if (found && twin) {

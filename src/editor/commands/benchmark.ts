@@ -1,7 +1,7 @@
+import { isEqual, omit, pick } from 'es-toolkit';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { isEqual, omit, pick } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import { OPTION_LIST, type Options } from '../../model/options';
@@ -29,9 +29,7 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
       conditions: given.recipe ? pick(settings, ['timeoutSeconds']) : settings,
       ...given,
     };
-    const request = asks
-      ? await completeRequest(draft, ({ plan }, ...rest) => runner.search(folder, plan, ...rest))
-      : draft;
+    const request = asks ? await completeRequest(draft, (...args) => runner.search(folder, ...args)) : draft;
     if (!request) return;
     await runner.start(folder, request, () =>
       Promise.all([memory.update(LAST_REQUEST, request), memory.update(LAST_SETTINGS, settings)]),

@@ -29,7 +29,7 @@ export function completeRequest(start: Request, searchFor: Searcher): Promise<Re
     ['against which base?', (request, heading) => askBase(request, heading, planOf)],
     [
       'with which workloads?',
-      async (request, heading) => askWorkloads(heading, request, await planOf(request), searchFor),
+      async (request, heading) => askWorkloads(heading, request, (await planOf(request)).plan, searchFor),
     ],
     ['under which conditions?', askConditions],
   ]);

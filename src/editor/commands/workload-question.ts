@@ -2,29 +2,24 @@
 import { partition } from 'es-toolkit';
 import { messageOf } from '../../model/errors';
 import { formatNumber, plural } from '../../model/format';
+import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import type { Search, Suggestion } from '../../model/suggestion';
-import type { Planned } from '../../plan/plan';
-import { referenceOf, reviewRequest, usualChoice } from '../../plan/review';
+import { asFitted, choiceOf, keptBy, referenceOf } from '../../plan/review';
 import { whyNothingToRun } from '../../plan/workloads';
 import { log, plainLabel } from '../log';
 import { answerOf, createPick, type Answer, type Heading } from './steps';
 import { A_FILE, catalogueItems, withFiles, workloadLabel, type WorkloadItem } from './workload-items';
 
-export type Searcher = (
-  planned: Planned,
-  request: Request,
-  controller: AbortController,
-) => Promise<Search | undefined>;
+export type Searcher = (plan: Plan, controller: AbortController) => Promise<Search | undefined>;
 
 export async function askWorkloads(
   heading: Heading,
   request: Request,
-  planned: Planned,
+  plan: Plan,
   searchFor: Searcher,
 ): Promise<Answer<Request>> {
-  const { plan, needsSearch } = planned;
-  const hinted = needsSearch ? planned.hinted : plan.reachingWorkloads;
+  const [needsSearch, hinted] = [!!plan.search, keptBy(plan)];
   const [reaching, others] = partition(await catalogueItems(plan.repo), ({ reference }) =>
     hinted.includes(reference),
   );
@@ -50,7 +45,7 @@ export async function askWorkloads(
   async function fillIn(): Promise<void> {
     let placeholder = 'The search was cancelled. Tick at least one.';
     try {
-      search = await searchFor(planned, request, controller);
+      search = await searchFor(plan, controller);
     } catch (error) {
       log().error(messageOf(error));
       placeholder = plainLabel(messageOf(error));
@@ -66,7 +61,7 @@ export async function askWorkloads(
       reference: referenceOf(each),
     }));
     const rest = listed.filter(({ reference }) => !found.some((item) => item.reference === reference));
-    const chosen = [...ticked(), ...usualChoice(planned, search)];
+    const chosen = [...ticked(), ...choiceOf(plan, search)];
     const [fault] = search.faults;
     const nothing = chosen.length > 0 ? undefined : 'No workload and no test was found that runs the patch.';
     show([...found, ...rest], chosen, fault ? plainLabel(fault.message) : nothing);
@@ -81,7 +76,7 @@ export async function askWorkloads(
   if (typeof picked !== 'object') return picked;
   const chosen = await withFiles(picked, true);
   if (!chosen) return undefined;
-  return search ? reviewRequest(request, planned, search, chosen) : { ...request, workloads: chosen };
+  return { ...request, workloads: search ? asFitted(plan, search, chosen) : chosen, isPicked: !!search };
 }
 
 function reachText({ source, linesReached, linesChanged, runsPerMs }: Suggestion): string {

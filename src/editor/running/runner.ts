@@ -1,5 +1,5 @@
+import { isEqual, isString } from 'es-toolkit';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isEqual } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors';
 import type { RunEvent } from '../../model/events';
@@ -10,12 +10,11 @@ import type { Request } from '../../model/request';
 import type { Search } from '../../model/suggestion';
 import { estimateSampling, planSummary } from '../../plan/estimate';
 import { planRun, type Planned } from '../../plan/plan';
-import { reviewRequest, usualChoice } from '../../plan/review';
 import { requireWorkloads } from '../../plan/workloads';
-import type { Services } from '../../run/services';
 import type { Conducted, Resumption } from '../../run/record';
+import type { Services } from '../../run/services';
 import { conductInWorker } from '../../worker/client';
-import type { Jobs, WorkerJob } from '../../worker/protocol';
+import type { Call, Calls } from '../../worker/protocol';
 import { log, plainText, showError } from '../log';
 import type { RunList } from '../runs/run-list';
 import { configuredHome } from '../settings';
@@ -32,8 +31,7 @@ export interface Runner {
   search(
     folder: vscode.WorkspaceFolder,
     plan: Plan,
-    request: Request,
-    controller?: AbortController,
+    controller: AbortController,
   ): Promise<Search | undefined>;
   /** One run, or all. False if this window has no such run. */
   cancel(id?: string): boolean;
@@ -54,6 +52,7 @@ interface LiveRun {
 
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
+const SEARCHING = 'Searching for workloads that run the patch.';
 const DOUBLE_CLICK_MS = 1500;
 // A window whose connection has dropped shows nothing, and must not hold up the run.
 const LONGEST_SETTLING_MS = 5000;
@@ -64,7 +63,7 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Map<LiveRun, Promise<unknown>>();
 
-  function servicesFor(folder: vscode.WorkspaceFolder, run: LiveRun, showPhase: ShowPhase): Services {
+  function servicesFor(folder: vscode.WorkspaceFolder, run: LiveRun, showProgress: ShowProgress): Services {
     const runStep: Services['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
     return editorServices(run.controller.signal, runStep, (event) => {
       if (event.type === 'saved') {
@@ -73,19 +72,19 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
       }
       log().info(event.message);
       if (event.type === 'notice') void vscode.window.showWarningMessage(plainText(event.message));
-      else progressed.fire({ id: run.id ?? '', text: showPhase(event) });
+      if (event.type === 'progress') progressed.fire({ id: run.id ?? '', text: showProgress(event) });
     });
   }
 
-  async function perform<Name extends keyof Jobs>(
+  async function perform<Name extends keyof Calls>(
     folder: vscode.WorkspaceFolder,
     summary: string,
-    job: WorkerJob<Name>,
+    call: Call<Name>,
     run: LiveRun = { controller: new AbortController() },
-  ): Promise<Awaited<ReturnType<Jobs[Name]>> | undefined> {
-    const done = withRunProgress(summary, run.controller, (showPhase) =>
-      conductInWorker(job, {
-        ...servicesFor(folder, run, showPhase),
+  ): Promise<Awaited<ReturnType<Calls[Name]>> | undefined> {
+    const done = withRunProgress(summary, run.controller, (showProgress) =>
+      conductInWorker(call, {
+        ...servicesFor(folder, run, showProgress),
         settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
       }),
     );
@@ -103,41 +102,6 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
     }
   }
 
-  const search: Runner['search'] = (folder, plan, request, controller = new AbortController()) =>
-    perform(
-      folder,
-      'Searching for workloads that run the patch.',
-      { name: 'suggest', args: [plan, request] },
-      { controller },
-    );
-
-  /** After any search and hunt. Nothing if one of them is cancelled. */
-  async function planWholly(
-    folder: vscode.WorkspaceFolder,
-    request: Request,
-    onPlanned?: () => unknown,
-  ): Promise<Planned | undefined> {
-    const planned = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' },
-      () => planRun(request),
-    );
-    if (!planned.needsSearch) requireWorkloads(planned.plan);
-    await onPlanned?.();
-    if (planned.needsSearch) {
-      const found = await search(folder, planned.plan, request);
-      return (
-        found &&
-        planWholly(folder, reviewRequest(request, planned, found, usualChoice(planned, found, request.hunt)))
-      );
-    }
-    if (!request.hunt) return planned;
-    const confirming = await perform(folder, 'Hunting for a loss.', {
-      name: 'hunt',
-      args: [request, planned.plan],
-    });
-    return confirming && planWholly(folder, confirming);
-  }
-
   function cancel(id?: string): boolean {
     const runs = [...live.keys()].filter((run) => !id || run.id === id);
     for (const { controller } of runs) controller.abort();
@@ -146,15 +110,19 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
 
   async function start(...[folder, request, onPlanned]: Parameters<Runner['start']>): Promise<void> {
     clearProblems();
-    const planned = await planWholly(folder, request, onPlanned).catch((error: unknown) => {
-      addWorkloadProblems(messageOf(error), request.workloads);
+    const planning = { location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' };
+    let planned: Planned;
+    try {
+      planned = await vscode.window.withProgress(planning, () => planRun(request));
+    } catch (error) {
+      addWorkloadProblems(messageOf(error), request.workloads?.filter(isString));
       throw error;
-    });
-    if (!planned) return;
-    const estimate = await estimateSampling(configuredHome(), planned.plan);
-    const summary = planSummary(planned.plan, estimate);
-    log().info([summary, ...planned.plan.notes].join('\n'));
-    const isLong = estimate.leastSeconds > LONG_RUN_SECONDS;
+    }
+    const [{ plan }, home] = [planned, configuredHome()];
+    requireWorkloads(plan);
+    await onPlanned?.();
+    const summary = plan.search && !plan.search.isPicked ? SEARCHING : await planSummary(home, plan);
+    const isLong = (await estimateSampling(home, plan)).leastSeconds > LONG_RUN_SECONDS;
     if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
     tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }));
   }
@@ -173,9 +141,9 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
       const run = { resumes: id, controller: new AbortController() };
       tellOutcome(await perform(folder, `Resuming run ${id}.`, { name: 'resume', args: [id, how] }, run));
     },
-    search(...args) {
+    search(folder, plan, controller) {
       clearProblems();
-      return search(...args);
+      return perform(folder, SEARCHING, { name: 'suggest', args: [plan] }, { controller });
     },
     cancel,
     stopAll() {
@@ -207,13 +175,13 @@ function tellOutcome(outcome?: Conducted): void {
 }
 
 /** Gives the text that it showed. */
-type ShowPhase = (event: Extract<RunEvent, { type: 'phase' }>) => string;
+type ShowProgress = (event: Extract<RunEvent, { type: 'progress' }>) => string;
 
 /** Does `work` under a notification whose Cancel button aborts `controller`. */
 async function withRunProgress<T>(
   summary: string,
   controller: AbortController,
-  work: (showPhase: ShowPhase) => Promise<T>,
+  work: (showProgress: ShowProgress) => Promise<T>,
 ): Promise<T> {
   const options = { location: vscode.ProgressLocation.Notification, title: 'Patchbench', cancellable: true };
   return vscode.window.withProgress(options, (progress, token) => {
@@ -222,13 +190,13 @@ async function withRunProgress<T>(
     let percent = 1;
     const startedAt = Date.now();
     progress.report({ message: summary, increment: percent });
-    return work(({ phase, message, remainingSeconds }) => {
+    return work(({ activity, message, remainingSeconds }) => {
       const text = message + (remainingSeconds ? `, ${formatDuration(remainingSeconds)} left` : '');
       const spentSeconds = (Date.now() - startedAt) / 1000;
       const share = spentSeconds / (spentSeconds + (remainingSeconds ?? Infinity));
       const increment = Math.max(0, share * 100 - percent);
       percent += increment;
-      progress.report({ message: plainText(phase === 'build' ? `${text}. ${summary}` : text), increment });
+      progress.report({ message: plainText(activity === 'build' ? `${text}. ${summary}` : text), increment });
       return text;
     });
   });

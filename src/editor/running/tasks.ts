@@ -3,7 +3,7 @@ import type { BuildStep } from '../../meson/build-folder';
 import { messageOf } from '../../model/errors';
 import { formatCommand } from '../../model/format';
 import { planRun } from '../../plan/plan';
-import { prebuild } from '../../run/start';
+import { withTestbed } from '../../run/testbed';
 import { runCommand, type Outcome } from '../../system/processes';
 import { checkouts, requireTrust } from '../checkouts';
 import { TASK_TYPE } from '../entry-points';
@@ -113,7 +113,7 @@ function buildTask(
       (step) => runStepInto(folder, step, write, signal),
       (event) => 'message' in event && write(`${event.message}\n`),
     );
-    await prebuild(plan, services);
+    await withTestbed({ plan, facts: [] }, 'a build', services, (testbed) => testbed.build(plan));
     write('Both sides are built.\n');
     return true;
   });

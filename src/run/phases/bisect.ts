@@ -1,48 +1,51 @@
 /** Measures a bisection's ends, then takes whichever step its analysis asks for, until it asks for none. */
 import { sortBy } from 'es-toolkit';
-import { analyse, comparisonsOf } from '../analysis/analyse';
-import { bisectionOf, type Move } from '../analysis/bisection';
-import { gainOf, leadingVerdict } from '../analysis/leading';
-import { DiskError, type HelperSession } from '../disk/helper-session';
-import { openRepository } from '../git/repository';
-import type { Step } from '../model/bisection';
-import { unique } from '../model/collections';
-import { InputError, RunError } from '../model/errors';
-import { BASE, currentFailures, lastFact, unfinishedCases } from '../model/facts';
-import { plural } from '../model/format';
-import type { Comparison } from '../model/result';
-import type { Run } from '../model/run';
-import { planMove, withoutExplanations } from '../plan/bisection';
-import { startHelperFor } from '../prepare/data-disk';
-import { journalInMemory, openJournal, type Journal } from '../store/journal';
-import { listRunIds, newRun, storeRun } from '../store/store';
-import { requireSpace } from '../system/files';
-import { conductRun } from './conduct';
-import { amended, conductAndRecord } from './record';
-import type { Services } from './services';
+import { analyse, comparisonsOf } from '../../analysis/analyse';
+import { bisectionOf, type Move } from '../../analysis/bisection';
+import { gainOf, leadingVerdict } from '../../analysis/leading';
+import { DiskError } from '../../disk/helper-session';
+import type { Step } from '../../model/bisection';
+import { unique } from '../../model/collections';
+import { InputError, RunError } from '../../model/errors';
+import type { Emit } from '../../model/events';
+import { BASE, currentFailures, lastFact } from '../../model/facts';
+import { plural } from '../../model/format';
+import type { Comparison } from '../../model/result';
+import type { Run } from '../../model/run';
+import { planMove, withoutExplanations } from '../../plan/bisection';
+import { journalInMemory, openJournal, type Journal } from '../../store/journal';
+import { listRunIds, newRun, storeRun } from '../../store/store';
+import { requireSpace } from '../../system/files';
+import { amended, conductAndRecord } from '../record';
+import type { Testbed } from '../testbed';
+import { measure } from './measure';
+import type { Phase } from './phase';
 
-export async function conductBisection(journal: Journal, given: Services): Promise<void> {
+export const bisect: Phase = {
+  isDue: (run) => analyse(run).outcome === 'unfinished',
+  conduct: conductBisection,
+};
+
+async function conductBisection(journal: Journal, testbed: Testbed): Promise<void> {
   const { run } = journal;
-  await using helper = keptHelper(run, given);
-  const services = { ...given, borrowHelper: helper.borrow };
-  if (unfinishedCases(run).length > 0) {
+  if (measure.isDue(run)) {
     const plan = { ...run.plan, conditions: withoutExplanations(run.plan.conditions) };
-    await conductRun({ ...journal, run: { ...run, plan } }, titled('The ends', services));
+    await titled('The ends', testbed).measure({ ...journal, run: { ...run, plan } });
   }
   let move: Move | undefined;
   while ((move = bisectionOf(run, comparisonsOf(run, run.plan.cases)).next)) {
     const { from, to, confirms, ends } = move;
     const commit = run.plan.commits?.[to]?.commit.slice(0, 10);
     const title = confirms ? `Confirming ${commit}` : `Over ${plural(to - from, 'commit')} up to ${commit}`;
-    const outcome = await (confirms ? confirm : screen)(journal, move, titled(title, services));
+    const outcome = await (confirms ? confirm : screen)(journal, move, titled(title, testbed));
     if (typeof outcome !== 'string') {
       await journal.save({ type: 'step', from, to, caseId: ends.caseId, ...outcome });
       continue;
     }
     if (!move.isUntried) throw new RunError(`${title}: ${outcome}`);
     // A full disk is no fault of the commit's.
-    await requireSpace(services.home.cache, 2 ** 30, 'a build');
-    services.emit({ type: 'notice', message: `Passing over ${commit}: ${outcome}` });
+    await requireSpace(testbed.home.cache, 2 ** 30, 'a build');
+    testbed.emit({ type: 'notice', message: `Passing over ${commit}: ${outcome}` });
     await journal.save({ type: 'skip', place: to, reason: outcome });
   }
 }
@@ -50,13 +53,12 @@ export async function conductBisection(journal: Journal, given: Services): Promi
 /** What was measured, or why the newer commit could not be. */
 type Measured = Omit<Step, 'from' | 'to' | 'caseId'> | string;
 
-async function screen({ run }: Journal, move: Move, services: Services): Promise<Measured> {
-  await using repo = await openRepository(run.plan.repo);
-  const own = journalInMemory(newRun((await planMove(repo, run, move)).plan));
+async function screen({ run }: Journal, move: Move, testbed: Testbed): Promise<Measured> {
+  const own = journalInMemory(newRun((await planMove(testbed.repo, run, move)).plan));
   try {
-    await conductRun(own, services);
+    await testbed.measure(own);
   } catch (error) {
-    services.signal.throwIfAborted();
+    testbed.signal.throwIfAborted();
     const isOfCommit =
       (error instanceof RunError && !(error instanceof DiskError)) || error instanceof InputError;
     if (!isOfCommit || !lastFact(own.run, 'build', { side: BASE })) throw error;
@@ -65,13 +67,12 @@ async function screen({ run }: Journal, move: Move, services: Services): Promise
   return measuredIn(own.run);
 }
 
-async function confirm(journal: Journal, move: Move, services: Services): Promise<Measured> {
-  const { home, emit, signal } = services;
+async function confirm(journal: Journal, move: Move, testbed: Testbed): Promise<Measured> {
+  const { home, emit, signal } = testbed;
   const suspect = { from: move.from, to: move.to, caseId: move.ends.caseId };
   let runId = lastFact(journal.run, 'suspect', suspect)?.runId;
   if (!runId || !(await listRunIds(home)).includes(runId)) {
-    await using repo = await openRepository(journal.run.plan.repo);
-    const { plan, blobs } = await planMove(repo, journal.run, move);
+    const { plan, blobs } = await planMove(testbed.repo, journal.run, move);
     const run = newRun(plan);
     runId = run.id;
     await journal.save({ type: 'suspect', ...suspect, runId });
@@ -80,7 +81,7 @@ async function confirm(journal: Journal, move: Move, services: Services): Promis
   await using own = await openJournal(home, runId, () => emit({ type: 'saved', runId: journal.run.id }));
   const { repo, conditions } = journal.run.plan;
   own.run.plan = amended(own.run.plan, { repo, timeoutSeconds: conditions.timeoutSeconds });
-  const { error } = await conductAndRecord(own, services, conductRun);
+  const { error } = await conductAndRecord(own, signal, [measure], () => testbed.measure(own));
   signal.throwIfAborted();
   if (error instanceof Error) throw error;
   const measured = measuredIn(own.run);
@@ -114,27 +115,8 @@ function functionsRunIn({ hunks }: Comparison): string[] {
   return unique(mostRunFirst.flatMap(({ functions }) => functions));
 }
 
-/** One session for all steps, begun when the first has the machine. Each step makes a disk of its own. */
-function keptHelper(
-  { plan }: Run,
-  services: Services,
-): AsyncDisposable & { borrow: () => Promise<HelperSession | undefined> } {
-  let started: Promise<HelperSession | undefined> | undefined;
-  return {
-    async borrow() {
-      const helper = await (started ??= startHelperFor(plan.disk, services, services.emit));
-      // If the helper has gone, the step has already said so.
-      const giveBack = async (): Promise<void> => void (await helper?.send('destroy').catch(() => undefined));
-      return helper && { ...helper, [Symbol.asyncDispose]: giveBack };
-    },
-    [Symbol.asyncDispose]: async () => (await started?.catch(() => undefined))?.[Symbol.asyncDispose](),
-  };
-}
-
-function titled(title: string, services: Services): Services {
-  return {
-    ...services,
-    emit: (event) =>
-      services.emit(event.type === 'phase' ? { ...event, message: `${title}. ${event.message}` } : event),
-  };
+function titled(title: string, testbed: Testbed): Testbed {
+  const emit: Emit = (event) =>
+    testbed.emit(event.type === 'progress' ? { ...event, message: `${title}. ${event.message}` } : event);
+  return { ...testbed, measure: (journal) => testbed.measure(journal, emit) };
 }

@@ -1,0 +1,95 @@
+/** A job is a stored run, from its request to its outcome. Only this file knows the order of its phases. */
+import { cannotResume } from '../model/errors';
+import { factsOf } from '../model/facts';
+import { countsInstructions } from '../model/options';
+import type { Plan } from '../model/plan';
+import type { Search } from '../model/suggestion';
+import { planLines, planSummary } from '../plan/estimate';
+import { requireRoomForLoads } from '../plan/loads';
+import type { Planned } from '../plan/plan';
+import { requireWorkloads } from '../plan/workloads';
+import { openJournal, type Journal } from '../store/journal';
+import { newRun, storeRun } from '../store/store';
+import { makeHome } from '../system/paths';
+import { describeMachine } from '../system/procfs';
+import { findInstructionCounters, requirePerf, requireTools } from '../system/tools';
+import { bisect } from './phases/bisect';
+import { hunt } from './phases/hunt';
+import { measure } from './phases/measure';
+import type { Phase } from './phases/phase';
+import { search } from './phases/search';
+import { amended, conductAndRecord, type Conducted, type MorePairs, type Resumption } from './record';
+import type { Services } from './services';
+import { withTestbed, type Testbed } from './testbed';
+
+const PHASES: Phase[] = [search, hunt, bisect, measure];
+
+export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
+  const { home, emit } = services;
+  requireWorkloads(plan);
+  const summary = plan.search || plan.willHunt ? [] : [await planSummary(home, plan)];
+  emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
+  await requireToolsFor(plan);
+  await requireRoomForLoads(plan, home, services.cacheCapBytes);
+  await makeHome(home);
+  const run = newRun(plan);
+  await storeRun(home, run, blobs);
+  await using journal = await openJournal(home, run.id, () => emit({ type: 'saved', runId: run.id }));
+  return await conductJob(journal, services);
+}
+
+/** Goes on in whichever phase it was, from the next pair of each unfinished case, and tries failed ones again. */
+export async function resumeJob(
+  id: string,
+  services: Services,
+  { more = [], ...changes }: Resumption = {},
+): Promise<Conducted> {
+  await using journal = await openJournal(services.home, id, () =>
+    services.emit({ type: 'saved', runId: id }),
+  );
+  const { run } = journal;
+  if (run.status === 'complete' && more.length === 0) return { run };
+  const now = describeMachine();
+  for (const { machine: then } of factsOf(run, 'machine')) {
+    const aspect = (['host', 'cpu', 'cores', 'kernel', 'governor'] as const).find(
+      (each) => then[each] !== now[each],
+    );
+    if (aspect) throw cannotResume(`the machine's ${aspect} was ${then[aspect]}, and is now ${now[aspect]}`);
+  }
+  await requireToolsFor(run.plan);
+  run.plan = amended(run.plan, changes);
+  return await conductJob(journal, services, more);
+}
+
+function conductJob(journal: Journal, services: Services, more?: MorePairs[]): Promise<Conducted> {
+  const { run } = journal;
+  const conduct = (): Promise<void> =>
+    withTestbed(run, `run ${run.id}`, services, async (testbed, holdings) => {
+      // Now, while the user is still there to give a password.
+      await holdings.helperFor(run.plan.disk);
+      await conductPhases(journal, testbed);
+    });
+  return conductAndRecord(journal, services.signal, PHASES, conduct, more);
+}
+
+/** A phase that is still due afterwards has met a failure, and the later ones have nothing to go on. */
+export async function conductPhases(journal: Journal, testbed: Testbed): Promise<void> {
+  for (const phase of PHASES) {
+    if (!phase.isDue(journal.run)) continue;
+    await phase.conduct(journal, testbed);
+    if (phase.isDue(journal.run)) return;
+  }
+}
+
+/** What a job's search would find. No run is stored. */
+export function suggest(plan: Plan, services: Services): Promise<Search> {
+  return withTestbed({ plan, facts: [] }, 'a search for workloads', services, (testbed) =>
+    testbed.search(plan),
+  );
+}
+
+async function requireToolsFor({ disk, conditions }: Plan): Promise<void> {
+  await requireTools('build', ...(disk === 'local' ? [] : (['delayed disk'] as const)));
+  if (conditions.profile) await requirePerf();
+  if (countsInstructions(conditions)) await findInstructionCounters();
+}

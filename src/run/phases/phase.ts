@@ -1,0 +1,41 @@
+import { difference, omit } from 'es-toolkit';
+import type { Failure } from '../../model/outcome';
+import type { Run } from '../../model/run';
+import { planCases, type Outline } from '../../plan/cases';
+import { planSummary } from '../../plan/estimate';
+import { requireOptionsToApply } from '../../plan/fitting-options';
+import { requireRoomForLoads } from '../../plan/loads';
+import type { Journal } from '../../store/journal';
+import { referenceTo } from '../../workload/catalogue';
+import type { Workload } from '../../workload/parse';
+import type { Testbed } from '../testbed';
+
+/** A part of a job. It goes only by what is stored, so to resume it is to conduct it again. */
+export interface Phase {
+  isDue(run: Run): boolean;
+  conduct(journal: Journal, testbed: Testbed): Promise<void>;
+}
+
+/** Saves what a phase has chosen to measure. The job goes on with `faults` as its failures. */
+export async function replan(
+  journal: Journal,
+  { repo, home, cacheCapBytes, emit }: Testbed,
+  outline: Outline,
+  workloads: Workload[],
+  faults: Failure[],
+): Promise<void> {
+  requireOptionsToApply(outline.conditions, workloads);
+  const plan = await planCases(repo, outline, workloads);
+  await requireRoomForLoads(plan, home, cacheCapBytes);
+  const lines = [
+    `Chosen: ${workloads.map(referenceTo).join(', ')}`,
+    ...difference(plan.notes, journal.run.plan.notes),
+    ...(plan.willHunt ? [] : [await planSummary(home, plan)]),
+  ];
+  await journal.save({ type: 'plan', plan: omit(plan, ['sides']) });
+  emit({ type: 'plan', message: lines.join('\n') });
+  for (const { workload, ...fault } of faults) {
+    const caseId = plan.cases.find((each) => each.workload === workload)?.id ?? '';
+    await journal.save({ type: 'failure', caseId, ...fault });
+  }
+}
