@@ -38,7 +38,10 @@ function importRule([folder, allowed]) {
     },
     folder !== 'src/editor' && { regex: '^vscode$', message: 'Only src/editor knows the editor.' },
     folder !== 'webview' && { regex: '^chart(\\.js|js-)', message: 'Only webview draws charts.' },
-    folder !== 'src/sql' && { regex: '^libpg-query', message: 'Only src/sql knows the syntax tree.' },
+    folder !== 'src/sql' && {
+      regex: '^(libpg-query|pgsql-deparser)',
+      message: 'Only src/sql knows the syntax tree.',
+    },
     isPure && { regex: '^(node:|execa$|pg$)', message: 'This folder is pure: it does no I/O.' },
   ];
   return {

@@ -2,17 +2,17 @@ import { h } from 'jsx-dom';
 import { gainOf, leadingVerdict } from '../src/analysis/leading';
 import type { Step } from '../src/model/bisection';
 import { formatAmount, judgedMetric } from '../src/model/metrics';
-import type { Comparison, Ratio, Result } from '../src/model/result';
+import type { BisectionResult, Comparison, Ratio } from '../src/model/result';
 import { bisectionLead, bisectionLines, endsOf, stepHeadings, stepRows } from '../src/report/bisection';
 import { chart } from './chart';
 import { button, section, table, themeColour, type Child, type View } from './dom';
 import { failures, toolbar } from './header';
 
-export function bisectionParts(view: View): Child[] {
-  const { result, send } = view;
+export function bisectionParts(view: View, result: BisectionResult): Child[] {
+  const { send } = view;
   const ends = endsOf(result);
   const tone = ends && result.bisectedCase ? leadingVerdict(ends) : '';
-  const actions = (result.culprits ?? []).flatMap(({ commit, runId }) =>
+  const actions = result.culprits.flatMap(({ commit, runId }) =>
     send
       ? [
           button(`diff-${commit}`, `Diff of ${commit.slice(0, 10)}`, () =>
@@ -56,7 +56,7 @@ function levelsOf(steps: Pick<Step, 'from' | 'to' | 'gain'>[]): Map<number, Rati
   return levels;
 }
 
-function levelChart({ plan, steps = [], culprits = [] }: Result, ends: Comparison): Child {
+function levelChart({ plan, steps, culprits }: BisectionResult, ends: Comparison): Child {
   const { commits = [] } = plan;
   const compared = ends.metrics[ends.metric];
   if (!compared?.base) return undefined;

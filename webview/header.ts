@@ -17,9 +17,10 @@ import {
 import { button, section, type Child, type View } from './dom';
 
 export function headline({ result, send }: View, comparison: Comparison): HTMLElement {
-  const { caseId, side, final, metric, verdict } = comparison;
+  const { caseId, side, final, metric, metrics } = comparison;
   const label = verdictLabel(comparison).replace('-', ' ') + (final ? '' : ' so far');
-  const standsAlone = needsLatencyCurve(result) && isSimulated(comparison) && verdict === 'faster';
+  const standsAlone =
+    needsLatencyCurve(result) && isSimulated(comparison) && metrics.elapsed.verdict === 'better';
   const figure = [
     h('span', { class: 'verdict' }, label),
     h(

@@ -1,11 +1,11 @@
 import { h } from 'jsx-dom';
-import type { Result } from '../src/model/result';
+import type { ComparisonResult } from '../src/model/result';
 import { faultOf, outcomeReasons, outcomeTitle } from '../src/report/outcome';
 import { disclosure, type Child } from './dom';
 
 /** A run that is going on has nothing to say until it has found a loss or a fault. */
-export function outcome(result: Result): Child {
-  if (result.plan.commits || (result.status === 'running' && result.outcome === 'unknown')) return undefined;
+export function outcome(result: ComparisonResult): Child {
+  if (result.status === 'running' && result.outcome === 'unknown') return undefined;
   const { statement, reproducer } = faultOf(result) ?? {};
   return h(
     'section',

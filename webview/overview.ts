@@ -3,6 +3,7 @@ import { gainOf, leadingVerdict } from '../src/analysis/leading';
 import { formatBounds, formatRatio } from '../src/model/format';
 import type { Comparison, Ratio } from '../src/model/result';
 import { comparisonLabel } from '../src/report/cases';
+import { timingOf } from '../src/report/published';
 import { figureText, intervalText, isUseless, meanLines, verdictLabel } from '../src/report/wording';
 import { button, disclosure, section, table, type Child, type View } from './dom';
 import { intervalScale } from './interval-rows';
@@ -53,8 +54,8 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
 type Scale = ReturnType<typeof intervalScale>;
 
 /** A side that gave other results did another job, so its figure is not drawn. */
-export function isValid({ verdict }: Comparison): boolean {
-  return verdict !== 'invalid';
+export function isValid({ isInvalid }: Comparison): boolean {
+  return !isInvalid;
 }
 
 export function scaleFor(comparisons: Comparison[]): Scale {
@@ -85,8 +86,8 @@ export function speedupTable(
   ];
   const rows = comparisons.map((each) => [
     labelOf(each),
-    each.metric === 'elapsed' ? verdictLabel(each) : each.verdict,
-    ...figures(each.speedup),
+    each.metric === 'elapsed' ? verdictLabel(each) : timingOf(each).verdict,
+    ...figures(timingOf(each).speedup),
     String(each.pairs),
   ]);
   return table([heading, 'Verdict', 'Speedup', 'Low', 'High', 'Pairs'], rows);

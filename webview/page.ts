@@ -1,4 +1,3 @@
-import './page.css';
 import { h } from 'jsx-dom';
 import { reachOf } from '../src/analysis/reach';
 import { plural } from '../src/model/format';
@@ -16,6 +15,7 @@ import { breakdown, io, samples } from './measurements';
 import { instructions, metrics, narrowing } from './metrics';
 import { outcome } from './outcome';
 import { overview } from './overview';
+import './page.css';
 import { profiles } from './profiles';
 import { latencyCurve, steps } from './trends';
 import { variables } from './variables';
@@ -50,14 +50,13 @@ function draw(isAnotherRun = false): void {
     : [window.scrollY, document.getElementById('overview')?.scrollTop];
 
   resetCharts();
-  const parts = shown.plan.commits
-    ? bisectionParts(view)
-    : chosen
-      ? comparisonParts(view, chosen)
-      : waitingParts(view);
+  const [lead, parts] =
+    shown.kind === 'bisection'
+      ? [[], bisectionParts(view, shown)]
+      : [[outcome(shown), ...summary(shown)], chosen ? comparisonParts(view, chosen) : waitingParts(view)];
   document
     .querySelector('main')
-    ?.replaceWith(h('main', {}, title(shown, chosen ?? selection), parts, setup(shown)));
+    ?.replaceWith(h('main', {}, title(shown, lead, chosen ?? selection), parts, setup(shown)));
 
   const list = document.getElementById('overview');
   if (list) {
@@ -116,7 +115,7 @@ function waitingParts(view: View): Child[] {
   ];
 }
 
-function title(result: Result, chosen?: Selection): HTMLElement {
+function title(result: Result, lead: Child[], chosen?: Selection): HTMLElement {
   const { id, status, plan, samples: taken } = result;
   if (status !== 'running') progress.textContent = '';
   const line = `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `;
@@ -125,10 +124,13 @@ function title(result: Result, chosen?: Selection): HTMLElement {
     {},
     h('h1', {}, subjectOf(plan, chosen?.side)),
     h('p', { class: 'muted', id: 'status' }, line, progress),
-    outcome(result),
-    (plan.commits ? [] : summaryLines(result, false, !editor)).map(([label, text]) =>
-      h('p', { class: 'summary' }, h('strong', {}, `${label}: `), text),
-    ),
+    lead,
+  );
+}
+
+function summary(result: Result): Child[] {
+  return summaryLines(result, false, !editor).map(([label, text]) =>
+    h('p', { class: 'summary' }, h('strong', {}, `${label}: `), text),
   );
 }
 

@@ -20,22 +20,22 @@ export function analyse(run: Run, metric?: JudgedName): Result {
   const failures = failuresOf(run);
   const judged = plan.sides.slice(1).map((side) => {
     const own = comparisons.filter((each) => each.side === side.name);
-    const exercised = exercisedBy(side.name, own);
-    const evidence = { run, side, comparisons: own, exercised };
-    return {
-      ...evidence,
-      ...(plan.commits ? { outcome: undefined, doubts: [] } : outcomeOf(evidence, failures)),
-    };
+    return { run, side, comparisons: own, exercised: exercisedBy(side.name, own) };
   });
+  // A bisection's newer end is no patch that is under review.
+  const outcomes = plan.commits
+    ? []
+    : judged.map((evidence) => ({ ...evidence, ...outcomeOf(evidence, failures) }));
   return {
-    outcome: worstOf(judged.flatMap(({ outcome }) => outcome ?? [])),
-    doubts: judged.flatMap(({ side, doubts }) => doubts.map((reason) => ({ side: side.name, reason }))),
+    ...(plan.commits
+      ? { kind: 'bisection', ...omit(bisectionOf(run, comparisons), ['next']) }
+      : { kind: 'comparison', outcome: worstOf(outcomes.map(({ outcome }) => outcome)) }),
+    doubts: outcomes.flatMap(({ side, doubts }) => doubts.map((reason) => ({ side: side.name, reason }))),
     ...header,
-    ...(plan.commits && omit(bisectionOf(run, comparisons), ['next'])),
     error: run.status === 'failed' ? lastFact(run, 'end')?.message : undefined,
     sides: plan.sides.map(({ name, tree, commit, subject }, index) => ({
       ...{ name, tree, commit, subject },
-      outcome: judged[index - 1]?.outcome,
+      outcome: outcomes[index - 1]?.outcome,
     })),
     exercised: judged.flatMap(({ exercised }) => exercised ?? []),
     comparisons,
@@ -50,10 +50,10 @@ export function analyse(run: Run, metric?: JudgedName): Result {
 
 /** Of one side's. */
 function meanOf(comparisons: Comparison[]): Result['geometricMeans'] {
-  const sound = comparisons.filter(({ verdict, reach }) => verdict !== 'invalid' && reach !== 'not-reached');
+  const sound = comparisons.filter(({ isInvalid, reach }) => !isInvalid && reach !== 'not-reached');
   if (!sound[0]) return [];
   const { side, metric } = sound[0];
-  const speedup = geometricMean(sound.map((each) => each.speedup.estimate ?? 1));
+  const speedup = geometricMean(sound.map((each) => gainIn(each.metrics.elapsed).estimate ?? 1));
   const gain = geometricMean(sound.map((each) => gainOf(each).estimate ?? 1));
   return [{ side, speedup, comparisons: sound.length, metric, gain }];
 }
@@ -76,8 +76,7 @@ export function comparisonsOf(
 }
 
 function worstFirst(a: Comparison, b: Comparison): number {
-  const rank = (each: Comparison): number =>
-    each.verdict === 'invalid' ? 0 : each.losses.length > 0 ? 1 : 2;
+  const rank = (each: Comparison): number => (each.isInvalid ? 0 : each.losses.length > 0 ? 1 : 2);
   const gain = (each: Comparison): number =>
     (each.losses[0] ? gainIn(each.metrics[each.losses[0]]) : gainOf(each)).estimate ?? 1;
   return rank(a) - rank(b) || gain(a) - gain(b);

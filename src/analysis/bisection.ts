@@ -5,7 +5,7 @@ import { sum } from '../model/collections';
 import { factsOf, unfinishedCases } from '../model/facts';
 import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
-import { gainOf, leadingVerdict } from './leading';
+import { gainOf, isChange, leadingVerdict } from './leading';
 
 export interface Move extends Span {
   /** Whether `to` has yet to show that it builds and runs. */
@@ -26,7 +26,10 @@ const UNEXPLAINED = 0.01;
 
 export function bisectionOf(run: Run, comparisons: Comparison[]): Bisection & { next?: Move } {
   const commits = run.plan.commits ?? [];
-  const ends = maxBy(comparisons.filter(hasMoved), (each) => Math.abs(logOf(gainOf(each).estimate)));
+  const ends = maxBy(
+    comparisons.filter((each) => isChange(leadingVerdict(each))),
+    (each) => Math.abs(logOf(gainOf(each).estimate)),
+  );
   const steps = factsOf(run, 'step', { caseId: ends?.caseId }).map(({ type: _type, ...step }) => step);
   const skips = new Set(factsOf(run, 'skip').map(({ place }) => place));
   const found: Omit<Bisection, 'outcome'> = {
@@ -89,8 +92,7 @@ export function bisectionOf(run: Run, comparisons: Comparison[]): Bisection & { 
       parts.push({ ...first, size: sizeOf(early) });
     } else if (!moves(early) && mostOf(early) < part.size / 2) {
       // Noise in the halves that hold nothing would add up from step to step, so it is not subtracted.
-      const isOpposite = early.verdict === 'better' || early.verdict === 'worse';
-      parts.push({ ...second, size: part.size - (isOpposite ? sizeOf(early) : 0) });
+      parts.push({ ...second, size: part.size - (isChange(early.verdict) ? sizeOf(early) : 0) });
     } else {
       const late = stepOver(second);
       if (!late) return waitFor(second);
@@ -115,10 +117,6 @@ export function bisectionOf(run: Run, comparisons: Comparison[]): Bisection & { 
 
 function logOf(ratio: number | null): number {
   return Math.log(Math.max(1e-4, Math.min(1e4, ratio ?? 1)));
-}
-
-function hasMoved(comparison: Comparison): boolean {
-  return ['faster', 'slower', 'better', 'worse'].includes(leadingVerdict(comparison));
 }
 
 function whyNotBisected(comparisons: Comparison[]): BisectionOutcome {

@@ -14,13 +14,13 @@ import type { Evidence } from './findings/evidence';
 import { explanationChecks } from './findings/explanations';
 import { sameJobChecks } from './findings/same-job';
 import { designOfCounts, explainInstructions, instructionsOf } from './instructions';
+import { gainIn } from './leading';
 import { amountsOf, compareMetric, shareErrorRate } from './metrics';
-import { compareResults, designOf, pairUp, type Pairs } from './pairs';
+import { areWrong, compareResults, designOf, pairUp, type Pairs } from './pairs';
 import { profileShifts } from './profile';
-import { movesOf, qualify, verdictOfTime } from './qualify';
+import { movesOf, qualify } from './qualify';
 import { reachOf } from './reach';
 import { isTooThin, shareOf } from './share';
-import { judge, type Judgement } from './statistics';
 import { endingOf } from './stopping';
 import type { Ending } from './stops';
 import { summarise } from './summary';
@@ -38,19 +38,20 @@ export function compare(
   const { isFinal, ending } = endingOf(run, caseId, side, samples.ratios.length);
   const reach = reachOf(run, caseId, side, metric);
   const results = compareResults(run, caseId, side.name, samples);
-  const { metrics: unqualified, ...judged } = judgeMetrics(run, caseId, side.name, samples, ending);
+  const unqualified = judgeMetrics(run, caseId, side.name, samples, ending);
+  const { bandPercent } = designOf(run, caseId);
   const [base, sampling] = [summarise(samples.base), samplingOf(run, caseId)];
-  const share = shareOf(run, caseId, side.name, judged.bandPercent);
+  const share = shareOf(run, caseId, side.name, bandPercent);
   const isCpuBound = (base.breakdown?.cpuMs ?? amountOf('cpu', base) ?? 0) > (base.elapsedMs ?? 0) * 0.8;
   const own = workloadOfCase(run, caseId)?.metrics;
   const metrics = mapValues(unqualified, (compared, name) =>
     qualify(compared, judgedMetric(name, own).isTime, {
       reach: (own ? reachOf(run, caseId, side, name) : reach).reach,
       results,
-      isThin: isTooThin({ ...share, ...judged }),
+      isThin: isTooThin({ ...share, bandPercent }),
       hasOneLayout: isCpuBound && sampling?.layouts === 'fixed',
     }),
-  );
+  ) as Comparison['metrics'];
   const repeats = samples.base[0]?.repeats ?? 1;
   const disk = lastFact(run, 'disk', { caseId });
   const [baseProfile, patchProfile] = [BASE, side.name].map(
@@ -61,8 +62,9 @@ export function compare(
     variables: conditions.variables ?? {},
     caseId,
     side: side.name,
-    ...judged,
-    verdict: verdictOfTime(metrics.elapsed as MetricComparison, results),
+    confidence: metrics.elapsed.confidence,
+    bandPercent,
+    isInvalid: areWrong(results),
     metric,
     metrics,
     ...movesOf({ metric, metrics }, own),
@@ -93,11 +95,11 @@ export function compare(
     tested: side,
     samples,
     results,
-    timing: judged.verdict,
+    timing: unqualified.elapsed?.verdict ?? 'inconclusive',
     isCpuBound,
     plans: [BASE, side.name].map((name) => lastFact(run, 'server', { caseId, side: name })?.plans),
     isInMemory: disk?.disk.isInMemory,
-    estimate: judged.speedup.estimate ?? 1,
+    estimate: gainIn(metrics.elapsed).estimate ?? 1,
     baseMs: comparison.base.elapsedMs ?? 0,
     patchMs: comparison.patch.elapsedMs ?? 0,
     assertingSides: [BASE, side.name].filter(
@@ -113,7 +115,7 @@ function judgeMetrics(
   side: string,
   samples: Pairs,
   ending: Ending,
-): Judgement & { metrics: Record<JudgedName, MetricComparison>; bandPercent: number } {
+): Record<JudgedName, MetricComparison> {
   const asked = valueOrDefault(run.plan.conditions, 'metric');
   const counts = instructionsOf(run, caseId, side);
   const amounts = memoize((name: JudgedName) =>
@@ -127,13 +129,12 @@ function judgeMetrics(
     const design = name === 'instructions' ? designOfCounts(designFor(name), counts) : designFor(name);
     metrics[name] = compareMetric(name, amounts(name), design, ending, own);
   }
-  const design = designFor('elapsed');
-  return { ...judge(samples.ratios, design, ending), metrics, bandPercent: design.bandPercent };
+  return metrics;
 }
 
 function findingsOf(evidence: Evidence): Finding[] {
   // There is no use in explaining a number that is not the patch's.
-  const isMoot = evidence.verdict === 'invalid' || evidence.reach === 'not-reached';
+  const isMoot = evidence.isInvalid || evidence.reach === 'not-reached';
   return Object.entries({
     ...sameJobChecks,
     ...conditionChecks,

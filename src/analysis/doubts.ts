@@ -90,8 +90,8 @@ const OTHERS: Check[] = [
 
   ({ side, comparisons, exercised }) => {
     const isJudged = comparisons.some(
-      ({ verdict, findings }) =>
-        verdict === 'no-change' || findings.some(({ code }) => code === 'thin-share'),
+      ({ metrics, findings }) =>
+        metrics.elapsed.verdict === 'no-change' || findings.some(({ code }) => code === 'thin-share'),
     );
     // What did not run has been named above.
     const missed = exercised?.missed.flatMap(({ functions }) => functions) ?? [];

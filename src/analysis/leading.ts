@@ -1,28 +1,33 @@
 /** A comparison by the metric that leads it. */
 import type { Comparison, MetricComparison, Ratio, Verdict } from '../model/result';
 
-type Led = Pick<Comparison, 'metric' | 'metrics' | 'verdict' | 'speedup'>;
+type Led = Pick<Comparison, 'metric' | 'metrics' | 'isInvalid'>;
 
-export function leadingVerdict({ metric, metrics, verdict }: Led): Verdict | MetricComparison['verdict'] {
-  return metric === 'elapsed' || verdict === 'invalid'
-    ? verdict
-    : (metrics[metric]?.verdict ?? 'inconclusive');
+/** For an amount that comes from nothing or goes to nothing, so that a chart can draw it. */
+const UTMOST = 1e4;
+
+export function leadingVerdict({ metric, metrics, isInvalid }: Led): Verdict | 'invalid' {
+  return isInvalid ? 'invalid' : (metrics[metric]?.verdict ?? 'inconclusive');
 }
 
 export function isLoss(comparison: Led): boolean {
-  return ['slower', 'worse'].includes(leadingVerdict(comparison));
+  return leadingVerdict(comparison) === 'worse';
 }
 
-/** Above 1 where the side did better, as a speedup is. Kept within what a chart can draw. */
-export function gainOf({ metric, metrics, speedup }: Led): Ratio {
-  return metric === 'elapsed' ? speedup : gainIn(metrics[metric]);
+export function isChange(verdict?: Verdict | 'invalid'): boolean {
+  return verdict === 'better' || verdict === 'worse';
+}
+
+/** Above 1 where the side did better. For elapsed time it is the speedup. */
+export function gainOf({ metric, metrics }: Led): Ratio {
+  return gainIn(metrics[metric]);
 }
 
 export function gainIn(compared?: MetricComparison): Ratio {
   if (!compared) return { estimate: null, low: null, high: null };
   const { ratio, isMoreBetter, verdict } = compared;
   if (isMoreBetter) return ratio;
-  const inverse = (value: number | null): number => 1 / Math.min(1e4, Math.max(1e-4, value ?? Infinity));
+  const inverse = (value: number | null): number => 1 / ((value ?? UTMOST) || 1 / UTMOST);
   const hasInterval = ratio.low !== null || verdict === 'worse';
   return {
     estimate: inverse(ratio.estimate),

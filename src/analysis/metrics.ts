@@ -2,7 +2,8 @@
 import { geometricMean, mean } from '../model/collections';
 import { amountOf, judgedMetric, type JudgedName, type Metrics, type OwnMetrics } from '../model/metrics';
 import type { MetricComparison, Ratio } from '../model/result';
-import { judge, type Design, type Judgement } from './statistics';
+import { isChange } from './leading';
+import { judge, type Design } from './statistics';
 import { OTHER_METRICS_ALPHA, type Ending } from './stops';
 
 /** One metric, pair by pair. */
@@ -62,16 +63,16 @@ export function compareMetric(
   own?: OwnMetrics,
 ): MetricComparison {
   const { unit, isMoreBetter } = judgedMetric(name, own);
-  const { speedup, confidence, verdict } = judge(ratiosOf(amounts), design, ending);
+  const { gain, confidence, verdict } = judge(ratiosOf(amounts), design, ending);
   const [centre, invert] = hasZero(amounts)
     ? [mean, fromDifference]
     : [geometricMean, (of: number): number => 1 / of];
   const turned = (bound: number | null): number | null =>
     bound === null || !Number.isFinite(invert(bound)) ? null : invert(bound);
   const ratio: Ratio = {
-    estimate: turned(speedup.estimate),
-    low: turned(speedup.high),
-    high: turned(speedup.low),
+    estimate: turned(gain.estimate),
+    low: turned(gain.high),
+    high: turned(gain.low),
   };
   return {
     unit,
@@ -80,7 +81,7 @@ export function compareMetric(
     ratio,
     confidence,
     isMoreBetter: isMoreBetter || undefined,
-    verdict: worded(verdict, isMoreBetter),
+    verdict: isMoreBetter && isChange(verdict) ? (verdict === 'better' ? 'worse' : 'better') : verdict,
   };
 }
 
@@ -92,9 +93,4 @@ function hasZero({ base, patch }: Amounts): boolean {
 function fromDifference(standIn: number): number {
   const difference = Math.log(standIn);
   return difference < -2 + 1e-9 ? Infinity : Math.max(0, (2 - difference) / (2 + difference));
-}
-
-function worded(verdict: Judgement['verdict'], isMoreBetter = false): MetricComparison['verdict'] {
-  if (verdict !== 'faster' && verdict !== 'slower') return verdict;
-  return (verdict === 'faster') === isMoreBetter ? 'worse' : 'better';
 }

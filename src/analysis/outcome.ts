@@ -21,7 +21,7 @@ export function outcomeOf(
   const { side, comparisons } = evidence;
   const settled = (outcome: Outcome): ReturnType<typeof outcomeOf> => ({ outcome, doubts: [] });
   if (failures.some((each) => each.side === side.name && each.kind)) return settled('crashes');
-  if (comparisons.some(({ verdict }) => verdict === 'invalid')) return settled('wrong-results');
+  if (comparisons.some(({ isInvalid }) => isInvalid)) return settled('wrong-results');
   const hasGain = comparisons.some(({ gains }) => gains.length > 0);
   if (comparisons.some(({ losses }) => losses.length > 0)) return settled(hasGain ? 'trade-off' : 'slower');
   const doubts = doubtsOf(evidence, hasGain);

@@ -35,19 +35,14 @@ export function mayBeLayout({ ratio }: MetricComparison): boolean {
   return Math.abs(Math.log(ratio.estimate ?? Infinity)) < LAYOUT_LUCK;
 }
 
-export function verdictOfTime({ verdict }: MetricComparison, results: Results): Verdict {
-  if (areWrong(results)) return 'invalid';
-  return verdict === 'better' ? 'faster' : verdict === 'worse' ? 'slower' : verdict;
-}
-
 /** The metric that leads was asked for, so any change in it counts. */
 export function movesOf(
   { metric, metrics }: Pick<Comparison, 'metric' | 'metrics'>,
   own: OwnMetrics | undefined,
 ): Pick<Comparison, 'losses' | 'gains' | 'isSmallLoss'> {
-  const elapsedMs = metrics.elapsed?.base ?? 0;
+  const elapsedMs = metrics.elapsed.base;
   const sizeOf = (name: JudgedName): number => Math.abs(Math.log(gainIn(metrics[name]).estimate ?? 1));
-  function moved(wanted: MetricComparison['verdict']): JudgedName[] {
+  function moved(wanted: Verdict): JudgedName[] {
     const names = Object.keys(metrics).filter((name) => {
       const { verdict, base = 0, patch = 0 } = metrics[name] ?? {};
       return (

@@ -41,7 +41,7 @@ export function isTooThin({ share, bandPercent }: Pick<Comparison, 'share' | 'ba
 export function smallestShown(comparisons: Comparison[], functions: string[]): number {
   return Math.min(
     ...comparisons
-      .filter(({ verdict }) => verdict === 'no-change')
+      .filter(({ metrics }) => metrics.elapsed.verdict === 'no-change')
       .flatMap(({ wouldShow = {} }) =>
         Object.entries(wouldShow).map(([name, factor]) => (functions.includes(name) && factor) || Infinity),
       ),

@@ -23,17 +23,17 @@ export interface Design {
 }
 
 export interface Judgement {
-  speedup: Ratio;
+  gain: Ratio;
   confidence: number;
-  verdict: Exclude<Verdict, 'invalid'>;
+  verdict: Verdict;
 }
 
-/** `ratios` are one for each pair, and above 1 where the side did better, as base time over its time is. */
+/** `ratios` are one for each pair, and above 1 where the side did better. */
 export function judge(ratios: readonly number[], design: Design, ending: Ending = 'planned'): Judgement {
   const alpha =
     ((design.runAlpha ?? RUN_ALPHA) * shareOf(ratios.length, design, ending)) / design.comparisons;
-  const speedup = ratioInterval(ratios, alpha);
-  return { speedup, confidence: 1 - alpha, verdict: verdictOf(speedup, design.bandPercent) };
+  const gain = ratioInterval(ratios, alpha);
+  return { gain, confidence: 1 - alpha, verdict: verdictOf(gain, design.bandPercent) };
 }
 
 function shareOf(pairs: number, { fixedPairs = 0, seeksPrecision }: Design, ending: Ending): number {
@@ -47,8 +47,8 @@ function shareOf(pairs: number, { fixedPairs = 0, seeksPrecision }: Design, endi
 export function isDecided(ratios: readonly number[], design: Design): boolean {
   if (ratios.length >= LAST_STOP) return true;
   if (!isStop(ratios.length)) return false;
-  const { verdict, speedup } = judge(ratios, design);
-  const [low, high] = [Math.log(speedup.low ?? 1), Math.log(speedup.high ?? 1)];
+  const { verdict, gain } = judge(ratios, design);
+  const [low, high] = [Math.log(gain.low ?? 1), Math.log(gain.high ?? 1)];
   // To within the band, or for a large change to within a fifth of it.
   const isPrecise = high - low <= Math.max(design.bandPercent / 50, Math.abs(high + low) / 5);
   return verdict !== 'inconclusive' && (isPrecise || !design.seeksPrecision);
@@ -81,10 +81,10 @@ function criticalValue(alpha: number, freedom: number): number {
   return value;
 }
 
-function verdictOf({ low, high }: Ratio, bandPercent: number): Judgement['verdict'] {
+function verdictOf({ low, high }: Ratio, bandPercent: number): Verdict {
   if (low === null || high === null) return 'inconclusive';
   const band = 1 + bandPercent / 100;
   if (low >= 1 / band && high <= band) return 'no-change';
-  if (low > 1) return 'faster';
-  return high < 1 ? 'slower' : 'inconclusive';
+  if (low > 1) return 'better';
+  return high < 1 ? 'worse' : 'inconclusive';
 }

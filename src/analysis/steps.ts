@@ -17,7 +17,7 @@ export function stepOf(
 ): Comparison['step'] {
   const commits = commitsOf(run.plan);
   const before = comparisons.find(({ side }) => side === commits[commits.indexOf(own.side) - 1]);
-  if (!before || [own, before].some(({ verdict }) => verdict === 'invalid')) return undefined;
+  if (!before || [own, before].some(({ isInvalid }) => isInvalid)) return undefined;
   const { caseId, metric } = own;
   const amounts = amountsOf(metric, pairUp(samples, own.side, before.side));
   // The side that stopped first decided how many rounds they share.

@@ -230,7 +230,7 @@ export function caseSampler(
 
 function layoutsFor(prepared: PreparedCase, whyFixed?: string): Layouts {
   const { workload, base, others } = prepared;
-  if (workload.shell && others.some(({ side }) => side.tree !== base.side.tree)) {
+  if (workload.timed.kind === 'shell' && others.some(({ side }) => side.tree !== base.side.tree)) {
     return { layouts: 'fixed', layoutsReason: "a script's programs are not linked anew" };
   }
   if (haveSameBinaries(prepared)) return { layouts: 'same' };
@@ -242,7 +242,7 @@ async function roomFor({ base, others, workload }: PreparedCase, { dataDisk }: R
   return {
     neededBytes:
       sum([base, ...others].map(({ dataset }) => dataset.bytes)) *
-      (workload.hasStandby || workload.replays ? 2 : 1),
+      (workload.hasStandby || workload.timed.kind === 'replay' ? 2 : 1),
     freeMemoryBytes: Math.min(freemem(), process.constrainedMemory() || Infinity),
     freeDiskBytes: bavail * bsize,
     takesHugePages:

@@ -59,7 +59,7 @@ export function whyOneLayout(trial: Measurement): string | undefined {
 export function closeSampling(
   trials: Measurement[],
   { clients = 1, ioMethod }: Case,
-  { repeat, pgbench }: Workload,
+  { repeat, timed }: Workload,
   { sampling }: SamplingOptions,
   hasSchedulerClock: boolean,
   driversReason?: string,
@@ -77,7 +77,7 @@ export function closeSampling(
   ].find((reason) => reason !== false);
 
   const executionMs = sum(trials.map(({ elapsedMs }) => elapsedMs)) / trials.length;
-  const isLong = !whyUnpinned && !pgbench && executionMs >= AT_ONCE_MS;
+  const isLong = !whyUnpinned && timed.kind !== 'pgbench' && executionMs >= AT_ONCE_MS;
   const whyInTurn = [
     sampling === 'in-turn' && 'as asked',
     // At once, what a side waits for would go on in the other's time, or be held up by the other's waiting.

@@ -109,14 +109,14 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   async function share(): Promise<void> {
     const { elapsedMs = 0, repeats = 1 } = latestOf(BASE) ?? {};
     const due = comparisonsOf(run, [benchCase])
-      .filter((each) => each.reach === 'reached' && each.share === undefined && each.verdict !== 'invalid')
+      .filter((each) => each.reach === 'reached' && each.share === undefined && !each.isInvalid)
       .filter(
         ({ losses, gains }) =>
           elapsedMs * repeats < QUICK_TO_LOOK_AT_MS || losses.length + gains.length === 0,
       )
       .map(({ side }) => specOf(side).on.side);
     // A script's programs are not looked at.
-    if (due.length === 0 || workload.shell) return;
+    if (due.length === 0 || workload.timed.kind === 'shell') return;
     say('reach', `Finding the changed functions' share of ${workload.name}`);
     const looks = await lookAtBase(rig, specOf(BASE), elapsedMs);
     for (const side of due) {
@@ -131,9 +131,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   async function countsUnasked(sides: string[]): Promise<boolean> {
     if (!isFromTest(workload) || !isCountable(workload) || conditions.instructions === false) return false;
     // Beside wrong results, nobody waits for them.
-    const wrong = comparisonsOf(run, run.plan.cases).flatMap((each) =>
-      each.verdict === 'invalid' ? each.side : [],
-    );
+    const wrong = comparisonsOf(run, run.plan.cases).flatMap((each) => (each.isInvalid ? each.side : []));
     if (sides.every((side) => side === BASE || wrong.includes(side))) return false;
     const { elapsedMs = 0, workers } = latestOf(BASE) ?? {};
     if (elapsedMs < QUICK_TO_COUNT_MS && !workers) return true;
@@ -171,7 +169,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
       const mayDamage = hasWritten(latestOf(side) ?? {}) && codeChanges(specOf(side).on.side).length > 0;
       const failure = await attempt(rig, async () => {
         await recheck(side);
-        if (mayDamage && !workload.replays) await verify(side);
+        if (mayDamage && workload.timed.kind !== 'replay') await verify(side);
       });
       return failure ?? reach(side);
     },

@@ -24,9 +24,9 @@ type Work<T> = (ready: ReadyServer) => Promise<T>;
 
 /** The frame of a sample, and of the untimed passes. */
 export function withReadyServer<T>(rig: Rig, spec: ServerSpec, work: Work<T>): Promise<T> {
-  const { hasStandby, replays } = spec.prepared.workload;
+  const { hasStandby, timed } = spec.prepared.workload;
   return withStartedServer(rig, spec, (started) =>
-    hasStandby || replays
+    hasStandby || timed.kind === 'replay'
       ? withStandby(started, (standby) => makeReady({ ...started, standby }, work))
       : makeReady(started, work),
   );
@@ -102,7 +102,7 @@ function sendingOn(sender: Sender): Pick<ReadyServer, 'sender' | 'session' | 'se
 /** Does all that leads up to the measured step. */
 function makeReady<T>(started: ReadyServer, work: Work<T>): Promise<T> {
   const { prepared, standby, warmUp, warm } = started;
-  const { backgrounds, before, replays } = prepared.workload;
+  const { backgrounds, before, timed } = prepared.workload;
   const [early, late] = [
     backgrounds.filter(({ isEarly }) => isEarly),
     backgrounds.filter(({ isEarly }) => !isEarly),
@@ -117,7 +117,7 @@ function makeReady<T>(started: ReadyServer, work: Work<T>): Promise<T> {
       else if (warmUp === 'executed') await execute();
       if (warmUp === 'planned') await plansOfCase(ready);
       await standby?.awaitReplayed(await standby.markWal());
-      return standby && replays ? withBacklog(ready, standby, work) : work(ready);
+      return standby && timed.kind === 'replay' ? withBacklog(ready, standby, work) : work(ready);
     });
   });
 }

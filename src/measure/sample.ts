@@ -24,9 +24,14 @@ import { runCheck } from './run-check';
 import type { Taken } from './sampler';
 import type { ReadyServer, Rig, ServerSpec } from './server-spec';
 
-export function driverOf({ pgbench, shell, replays, hasStandby }: Workload): Driver {
-  if (replays) return replayDriver;
-  const driver = shell ? shellDriver(shell.script, shell.line) : pgbench ? pgbenchDriver(pgbench) : sqlDriver;
+export function driverOf({ timed, hasStandby }: Workload): Driver {
+  if (timed.kind === 'replay') return replayDriver;
+  const driver =
+    timed.kind === 'shell'
+      ? shellDriver(timed.script, timed.line)
+      : timed.kind === 'pgbench'
+        ? pgbenchDriver(timed)
+        : sqlDriver;
   return hasStandby ? untilReplayed(driver) : driver;
 }
 
@@ -109,8 +114,8 @@ export function takeSample(rig: Rig, spec: SampleSpec, proves = false): Promise<
 }
 
 /** One that goes by the clock leaves more behind on the faster side. */
-function isFixedJob({ pgbench, backgrounds }: Workload): boolean {
-  return !pgbench?.seconds && !backgrounds.some(({ loop }) => loop);
+function isFixedJob({ timed, backgrounds }: Workload): boolean {
+  return !(timed.kind === 'pgbench' && timed.seconds) && !backgrounds.some(({ loop }) => loop);
 }
 
 /** A setting that has no effect is the user's to mend, and no fault of the side that has it. */

@@ -1,4 +1,4 @@
-import type { Bisection, BisectionOutcome } from './bisection';
+import type { Bisection } from './bisection';
 import type { JudgedName, Metrics, Unit } from './metrics';
 import type { Options } from './options';
 import type { Doubt, Failure, Outcome } from './outcome';
@@ -6,7 +6,7 @@ import type { Case } from './plan';
 import type { DiskFacts, InstructionCount, Run } from './run';
 import type { Sample, Sampling } from './sample';
 
-export type Verdict = 'faster' | 'slower' | 'no-change' | 'inconclusive' | 'invalid';
+export type Verdict = 'better' | 'worse' | 'no-change' | 'inconclusive';
 
 /** Whether the measured step ran the side's changed code. */
 export type Reach = 'reached' | 'not-reached' | 'unknown';
@@ -26,7 +26,7 @@ export interface MetricComparison {
   ratio: Ratio;
   confidence: number;
   isMoreBetter?: boolean;
-  verdict: 'better' | 'worse' | 'no-change' | 'inconclusive';
+  verdict: Verdict;
 }
 
 /** The run that would answer what a finding leaves open. */
@@ -96,11 +96,10 @@ export interface Comparison extends Omit<Case, 'id'> {
   pairs: number;
   /** False while samples are still to come, also in a run that was interrupted. */
   final: boolean;
-  verdict: Verdict;
-  /** The base's elapsed time over the side's. */
-  speedup: Ratio;
+  /** The side gave other results, or damaged the data, so no metric has a verdict. */
+  isInvalid: boolean;
   /** For a commit of a series but the first: the leading metric's gain over the commit before. */
-  step?: { previous: string; gain: Ratio; verdict: MetricComparison['verdict'] };
+  step?: { previous: string; gain: Ratio; verdict: Verdict };
   /** Whether the workload depends on its size at all. */
   isSized: boolean;
   /** In all of its tables. `rows` is only what :rows stood for. */
@@ -108,7 +107,7 @@ export interface Comparison extends Omit<Case, 'id'> {
   /** The one that leads the report. */
   metric: JudgedName;
   /** Those that were measured. */
-  metrics: Partial<Record<JudgedName, MetricComparison>>;
+  metrics: { elapsed: MetricComparison } & Partial<Record<JudgedName, MetricComparison>>;
   /** The metrics that are decided, and that moved by enough for a user to mind. The leading one, then the largest. */
   losses: JudgedName[];
   gains: JudgedName[];
@@ -159,10 +158,21 @@ export interface Exercised {
   missed: { path: string; line: number; functions: string[]; isCertain: boolean }[];
 }
 
-/** A run with all that is derived from it. This is the JSON output. */
-export interface Result extends Run, Partial<Omit<Bisection, 'outcome'>> {
+/** A run with all that is derived from it. */
+export type Result = ComparisonResult | BisectionResult;
+
+export interface ComparisonResult extends Derived {
+  kind: 'comparison';
   /** The worst of the sides'. */
-  outcome: Outcome | BisectionOutcome;
+  outcome: Outcome;
+}
+
+/** Its comparisons are those of its two ends. */
+export interface BisectionResult extends Derived, Bisection {
+  kind: 'bisection';
+}
+
+interface Derived extends Run {
   /** Of the sides whose outcome is `unknown`, the gravest first. */
   doubts: Doubt[];
   sides: { name: string; tree: string; commit?: string; subject: string; outcome?: Outcome }[];
@@ -175,4 +185,9 @@ export interface Result extends Run, Partial<Omit<Bisection, 'outcome'>> {
   failures: Failure[];
   notes: string[];
   error?: string;
+}
+
+/** The run that has the details, and the diff: a bisection's is that of its worst culprit. */
+export function detailsIdOf(result: Result): string {
+  return (result.kind === 'bisection' && result.culprits[0]?.runId) || result.id;
 }

@@ -6,7 +6,7 @@ import { JUDGED_NAMES, judgedMetric } from '../model/metrics';
 import { countsInstructions, valueOrDefault, type Options } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { usesVariable } from '../workload/headers';
-import { isCountable, type Workload } from '../workload/parse';
+import { isCountable, isPgbench, type Workload } from '../workload/parse';
 import { assignmentsTo } from '../workload/setup';
 
 /** A SET in the workload would win over the setting that a case or side is labelled with. */
@@ -24,7 +24,7 @@ export function requireSettingsInForce(workload: Workload, matrix: Case[], sides
 }
 
 export function requireOptionsToApply(conditions: Options, workloads: Workload[]): void {
-  if (conditions.clients && !workloads.some(({ pgbench }) => pgbench)) {
+  if (conditions.clients && !workloads.some(isPgbench)) {
     throw new InputError(
       'A number of clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.',
     );
@@ -50,7 +50,7 @@ export function requireOptionsToApply(conditions: Options, workloads: Workload[]
 
 /** One \set gives the usual value, and yields to the axis. A second would win over it. */
 function requireVariablesInForce(
-  { text, fileName, variables, pgbench, unsetVariables }: Workload,
+  { text, fileName, variables, timed, unsetVariables }: Workload,
   conditions: Options,
 ): void {
   const given = Object.keys({ ...variables, ...conditions.variables });
@@ -64,7 +64,9 @@ function requireVariablesInForce(
     const [first, second] = text.matchAll(assignmentsTo(name));
     const winner =
       second ??
-      (first && pgbench?.scripts.some((script) => script.text?.includes(first[0])) ? first : undefined);
+      (first && timed.kind === 'pgbench' && timed.scripts.some((script) => script.text?.includes(first[0]))
+        ? first
+        : undefined);
     if (!winner) continue;
     const line = text.slice(0, winner.index).split('\n').length;
     throw new InputError(
@@ -77,7 +79,7 @@ function requireVariablesInForce(
 const OF_RECOVERY = ['elapsed', 'cpu', 'wal'];
 
 function requireMetrics(workload: Workload, conditions: Options): void {
-  const { name, metrics = {}, pgbench, queries } = workload;
+  const { name, metrics = {}, queries } = workload;
   const metric = valueOrDefault(conditions, 'metric');
   const remedy = 'Leave it out, or lead by another metric.';
   const isOwn = Object.hasOwn(metrics, metric);
@@ -86,15 +88,15 @@ function requireMetrics(workload: Workload, conditions: Options): void {
       `${name} has no metric ${metric}. Use one of ${[...JUDGED_NAMES, ...Object.keys(metrics)].join(', ')}.`,
     );
   }
-  if (judgedMetric(metric).isPgbenchOnly && !pgbench) {
+  if (judgedMetric(metric).isPgbenchOnly && !isPgbench(workload)) {
     throw new InputError(
       `Only pgbench workloads have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );
   }
-  if (!isOwn && !OF_RECOVERY.includes(metric) && queries.some(({ replays }) => replays)) {
+  if (!isOwn && !OF_RECOVERY.includes(metric) && queries.some(({ timed }) => timed.kind === 'replay')) {
     throw new InputError(`${name} times recovery, which has no metric ${metric}. ${remedy}`);
   }
-  if (!isOwn && metric === 'program_memory' && !queries.every(({ shell }) => shell)) {
+  if (!isOwn && metric === 'program_memory' && !queries.every(({ timed }) => timed.kind === 'shell')) {
     throw new InputError(
       `Only workloads with @shell have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );

@@ -11,7 +11,7 @@ import {
 import { combine, requireFewCases } from '../model/combinations';
 import type { Case } from '../model/plan';
 import { usesVariable } from '../workload/headers';
-import type { Workload } from '../workload/parse';
+import { isPgbench, type Workload } from '../workload/parse';
 
 /** Every combination of the axes. Cases that share data come together, so that it is copied once. */
 export function expandMatrix(
@@ -29,11 +29,11 @@ export function expandMatrix(
   );
   let count = 0;
   const cases = workloads.flatMap((file) => {
-    const { name: workload, kind, pgbench, settings, size } = file;
+    const { name: workload, kind, settings, size } = file;
     const context: AxisContext = {
       ...defaults,
       isIo: kind === 'io',
-      isPgbench: !!pgbench,
+      isPgbench: isPgbench(file),
       workloadSettings: settings,
       workloadSize: size,
       variablesFor: (asked) =>

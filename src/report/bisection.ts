@@ -1,21 +1,21 @@
 /** What reports and the page say of a bisection. */
 import textTable from 'text-table';
 import { gainOf } from '../analysis/leading';
-import type { Culprit, Step, Stretch } from '../model/bisection';
+import type { Culprit, Stretch } from '../model/bisection';
 import { sum } from '../model/collections';
 import { factsOf } from '../model/facts';
 import { abridge, formatBounds, formatChange, formatList, formatRatio, plural } from '../model/format';
-import type { Comparison, Ratio, Result } from '../model/result';
+import type { BisectionResult, Comparison, Ratio } from '../model/result';
 import { caseLabel, conditionsText } from './cases';
 import { diskText } from './disk';
 import { joinBlocks, labelled, verbatim, wrap } from './plain-text';
 import { repeatLines, sqlBlocks } from './repeating';
 import { noteLines, setupLines } from './setup';
-import { describeNext, failureMessages, isUseless, samplingText, verdictLabel } from './wording';
+import { describeNext, failureMessages, inWords, isUseless, samplingText, verdictLabel } from './wording';
 
 const short = (commit = ''): string => commit.slice(0, 10);
 
-export function bisectionReport(result: Result): string {
+export function bisectionReport(result: BisectionResult): string {
   const ends = endsOf(result);
   const rows = stepRows(result);
   return joinBlocks([
@@ -46,12 +46,12 @@ function conditionLines(ends: Comparison): [string, string][] {
   ];
 }
 
-export function endsOf({ comparisons, bisectedCase }: Result): Comparison | undefined {
+export function endsOf({ comparisons, bisectedCase }: BisectionResult): Comparison | undefined {
   return comparisons.find(({ caseId }) => caseId === bisectedCase) ?? comparisons[0];
 }
 
-export function bisectionLead(result: Result, namesCommands = true): string {
-  const { id, plan, outcome, status, culprits = [], stretches = [] } = result;
+export function bisectionLead(result: BisectionResult, namesCommands = true): string {
+  const { id, plan, outcome, status, culprits, stretches } = result;
   const ends = endsOf(result);
   if (!ends) return `The bisection is ${status}, and its ends have not been compared yet.`;
   const made = `made ${caseLabel(plan, ends)} ${verdictLabel(ends)}${ends.metric === 'elapsed' ? '' : ` in ${ends.metric}`}`;
@@ -71,12 +71,12 @@ export function bisectionLead(result: Result, namesCommands = true): string {
         ? `Something ${made}, but the noise hid where, so no commit is blamed. Try a longer time limit.`
         : `The ends could not be told apart, so no commit is blamed. More samples may${namesCommands ? `: ${describeNext({ label: '', addPairs: ends.pairs }, id)}` : '.'}`;
     default:
-      return `The bisection is ${status}, after ${plural(result.steps?.length ?? 0, 'step')}.`;
+      return `The bisection is ${status}, after ${plural(result.steps.length, 'step')}.`;
   }
 }
 
-export function bisectionLines(result: Result): [string, string][] {
-  const { plan, comparisons, culprits = [], stretches = [] } = result;
+export function bisectionLines(result: BisectionResult): [string, string][] {
+  const { plan, comparisons, culprits, stretches } = result;
   const { commits = [] } = plan;
   const ends = endsOf(result);
   const whole = `${short(commits[0]?.commit)}..${short(commits.at(-1)?.commit)}, ${plural(commits.length - 1, 'commit')}`;
@@ -157,18 +157,16 @@ function gainText({ estimate, low, high }: Ratio, ends?: Comparison): string {
   return `${figure} (${bounds.join(' to ')})`;
 }
 
-export function stepHeadings(result: Result): string[] {
+export function stepHeadings(result: BisectionResult): string[] {
   return ['Up to', 'Commits', isTime(endsOf(result)) ? 'Speedup (95%)' : 'Change (95%)', 'Verdict'];
 }
 
-export function stepRows(result: Result): string[][] {
+export function stepRows(result: BisectionResult): string[][] {
   const ends = endsOf(result);
-  const worded = ({ verdict }: Step): string =>
-    (isTime(ends) && ({ better: 'faster', worse: 'slower' } as Record<string, string>)[verdict]) || verdict;
-  return (result.steps ?? []).map((step) => [
+  return result.steps.map((step) => [
     short(result.plan.commits?.[step.to]?.commit),
     step.to - step.from > 1 ? `${step.from + 1}-${step.to}` : String(step.to),
     gainText(step.gain, ends),
-    worded(step) + (step.confirmation ? ', afresh' : ''),
+    inWords(ends?.metric ?? 'elapsed', step.verdict) + (step.confirmation ? ', afresh' : ''),
   ]);
 }

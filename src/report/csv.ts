@@ -4,6 +4,7 @@ import { unique } from '../model/collections';
 import { formatSettings } from '../model/format';
 import { isReservedMetric, JUDGED_NAMES, METRIC_LIST } from '../model/metrics';
 import type { Result } from '../model/result';
+import { published } from './published';
 
 // A script may count the columns, so these stay where they are, and what the tables gain comes after them.
 const RELEASED = `workload size rows ioMethod directIo cache checksums clients readDelayMs writeDelayMs disk
@@ -13,7 +14,8 @@ const RELEASED_METRICS = 24;
 const [LATER_METRICS, LATER_JUDGED] = [30, 11];
 
 /** A row for each comparison. Text that a spreadsheet would take for a formula is escaped. */
-export function csvReport({ id, status, outcome, comparisons }: Result): string {
+export function csvReport(result: Result): string {
+  const { id, status, outcome, comparisons } = published(result);
   const metrics = METRIC_LIST.flatMap(({ name }) => [`base.${name}`, `patch.${name}`]);
   const judgedColumns = (name: string): string[] =>
     ['verdict', 'ratio.estimate', 'ratio.low', 'ratio.high'].map((field) => `metrics.${name}.${field}`);

@@ -1,3 +1,4 @@
+import { isChange } from '../analysis/leading';
 import { groupBy } from '../model/collections';
 import { formatMs, formatNumber } from '../model/format';
 import type { JudgedName } from '../model/metrics';
@@ -5,15 +6,8 @@ import type { Comparison, Result, SideSummary } from '../model/result';
 import { comparisonLabel, conditionsText } from './cases';
 import { diskText, latencyCurves, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
 import { amountsText, BREAKDOWN_PARTS, judgedMetrics, metricTitle } from './metrics';
-import {
-  functionTables,
-  joinBlocks,
-  labelled,
-  outcomeLines,
-  resultLines,
-  verbatim,
-  wrap,
-} from './plain-text';
+import { outcomeLines } from './outcome';
+import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
 import {
@@ -22,17 +16,17 @@ import {
   describeNext,
   figureText,
   intervalText,
-  stepText,
   meanLines,
   reachText,
   samplingText,
+  stepText,
   verdictLabel,
 } from './wording';
 
 /** Every comparison with all that is known of it, worst first. */
 export function detailsReport(result: Result): string {
   return joinBlocks([
-    result.plan.commits ? [] : outcomeLines(result),
+    outcomeLines(result),
     [
       ...wrap(`Patchbench run ${result.id}${result.status === 'complete' ? '' : ` (${result.status})`}`),
       ...labelled(sideLines(result.plan)),
@@ -86,7 +80,7 @@ function metricLines(comparison: Comparison): string[] {
   const { metric, pairs, instructionsCountedBy } = comparison;
   const others = judgedMetrics(comparison).slice(1);
   const isShown = ([name, { verdict }]: (typeof others)[number]): boolean =>
-    verdict === 'better' || verdict === 'worse' || name === 'instructions' || name === 'elapsed';
+    isChange(verdict) || name === 'instructions' || name === 'elapsed';
   const rest = [
     ...groupBy(pairs > 1 ? others.filter((each) => !isShown(each)) : [], ([, { verdict }]) => verdict),
   ];

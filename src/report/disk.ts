@@ -1,4 +1,5 @@
 /** What reports say of the disk and its latency. */
+import { gainIn } from '../analysis/leading';
 import { groupBy, unique } from '../model/collections';
 import { figuresOf } from '../model/delivery';
 import { formatMs } from '../model/format';
@@ -43,7 +44,8 @@ export function needsLatencyCurve({ comparisons, plan }: Result): boolean {
     delays.length === 1 &&
     !plan.cases.some(({ diskProfile }) => diskProfile) &&
     comparisons.some(
-      (each) => isSimulated(each) && each.readDelayMs > 0 && (each.speedup.estimate ?? 1) > 1.2,
+      (each) =>
+        isSimulated(each) && each.readDelayMs > 0 && (gainIn(each.metrics.elapsed).estimate ?? 1) > 1.2,
     )
   );
 }

@@ -29,7 +29,7 @@ export function markdownReport(result: Result): string {
   ]);
   const blocks = [
     `# Patchbench run ${escape(result.id)}${result.status === 'complete' ? '' : ` (${result.status})`}`,
-    plan.commits ? '' : `**${outcomeTitle(result)}.** ${escape(outcomeReasons(result))}`,
+    `**${outcomeTitle(result)}.** ${escape(outcomeReasons(result))}`,
     indented(faultOf(result)?.statement?.split('\n') ?? []),
     bullets([...sideLines(plan), ...summaryLines(result)]),
     bullets(failureMessages(result).map((message) => ['Failed', message])),

@@ -6,16 +6,20 @@ import { abridge, formatPercent, plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
 import type { Failure } from '../model/outcome';
 import type { Comparison, MetricComparison, Result } from '../model/result';
+import { bisectionLead } from './bisection';
 import { comparisonLabel } from './cases';
 import { amountsText } from './metrics';
+import { verbatim, wrap } from './plain-text';
 import { changeText, figureText, smallLossText } from './wording';
 
 const MOST_DOUBTS = 3;
+const MOST_STATEMENT_LINES = 12;
 const MOST_METRICS = 2;
 const FAULTS = { crash: 'crashes the server', hang: 'hangs', error: 'fails' };
 
 /** What the outcome rests on, as sentences. The statement that failed is apart, since its spaces matter. */
 export function outcomeReasons(result: Result): string {
+  if (result.kind === 'bisection') return bisectionLead(result);
   const { outcome, sides, comparisons: all } = result;
   const side = sides.find((each) => each.outcome === outcome)?.name ?? '';
   const subject = sides.length > 2 ? `"${side}"` : 'The patch';
@@ -26,7 +30,7 @@ export function outcomeReasons(result: Result): string {
       return `${subject} ${FAULTS[kind]} on ${workload}, and the base does not.`;
     }
     case 'wrong-results': {
-      const wrong = comparisons.filter(({ verdict }) => verdict === 'invalid');
+      const wrong = comparisons.filter(({ isInvalid }) => isInvalid);
       const isDamage = wrong[0]?.findings.some(({ code }) => code === 'data-damaged');
       const what = isDamage ? 'damages a table or an index' : 'gives other rows than the base';
       return `${subject} ${what} on ${labelOf(result, wrong)}.`;
@@ -45,6 +49,19 @@ export function outcomeReasons(result: Result): string {
     default:
       return doubtsText(result) + caveats(result, comparisons);
   }
+}
+
+export function outcomeLines(result: Result): string[] {
+  const statement = faultOf(result)?.statement?.split('\n') ?? [];
+  return [
+    ...wrap(
+      `${outcomeTitle(result)}. ${outcomeReasons(result)}${statement.length > 0 ? ' The statement:' : ''}`,
+      '',
+      '',
+    ),
+    ...statement.slice(0, MOST_STATEMENT_LINES).map((line) => verbatim(`  ${line}`)),
+    ...(statement.length > MOST_STATEMENT_LINES ? ['  …'] : []),
+  ];
 }
 
 /** The failure that is the outcome. */

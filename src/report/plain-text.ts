@@ -1,13 +1,12 @@
 /** What the two reports in plain text share. */
 import textTable from 'text-table';
 import wrapAnsi from 'wrap-ansi';
+import { gainIn } from '../analysis/leading';
 import { formatNumber } from '../model/format';
-import type { Comparison, Result } from '../model/result';
+import type { Comparison } from '../model/result';
 import { instructionRows, profileRows } from './metrics';
-import { faultOf, outcomeReasons, outcomeTitle } from './outcome';
 
 export const WIDTH = 72;
-const MOST_STATEMENT_LINES = 12;
 const MOST_FUNCTIONS = 5;
 
 export function joinBlocks(blocks: string[][]): string {
@@ -24,19 +23,6 @@ export function labelled(lines: [string, string][]): string[] {
 /** For lines whose spaces matter. */
 export function verbatim(line: string): string {
   return line.replace(/(?!\t)\p{Cc}/gu, ' ').trimEnd();
-}
-
-export function outcomeLines(result: Result): string[] {
-  const statement = faultOf(result)?.statement?.split('\n') ?? [];
-  return [
-    ...wrap(
-      `${outcomeTitle(result)}. ${outcomeReasons(result)}${statement.length > 0 ? ' The statement:' : ''}`,
-      '',
-      '',
-    ),
-    ...statement.slice(0, MOST_STATEMENT_LINES).map((line) => verbatim(`  ${line}`)),
-    ...(statement.length > MOST_STATEMENT_LINES ? ['  …'] : []),
-  ];
 }
 
 /** The functions whose own cost changed most. */
@@ -56,9 +42,9 @@ export function functionTables(comparison: Comparison): string[] {
 }
 
 /** The line that pgsql-hackers know, in two because it is longer than a mail's. */
-export function resultLines({ workload, size, isSized, base, patch, speedup }: Comparison): string[] {
+export function resultLines({ workload, size, isSized, base, patch, metrics }: Comparison): string[] {
   const ms = (value = 0): string => `${value.toFixed(value < 1 ? 4 : value < 10 ? 2 : 1)}ms`;
-  const ratio = speedup.estimate ?? 1;
+  const ratio = gainIn(metrics.elapsed).estimate ?? 1;
   const name = isSized ? `${workload}_${size}` : workload;
   const times = `base= ${ms(base.elapsedMs)}  patch= ${ms(patch.elapsedMs)}  ${ratio.toFixed(2)}x  (${((1 - 1 / ratio) * 100).toFixed(1).padStart(5)}%)`;
   const io = `(reads=${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}, io_time=${(base.ioTimeMs ?? 0).toFixed(2)}→${(patch.ioTimeMs ?? 0).toFixed(2)}ms)`;

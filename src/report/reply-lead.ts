@@ -1,11 +1,11 @@
 /** The sentence that sums up a reply's table. */
 import { maxBy } from 'es-toolkit';
-import { gainOf, isLoss, leadingVerdict } from '../analysis/leading';
+import { gainOf, isChange, isLoss, leadingVerdict } from '../analysis/leading';
 import { commitsOf } from '../model/facts';
 import { formatList, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { wrap } from './plain-text';
-import { figureText, intervalText, smallLossText, stepText, verdictLabel } from './wording';
+import { figureText, intervalText, inWords, smallLossText, stepText, verdictLabel } from './wording';
 
 const PREDICATES: Record<string, string> = {
   faster: 'is faster',
@@ -28,7 +28,7 @@ export function leadSentence(result: Result): string {
     commits.length > 1 &&
     commits.length === plan.sides.length - 1 &&
     last.length > 0 &&
-    comparisons[0]?.verdict !== 'invalid';
+    !comparisons[0]?.isInvalid;
   const isPatched = plan.sides
     .slice(1)
     .some(({ changes, settings }) => changes.length + Object.keys(settings).length > 0);
@@ -59,13 +59,13 @@ function clauseOf(comparisons: Comparison[], subject: string, hasRoom: boolean):
   const [worst, second] = comparisons as [Comparison, ...Comparison[]];
   if (!second) {
     const opening = `${subject} ${worst.isSmallLoss ? `is ${smallLossText(worst)},` : PREDICATES[verdictLabel(worst)]} on ${worst.workload}`;
-    if (worst.verdict === 'invalid') return `${opening}, so its times cannot be compared`;
+    if (worst.isInvalid) return `${opening}, so its times cannot be compared`;
     return `${opening}: ${figureText(worst)}${hasRoom ? ` (${intervalText(worst)})` : ''}`;
   }
   const kinds: [Comparison[], string][] = [
-    [comparisons.filter(({ verdict }) => verdict === 'invalid'), ''],
+    [comparisons.filter(({ isInvalid }) => isInvalid), ''],
     [comparisons.filter(isLoss), 'down to'],
-    [comparisons.filter((each) => ['faster', 'better'].includes(leadingVerdict(each))).reverse(), 'up to'],
+    [comparisons.filter((each) => leadingVerdict(each) === 'better').reverse(), 'up to'],
     [comparisons.filter(({ isSmallLoss }) => isSmallLoss), ''],
     [comparisons.filter((each) => verdictLabel(each) === 'no-change'), ''],
     [comparisons.filter((each) => leadingVerdict(each) === 'inconclusive'), ''],
@@ -74,14 +74,14 @@ function clauseOf(comparisons: Comparison[], subject: string, hasRoom: boolean):
     const [extreme] = own;
     if (!extreme) return [];
     const figure = `${own.length > 1 ? `${extent} ` : ''}${formatRatio(gainOf(extreme).estimate ?? 1)}`;
-    return `${PREDICATES[extreme.isSmallLoss ? 'small-loss' : leadingVerdict(extreme)]} in ${own.length}${extent && hasRoom ? ` (${figure})` : ''}`;
+    return `${PREDICATES[extreme.isSmallLoss ? 'small-loss' : inWords(extreme.metric, leadingVerdict(extreme))]} in ${own.length}${extent && hasRoom ? ` (${figure})` : ''}`;
   });
   const metric = worst.metric === 'elapsed' ? '' : ` by ${worst.metric}`;
   return `of ${comparisons.length} ${subject === 'a side' ? 'comparisons' : 'cases'}${metric}, ${subject} ${formatList(clauses)}`;
 }
 
 function largestStep(comparisons: Comparison[]): string {
-  const moved = comparisons.filter(({ step }) => step?.verdict === 'better' || step?.verdict === 'worse');
+  const moved = comparisons.filter(({ step }) => isChange(step?.verdict));
   const largest = maxBy(moved, ({ step }) => Math.abs(Math.log(step?.gain.estimate ?? 1)));
   return largest ? `; the largest step is ${largest.side} (${stepText(largest)})` : '';
 }

@@ -1,6 +1,6 @@
 /** The reply's figures: a row for each comparison, or a grid where two variables make all the difference. */
 import table from 'text-table';
-import { gainOf } from '../analysis/leading';
+import { gainIn, gainOf } from '../analysis/leading';
 import { formatBounds, formatNumber, formatRatio } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { inPlannedOrder, labelParts } from './cases';
@@ -107,7 +107,7 @@ function rowLines(result: Result, { metric }: Comparison): string[] {
   ];
 }
 
-function figuresOf({ metric, metrics, speedup: { estimate, low, high }, base, patch }: Comparison): string[] {
+function figuresOf({ metric, metrics, base, patch }: Comparison): string[] {
   if (metric !== 'elapsed') {
     const compared = metrics[metric];
     return [
@@ -116,6 +116,7 @@ function figuresOf({ metric, metrics, speedup: { estimate, low, high }, base, pa
       (compared && boundsText(compared)?.replace(' to ', '..')) ?? 'none',
     ];
   }
+  const { estimate, low, high } = gainIn(metrics.elapsed);
   const bounds =
     low === null || high === null || isUseless({ low, high })
       ? 'none yet'

@@ -1,4 +1,5 @@
 /** The text for mail: what happened, the figures, what qualifies them, and how to repeat it. */
+import { isChange } from '../analysis/leading';
 import { groupBy, sum, unique } from '../model/collections';
 import { formatChange } from '../model/format';
 import type { Comparison, MetricComparison, Result } from '../model/result';
@@ -6,15 +7,8 @@ import { bisectionReport } from './bisection';
 import { conditionsOf, inPlannedOrder } from './cases';
 import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
 import { amountsText, judgedMetrics, metricTitle } from './metrics';
-import {
-  functionTables,
-  joinBlocks,
-  labelled,
-  outcomeLines,
-  resultLines,
-  verbatim,
-  wrap,
-} from './plain-text';
+import { outcomeLines } from './outcome';
+import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
 import { repeatLines, sqlBlocks } from './repeating';
 import { leadSentence } from './reply-lead';
 import { figureLines, partsOf, titleOf } from './reply-table';
@@ -29,7 +23,7 @@ const FEW = 3;
 
 export function replyReport(result: Result): string {
   const { plan, comparisons } = result;
-  if (plan.commits) return bisectionReport(result);
+  if (result.kind === 'bisection') return bisectionReport(result);
   const io = inPlannedOrder(result).filter(({ cache }) => cache === 'cold');
   const ioLines = io.flatMap((each) => [
     ...(partsOf(result, each).join() === each.workload ? [] : wrap(`${partsOf(result, each).join(', ')}:`)),
@@ -87,7 +81,7 @@ function movedLines({ comparisons }: Result): string[] {
         .slice(1)
         .map(([name, compared]) => [metricTitle(name, each), compared] as const),
     )
-    .filter(([, { verdict }]) => verdict === 'better' || verdict === 'worse');
+    .filter(([, { verdict }]) => isChange(verdict));
   function describe(same: MetricComparison[]): string {
     const [first] = same as [MetricComparison];
     const where = comparisons.length > 1 ? ` in ${same.length} of ${comparisons.length}` : '';

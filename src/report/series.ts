@@ -57,7 +57,7 @@ export function gridOf({
 }
 
 export function crossingsOf(series: Series): Crossing[] {
-  const curve = (curveOf(series) ?? []).filter(({ point }) => point.verdict !== 'invalid');
+  const curve = (curveOf(series) ?? []).filter(({ point }) => !point.isInvalid);
   const decided = curve.filter(({ point }) => leadingVerdict(point) !== 'inconclusive');
   const heightOf = ({ point }: (typeof curve)[number]): number => Math.log(gainOf(point).estimate ?? 1);
   return decided.flatMap((right, index): Crossing[] => {

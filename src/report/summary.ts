@@ -7,7 +7,7 @@ import { commitsOf } from '../model/facts';
 import { abridge, formatPercent, plural } from '../model/format';
 import type { Hunt } from '../model/plan';
 import type { Exercised, Result } from '../model/result';
-import { bisectionLead, bisectionLines } from './bisection';
+import { bisectionLines } from './bisection';
 import { faultOf, metricsText } from './outcome';
 
 const MOST_PLACES = 8;
@@ -19,7 +19,7 @@ export function summaryLines(
   namesCommands = !forOthers,
 ): [string, string][] {
   const { plan } = result;
-  if (plan.commits) return [['Bisection', bisectionLead(result)], ...bisectionLines(result)];
+  if (result.kind === 'bisection') return bisectionLines(result);
   // The last commit has the changes of all.
   const exercised = result.exercised.filter(
     ({ side }) => !forOthers || !commitsOf(plan).slice(0, -1).includes(side),
@@ -81,11 +81,10 @@ function huntOutcome(result: Result, namesCommands: boolean): string {
   const { id, status, comparisons } = result;
   const fault = faultOf(result);
   if (fault) return `it fails on ${fault.workload}`;
-  const losses = comparisons.filter((each) => each.losses.length > 0 || each.verdict === 'invalid');
+  const losses = comparisons.filter((each) => each.losses.length > 0 || each.isInvalid);
   if (losses[0]) {
     const cases = losses.map(
-      (each) =>
-        `${each.workload} (${each.verdict === 'invalid' ? 'other results' : metricsText(each, each.losses)})`,
+      (each) => `${each.workload} (${each.isInvalid ? 'other results' : metricsText(each, each.losses)})`,
     );
     const source = `; "patchbench workloads ${losses[0].workload} --run ${id}" prints the file`;
     return `on fresh samples it loses on ${cases.join(', ')}${namesCommands ? source : ''}`;

@@ -1,33 +1,41 @@
 /** The phrases that every report and the result page share. */
-import { gainOf, leadingVerdict } from '../analysis/leading';
+import { gainIn, gainOf, isChange, leadingVerdict } from '../analysis/leading';
 import { groupBy } from '../model/collections';
 import {
   formatBounds,
   formatChange,
-  formatTypedCommand,
   formatPercent,
   formatRatio,
+  formatTypedCommand,
   plural,
 } from '../model/format';
-import { judgedMetric } from '../model/metrics';
+import { judgedMetric, type JudgedName } from '../model/metrics';
 import { flagsOf } from '../model/options';
-import type { Comparison, MetricComparison, NextRun, Result } from '../model/result';
+import type { Comparison, MetricComparison, NextRun, Result, Verdict } from '../model/result';
+
+/** Of elapsed time, people say faster and slower. */
+export function inWords(metric: JudgedName, verdict: Verdict | 'invalid'): string {
+  if (metric !== 'elapsed' || !isChange(verdict)) return verdict;
+  return verdict === 'better' ? 'faster' : 'slower';
+}
 
 /** These three are of the metric that leads. */
 export function verdictLabel(comparison: Comparison): string {
   const verdict = leadingVerdict(comparison);
   if (comparison.isSmallLoss) return 'small-loss';
-  return verdict === 'inconclusive' && comparison.reach === 'not-reached' ? comparison.reach : verdict;
+  return verdict === 'inconclusive' && comparison.reach === 'not-reached'
+    ? comparison.reach
+    : inWords(comparison.metric, verdict);
 }
 
-export function figureText({ metric, metrics, speedup }: Comparison): string {
-  if (metric === 'elapsed') return formatRatio(speedup.estimate ?? 1);
+export function figureText({ metric, metrics }: Comparison): string {
+  if (metric === 'elapsed') return formatRatio(gainIn(metrics.elapsed).estimate ?? 1);
   const compared = metrics[metric];
   return `${metric} ${compared ? changeText(compared) : 'not measured'}`;
 }
 
 export function smallLossText({ metric, bandPercent }: Comparison): string {
-  return `${metric === 'elapsed' ? 'slower' : 'worse'}, by under ${judgedMetric(metric).bandPercent ?? bandPercent}%`;
+  return `${inWords(metric, 'worse')}, by under ${judgedMetric(metric).bandPercent ?? bandPercent}%`;
 }
 
 /** The interval, and for an undecided comparison the loss that it leaves open. */
@@ -133,8 +141,7 @@ export function reachText({ reach, reachDoubt, hunks, share }: Comparison): stri
 export function stepText({ step, metric }: Comparison): string {
   if (!step) return '';
   const figure = formatRatio(step.gain.estimate ?? 1);
-  if (step.verdict !== 'better' && step.verdict !== 'worse') return `(${figure})`;
-  return `${figure} ${metric === 'elapsed' ? { better: 'faster', worse: 'slower' }[step.verdict] : step.verdict}`;
+  return isChange(step.verdict) ? `${figure} ${inWords(metric, step.verdict)}` : `(${figure})`;
 }
 
 export function meanLines({ geometricMeans, plan }: Result): string[] {

@@ -18,7 +18,7 @@ import { newRun } from '../store/store';
 import { findEntry, makeEntry, trimCache } from '../system/cache';
 import { hashOf } from '../system/files';
 import { loadCatalogue } from '../workload/catalogue';
-import { isCountable, isPlain, type Workload } from '../workload/parse';
+import { isCountable, isPgbench, isPlain, type Workload } from '../workload/parse';
 import type { Holdings } from './services';
 
 /** Raised when a search would find something else. */
@@ -44,7 +44,7 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
     !!plan.conditions.clients || judgedMetric(valueOrDefault(plan.conditions, 'metric')).isPgbenchOnly;
   const needsCounts = countsInstructions(plan.conditions);
   const isUsable = (workload: Workload): boolean =>
-    (!needsPgbench || !!workload.pgbench) && (!needsCounts || isCountable(workload));
+    (!needsPgbench || isPgbench(workload)) && (!needsCounts || isCountable(workload));
   const workloads = all.filter(isUsable);
   const builtIn = all.filter(({ path }) => !path);
   const texts = workloads.map(({ name, path, text }) => [name, path, text]);

@@ -1,5 +1,5 @@
 /** The size or the repeats at which a workload that was found shows the patch, and leaves time for a verdict. */
-import { isFromTest, type Workload } from '../workload/parse';
+import { isFromTest, isPgbench, type Workload } from '../workload/parse';
 import { withMarker } from '../workload/variants';
 import { fitRepeats } from './test-workload';
 import { TRIAL_SIZE } from './trials';
@@ -13,6 +13,6 @@ const LONGEST_TRIAL_MS = 300;
 export function fitted(workload: Workload, runs: number, elapsedMs: number): Workload {
   if (isFromTest(workload)) return fitRepeats(workload, elapsedMs);
   if (workload.size || workload.path || workload.kind === 'io') return workload;
-  const canGrow = runs >= PER_ROW_RUNS && (elapsedMs <= LONGEST_TRIAL_MS || workload.pgbench);
+  const canGrow = runs >= PER_ROW_RUNS && (elapsedMs <= LONGEST_TRIAL_MS || isPgbench(workload));
   return canGrow ? workload : withMarker(workload, `size ${TRIAL_SIZE}`);
 }

@@ -4,7 +4,7 @@ import { withReadyServer } from '../measure/ready-server';
 import type { SideFailure } from '../measure/sampler';
 import type { ServerSpec } from '../measure/server-spec';
 import type { BuiltSide } from '../prepare/builds';
-import { hasDefinedRows } from '../workload/defined-rows';
+import { hasDefinedRows } from '../sql/functions';
 import type { Workload } from '../workload/parse';
 import { neededFor, standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';

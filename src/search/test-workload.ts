@@ -6,6 +6,7 @@ import type { ReadyServer, Rig, ServerSpec } from '../measure/server-spec';
 import { sum } from '../model/collections';
 import { readTranscript } from '../postgres/transcript';
 import { exchange } from '../postgres/wire';
+import { madePermanent } from '../sql/edit';
 import { describe } from '../sql/meaning';
 import { parseWorkload, type Workload } from '../workload/parse';
 import { neededFor, rewritten, type TriedStatement } from '../workload/test-history';
@@ -34,7 +35,7 @@ export async function workloadOf(
   const needed = neededFor(history.slice(0, index), [statement]).map((each) => ({
     ...each,
     // Each sample has a session of its own.
-    sql: each.sql.replace(/^(create\s+(?:or\s+replace\s+)?)(?:(?:global|local)\s+)?temp(?:orary)?\s+/i, '$1'),
+    sql: madePermanent(each.sql) ?? each.sql,
   }));
   const cursors = needed.filter(({ meaning }) => meaning.verb === 'declare');
   const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };

@@ -11,7 +11,7 @@ import { settingsFor } from '../prepare/cases';
 import { openDataDisk } from '../prepare/data-disk';
 import { ensureDataset, type Dataset } from '../prepare/datasets';
 import { withinTimeout } from '../system/processes';
-import { parseWorkload, workloadFor, type Workload } from '../workload/parse';
+import { isPgbench, parseWorkload, workloadFor, type Workload } from '../workload/parse';
 import { seemsReadOnly } from '../workload/statements';
 
 export const TRIAL_SIZE = 'small';
@@ -67,7 +67,7 @@ export async function openTrials(
       // What only a first execution does is not in a sample either.
       const isRepeated =
         benchCase.cache === 'warm' &&
-        !workload.pgbench &&
+        !isPgbench(workload) &&
         (workload.repeat ?? workload.measure.every(seemsReadOnly));
       return {
         prepared: { benchCase, workload, base, others: [] },

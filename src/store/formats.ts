@@ -7,6 +7,7 @@ import { csvReport } from '../report/csv';
 import { detailsReport } from '../report/details';
 import { pageHtml, type PageAssets } from '../report/html';
 import { markdownReport } from '../report/markdown';
+import { published } from '../report/published';
 import { replyReport } from '../report/reply';
 import { findHome, packageFile } from '../system/paths';
 import { forExport } from './for-export';
@@ -31,7 +32,11 @@ export const FORMATS = {
     purpose: 'each comparison in full, as plain text',
     render: exported(detailsReport),
   },
-  json: { extension: 'json', purpose: 'the whole run, for import or merge', render: exported(asJson) },
+  json: {
+    extension: 'json',
+    purpose: 'the whole run, for import or merge',
+    render: exported((result) => asJson(published(result))),
+  },
   markdown: { extension: 'md', purpose: 'with every metric', render: exported(markdownReport) },
   csv: { extension: 'csv', purpose: 'a row for each comparison', render: exported(csvReport) },
   html: {

@@ -6,7 +6,7 @@ import { unique } from '../model/collections';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
-import type { Result } from '../model/result';
+import { detailsIdOf, type Result } from '../model/result';
 import type { Run } from '../model/run';
 import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
@@ -44,14 +44,14 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
   if (leadBy) requireMeasured(result, leadBy);
   print(options.case ? scriptOf(result, options.case) : await FORMATS[format].render(result));
   if (format === 'text') {
-    const steps = (run.plan.commits ? [] : result.comparisons).flatMap(({ findings }) =>
+    const steps = (result.kind === 'bisection' ? [] : result.comparisons).flatMap(({ findings }) =>
       findings.flatMap(({ code, next }) => (next ? { code, next } : [])),
     );
     for (const { code, next } of uniqBy(steps, (each) => each.code)) {
       say(`Next, for ${code}: ${describeNext(next, run.id)}`);
     }
     if (result.outcome === 'crashes') say(`Its script: patchbench show ${run.id} --format sql`);
-    say(`More: patchbench show ${result.culprits?.[0]?.runId ?? run.id} --format details`);
+    say(`More: patchbench show ${detailsIdOf(result)} --format details`);
   }
   const [tripped] = result.sides.flatMap(({ name, outcome }) =>
     failOn && outcome && (outcome === failOn || isSlowerOrWorse(outcome)) ? `"${name}" is ${outcome}` : [],
@@ -61,8 +61,8 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
   process.exitCode = EXIT.tripped;
 }
 
-function requireMeasured({ comparisons, plan }: Result, metric: JudgedName): void {
-  if (plan.commits) {
+function requireMeasured({ comparisons, kind }: Result, metric: JudgedName): void {
+  if (kind === 'bisection') {
     throw new InputError("A bisection's steps were chosen by its own metric. Leave out --metric.");
   }
   const measured = unique(comparisons.flatMap(({ metrics }) => Object.keys(metrics)));

@@ -83,8 +83,10 @@ export function workloadsRunning({ workloads }: Catalogue, files: readonly strin
   const programs = files.flatMap((file) => /^src\/bin\/(\w+)\//.exec(file)?.[1] ?? []);
   const sourceOf = (script: string): string => script.replace(/\bpg_(restore|dumpall)\b/g, 'pg_dump');
   return workloads.filter(({ queries }) =>
-    queries.some(({ shell }) =>
-      programs.some((name) => new RegExp(`\\b${name}\\b`).test(sourceOf(shell?.script ?? ''))),
+    queries.some(
+      ({ timed }) =>
+        timed.kind === 'shell' &&
+        programs.some((name) => new RegExp(`\\b${name}\\b`).test(sourceOf(timed.script))),
     ),
   );
 }

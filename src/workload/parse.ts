@@ -8,7 +8,7 @@ import { readHeaders, type Headers } from './headers';
 import { lex, type Statement } from './lexer';
 import { withoutPrompts } from './pasted';
 import { isPosted, readPosted } from './posted';
-import { readQueries, type Query } from './queries';
+import { readQueries, type Query, type Timed } from './queries';
 import { refuseOtherServers, refuseShellScript, unsetVariables } from './refusals';
 import { markedText, splitSections, type Fail, type Section } from './sections';
 import { setupWith } from './setup';
@@ -103,19 +103,23 @@ export function isPlain({ module, hasStandby, queries }: Workload): boolean {
   return (
     !module &&
     !hasStandby &&
-    queries.every((each) => !runsPrograms(each) && !each.replays && each.backgrounds.length === 0)
+    queries.every(
+      (each) => !runsPrograms(each) && each.timed.kind !== 'replay' && each.backgrounds.length === 0,
+    )
   );
 }
 
 /** Whether it is a fixed job in fixed sessions of one server, so that its instructions can be counted. */
-export function isCountable({ hasStandby, pgbench, queries }: Workload): boolean {
+export function isCountable({ hasStandby, queries }: Workload): boolean {
+  const isFixed = (timed: Timed): boolean =>
+    timed.kind === 'pgbench' ? !(timed.seconds ?? timed.rate ?? timed.reconnects) : timed.kind === 'measure';
   return (
-    !hasStandby &&
-    !(pgbench?.seconds ?? pgbench?.rate ?? pgbench?.reconnects) &&
-    queries.every(
-      ({ shell, replays, backgrounds }) => !shell && !replays && !backgrounds.some(({ loop }) => loop),
-    )
+    !hasStandby && queries.every((each) => isFixed(each.timed) && !each.backgrounds.some(({ loop }) => loop))
   );
+}
+
+export function isPgbench({ timed }: Query): boolean {
+  return timed.kind === 'pgbench';
 }
 
 /** What a build must have for these workloads, beyond the server and its usual clients. */
@@ -131,10 +135,10 @@ export function extrasFor(workloads: Workload[]): Extras {
   };
 }
 
-function runsPrograms({ shell, before, setup }: Query): boolean {
+function runsPrograms({ timed, before, setup }: Query): boolean {
   const lines = setup.script.split('\n');
   return (
-    shell !== undefined ||
+    timed.kind === 'shell' ||
     before.some((statement) => statement.shell) ||
     setup.shellLines.some((line) => PROGRAM.test(lines[line - 1] ?? ''))
   );

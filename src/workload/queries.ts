@@ -22,17 +22,21 @@ export interface Background {
   isEarly: boolean;
 }
 
+/** Named as its marker is. Under `replay`, what is timed is the recovery of the statements. */
+export type Timed =
+  | { kind: 'measure' | 'replay' }
+  | ({ kind: 'pgbench' } & Pgbench)
+  | { kind: 'shell'; script: string; line: number };
+
 export interface Query {
   /** The name after its marker. */
   query?: string;
   setup: Setup;
   backgrounds: Background[];
   before: Statement[];
-  /** Under @replay, what is timed is their recovery. */
+  timed: Timed;
+  /** The timed statements. pgbench and a shell have none. */
   measure: Statement[];
-  replays?: boolean;
-  pgbench?: Pgbench;
-  shell?: { script: string; line: number };
   repeat?: number;
   /** The SETs that take effect while it is measured, whatever the server was started with. */
   assignments: { name: string; value: string; line: number }[];
@@ -91,15 +95,14 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
     })),
     before,
     measure,
-    replays: timed.name === 'replay' || undefined,
-    pgbench: pgbench && readPgbench(pgbench, fail),
-    shell: timed.name === 'shell' ? { script: timed.text, line: timed.textLine } : undefined,
+    timed: pgbench ? { kind: 'pgbench', ...readPgbench(pgbench, fail) } : timedBy(timed),
     repeat: headers.repeat,
     assignments: pgbench ? assignmentsOf([], piecesOf(pgbench)) : assignmentsOf(before, measure),
     sharesOutside: sharesOutside(piecesOf(later)),
   };
-  if (query.shell ? !/^\s*(?!#|--)\S/m.test(timed.text) : !pgbench && measure.length === 0) {
-    const what = query.shell ? 'command' : 'statement';
+  const isShell = timed.name === 'shell';
+  if (isShell ? !/^\s*(?!#|--)\S/m.test(timed.text) : !pgbench && measure.length === 0) {
+    const what = isShell ? 'command' : 'statement';
     throw fail(timed.line, `nothing to time. Put a ${what} under a "-- @${timed.name}" line.`);
   }
   if (headers.repeat && timed.name !== 'measure') {
@@ -107,10 +110,15 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
     throw fail(timed.line, `@repeat does not apply to @${timed.name}. ${remedy}`);
   }
   // One statement under \watch is timed as psql shows it: by the execution.
-  if (measure.length > 1 && unique(measure).length === 1 && !query.replays) {
+  if (measure.length > 1 && unique(measure).length === 1 && timed.name === 'measure') {
     return { ...query, repeat: (query.repeat ?? 1) * measure.length, measure: measure.slice(0, 1) };
   }
   return query;
+}
+
+function timedBy({ name, text, textLine }: Section): Timed {
+  if (name === 'shell') return { kind: name, script: text, line: textLine };
+  return { kind: name === 'replay' ? name : 'measure' };
 }
 
 function readBackground(section: Section, fail: Fail): Omit<Background, 'isEarly'> {

@@ -12,15 +12,15 @@ export function reproducerOf(
   settings: Settings,
   last?: string,
 ): string {
-  const { setup, backgrounds, before, measure, check, shell } = workload;
-  const timed = measure.length > 0 ? measure.map(textOf) : last ? [`${last.replace(/;\s*$/, '')};`] : [];
+  const { setup, backgrounds, before, measure, check, timed } = workload;
+  const statements = measure.length > 0 ? measure.map(textOf) : last ? [`${last.replace(/;\s*$/, '')};`] : [];
   const given = formatSettings(settings);
   return [
     '-- Run it with psql -X -f, in an empty database.',
     ...(given.length > 0 ? [`-- The server was started with ${given.join(' ')}.`] : []),
     ...(backgrounds.length > 0 ? ["-- The workload's other sessions are not in it."] : []),
-    ...(shell
-      ? ['-- After the set-up, this ran in a shell:', shell.script.trim().replace(/^/gm, '--   ')]
+    ...(timed.kind === 'shell'
+      ? ['-- After the set-up, this ran in a shell:', timed.script.trim().replace(/^/gm, '--   ')]
       : []),
     ...Object.entries({ rows: String(rows), ...variables }).map(
       ([name, value]) => `\\set ${name} ${quoted(value)}`,
@@ -32,7 +32,7 @@ export function reproducerOf(
     'SET seed = 0.5;',
     setup.script.replace(/^-- @.*\n?/gm, '').trim(),
     ...before.map(textOf),
-    ...timed,
+    ...statements,
     ...check.map(textOf),
     '',
   ].join('\n');

@@ -2,13 +2,14 @@
 import { pick } from 'es-toolkit';
 import { unique } from '../model/collections';
 import type { Setup } from '../model/setup';
-import { mayShareOutside, mayUseOutside, wordsIn } from '../sql/functions';
+import { mayShareOutside, mayUseOutside, named, wordsIn } from '../sql/functions';
 import { ARGUMENTS, lex, type Piece, type Statement } from './lexer';
 import type { Fail, Section } from './sections';
 import { meaningOf, refersTo, sqlOf, variablesIn, type Variables } from './statements';
 
 const RUNS_SHELL = /^\\(!|ir?\s|include)|`|\||\bprogram\b/i;
 const OUTSIDE_COMMAND = /^\\(ir?|include\w*|copy|lo_\w+|getenv|w|write|(o|out|gx?)\s+\S+)(\s|$)/;
+const isNotable = named('load set database temp temporary');
 
 /** `script` has the text of `pieces`, on the file's lines. `sections` run after it, in another session. */
 export function readSetup(script: string, pieces: Piece[], sections: Section[], fail: Fail): Setup {
@@ -22,9 +23,7 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
     ...sections.flatMap(({ name, text }) => (name === 'shell' ? text : [])),
   ];
   // The whole catalogue is read at each start, so those without such a word are not parsed.
-  const notable = statements.filter(({ parts }) =>
-    /\b(load|set|database|temp(orary)?)\b/i.test(parts.join('')),
-  );
+  const notable = statements.filter(({ parts }) => wordsIn(parts.join('')).some(isNotable));
   const lost =
     notable.some((each) => meaningOf(each).isTemporary) && lostTemporary(statements, laterStatements);
   if (lost) {

@@ -2,6 +2,7 @@
  * Which of a test's earlier statements a later one needs, going by the names in them. It errs both ways,
  * so what it gives is tried on a server before it is kept.
  */
+import { madeLasting } from '../sql/edit';
 import { wordsIn } from '../sql/functions';
 import { describe, type Meaning, type Verb } from '../sql/meaning';
 import type { TestStatement } from './test-script';
@@ -76,7 +77,7 @@ export function neededFor(history: TriedStatement[], later: TestStatement[]): Te
       .map(([name, set]) => rewritten(set, `RESET ${name}`));
     const sets = [...next].filter(([name, set]) => inForce.get(name)?.sql !== set.sql).map(([, set]) => set);
     inForce = next;
-    return [...resets, ...sets.map((set) => rewritten(set, set.sql.replace(/^set\s+local\b/i, 'SET')))];
+    return [...resets, ...sets.map((set) => rewritten(set, madeLasting(set.sql) ?? set.sql))];
   }
   return [
     ...lasting

@@ -2,6 +2,7 @@ import { formatChange, formatMs, formatNumber, formatPercent, formatRatio } from
 import { adviceOf } from '../../model/io';
 import { withMesonOptions, type Options } from '../../model/options';
 import type { NextRun, SideSummary } from '../../model/result';
+import { isChange } from '../leading';
 import { mayBeLayout } from '../qualify';
 import { ratioInterval } from '../statistics';
 import type { Checks, Evidence } from './evidence';
@@ -10,9 +11,9 @@ const PROFILE: NextRun = { label: 'Profile both sides', conditions: { profile: t
 
 /** Why is the number what it is? */
 export const explanationChecks: Checks = {
-  'no-read-wait'({ base, baseMs, cache, verdict, directIo, readDelayMs }) {
+  'no-read-wait'({ base, baseMs, cache, metrics, directIo, readDelayMs }) {
     const waitMs = readWaitOf(base);
-    const differs = verdict === 'faster' || verdict === 'slower';
+    const differs = isChange(metrics.elapsed.verdict);
     if (cache !== 'cold' || differs || waitMs === undefined || waitMs > baseMs * 0.03) return undefined;
     const isSlowDisk = directIo && readDelayMs > 0;
     const conditions: Options = { directIo: [true], readDelaysMs: [readDelayMs || 2], disk: 'auto' };
@@ -33,9 +34,13 @@ export const explanationChecks: Checks = {
   },
 
   'at-ceiling'(evidence) {
-    const { baseMs, patchMs, estimate, verdict, pairs, writeDelayMs, patch } = evidence;
+    const { baseMs, patchMs, estimate, metrics, pairs, writeDelayMs, patch } = evidence;
     const [before = 0, after = 0] = [readWaitOf(evidence.base), readWaitOf(patch)];
-    if ((pairs > 1 && verdict !== 'faster') || before - after < baseMs * 0.05 || before >= baseMs) {
+    if (
+      (pairs > 1 && metrics.elapsed.verdict !== 'better') ||
+      before - after < baseMs * 0.05 ||
+      before >= baseMs
+    ) {
       return undefined;
     }
     if (after > patchMs * 0.15) return undefined;
@@ -75,8 +80,8 @@ export const explanationChecks: Checks = {
   },
 
   'cpu-changed'(evidence) {
-    const { base, patch, estimate, verdict, samples, repeats, pairs, confidence } = evidence;
-    if (verdict !== 'no-change' && Math.abs(Math.log(estimate)) > 0.03) return undefined;
+    const { base, patch, estimate, metrics, samples, repeats, pairs, confidence } = evidence;
+    if (metrics.elapsed.verdict !== 'no-change' && Math.abs(Math.log(estimate)) > 0.03) return undefined;
     const [before, after] = [cpuOf(base), cpuOf(patch)];
     // A worker's CPU comes in ticks of 10 ms. One pair has no interval, so its difference must be a large one.
     const changeMs = Math.abs(after - before);
@@ -120,8 +125,8 @@ export const explanationChecks: Checks = {
     const { timing, estimate, metrics, isCpuBound, tested, sampling } = evidence;
     if (sampling?.layouts === 'varied' || sampling?.layouts === 'same') return undefined;
     const change = Math.abs(Math.log(estimate));
-    const differs = (timing === 'faster' || timing === 'slower') && metrics.elapsed;
-    if (!differs || !mayBeLayout(differs) || !isCpuBound || tested.changes.length === 0) return undefined;
+    const differs = isChange(timing) && mayBeLayout(metrics.elapsed);
+    if (!differs || !isCpuBound || tested.changes.length === 0) return undefined;
     return {
       message: `A CPU-bound difference of ${formatPercent(change)} between two binaries can come from code layout alone; see if it survives another alignment.`,
       next: {

@@ -44,7 +44,7 @@ export const sameJobChecks: Checks = {
     };
   },
 
-  'not-reached'({ reach, hunks: all, workload, plan, verdict }) {
+  'not-reached'({ reach, hunks: all, workload, plan, metrics }) {
     if (reach !== 'not-reached') return undefined;
     const hunks = all.filter(({ absent }) => !absent);
     const lines = hunks.flatMap(({ counts, removedCounts = {} }) =>
@@ -65,7 +65,7 @@ export const sameJobChecks: Checks = {
           ? `leave the workload to be searched for, or write one that calls ${functions.slice(0, 3).join(' or ')}`
           : 'check that it is the patch you meant';
     const meaning =
-      verdict === 'slower'
+      metrics.elapsed.verdict === 'worse'
         ? 'so the loss comes from something else, such as code layout or what they did before the measured step'
         : 'so this says nothing about it';
     const isAllAbsent = functions.length === 0 && hunks.length < all.length;

@@ -1,5 +1,5 @@
-import path from 'node:path';
 import { sortBy } from 'es-toolkit';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { findReadSites, outlineC } from '../../c-source/outline';
 import { isNoiseOnly } from '../../model/facts';
@@ -149,7 +149,7 @@ interface Shown {
 async function resultsToShow(runList: RunList, selections: Selections): Promise<Shown[]> {
   const runs = (await runList.list())
     .flatMap((each) => ('run' in each ? each.run : []))
-    .filter(({ plan }) => !isNoiseOnly(plan) && !plan.commits);
+    .filter(({ plan, kind }) => kind === 'comparison' && !isNoiseOnly(plan));
   return sortBy(runs, [({ id }) => Number(id !== selections.shownId)]).flatMap((run) => {
     const chosen = selections.of(run);
     const ofSide = run.comparisons.filter(({ side }) => side === chosen.side);

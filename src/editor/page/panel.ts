@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { PageMessage, Selection } from '../../model/messages';
-import type { Result } from '../../model/result';
+import { detailsIdOf, type Result } from '../../model/result';
 import { forPage, type PageAssets } from '../../report/html';
 import { readPageAssets } from '../../store/formats';
 import { PANEL_TYPE } from '../entry-points';
@@ -87,9 +87,9 @@ export function createPanel(
   }
 
   /** Without a `place`, the diff is left alone for as long as it is the right one. A bisection's is a culprit's. */
-  async function syncDiff(place?: DiffPlace, culpritId = result?.culprits?.[0]?.runId): Promise<void> {
+  async function syncDiff(place?: DiffPlace, runId = result && detailsIdOf(result)): Promise<void> {
     // A culprit's run may have been deleted, or left behind by an export.
-    const run = culpritId ? await runList.read(culpritId).catch(() => undefined) : result;
+    const run = runId && runId !== result?.id ? await runList.read(runId).catch(() => undefined) : result;
     if (!run) return closeDiffs();
     const { caseId, side } = selections.of(run);
     const { hunks = [] } = run.comparisons.find((each) => each.caseId === caseId && each.side === side) ?? {};
@@ -115,7 +115,7 @@ export function createPanel(
     take(restored);
     // VS Code has reopened the diff, if it was open.
     diffed = {
-      subject: `${restored.culprits?.[0]?.runId ?? id} ${selections.of(restored).side}`,
+      subject: `${detailsIdOf(restored)} ${selections.of(restored).side}`,
       hasCounts: true,
     };
     adopt(panel, await readPageAssets());

@@ -11,8 +11,8 @@ import { isAlive } from '../../system/procfs';
 import { log } from '../log';
 import { configuredHome } from '../settings';
 
-/** A run without its samples and facts, of which there may be many. */
-export type RunSummary = Omit<Result, 'samples' | 'facts'> & { sampleCount: number; process?: string };
+/** Its samples and facts, of which there may be many, are left empty. */
+export type RunSummary = Result & { sampleCount: number; process?: string };
 export type ListedRun = { id: string } & ({ run: RunSummary } | { problem: string });
 
 /** The stored runs, kept up to date whichever window or terminal writes them. */
@@ -77,6 +77,7 @@ export function openRunList(): RunList {
   };
 }
 
-function summaryOf({ samples, facts, ...rest }: Result): RunSummary {
-  return { ...rest, sampleCount: samples.length, process: lastFact({ facts }, 'start')?.process };
+function summaryOf(result: Result): RunSummary {
+  const process = lastFact(result, 'start')?.process;
+  return { ...result, samples: [], facts: [], sampleCount: result.samples.length, process };
 }

@@ -4,7 +4,7 @@ import { leadingVerdict } from '../../analysis/leading';
 import { plural } from '../../model/format';
 import { comparisonLabel } from '../../report/cases';
 import { subjectOf } from '../../report/setup';
-import { failureMessages, figureText, intervalText, verdictLabel } from '../../report/wording';
+import { failureMessages, figureText, intervalText, inWords, verdictLabel } from '../../report/wording';
 import type { App } from '../entry-points';
 import { plainLabel } from '../log';
 import type { ListedRun, RunList, RunSummary } from './run-list';
@@ -36,12 +36,12 @@ export function createRunsView(runList: RunList): App['runs'] {
 }
 
 export function describeRun(run: RunSummary): { label: string; description: string } {
-  const { plan, comparisons, culprits = [], outcome, status, createdAt, sampleCount } = run;
+  const { plan, comparisons, outcome, status, createdAt, sampleCount } = run;
   const [worst, ...rest] = comparisons;
   // A figure of the leading metric would belie an outcome that something else decided.
-  const isTold = worst && leadingVerdict(worst) === outcome;
+  const isTold = worst && inWords(worst.metric, leadingVerdict(worst)) === outcome;
   const figure = isTold && `${rest.length > 0 ? 'worst ' : ''}${figureText(worst)} ${verdictLabel(worst)}`;
-  const blamed = culprits.map(({ commit }) => commit.slice(0, 10)).join(', ');
+  const blamed = run.kind === 'bisection' && run.culprits.map(({ commit }) => commit.slice(0, 10)).join(', ');
   const [reason] = status === 'failed' ? failureMessages(run) : [];
   const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });
   return {

@@ -24,7 +24,7 @@ export function perfStacks(expectedMs: number): Instrument<Profile> {
   return (ready, work) => {
     const pids = serversOf(ready).flatMap(({ pid }) => [pid, ...childrenOf(pid)]);
     // A script's programs can be followed only from their parent, whose own work is then left out.
-    if (ready.prepared.workload.shell) pids.push(process.pid);
+    if (ready.prepared.workload.timed.kind === 'shell') pids.push(process.pid);
     return recordStacks(pids, `${ready.workFolder}/perf.data`, expectedMs, work);
   };
 }

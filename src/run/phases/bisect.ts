@@ -2,7 +2,7 @@
 import { sortBy } from 'es-toolkit';
 import { analyse, comparisonsOf } from '../../analysis/analyse';
 import { bisectionOf, type Move } from '../../analysis/bisection';
-import { gainOf, leadingVerdict } from '../../analysis/leading';
+import { gainIn, gainOf, leadingVerdict } from '../../analysis/leading';
 import { DiskError } from '../../disk/helper-session';
 import type { Step } from '../../model/bisection';
 import { unique } from '../../model/collections';
@@ -104,9 +104,8 @@ function measuredIn(run: Run): Measured {
   if (failure || !comparison) return failure?.message ?? 'no pair of samples was completed';
   const verdict = leadingVerdict(comparison);
   if (verdict === 'invalid') return 'it gives other results than the commit that it was compared with';
-  const { speedup, pairs } = comparison;
-  const worded = verdict === 'faster' ? 'better' : verdict === 'slower' ? 'worse' : verdict;
-  return { gain: gainOf(comparison), speedup, pairs, verdict: worded };
+  const { metrics, pairs } = comparison;
+  return { gain: gainOf(comparison), speedup: gainIn(metrics.elapsed), pairs, verdict };
 }
 
 function functionsRunIn({ hunks }: Comparison): string[] {

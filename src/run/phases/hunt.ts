@@ -95,7 +95,7 @@ async function screen(journal: Journal, testbed: Testbed, batch: Variation[]): P
     const gains = comparisons
       .filter(({ workload }) => workload === name)
       // Wrong results are the worst loss of all.
-      .map((each) => (each.verdict === 'invalid' ? 0 : (gainOf(each).estimate ?? 1)));
+      .map((each) => (each.isInvalid ? 0 : (gainOf(each).estimate ?? 1)));
     const faults = failures.filter(({ workload, kind }) => kind && workload === name);
     await journal.save({
       type: 'screened',

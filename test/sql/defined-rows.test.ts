@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hasDefinedRows } from '../../src/workload/defined-rows';
+import { hasDefinedRows } from '../../src/sql/functions';
 
 test.each([
   ['SELECT -7 % 4, sum(n) FROM t GROUP BY k ORDER BY k', true],
