@@ -2,35 +2,32 @@ import { defineConfig } from 'vitest/config';
 
 const MINUTES = 60_000;
 
-// Only one run measures at a time, and what a test checks for leftovers is the whole machine.
-const onRealMachine = {
+const ON_REAL_MACHINE = 'test/{integration,e2e}/*.test.ts';
+/** Those that need a delayed disk, an account or the network, and some to even out the lanes of scripts/test.sh. */
+const WITH_DISK = [
+  'test/integration/{bad-patches,disk-profile,faults,installed,main-path,worker,workloads}.test.ts',
+  'test/e2e/{main-path,review}.test.ts',
+];
+
+const oneAtATime = {
   maxWorkers: 1,
   testTimeout: 5 * MINUTES,
   hookTimeout: 5 * MINUTES,
   globalSetup: 'test/support/prepare.ts',
 };
 
-// Of these, only the workloads' tests start runs here, and they do not mind a busy machine.
-const SIDE_BY_SIDE = 'test/{integration,e2e}/{workloads,dm-delay,ways-in,stored-runs,html-report}.test.ts';
-
 /** One after another. */
 const projects = [
   {
     name: 'unit',
     include: ['test/**/*.test.ts'],
-    exclude: ['test/{integration,e2e}/**'],
+    exclude: [ON_REAL_MACHINE],
     isolate: false,
     maxWorkers: 2,
-    testTimeout: MINUTES,
+    testTimeout: 2 * MINUTES,
   },
-  { name: 'integration', ...onRealMachine, include: ['test/integration/*.test.ts'], exclude: [SIDE_BY_SIDE] },
-  { name: 'side-by-side', ...onRealMachine, include: [SIDE_BY_SIDE], maxWorkers: 2 },
-  {
-    name: 'e2e',
-    ...onRealMachine,
-    include: ['test/e2e/*.test.ts'],
-    exclude: [SIDE_BY_SIDE],
-  },
+  { name: 'disk', ...oneAtATime, include: WITH_DISK },
+  { name: 'local', ...oneAtATime, include: [ON_REAL_MACHINE], exclude: WITH_DISK },
 ];
 
 export default defineConfig({

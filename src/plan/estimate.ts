@@ -54,8 +54,7 @@ function fileOf(home: Home): string {
   return path.join(home.cache, 'timings.json');
 }
 
-export async function planSummary(home: Home, plan: Plan): Promise<string> {
-  const { leastSeconds, mostSeconds } = await estimateSampling(home, plan);
+export function planSummary(plan: Plan, { leastSeconds, mostSeconds }: Estimate): string {
   const { cases, matrixSize, shard, sides, conditions } = plan;
   const scope =
     plural(cases.length, 'case') + (shard ? ` of ${matrixSize} (shard ${shard.index}/${shard.count})` : '');

@@ -4,7 +4,7 @@ import { factsOf } from '../model/facts';
 import { countsInstructions } from '../model/options';
 import type { Plan } from '../model/plan';
 import type { Search } from '../model/suggestion';
-import { planLines, planSummary } from '../plan/estimate';
+import { estimateSampling, planLines, planSummary } from '../plan/estimate';
 import { requireRoomForLoads } from '../plan/loads';
 import type { Planned } from '../plan/plan';
 import { requireWorkloads } from '../plan/workloads';
@@ -27,7 +27,7 @@ const PHASES: Phase[] = [search, hunt, bisect, measure];
 export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
   const { home, emit } = services;
   requireWorkloads(plan);
-  const summary = plan.search || plan.willHunt ? [] : [await planSummary(home, plan)];
+  const summary = plan.search || plan.willHunt ? [] : [planSummary(plan, await estimateSampling(home, plan))];
   emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
   await requireToolsFor(plan);
   await requireRoomForLoads(plan, home, services.cacheCapBytes);

@@ -111,7 +111,8 @@ async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: F
       whyNothingToRun(plan) ?? 'No workload is known to reach this change. Name one with --workload.',
     );
   }
-  const description = [...planLines(plan), await planSummary(home, plan)].join('\n');
+  const estimate = await estimateSampling(home, plan);
+  const description = [...planLines(plan), planSummary(plan, estimate)].join('\n');
   if (format !== 'json') {
     return print([description, ...plan.cases.map((benchCase) => `  ${fullCaseLabel(benchCase)}`)].join('\n'));
   }
@@ -120,7 +121,7 @@ async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: F
     formatVersion: FORMAT_VERSION,
     sides: plan.sides.map(({ diff: _diff, changes: _changes, ...side }) => side),
     cases: plan.cases,
-    estimate: await estimateSampling(home, plan),
+    estimate,
     notes: plan.notes,
   });
 }

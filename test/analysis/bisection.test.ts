@@ -32,10 +32,9 @@ function bisect(costs, { broken = [], noise = 0.002, seed = 1 } = {}) {
       continue;
     }
     const ratios = Array.from({ length: 8 }, () => (timeAt(from) / timeAt(to)) * Math.exp(noise * normal()));
-    const { verdict, speedup } = judge(ratios, { comparisons: 1, bandPercent: 1 });
+    const { verdict, gain } = judge(ratios, { comparisons: 1, bandPercent: 1 });
     run.facts.push({
-      ...{ type: 'step', caseId: 'c1', from, to, gain: speedup, speedup, pairs: 8 },
-      verdict: { faster: 'better', slower: 'worse' }[verdict] ?? verdict,
+      ...{ type: 'step', caseId: 'c1', from, to, gain, speedup: gain, pairs: 8, verdict },
       confirmation: confirms ? { runId: 'own', reach: 'reached', functions: ['scan'] } : undefined,
     });
   }

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { analyse } from '../../src/analysis/analyse';
 import { needsAnotherPair } from '../../src/analysis/stopping';
-import { HUNK, makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+import { HUNK, makeCase, makeRun, makeSide, pairsAround, resultOf } from '../support/runs';
 
 function compare(pairs, { benchCase = {}, ...rest } = {}) {
-  const [comparison] = analyse(
+  const [comparison] = resultOf(
     makeRun({ cases: [makeCase(benchCase)], pairs: () => pairs, ...rest }),
   ).comparisons;
   return {
@@ -144,7 +143,7 @@ describe('different results', () => {
     const run = makeRun({
       pairs: () => pairsAround({ elapsedMs: 1000, [field]: 'a' }, { elapsedMs: 10, [field]: 'b' }, 4),
     });
-    const { comparisons, geometricMeans } = analyse(run);
+    const { comparisons, geometricMeans } = resultOf(run);
     expect(comparisons).toMatchObject([{ verdict: 'invalid', findings: [{ code: 'results-differ' }] }]);
     expect(geometricMeans).toEqual([]);
     expect(needsAnotherPair(run, 'c1', run.plan.sides[1])).toBe(false);
@@ -181,11 +180,11 @@ describe('reach', () => {
 
   test('it gets no credit for a gain, in the verdict or in the mean, but a loss stands', () => {
     const run = (patchMs) => makeRun({ pairs: () => level({}, { elapsedMs: patchMs }), ...unreached });
-    expect(analyse(run(500))).toMatchObject({
+    expect(resultOf(run(500))).toMatchObject({
       comparisons: [{ verdict: 'inconclusive' }],
       geometricMeans: [],
     });
-    expect(analyse(run(2000)).comparisons).toMatchObject([{ verdict: 'slower', reach: 'not-reached' }]);
+    expect(resultOf(run(2000)).comparisons).toMatchObject([{ verdict: 'slower', reach: 'not-reached' }]);
   });
 
   test('sampling goes on while a loss is possible', () => {
@@ -256,7 +255,7 @@ test('waiting is never more than the time off the CPU', () => {
 test('a sample without its partner counts for nothing', () => {
   const run = makeRun({ pairs: () => pairsAround({ elapsedMs: 200 }, { elapsedMs: 100 }) });
   run.samples.push({ ...run.samples[0], pair: 9, elapsedMs: 1e6 });
-  const [{ pairs, base, patch, speedup }] = analyse(run).comparisons;
+  const [{ pairs, base, patch, speedup }] = resultOf(run).comparisons;
   expect(pairs).toBe(4);
   expect(base.elapsedMs / patch.elapsedMs).toBeCloseTo(speedup.estimate, 10);
 });
@@ -271,7 +270,7 @@ describe('a run that is cancelled', () => {
   };
 
   test('does not show the plain interval of its --reps as final', () => {
-    const [{ final, confidence }] = analyse(cancelled(3, { conditions: { reps: 10 } })).comparisons;
+    const [{ final, confidence }] = resultOf(cancelled(3, { conditions: { reps: 10 } })).comparisons;
     expect(final).toBe(false);
     expect(confidence).toBeGreaterThan(0.998);
   });

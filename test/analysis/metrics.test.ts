@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
-import { analyse } from '../../src/analysis/analyse';
 import { isLoss } from '../../src/analysis/leading';
 import { forPage } from '../../src/report/html';
 import { detailsReport } from '../../src/report/details';
-import { makeCase, makeRun, pairsAround } from '../support/runs';
+import { makeCase, makeRun, pairsAround, resultOf } from '../support/runs';
 
 const warm = makeCase({ cache: 'warm', readDelayMs: 0, directIo: false });
 const CLOSE = {
@@ -13,7 +12,7 @@ const CLOSE = {
 };
 const usual = { elapsedMs: 100, planningMs: 1, walBytes: 0, tempBytes: 0, allocatedBytes: 1e6, tps: 50 };
 const resultOf = (patch, more = {}) =>
-  analyse(makeRun({ cases: [warm], pairs: () => pairsAround(usual, { ...usual, ...patch }, 8), ...more }));
+  resultOf(makeRun({ cases: [warm], pairs: () => pairsAround(usual, { ...usual, ...patch }, 8), ...more }));
 const compared = (...args) => resultOf(...args).comparisons[0];
 const counts = (base, patch) =>
   Object.entries({ base, patch }).flatMap(([side, totals]) =>

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { analyse } from '../../src/analysis/analyse';
 import { compareSides } from '../../src/measure/compare';
 import { divideTime } from '../../src/measure/divide-time';
 import { commitsOf } from '../../src/model/facts';
@@ -10,7 +9,7 @@ import { markdownReport } from '../../src/report/markdown';
 import { replyReport } from '../../src/report/reply';
 import { journalInMemory } from '../../src/store/journal';
 import { hashOf } from '../../src/system/files';
-import { HUNK, makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+import { HUNK, makeCase, makeRun, makeSide, pairsAround, resultOf } from '../support/runs';
 
 const MB = 2 ** 20;
 const CPU = { cache: 'warm', directIo: false, readDelayMs: 0 };
@@ -47,7 +46,7 @@ function judged({ base = {}, patch = {}, facts = [], side = {}, benchCase = {}, 
     disk: { backend: 'local' },
     ...rest,
   });
-  const result = analyse(run, metric);
+  const result = resultOf(run, metric);
   const reply = replyReport(result);
   return {
     ...result,
@@ -316,7 +315,7 @@ describe('when time is short', () => {
       budgetSeconds: 0,
       emit: () => undefined,
     });
-    expect(analyse({ ...journal.run, status: 'complete' })).toMatchObject({
+    expect(resultOf({ ...journal.run, status: 'complete' })).toMatchObject({
       outcome,
       comparisons: [{ pairs }],
     });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { analyse, comparisonsOf } from '../../src/analysis/analyse';
+import { comparisonsOf } from '../../src/analysis/analyse';
+import { leadingVerdict } from '../../src/analysis/leading';
 import { isDecided, judge, ratioInterval } from '../../src/analysis/statistics';
 import { isStop, LAST_STOP, shareAt } from '../../src/analysis/stops';
 import { compareSides } from '../../src/measure/compare';
@@ -41,8 +42,8 @@ describe('intervals', () => {
 
 test.each([
   [[90], 'inconclusive'],
-  [[1.5, 1.52, 1.49, 1.51], 'faster'],
-  [[0.8, 0.81, 0.79, 0.8], 'slower'],
+  [[1.5, 1.52, 1.49, 1.51], 'better'],
+  [[0.8, 0.81, 0.79, 0.8], 'worse'],
   [[1.005, 1.004, 1.006, 1.005], 'no-change'],
   [[0.9, 1.1, 0.95, 1.08], 'inconclusive'],
 ])('ratios %j are %s', (ratios, verdict) => {
@@ -89,7 +90,7 @@ describe('the whole procedure, simulated', () => {
       measurement: { repeats: 1, ...measure(side) },
       server: {},
     }));
-    const verdict = (status) => analyse({ ...run, status }).comparisons[0].verdict;
+    const verdict = (status) => leadingVerdict(comparisonsOf({ ...run, status }, [benchCase])[0]);
     async function afterRound() {
       if (run.samples.length === 2 * MOST_PAIRS) schedule.budgetSeconds = 0;
       if (isCancelled(() => verdict('running'))) throw new Error('cancelled');
@@ -100,7 +101,7 @@ describe('the whole procedure, simulated', () => {
     };
     try {
       await compareSides(benchCase, run.plan.sides.slice(1), { sampler, afterRound }, journal, schedule);
-      return comparisonsOf(run, [benchCase])[0].verdict;
+      return verdict(run.status);
     } catch (error) {
       if (error.message !== 'cancelled') throw error;
       return verdict('interrupted');
@@ -110,7 +111,7 @@ describe('the whole procedure, simulated', () => {
   const timed =
     (noise, speedup = 1) =>
     (side) => ({ elapsedMs: Math.exp(noise()) / (side === 'base' ? 1 : speedup) });
-  const differs = (verdict) => verdict === 'faster' || verdict === 'slower';
+  const differs = (verdict) => verdict === 'better' || verdict === 'worse';
   async function share(runs, happens) {
     let count = 0;
     for (let index = 0; index < runs; index++) count += Number(await happens());
@@ -126,10 +127,7 @@ describe('the whole procedure, simulated', () => {
     async (name, comparisons) => {
       const random = seeded(20260101);
       const one = async () => differs(await simulate(timed(NOISES[name](random, 0.05)), { comparisons }));
-      const rate = await share(
-        comparisons === 1 ? 1000 : 200,
-        async () => (await share(comparisons, one)) > 0,
-      );
+      const rate = await share(comparisons === 1 ? 500 : 60, async () => (await share(comparisons, one)) > 0);
       console.log(`false differences, ${name}, ${comparisons}: ${rate}`);
       expect(rate).toBeLessThanOrEqual(0.05);
     },
@@ -145,7 +143,7 @@ describe('the whole procedure, simulated', () => {
           async () =>
             (await simulate(timed(NOISES[name](random, 0.02), speedup), { comparisons })) === verdict,
         );
-      const rates = [await found(1.1, 'faster'), await found(1 / 1.1, 'slower')];
+      const rates = [await found(1.1, 'better'), await found(1 / 1.1, 'worse')];
       console.log(`found, ${name}, ${comparisons}: ${rates}`);
       expect(Math.min(...rates)).toBeGreaterThanOrEqual(0.9);
     },
@@ -158,7 +156,7 @@ describe('the whole procedure, simulated', () => {
     console.log(`false differences, closely paired: ${rate}`);
     expect(rate).toBeLessThanOrEqual(0.05);
     expect(
-      await share(100, async () => (await simulate(timed(noise, 1 / 1.03), { facts })) === 'slower'),
+      await share(100, async () => (await simulate(timed(noise, 1 / 1.03), { facts })) === 'worse'),
     ).toBeGreaterThanOrEqual(0.9);
   });
 

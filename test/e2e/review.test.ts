@@ -1,7 +1,8 @@
-/** One window, used as a reviewer would. The tests go on from each other. */
+/** One window, used as a reviewer would. Each test finds it with no editor open, and with the usual settings. */
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test, vi } from 'vitest';
+import { once } from 'es-toolkit';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test, vi } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { clippedElements } from '../support/browser';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
@@ -32,10 +33,21 @@ beforeAll(async () => {
   });
   ({ page, panel } = editor);
 });
-beforeEach(({ task }) => onTestFailed(() => editor.screenshot(`failed-${task.id}`)));
+beforeEach(async ({ task }) => {
+  onTestFailed(() => editor.screenshot(`failed-${task.id}`));
+  await editor.command('View: Close All Editors');
+  await editor.command('Notifications: Clear All Notifications');
+});
 afterAll(async () => {
   await editor?.close();
   await expectNothingLeft();
+});
+
+/** A stored run of the working tree, which is decided. A run that follows from it takes one pair. */
+const bloomRun = once(async () => {
+  const { id } = await cli.json(['run', '--size', '20000', '--direct-io', '--reps', '1'], { cwd: repo });
+  await cli.json(['resume', id, '--add-pairs', '3']);
+  return id;
 });
 
 async function importRun(run) {
@@ -56,20 +68,19 @@ const expectHover = (hasText, pattern) =>
     { timeout: 30_000 },
   );
 
-test('a lens leads to one real result for a double click, keeps its file open, and then shows the result', async () => {
+test('a lens leads to one real result for a double click, keeps its file open, and shows the result, whose finding has a button', async () => {
+  const runs = (await cli.json(['list'])).length;
   await editor.openFile(SOURCE, 60);
   await editor.lens('Benchmark bloom_vacuum').dblclick();
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
-  expect(await cli.json(['list'])).toHaveLength(1);
+  expect(await cli.json(['list'])).toHaveLength(runs + 1);
   await editor.expectText(page.locator('.tab .label-name'), /^blvacuum\.c$/m);
   await editor.openFile(SOURCE, 60);
   await editor.expectText(
     page.locator('.codelens-decoration'),
     /bloom_vacuum\s[\d.]+x\sinconclusive,\sreads\s\d+→\d+\s*\|/,
   );
-});
 
-test("a finding's button starts the run that it suggests, once for a double click", async () => {
   await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').dblclick();
   await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
   expect((await editor.notifications.allInnerTexts()).join()).not.toContain('still going on');
@@ -81,7 +92,8 @@ test("a finding's button starts the run that it suggests, once for a double clic
     .toMatch(/^bloom_vacuum_20000 +base= /m);
 });
 
-test('a hunk leads to its line in the diff, which has its count on hover', async () => {
+test('a hunk leads to its line in the diff, which has its count on hover, and both survive a reload', async () => {
+  await editor.openRun(await bloomRun());
   const line =
     readFileSync(`${repo}/${SOURCE}`, 'utf8')
       .split('\n')
@@ -89,9 +101,7 @@ test('a hunk leads to its line in the diff, which has its count on hover', async
   await panel.getByRole('button', { name: `line ${line}, blvacuumcleanup` }).click();
   await editor.expectText(page.locator('.statusbar'), `Ln ${line},`);
   await expectHover('read_stream_next_buffer', /Ran\s40\stimes\sin\sbloom_vacuum/);
-});
 
-test('the page and the diff survive a reload of the window', async () => {
   const speedup = await panel.locator('.speedup').innerText();
   await editor.reload();
   await editor.expectText(panel.locator('.speedup'), speedup);
@@ -99,6 +109,7 @@ test('the page and the diff survive a reload of the window', async () => {
 });
 
 test('a call typed into an unsaved buffer gets a lens, and the result becomes stale', async () => {
+  await editor.openRun(await bloomRun());
   await editor.openFile(SOURCE, 55);
   await editor.lens(/reads\s\d+→\d+$/).waitFor();
   await page.keyboard.insertText('*/ read_stream_begin_relation(0); /*');
@@ -109,6 +120,7 @@ test('a call typed into an unsaved buffer gets a lens, and the result becomes st
 });
 
 test('a run over several delays can be cancelled, leaves nothing, and is resumed', async () => {
+  await editor.openRun(await bloomRun());
   await panel.getByRole('button', { name: 'Would it hold on my disk?' }).click();
   await page.locator('.statusbar', { hasText: '[2/4]' }).waitFor();
   await page.locator('.notification-list-item .monaco-button', { hasText: 'Cancel' }).click();
@@ -124,7 +136,9 @@ test('a compiler error comes from a task, and shows in Problems against the user
   const original = readFileSync(`${repo}/${SOURCE}`, 'utf8');
   const name = `nonesuch${randomInt(1e6)}`;
   writeFiles(repo, { [SOURCE]: original.replace('initBloomState(&state, index);', `${name}++;`) });
-  await editor.command('Patchbench: Rerun Last Benchmark');
+  onTestFinished(() => writeFiles(repo, { [SOURCE]: original }));
+  await editor.openFile(SOURCE, 60);
+  await editor.lens('Benchmark bloom_vacuum').click();
   await editor.expectText(editor.notifications, /"patch" does not build/);
   await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /ninja:\sbuild\sstopped/);
   await editor.command('View: Focus Problems');
@@ -161,6 +175,7 @@ test("a patch file's compiler error is shown in the file as it was compiled, and
 test('an SQL error is a problem with a link, and a raised timeout holds for the run that timed out', async () => {
   const file = `${makeFolder({ 'slow.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\nSELECT nonesuch;\n' })}/slow.sql`;
   await editor.changeSettings({ 'patchbench.reach': false });
+  onTestFinished(() => editor.changeSettings());
   await editor.openFile(file, 1);
   await editor.lens('with this workload').click();
   await panel.getByRole('button', { name: 'Go to line 4 of slow' }).click();
@@ -182,7 +197,8 @@ test('an SQL error is a problem with a link, and a raised timeout holds for the 
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
 });
 
-test("a workload file's lens runs it as it is in the buffer, if the user saves it", async () => {
+test("a workload file's lens runs it as it is in the buffer, if the user saves it; Rerun Last takes changed settings, and passes over a refusal", async () => {
+  onTestFinished(() => editor.changeSettings());
   const file = `${makeFolder({ 'mine.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\n' })}/mine.sql`;
   await editor.openFile(file, 4);
   await page.keyboard.insertText('SELECT pg_sleep(0.1);');
@@ -191,9 +207,7 @@ test("a workload file's lens runs it as it is in the buffer, if the user saves i
   await editor.expectText(panel.locator('.headline .case'), 'mine');
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
   expect((await cli.json(['show'])).comparisons[0].base.elapsedMs).toBeGreaterThan(100);
-});
 
-test('Rerun Last takes changed settings, and passes over a request that was refused', async () => {
   await editor.openFile(
     `${makeFolder({ 'bad.sql': '-- @kind nonesuch\n-- @measure\nSELECT 1;\n' })}/bad.sql`,
     1,
@@ -227,18 +241,15 @@ test("a CPU patch's page has its metrics and instructions, and its line has its 
   await editor.screenshot('instructions');
 });
 
-test('a run started in a terminal appears in the Runs view', async () => {
+test('a run started in a terminal appears in the Runs view, and is deleted from there', async () => {
   await editor.command('Focus on Runs View');
-  await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
+  const { id } = await cli.json(['run', example('pgstatindex'), ...QUICK, '--reps', '1']);
   await editor.expectText(
     page.locator('.sidebar .monaco-list-row'),
     /Read the index through a stream/,
     20_000,
   );
-});
 
-test('a run is deleted from the Runs view', async () => {
-  const [{ id }] = await cli.json(['list']);
   await page
     .locator('.sidebar .monaco-list-row', { hasText: 'unknown: Read the index' })
     .click({ button: 'right' });
@@ -251,6 +262,7 @@ test('a run is deleted from the Runs view', async () => {
 });
 
 test('markup in an imported run shows as text, and its conditions can be compared', async () => {
+  await editor.openRun(await bloomRun());
   const markup = '<img src=x onerror="document.body.remove()"><b>bold</b>';
   const run = makeRun({
     sides: [makeSide('patch', { subject: markup })],
@@ -267,7 +279,7 @@ test('markup in an imported run shows as text, and its conditions can be compare
   await page
     .locator('.notification-list-item .monaco-button', { hasText: 'Compare with One of Mine' })
     .click();
-  await editor.rows.first().click();
+  await editor.rows.filter({ hasText: await bloomRun() }).click();
   const preview = page
     .frameLocator('iframe.webview.ready >> visible=true >> nth=-1')
     .frameLocator('iframe#active-frame');
@@ -276,11 +288,10 @@ test('markup in an imported run shows as text, and its conditions can be compare
     /Conditions that differ[^]*<b>bold<\/b>[^]*ioMethod\s+io_uring\s+worker/,
     30_000,
   );
-  await editor.command('View: Close All Editors');
 });
 
 test('in three themes, with one comparison and with 48, nothing is clipped', async () => {
-  const real = (await cli.json(['list'])).findLast(({ workloads }) => workloads[0] === 'bloom_vacuum').id;
+  const real = await bloomRun();
   await importRun({ ...makeLargeRun(), id: 'forty-eight' });
   await editor.command('Notifications: Clear All Notifications');
   for (const [theme, kind] of [
@@ -303,6 +314,7 @@ test('in three themes, with one comparison and with 48, nothing is clipped', asy
 });
 
 test('a case is chosen by keyboard', async () => {
+  await importRun({ ...makeLargeRun(), id: 'for-the-keyboard' });
   await panel.locator('.row[aria-pressed=true]').focus();
   await page.keyboard.press('End');
   await editor.expectText(panel.locator('.headline .case'), 'pgstatindex, io_uring, read 2 ms');

@@ -55,6 +55,8 @@ async function expectResumable(cli, status, leastSamples) {
   const before = await cli.json(['show']);
   expect(before.status).toBe(status);
   expect(before.samples.length).toBeGreaterThanOrEqual(leastSamples);
+  const ledger = `${cli.home}/cache/scratch`;
+  const folders = readdirSync(ledger).map((name) => readlinkSync(`${ledger}/${name}`));
   const after = await cli.json(['resume']);
   expect(after).toMatchObject({
     id: before.id,
@@ -63,11 +65,11 @@ async function expectResumable(cli, status, leastSamples) {
     comparisons: [{ pairs: 2 }],
   });
   expect(after.samples.slice(0, before.samples.length)).toEqual(before.samples);
-  expect(
-    [...readdirSync('/tmp'), ...readdirSync(`${cli.home}/cache/work`)].filter((name) =>
-      name.startsWith('patchbench-'),
-    ),
-  ).toEqual([]);
+  expect([
+    ...folders.filter(existsSync),
+    ...readdirSync(ledger),
+    ...readdirSync(`${cli.home}/cache/work`),
+  ]).toEqual([]);
 }
 
 test.each([

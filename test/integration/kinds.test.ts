@@ -44,6 +44,11 @@ test('programs, recovery, a standby, a C function and idle sessions each reach a
   expect(settings).toContain('wal_receiver_create_temp_slot');
   expect(settings).not.toContain('primary_conninfo');
   const comparisons = byWorkload(result, (each) => each);
+  // One pair gives no verdict. But each cost is planted in CPU, which a busy machine hardly moves.
+  const cpuOf = ({ userCpuMs, systemCpuMs }) => userCpuMs + systemCpuMs;
+  console.log(
+    byWorkload(result, ({ base, patch, speedup }) => [cpuOf(patch) / cpuOf(base), speedup.estimate]),
+  );
   expect(
     Object.values(comparisons.heap_replay.hunks.find(({ path }) => path.includes('heapam')).counts),
   ).toEqual([10_000 * 2001]);

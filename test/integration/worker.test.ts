@@ -32,8 +32,8 @@ async function conduct(conditions, emit = () => undefined) {
 test('a front end that is busy adds nothing to the samples', async () => {
   let stall;
   onTestFinished(() => clearInterval(stall));
-  const { run } = await conduct({ disk: 'local', reps: 2 }, ({ phase }) => {
-    if (phase !== 'sample') return;
+  const { run } = await conduct({ disk: 'local', reps: 2 }, ({ activity }) => {
+    if (activity !== 'sample') return;
     stall ??= setInterval(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500), 20);
   });
   expect(run.samples.map(({ elapsedMs }) => elapsedMs >= 50 && elapsedMs < 500)).toEqual([

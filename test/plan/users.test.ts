@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { planRun } from '../../src/plan/plan';
+import { keptBy } from '../../src/plan/review';
 import { whyNothingToRun } from '../../src/plan/workloads';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
@@ -31,11 +32,11 @@ test.each([
   ['a table', 'src/backend/two.c', '5', ['two.c', 'uses_quick', [9]]],
   ['a .c file that another includes', 'src/backend/part.c', 'return 6', ['two.c', 'uses_quick', []]],
 ])('a change to %s is followed to its users', async (_, file, text, [user, name, lines]) => {
-  const { plan, needsSearch } = await planEdits([file, text]);
+  const { plan } = await planEdits([file, text]);
   expect(plan.sides[1].changes[0].hunks[0].users).toEqual([
     { path: `src/backend/${user}`, functions: [name], lines },
   ]);
-  expect(needsSearch).toBe(true);
+  expect(plan.search).toBeDefined();
 });
 
 test.each([
@@ -43,15 +44,15 @@ test.each([
   ['src/bin/pg_dump/dump.c', 'return 8', /only client programs/],
   ['src/include/a.h', 'UNUSED 3', /a\.h cannot be followed to any function/],
 ])('a patch to %s alone is told so without a search', async (file, text, message) => {
-  const { plan, needsSearch } = await planEdits([file, text]);
-  expect([needsSearch, whyNothingToRun(plan)]).toEqual([false, expect.stringMatching(message)]);
+  const { plan } = await planEdits([file, text]);
+  expect([plan.search, whyNothingToRun(plan)]).toEqual([undefined, expect.stringMatching(message)]);
 });
 
 test("an I/O workload's hint spares the search only if no other file is changed", async () => {
   const hinted = ['contrib/pgstattuple/pgstatindex.c', 'return 7'];
-  expect(await planEdits(hinted)).toMatchObject({ needsSearch: false, hinted: ['pgstatindex'] });
-  expect(await planEdits(hinted, ['src/backend/one.c', 'OUTER(0)'])).toMatchObject({
-    needsSearch: true,
-    hinted: ['pgstatindex'],
-  });
+  const plans = [await planEdits(hinted), await planEdits(hinted, ['src/backend/one.c', 'OUTER(0)'])];
+  expect(plans.map(({ plan }) => [!!plan.search, keptBy(plan)])).toEqual([
+    [false, ['pgstatindex']],
+    [true, ['pgstatindex']],
+  ]);
 });

@@ -66,20 +66,25 @@ export function inPgstatindex(code) {
   return ['contrib/pgstattuple/pgstatindex.c', '\t/* -- init counters -- */\n', `\t${code}\n$&`];
 }
 
+/** It would see the other lane's block devices. */
+const IS_LOCAL_LANE = process.env.PATCHBENCH_TEST_LANE === 'local';
 const OURS = String.raw`/patchbench-[0-9a-f]{10}|^/usr/local/libexec/patchbench/|^/bin/bash -p /usr/local/libexec/patchbench/|^ninja -C build|^pkttyagent --process=`;
 
 export function leftovers() {
   const lines = (command) =>
     execaSync('sh', ['-c', command], { reject: false }).stdout.split('\n').filter(Boolean);
+  const disks = () => [
+    ...lines('cat /proc/mounts /sys/block/loop*/loop/backing_file /sys/block/dm-*/dm/name').filter(
+      (line) => /patchbench[/ -]/.test(line) && !line.includes('patchbench-dev'),
+    ),
+    ...lines('ls -d /var/lib/patchbench/*'),
+  ];
   return [
     ...lines('ps -eo args').filter((line) => new RegExp(OURS).test(line)),
     ...lines('for p in $(pgrep -x postgres); do readlink /proc/$p/cwd; done').filter((line) =>
       line.includes('/patchbench-'),
     ),
-    ...lines('cat /proc/mounts /sys/block/loop*/loop/backing_file /sys/block/dm-*/dm/name').filter(
-      (line) => /patchbench[/ -]/.test(line) && !line.includes('patchbench-dev'),
-    ),
-    ...lines('ls -d /var/lib/patchbench/*'),
+    ...(IS_LOCAL_LANE ? [] : disks()),
   ];
 }
 

@@ -1,19 +1,12 @@
 import { execa } from 'execa';
 import { QUICK } from './flags';
-import { CCACHE_DIR, CLI, POSTGRES, ROOT, SHARED_HOME, VSIX } from './places';
+import { CCACHE_DIR, CLI, DEV_CACHE, POSTGRES, SHARED_HOME } from './places';
 
-/** The one long build, and the .vsix, made before any test's clock starts. Every project that needs them asks. */
+/** The one long build, made before any test's clock starts. The lane that comes second finds it all in ccache. */
 export default async function prepare() {
-  // Packaging writes dist/ anew, so it cannot go on beside a run.
-  await (globalThis.patchbenchPrepared ??= execa('scripts/package.sh', ['--out', VSIX], { cwd: ROOT }).then(
-    buildBase,
-  ));
-}
-
-async function buildBase() {
-  const run = ['run', '--example', '--repo', POSTGRES, ...QUICK, '--reps', '1'];
+  const run = ['run', '--example', '--repo', POSTGRES, ...QUICK, '--reps', '1', '--format', 'json'];
   const env = { PATCHBENCH_HOME: SHARED_HOME, CCACHE_DIR };
-  const { stdout } = await execa('node', [CLI, ...run, '--format', 'json'], {
+  const { stdout } = await execa('flock', ['--close', `${DEV_CACHE}/prepare.lock`, 'node', CLI, ...run], {
     env,
     stderr: 'inherit',
   });

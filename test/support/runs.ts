@@ -1,3 +1,9 @@
+import { analyse } from '../../src/analysis/analyse';
+import { published } from '../../src/report/published';
+
+/** As --format json has it. */
+export const resultOf = (run, metric) => published(analyse(run, metric));
+
 const TREE = 'a'.repeat(40);
 
 export const HUNK = {

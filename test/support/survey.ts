@@ -1,11 +1,6 @@
-import { openRepository } from '../../src/git/repository';
-import { takeMachine } from '../../src/machine/lock';
 import { planRun } from '../../src/plan/plan';
-import { buildSides } from '../../src/prepare/builds';
-import { builderFor } from '../../src/run/builder';
+import { withTestbed } from '../../src/run/testbed';
 import { ensureSurvey } from '../../src/search/survey';
-import { journalInMemory } from '../../src/store/journal';
-import { newRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { runCommand } from '../../src/system/processes';
 import { loadCatalogue } from '../../src/workload/catalogue';
@@ -17,17 +12,10 @@ export async function surveyOfBase() {
   process.env.CCACHE_DIR = CCACHE_DIR;
   const [home, { signal }, emit] = [findHome(SHARED_HOME), new AbortController(), () => undefined];
   const { plan } = await planRun({ repo: POSTGRES, noise: true, conditions: {} });
-  const journal = journalInMemory(newRun(plan));
-  await using _machine = await takeMachine('a test', home, signal, emit);
-  await using repo = await openRepository(POSTGRES);
-  const builder = await builderFor(journal.run, { home, runStep: runCommand, emit, sandbox: 'required' });
-  const [base] = await buildSides(repo, builder, journal, emit);
-  return await ensureSurvey(
-    repo,
-    builder,
-    base,
-    (await loadCatalogue()).workloads.filter(isPlain),
-    signal,
-    emit,
-  );
+  const workloads = (await loadCatalogue()).workloads.filter(isPlain);
+  const services = { home, signal, emit, runStep: runCommand, sandbox: 'required' };
+  return withTestbed({ plan, facts: [] }, 'a test', services, async (testbed, { repo, builder }) => {
+    const [base] = await testbed.build(plan);
+    return ensureSurvey(repo, builder, base, workloads, signal, emit);
+  });
 }

@@ -37,7 +37,7 @@ test.each([
     'the settings in force for each statement',
     `SET a.b = 1; RESET a.b; SET datestyle = dmy; CREATE TABLE t (d date); RESET datestyle;
      BEGIN; SET LOCAL jit = off; COMMIT; BEGIN; SET LOCAL enable_sort = off; TABLE t`,
-    'SET datestyle = dmy; CREATE TABLE t (d date); RESET datestyle; SET enable_sort = off',
+    'SET datestyle = dmy; CREATE TABLE t (d date); RESET datestyle; SET enable_sort TO off',
   ],
   ['no setting of an earlier connection', 'SET jit = off;\n\\c -\nSELECT 1', ''],
   [

@@ -187,7 +187,7 @@ echo "it's" # don't
   expect(few.setup.script.trim()).toBe('CREATE TABLE t AS SELECT :width');
   expect([few, sameData, dump].map(({ before }) => before.length)).toEqual([0, 1, 1]);
   expect(dump.setup.script.split('\n').slice(11)).toEqual([';', 'CREATE INDEX ON t (a);']);
-  expect(dump.shell).toEqual({ script: `echo "it's" # don't\n`, line: 15 });
+  expect(dump.timed).toEqual({ kind: 'shell', script: `echo "it's" # don't\n`, line: 15 });
 });
 
 test.each([
@@ -250,8 +250,8 @@ test('any text is either read or refused with a line number', () => {
   );
   const property = fc.property(fc.array(fc.oneof(pieces, fc.string())), (parts) => {
     try {
-      const { measure, pgbench, shell } = parse(parts.join(''));
-      return measure.length > 0 || (pgbench ?? shell) !== undefined;
+      const { measure, timed } = parse(parts.join(''));
+      return measure.length > 0 || ['pgbench', 'shell'].includes(timed.kind);
     } catch (error) {
       return error instanceof InputError && /^job\.sql:\d+: /.test(error.message);
     }

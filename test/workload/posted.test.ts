@@ -254,7 +254,7 @@ test('a file is found by its bare name, whatever its suffix', async () => {
   const before = process.cwd();
   onTestFinished(() => process.chdir(before));
   process.chdir(makeFolder({ 'job.pgbench': 'select 1;' }));
-  const { pgbench } = await chooseWorkload({ workloads: [], problems: [] }, 'job.pgbench');
+  const { timed: pgbench } = await chooseWorkload({ workloads: [], problems: [] }, 'job.pgbench');
   expect(pgbench.scripts[0].text).toBe('select 1;');
 });
 
@@ -265,7 +265,7 @@ test('a bare pgbench script gets the tables that it uses', () => {
     text,
     expect.stringContaining('pgbench --initialize'),
   ]);
-  expect(parse(reading.marked).pgbench.scripts[0].text).toBe(text);
+  expect(parse(reading.marked).timed.scripts[0].text).toBe(text);
 });
 
 test('an included query is timed, and travels with the script', async () => {

@@ -118,11 +118,12 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
       addWorkloadProblems(messageOf(error), request.workloads?.filter(isString));
       throw error;
     }
-    const [{ plan }, home] = [planned, configuredHome()];
+    const { plan } = planned;
     requireWorkloads(plan);
     await onPlanned?.();
-    const summary = plan.search && !plan.search.isPicked ? SEARCHING : await planSummary(home, plan);
-    const isLong = (await estimateSampling(home, plan)).leastSeconds > LONG_RUN_SECONDS;
+    const estimate = await estimateSampling(configuredHome(), plan);
+    const summary = plan.search && !plan.search.isPicked ? SEARCHING : planSummary(plan, estimate);
+    const isLong = estimate.leastSeconds > LONG_RUN_SECONDS;
     if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
     tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }));
   }

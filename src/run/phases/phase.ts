@@ -2,7 +2,7 @@ import { difference, omit } from 'es-toolkit';
 import type { Failure } from '../../model/outcome';
 import type { Run } from '../../model/run';
 import { planCases, type Outline } from '../../plan/cases';
-import { planSummary } from '../../plan/estimate';
+import { estimateSampling, planSummary } from '../../plan/estimate';
 import { requireOptionsToApply } from '../../plan/fitting-options';
 import { requireRoomForLoads } from '../../plan/loads';
 import type { Journal } from '../../store/journal';
@@ -30,7 +30,7 @@ export async function replan(
   const lines = [
     `Chosen: ${workloads.map(referenceTo).join(', ')}`,
     ...difference(plan.notes, journal.run.plan.notes),
-    ...(plan.willHunt ? [] : [await planSummary(home, plan)]),
+    ...(plan.willHunt ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
   ];
   await journal.save({ type: 'plan', plan: omit(plan, ['sides']) });
   emit({ type: 'plan', message: lines.join('\n') });
