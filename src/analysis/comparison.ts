@@ -40,7 +40,9 @@ export function compare(
   const results = compareResults(run, caseId, side.name, samples);
   const unqualified = judgeMetrics(run, caseId, side.name, samples, ending);
   const { bandPercent } = designOf(run, caseId);
-  const [base, sampling] = [summarise(samples.base), samplingOf(run, caseId)];
+  const base = summarise(samples.base);
+  // The earliest runs had no other way, and do not say.
+  const sampling = samplingOf(run, caseId) ?? { method: 'fresh', isPinned: false };
   const share = shareOf(run, caseId, side.name, bandPercent);
   const isCpuBound = (base.breakdown?.cpuMs ?? amountOf('cpu', base) ?? 0) > (base.elapsedMs ?? 0) * 0.8;
   const own = workloadOfCase(run, caseId)?.metrics;
@@ -49,7 +51,7 @@ export function compare(
       reach: (own ? reachOf(run, caseId, side, name) : reach).reach,
       results,
       isThin: isTooThin({ ...share, bandPercent }),
-      hasOneLayout: isCpuBound && sampling?.layouts === 'fixed',
+      hasOneLayout: isCpuBound && sampling.layouts === 'fixed',
     }),
   ) as Comparison['metrics'];
   const repeats = samples.base[0]?.repeats ?? 1;

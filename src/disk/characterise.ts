@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { percentile } from '../model/collections';
 import { PROFILE_VERSION, type Percentiles, type ProfileFile } from '../model/disk-profile';
-import { InputError, RunError } from '../model/errors';
+import { InputError, messageOf, RunError } from '../model/errors';
+import type { DiskFacts } from '../model/run';
 import { remove, requireSpace } from '../system/files';
 import { compileOwn } from '../system/own-c';
 import type { Home } from '../system/paths';
@@ -16,11 +17,13 @@ export interface ProbeFile extends AsyncDisposable {
   rates(ms: number): Promise<{ iops: number; mibPerSecond: number }>;
 }
 
+export type Prober = { home: Home; signal: AbortSignal };
+export type Latency = Pick<DiskFacts, 'readLatencyMs' | 'writeLatencyMs'>;
+
 export async function openProbeFile(
-  home: Home,
+  { home, signal }: Prober,
   folder: string,
   megabytes: number,
-  signal: AbortSignal,
 ): Promise<ProbeFile> {
   const tool = await compileOwn(home, 'src/disk/disk-probe.c', 'program');
   const file = path.join(folder, `patchbench-probe-${randomUUID()}`);
@@ -52,6 +55,17 @@ export async function openProbeFile(
   };
 }
 
+/** The medians of a few reads and writes. Nothing where there is no direct I/O. */
+export async function probeLatency(prober: Prober, folder: string): Promise<Latency> {
+  await using probe = await openProbeFile(prober, folder, 1).catch((error: unknown) => {
+    if (!messageOf(error).includes('(open: Invalid argument)')) throw error;
+    return undefined;
+  });
+  if (!probe) return {};
+  const [read, write] = [await probe.latency('read', 1), await probe.latency('write', 1)];
+  return { readLatencyMs: read.p50, writeLatencyMs: write.p50 };
+}
+
 // Larger than most drives' own caches.
 const MEGABYTES = 1024;
 const STEP_MS = 3000;
@@ -59,7 +73,7 @@ const STEP_MS = 3000;
 export async function characterise(home: Home, folder: string, signal: AbortSignal): Promise<ProfileFile> {
   if (isInMemory(folder)) throw new InputError(`${folder} is in memory. Name a folder on the disk.`);
   await requireSpace(folder, MEGABYTES * 2 ** 20, 'the probe', 'Free some space, or name another folder.');
-  await using probe = await openProbeFile(home, folder, MEGABYTES, signal);
+  await using probe = await openProbeFile({ home, signal }, folder, MEGABYTES);
   const readMs = await probe.latency('read', STEP_MS);
   const { iops, mibPerSecond } = await probe.rates(STEP_MS);
   return {

@@ -9,9 +9,9 @@ import type { DiskChoice } from '../model/options';
 import type { DiskFacts } from '../model/run';
 import { exists } from '../system/files';
 import { readKernelFile } from '../system/procfs';
+import { probeLatency, type Latency, type Prober } from './characterise';
 import { deviceOf, isInMemory, readaheadKb } from './device';
 import { DiskError, STATE_ROOT, type HelperSession } from './helper-session';
-import { probeLatency, type Latency } from './probe';
 
 export interface Delays {
   readDelayMs: number;
@@ -43,12 +43,13 @@ export async function createDelayedDisk(
   choice: Exclude<DiskChoice, 'local'>,
   sizeBytes: number,
   wanted: Delays[],
+  prober: Prober,
 ): Promise<{ disk: Disk; note?: string }> {
   if (choice !== 'auto') return { disk: await create(helper, choice, sizeBytes) };
   let objection: string;
   try {
     const disk = await create(helper, 'dm-delay', sizeBytes);
-    const miss = await firstMiss(disk, wanted);
+    const miss = await firstMiss(disk, wanted, prober);
     if (!miss) return { disk, note: 'The disk is dm-delay, which delivers the delays asked for.' };
     objection = `dm-delay delivered ${miss}.`;
   } catch (error) {
@@ -63,13 +64,18 @@ export async function createDelayedDisk(
 }
 
 /** What the disk delivers under these delays. `folder` is on it, and ours to write in. */
-export async function measureDisk(disk: Disk, folder: string, delays: Delays): Promise<DiskFacts> {
+export async function measureDisk(
+  disk: Disk,
+  folder: string,
+  delays: Delays,
+  prober: Prober,
+): Promise<DiskFacts> {
   await disk.setDelays(delays);
-  let latency = await probeLatency(folder);
+  let latency = await probeLatency(prober, folder);
   // A burst of other work passes. A disk that is off stays off.
   for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && missOf(latency, delays); tries++) {
     await sleep(400);
-    latency = await probeLatency(folder);
+    latency = await probeLatency(prober, folder);
   }
   await disk.setDelays(NO_DELAY);
   const isOurs = disk.backend === 'fuse' || disk.backend === 'dm-delay';
@@ -132,9 +138,9 @@ function microseconds(ms: number): number {
 }
 
 // dm-delay rounds up to a timer tick, so trust only what we measured.
-async function firstMiss(disk: Disk, wanted: Delays[]): Promise<string | undefined> {
+async function firstMiss(disk: Disk, wanted: Delays[], prober: Prober): Promise<string | undefined> {
   for (const delays of wanted) {
-    const miss = missOf(await measureDisk(disk, disk.folder, delays), delays);
+    const miss = missOf(await measureDisk(disk, disk.folder, delays, prober), delays);
     if (miss) return miss;
   }
   return undefined;

@@ -2,8 +2,7 @@
 import { mapValues } from '../model/collections';
 import { meanOf, type Percentiles, type ProfileFile } from '../model/disk-profile';
 import type { DiskFacts } from '../model/run';
-import type { Home } from '../system/paths';
-import { openProbeFile, type ProbeFile } from './characterise';
+import { openProbeFile, type ProbeFile, type Prober } from './characterise';
 import { deviceOf, readaheadKb } from './device';
 import { measureDisk, NO_DELAY, type Delays, type Disk } from './disk';
 
@@ -15,11 +14,11 @@ export async function measureDelivery(
   disk: Disk,
   folder: string,
   delays: Delays,
-  { home, signal }: { home: Home; signal: AbortSignal },
+  prober: Prober,
 ): Promise<DiskFacts> {
   const { diskProfile } = delays;
-  if (!diskProfile) return measureDisk(disk, folder, delays);
-  await using probe = await openProbeFile(home, folder, MEGABYTES, signal);
+  if (!diskProfile) return measureDisk(disk, folder, delays, prober);
+  await using probe = await openProbeFile(prober, folder, MEGABYTES);
   if (!disk.tuned.has(diskProfile.name)) {
     disk.tuned.set(diskProfile.name, await tune(disk, probe, diskProfile));
   }

@@ -1,6 +1,6 @@
-import { isString } from 'es-toolkit';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { isString } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { InputError } from '../model/errors';
 import type { Request } from '../model/request';

@@ -6,9 +6,8 @@ import type { Builder } from '../meson/build-folder';
 import { sum } from '../model/collections';
 import { control } from '../model/controls';
 import { cannotResume, RunError } from '../model/errors';
-import { BASE, samplingOf } from '../model/facts';
-import type { Run } from '../model/run';
-import type { Execution, Sample, Sampling } from '../model/sample';
+import { BASE, latestSample, samplingOf } from '../model/facts';
+import type { Execution, Sampling } from '../model/sample';
 import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import { haveSameBinaries, prepareLayouts, type Relink } from '../prepare/layouts';
 import type { Journal } from '../store/journal';
@@ -40,24 +39,11 @@ export function specOn(prepared: PreparedCase, { run }: Journal, side: string): 
   const on = prepared.others.find((each) => each.side.name === side) ?? prepared.base;
   const { repeats = 1, warmUp }: Partial<Execution> =
     sparingly.get(on) ??
-    latestOf(run, caseId, side) ??
-    latestOf(run, caseId, BASE) ??
+    latestSample(run, caseId, side) ??
+    latestSample(run, caseId, BASE) ??
     samplingOf(run, caseId) ??
     {};
-  return {
-    prepared,
-    on,
-    repeats,
-    warmUp,
-    spareWal: spareWalOf(prepared),
-    omitsExplained: run.samples.some(
-      (each) => each.caseId === caseId && each.explainedInDigest === undefined,
-    ),
-  };
-}
-
-function latestOf({ samples }: Run, caseId: string, side: string): Sample | undefined {
-  return samples.findLast((each) => each.caseId === caseId && each.side === side);
+  return { prepared, on, repeats, warmUp, spareWal: spareWalOf(prepared) };
 }
 
 export function caseSampler(
@@ -88,9 +74,9 @@ export function caseSampler(
   async function takeAlone(on: PreparedSide): Promise<Taken> {
     const { name } = on.side;
     const spec = specOf(on);
-    const ofBase = latestOf(run, caseId, BASE);
+    const ofBase = latestSample(run, caseId, BASE);
     if (!ofBase && !samplingOf(run, caseId)?.repeats) return takeFirstSample(rig, spec);
-    if (!ofBase || name === BASE || latestOf(run, caseId, name)) return takeSample(rig, spec);
+    if (!ofBase || name === BASE || latestSample(run, caseId, name)) return takeSample(rig, spec);
     const trial = await takeTrial(rig, spec, ofBase);
     if (trial.sparing) sparingly.set(specOn(prepared, journal, name).on, trial.sparing);
     return trial;

@@ -1,6 +1,6 @@
 /** A round in which all sides are up together, so that the machine is in the same state for each. */
-import { omit } from 'es-toolkit';
 import { randomInt } from 'node:crypto';
+import { omit } from 'es-toolkit';
 import { sum } from '../model/collections';
 import type { Sampling } from '../model/sample';
 import type { PreparedSide } from '../prepare/cases';

@@ -1,13 +1,13 @@
 /** The untimed pass that counts each side's instructions, on a server of its own each time. */
-import { pickBy } from 'es-toolkit';
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pickBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { comparisonsOf } from '../analysis/analyse';
 import { MOST_COUNTS } from '../analysis/instructions';
 import { countsIn } from '../analysis/reach';
 import { mapValues } from '../model/collections';
-import { BASE, factsOf } from '../model/facts';
+import { BASE, factsOf, latestSample } from '../model/facts';
 import { countsInstructions } from '../model/options';
 import type { Side } from '../model/plan';
 import type { InstructionCount } from '../model/run';
@@ -45,8 +45,7 @@ export async function countInstructions(
   const caseId = prepared.benchCase.id;
   const { hasHardware, hasValgrind } = await findInstructionCounters();
   const countsOf = (side: string): number => factsOf(run, 'instructions', { caseId, side }).length;
-  const timeOf = (side: string): number =>
-    run.samples.findLast((each) => each.caseId === caseId && each.side === side)?.elapsedMs ?? 0;
+  const timeOf = (side: string): number => latestSample(run, caseId, side)?.elapsedMs ?? 0;
   const enough = Math.ceil(COUNTED_MS / Math.max(...sides.map(timeOf)));
   // A test's statement is repeated only to fill a sample. Any other @repeat may be what the workload is about.
   const asked = isFromTest(prepared.workload) ? Math.min(enough, MOST_OF_A_TEST) : prepared.workload.repeat;

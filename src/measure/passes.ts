@@ -8,9 +8,8 @@ import { mapValues } from '../model/collections';
 import { control } from '../model/controls';
 import { Fault } from '../model/errors';
 import type { Activity, Emit } from '../model/events';
-import { BASE, lastFact } from '../model/facts';
+import { BASE, lastFact, latestSample } from '../model/facts';
 import { countsInstructions } from '../model/options';
-import type { Sample } from '../model/sample';
 import type { PreparedCase, PreparedSide } from '../prepare/cases';
 import type { Journal } from '../store/journal';
 import { isCountable, isFromTest } from '../workload/parse';
@@ -46,8 +45,6 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   const caseId = benchCase.id;
   const specOf = (side: string): ServerSpec => specOn(prepared, journal, side);
   const say = (activity: Activity, message: string): void => emit({ type: 'progress', activity, message });
-  const latestOf = (side: string): Sample | undefined =>
-    run.samples.findLast((each) => each.caseId === caseId && each.side === side);
 
   /** For a pass whose failure takes nothing from the samples, unless it is the server of `side` that fails. */
   async function orNote(
@@ -107,7 +104,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   }
 
   async function share(): Promise<void> {
-    const { elapsedMs = 0, repeats = 1 } = latestOf(BASE) ?? {};
+    const { elapsedMs = 0, repeats = 1 } = latestSample(run, caseId, BASE) ?? {};
     const due = comparisonsOf(run, [benchCase])
       .filter((each) => each.reach === 'reached' && each.share === undefined && !each.isInvalid)
       .filter(
@@ -133,7 +130,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     // Beside wrong results, nobody waits for them.
     const wrong = comparisonsOf(run, run.plan.cases).flatMap((each) => (each.isInvalid ? each.side : []));
     if (sides.every((side) => side === BASE || wrong.includes(side))) return false;
-    const { elapsedMs = 0, workers } = latestOf(BASE) ?? {};
+    const { elapsedMs = 0, workers } = latestSample(run, caseId, BASE) ?? {};
     if (elapsedMs < QUICK_TO_COUNT_MS && !workers) return true;
     const message = `Counting the instructions of ${workload.name} could take minutes, so it needs ${control('--instructions')}.`;
     await journal.save({ type: 'note', message });
@@ -152,7 +149,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   /** One more execution under perf, on the build and conditions that were timed. */
   async function profile(side: string): Promise<void> {
     say('profile', `Profiling ${side} on ${workload.name}`);
-    const [spec, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [specOf(side), latestOf(side)];
+    const [spec, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [specOf(side), latestSample(run, caseId, side)];
     let scale = 1;
     const { stacks, caveats } = await withReadyServer(rig, spec, async (ready) => {
       await setCacheState(ready);
@@ -166,7 +163,8 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   return {
     // From the first round on, so that a first figure comes early and a useless workload is not sampled for long.
     async afterRound(side) {
-      const mayDamage = hasWritten(latestOf(side) ?? {}) && codeChanges(specOf(side).on.side).length > 0;
+      const mayDamage =
+        hasWritten(latestSample(run, caseId, side) ?? {}) && codeChanges(specOf(side).on.side).length > 0;
       const failure = await attempt(rig, async () => {
         await recheck(side);
         if (mayDamage && workload.timed.kind !== 'replay') await verify(side);

@@ -40,8 +40,6 @@ export interface ServerSpec extends Execution {
   /** In place of one execution to warm up. `execute` gives its time, and this the number of repeats. */
   warm?: (execute: () => Promise<number>) => Promise<number>;
   spareWal?: SpareWal;
-  /** For a case that was begun without the rows of explained statements in its digests. */
-  omitsExplained?: boolean;
 }
 
 /** A fresh server on restored data, with @before done. Drivers and instruments work on this. */

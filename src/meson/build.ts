@@ -4,11 +4,11 @@ import { control } from '../model/controls';
 import { RunError } from '../model/errors';
 import { extrasKey } from '../model/extras';
 import { buildFactsSchema, type BuildFacts } from '../model/run';
-import { makeEntry, type CacheEntry } from '../system/cache';
+import { type CacheEntry } from '../system/cache';
 import { hashFiles, hashOf, requireSpace } from '../system/files';
 import { compile, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
-import { findBuilt, markEntry } from './lineages';
+import { ensureBuilt } from './lineages';
 
 /** An installed PostgreSQL. */
 export type Build = CacheEntry<BuildFacts>;
@@ -19,15 +19,11 @@ const BUILD_SPACE_BYTES = 2 ** 30;
 /** The build of a tree for timing: from the cache, if it is there and is still what was built. */
 export async function ensureBuild(builder: Builder, tree: string, spec: BuildSpec): Promise<Build> {
   const key = hashOf(tree, spec.configuration.key, ...extrasKey(spec));
-  const cached = await findBuilt(spec, builder.home, 'builds', key, buildFactsSchema);
-  if (cached) return cached;
-
-  await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
-  const built = await compile(builder, spec);
-  const { compiled } = built;
-  return makeEntry(builder.home, 'builds', key, async (folder) => {
+  return ensureBuilt(spec, [builder.home, 'builds', key, buildFactsSchema], async (folder) => {
+    await requireSpace(builder.home.cache, BUILD_SPACE_BYTES, 'a build');
+    const built = await compile(builder, spec);
+    const { compiled } = built;
     installArtifacts(built, folder);
-    await markEntry(folder, spec);
     await rejectInstrumented(folder);
     await writeFile(path.join(folder, SOURCES), compiled.map(({ file }) => file).join('\n'));
     return {

@@ -1,11 +1,11 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { makeEntry, type CacheEntry } from '../system/cache';
+import { type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
 import { compile, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
-import { findBuilt, markEntry } from './lineages';
+import { ensureBuilt } from './lineages';
 import { runTool } from './toolchain';
 
 /** The names of functions, by binary and address. */
@@ -22,27 +22,23 @@ export async function ensureCallCountingBuild(
   spec: BuildSpec,
 ): Promise<CallCountingBuild> {
   const key = hashOf(tree, spec.configuration.key, FLAGS);
-  const cached = await findBuilt(spec, builder.home, 'coverage', key, symbolsSchema);
-  if (cached) return cached;
-
-  const given = spec.configuration.options;
-  const ownFlags = given.find((option) => option.startsWith('-Dc_args='));
-  const options = [
-    ...given.filter((option) => !/^-D(buildtype|optimization|debug|b_lto|b_pch|c_args)=/.test(option)),
-    '-Dbuildtype=plain',
-    '-Db_pch=true',
-    ownFlags ? `${ownFlags} ${FLAGS}` : `-Dc_args=${FLAGS}`,
-  ];
-  const configuration = { options, key: hashOf(spec.configuration.key, FLAGS) };
-  const built = await compile(builder, {
-    ...spec,
-    configuration,
-    countsCalls: true,
-    isIncidental: true,
-  });
-  return makeEntry(builder.home, 'coverage', key, async (folder) => {
+  return ensureBuilt(spec, [builder.home, 'coverage', key, symbolsSchema], async (folder) => {
+    const given = spec.configuration.options;
+    const ownFlags = given.find((option) => option.startsWith('-Dc_args='));
+    const options = [
+      ...given.filter((option) => !/^-D(buildtype|optimization|debug|b_lto|b_pch|c_args)=/.test(option)),
+      '-Dbuildtype=plain',
+      '-Db_pch=true',
+      ownFlags ? `${ownFlags} ${FLAGS}` : `-Dc_args=${FLAGS}`,
+    ];
+    const configuration = { options, key: hashOf(spec.configuration.key, FLAGS) };
+    const built = await compile(builder, {
+      ...spec,
+      configuration,
+      countsCalls: true,
+      isIncidental: true,
+    });
     installArtifacts(built, folder);
-    await markEntry(folder, spec);
     const real = await realpath(folder);
     const symbols: CallCountingBuild['value'] = {};
     for (const file of await serverBinaries(real)) {

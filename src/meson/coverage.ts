@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
 import { extrasKey } from '../model/extras';
-import { makeEntry, type CacheEntry } from '../system/cache';
+import { type CacheEntry } from '../system/cache';
 import { exists, hashOf, remove } from '../system/files';
 import { readWithin, writeWithin } from '../system/guarded-files';
 import { requireSuccess } from '../system/processes';
@@ -11,7 +11,7 @@ import { confine, widened } from '../system/sandbox';
 import { hasTool, howToInstall } from '../system/tools';
 import { compile, SOURCE_PREFIX, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts } from './install';
-import { findBuilt, markEntry } from './lineages';
+import { ensureBuilt } from './lineages';
 import type { Toolchain } from './toolchain';
 
 /** `stem` is the object's path without its extension: the server writes its counts to that, plus .gcda. */
@@ -34,13 +34,9 @@ export async function ensureCoverageBuild(
 ): Promise<CoverageBuild> {
   await requireCoverage(builder.toolchain);
   const key = hashOf(tree, spec.configuration.key, files, ...extrasKey(spec));
-  const cached = await findBuilt(spec, builder.home, 'coverage', key, objectsSchema);
-  if (cached) return cached;
-
-  const built = await compile(builder, { ...spec, instrument: files, isIncidental: true });
-  return makeEntry(builder.home, 'coverage', key, async (folder) => {
+  return ensureBuilt(spec, [builder.home, 'coverage', key, objectsSchema], async (folder) => {
+    const built = await compile(builder, { ...spec, instrument: files, isIncidental: true });
     installArtifacts(built, folder);
-    await markEntry(folder, spec);
     await mkdir(path.join(folder, 'notes'));
     const objects: CoverageBuild['value'] = [];
     for (const { file, object } of built.compiled.filter((each) => files.includes(each.file))) {

@@ -2,10 +2,10 @@
  * A build can leave anything in its folder and in ccache, for the next build to run or link. So strangers' trees
  * are built in a copy of both, which nothing else uses. The copies take turns at one path, which is compiled in.
  */
-import { mkdir, rename } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { findEntry, type CacheEntry } from '../system/cache';
+import { findEntry, makeEntry, type CacheEntry } from '../system/cache';
 import { exists, readCached, remove, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
 import { requireSuccess } from '../system/processes';
@@ -84,16 +84,17 @@ async function copyFolder(original: string, copy: string): Promise<void> {
   await requireSuccess({ argv: ['cp', '-a', '--reflink=auto', `${original}/.`, copy] });
 }
 
-/** For a cache entry that is being filled from a build folder. */
-export async function markEntry(folder: string, { isForeign }: Lineage): Promise<void> {
-  if (isForeign) await writeDurably(path.join(folder, FOREIGN), '');
-}
-
 /** What came out of the strangers' folder serves only as a stranger's build, and so only in the sandbox. */
-export async function findBuilt<T>(
+export async function ensureBuilt<T>(
   { isForeign }: Lineage,
-  ...wanted: Parameters<typeof findEntry<T>>
-): Promise<CacheEntry<T> | undefined> {
-  const entry = await findEntry(...wanted);
-  return entry && !isForeign && (await exists(path.join(entry.folder, FOREIGN))) ? undefined : entry;
+  [home, kind, key, schema]: Parameters<typeof findEntry<T>>,
+  fill: (folder: string) => Promise<T>,
+): Promise<CacheEntry<T>> {
+  const entry = await findEntry(home, kind, key, schema);
+  if (entry && (isForeign || !(await exists(path.join(entry.folder, FOREIGN))))) return entry;
+  return makeEntry(home, kind, key, async (folder) => {
+    const value = await fill(folder);
+    if (isForeign) await writeFile(path.join(folder, FOREIGN), '');
+    return value;
+  });
 }

@@ -1,15 +1,15 @@
 /** A build's server or module as one object file, from which it can be linked again in any order. */
-import { once } from 'es-toolkit';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { once } from 'es-toolkit';
 import * as z from 'zod';
 import { RunError } from '../model/errors';
-import { makeEntry, type CacheEntry } from '../system/cache';
+import { type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
 import { readWithin } from '../system/guarded-files';
 import type { Build } from './build';
 import { compile, type Builder, type BuildSpec } from './build-folder';
-import { findBuilt, markEntry } from './lineages';
+import { ensureBuilt } from './lineages';
 import { runTool, USE_LLD } from './toolchain';
 
 export const OBJECT = 'all.o';
@@ -54,7 +54,6 @@ export async function ensureLinkables(
     await run(...cc, USE_LLD, '-r', '-nostdlib', '-o', OBJECT, ...words.filter(isInput));
     await run('objcopy', '--strip-debug', OBJECT);
     await writeFile(path.join(folder, OBJECT), read(OBJECT));
-    await markEntry(folder, spec);
     const flags = words
       .filter((word) => word !== target && !isInput(word) && /^-(?!o$|Wl,-rpath)|\.so[.\d]*$/.test(word))
       .map((word) => (/^[-/]/.test(word) ? word : path.basename(word)));
@@ -66,10 +65,8 @@ export async function ensureLinkables(
   const linkables = [];
   for (const binary of binaries) {
     const key = hashOf(build.value.key, build.value.binariesHash, binary, AREAS);
-    const cached = await findBuilt(spec, builder.home, 'objects', key, linkableSchema);
-    linkables.push(
-      cached ?? (await makeEntry(builder.home, 'objects', key, (folder) => make(binary, folder))),
-    );
+    const fill = (folder: string): ReturnType<typeof make> => make(binary, folder);
+    linkables.push(await ensureBuilt(spec, [builder.home, 'objects', key, linkableSchema], fill));
   }
   return linkables;
 }

@@ -1,6 +1,6 @@
 import type { Case, Plan, WorkloadFile } from './plan';
 import type { Fact, FactOf, Run } from './run';
-import type { Sampling } from './sample';
+import type { Sample, Sampling } from './sample';
 
 /** The name of the first side. */
 export const BASE = 'base';
@@ -25,13 +25,13 @@ export function lastFact<T extends Fact['type']>(
   return factsOf(run, type, where).at(-1);
 }
 
-/** Nothing until it has been chosen. A case that an earlier release sampled had fresh servers. */
+/** Nothing until it has been chosen. */
 export function samplingOf(run: Run, caseId: string): Sampling | undefined {
-  const isBegun = (): boolean => run.samples.some((sample) => sample.caseId === caseId);
-  return (
-    lastFact(run, 'sampling', { caseId })?.sampling ??
-    (isBegun() ? { method: 'fresh', isPinned: false } : undefined)
-  );
+  return lastFact(run, 'sampling', { caseId })?.sampling;
+}
+
+export function latestSample({ samples }: Run, caseId: string, side: string): Sample | undefined {
+  return samples.findLast((each) => each.caseId === caseId && each.side === side);
 }
 
 export function workloadOfCase({ plan }: Pick<Run, 'plan'>, caseId: string): WorkloadFile | undefined {

@@ -26,8 +26,6 @@ const measurementSchema = z.object({
   /** The workload's blocks in shared buffers when a cold sample began. */
   cachedBlocks: z.int().optional(),
   resultDigest: z.string().optional(),
-  /** How many statements under EXPLAIN ANALYZE have their own rows in it. Earlier releases had none, and lack this. */
-  explainedInDigest: z.int().optional(),
   /** Of the statements that have an ORDER BY. */
   orderDigest: z.string().optional(),
   checkDigest: z.string().optional(),

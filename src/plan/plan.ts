@@ -1,6 +1,6 @@
-import { isString, pick } from 'es-toolkit';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { isString, pick } from 'es-toolkit';
 import type { Blobs } from '../git/changes';
 import { openRepository } from '../git/repository';
 import { readTreeFacts } from '../git/tree-facts';

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
+import type { Prober } from '../disk/characterise';
 import { createDelayedDisk, plainDisk, type Disk } from '../disk/disk';
 import { STATE_ROOT, type HelperSession } from '../disk/helper-session';
 import { mirrorOf, type Mirror } from '../disk/mirror';
@@ -34,15 +35,15 @@ export async function provisionDisk(
   cases: PreparedCase[],
   helper: HelperSession | undefined,
   workArea: WorkArea,
-  home: Home,
+  prober: Prober,
   journal: Journal,
 ): Promise<DataDisk> {
   const dataBytes = Math.max(...cases.map((each) => sum(datasetsOf(each).map(({ bytes }) => bytes))));
   const disk = helper
-    ? await delayedDisk(helper, cases, dataBytes, journal)
+    ? await delayedDisk(helper, cases, dataBytes, prober, journal)
     : await givenDisk(journal.run.plan.workRoot, workArea);
   await requireSpace(helper ? STATE_ROOT : disk.folder, dataBytes + HEADROOM_BYTES, 'the data');
-  return openDataDisk(disk, workArea, home, helper !== undefined);
+  return openDataDisk(disk, workArea, prober.home, helper !== undefined);
 }
 
 export async function openDataDisk(
@@ -90,6 +91,7 @@ async function delayedDisk(
   helper: HelperSession,
   cases: PreparedCase[],
   dataBytes: number,
+  prober: Prober,
   journal: Journal,
 ): Promise<Disk> {
   const { plan } = journal.run;
@@ -101,7 +103,13 @@ async function delayedDisk(
   );
   // The image is sparse, so room for WAL, new indexes and temporary files costs nothing until it is used.
   const sizeBytes = dataBytes * 5 + 16 * 2 ** 30;
-  const { disk, note } = await createDelayedDisk(helper, choice ?? 'auto', sizeBytes, [...delays.values()]);
+  const { disk, note } = await createDelayedDisk(
+    helper,
+    choice ?? 'auto',
+    sizeBytes,
+    [...delays.values()],
+    prober,
+  );
   await helper.send(`readahead ${valueOrDefault(plan.conditions, 'readaheadKb')}`);
   if (note) await journal.save({ type: 'note', message: note });
   return disk;

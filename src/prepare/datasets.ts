@@ -1,6 +1,6 @@
-import { pick } from 'es-toolkit';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { pick } from 'es-toolkit';
 import type { WorkArea } from '../machine/work-area';
 import { AXIS_LIST } from '../model/axes';
 import type { Emit } from '../model/events';

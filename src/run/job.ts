@@ -10,7 +10,7 @@ import type { Planned } from '../plan/plan';
 import { requireWorkloads } from '../plan/workloads';
 import { openJournal, type Journal } from '../store/journal';
 import { newRun, storeRun } from '../store/store';
-import { makeHome } from '../system/paths';
+import { makeHome, packageVersion } from '../system/paths';
 import { describeMachine } from '../system/procfs';
 import { findInstructionCounters, requirePerf, requireTools } from '../system/tools';
 import { bisect } from './phases/bisect';
@@ -50,7 +50,9 @@ export async function resumeJob(
   const { run } = journal;
   if (run.status === 'complete' && more.length === 0) return { run };
   const now = describeMachine();
-  for (const { machine: then } of factsOf(run, 'machine')) {
+  for (const { machine: then, patchbench } of factsOf(run, 'machine')) {
+    if (patchbench !== packageVersion())
+      throw cannotResume(`Patchbench ${patchbench} measured it, under its own conditions`);
     const aspect = (['host', 'cpu', 'cores', 'kernel', 'governor'] as const).find(
       (each) => then[each] !== now[each],
     );

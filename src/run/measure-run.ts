@@ -41,7 +41,7 @@ export async function withCases(
   emit({ type: 'progress', activity: 'provision', message: 'Preparing the disk' });
   // If the helper has gone, that has been said already.
   await using _disk = { [Symbol.asyncDispose]: async () => void (await helper?.send('destroy').catch(noop)) };
-  await using dataDisk = await provisionDisk(cases, helper, workArea, home, journal);
+  await using dataDisk = await provisionDisk(cases, helper, workArea, holdings, journal);
   await use(cases, { dataDisk, workArea, timeoutSeconds, signal, settle });
 }
 

@@ -13,7 +13,8 @@ import { journalInMemory } from '../store/journal';
 import { newRun } from '../store/store';
 import type { Command } from '../system/processes';
 import type { Sandbox } from '../system/sandbox';
-import { sqlOf } from '../workload/statements';
+import type { Statement } from '../workload/lexer';
+import { assignment, scripted, sqlOf } from '../workload/statements';
 import { withCases } from './measure-run';
 import type { Services } from './services';
 import { withTestbed } from './testbed';
@@ -76,22 +77,13 @@ export async function withPsql(
 
 /** The session as a sample has it, with the timed statements in :measure. */
 function startupScript({ prepared: { workload }, on, sender: { variables } }: ReadyServer): string {
-  const quoted = (text: string): string => `'${text.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
-  const measure = workload.measure.map(
-    (each) => `${sqlOf(each, variables)}\n${each.isGenerator ? '\\gexec' : ';'}`,
-  );
-  const before = workload.before
-    .filter(({ shell, copyFile }) => !shell && !copyFile)
-    .map(
-      (each) => `${sqlOf(each, variables)}\n;${each.copyData === undefined ? '' : `\n${each.copyData}\\.`}`,
-    );
+  const textOf = (statement: Statement): string => scripted(sqlOf(statement, variables), statement);
+  const measure = workload.measure.map(textOf).join('\n');
   return [
     '\\set patchbench_quiet :QUIET \\set QUIET on \\o /dev/null',
-    ...Object.entries({ ...variables, measure: measure.join('\n') }).map(
-      ([name, value]) => `\\set ${name} ${quoted(value)}`,
-    ),
-    ...on.dataset.session.statements.map((sql) => `${sql}\n;`),
-    ...before,
+    ...Object.entries({ ...variables, measure }).map((pair) => assignment(...pair)),
+    ...on.dataset.session.statements.map((sql) => scripted(sql)),
+    ...workload.before.filter(({ shell, copyFile }) => !shell && !copyFile).map(textOf),
     '\\o \\set QUIET :patchbench_quiet \\unset patchbench_quiet',
   ].join('\n');
 }

@@ -59,18 +59,12 @@ export async function conductAndRecord(
   const isCancelled = signal.aborted && isUnfinished();
   const hasSideFailed = currentFailures(run).length > 0;
   const isBetweenSteps = unfinished.length === 0 && isUnfinished();
-  if (wasComplete && !hasSideFailed && !isBetweenSteps) {
-    // An addition that was refused or cancelled is withdrawn. The pairs that it took are kept.
-    for (const { id } of unfinished) await journal.save({ type: 'case-done', caseId: id, seconds: 0 });
-    await journal.save({ type: 'end', at: now(), status: 'complete' });
-  } else {
-    const status = isCancelled ? 'interrupted' : hasSideFailed || error !== undefined ? 'failed' : 'complete';
-    await journal.save({
-      type: 'end',
-      at: now(),
-      status,
-      message: error === undefined ? undefined : messageOf(error),
-    });
-  }
+  // An addition that was refused or cancelled is withdrawn. The pairs that it took are kept.
+  const isWithdrawn = wasComplete && !hasSideFailed && !isBetweenSteps;
+  for (const { id } of isWithdrawn ? unfinished : [])
+    await journal.save({ type: 'case-done', caseId: id, seconds: 0 });
+  const ending = isCancelled ? 'interrupted' : hasSideFailed || error !== undefined ? 'failed' : 'complete';
+  const message = error === undefined || isWithdrawn ? undefined : messageOf(error);
+  await journal.save({ type: 'end', at: now(), status: isWithdrawn ? 'complete' : ending, message });
   return { run, error, isCancelled };
 }

@@ -1,5 +1,5 @@
 /** Builds a plan's sides, and searches for the workloads that run their changes. */
-import { uniqBy } from 'es-toolkit';
+import { once, uniqBy } from 'es-toolkit';
 import { codeChanges } from '../c-source/hunks';
 import { requireCoverage } from '../meson/coverage';
 import { unique } from '../model/collections';
@@ -25,7 +25,7 @@ import type { Holdings } from './services';
 const FORMAT = 1;
 
 export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<Search> {
-  const { repo, builder, home, cacheCapBytes, signal, emit } = holdings;
+  const { repo, builder, home, cacheCapBytes, emit } = holdings;
   const { focus } = plan.search ?? {};
   // The last commit of a series has the changes of all.
   const early = commitsOf(plan).slice(0, -1);
@@ -47,38 +47,18 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
     (!needsPgbench || isPgbench(workload)) && (!needsCounts || isCountable(workload));
   const workloads = all.filter(isUsable);
   const builtIn = all.filter(({ path }) => !path);
-  const texts = workloads.map(({ name, path, text }) => [name, path, text]);
-  let survey: Survey | undefined;
+  const { timeoutSeconds } = plan.conditions;
+  const asked = { workloads, isUsable, usesTests: !needsPgbench, focus, timeoutSeconds };
+  const question = [focus, needsCounts, workloads.map(({ name, path, text }) => [name, path, text])];
+  const surveyOnce = once(() => ensureSurvey(holdings, base, builtIn));
   const searches: Search[] = [];
   for (const side of sides) {
-    const key = hashOf(
-      'search',
-      FORMAT,
-      base.build.value.key,
-      side.build.value.key,
-      side.settings,
-      focus,
-      needsCounts,
-      texts,
-    );
+    const key = hashOf('search', FORMAT, base.build.value.key, side.build.value.key, side.settings, question);
     const cached = await findEntry(home, 'reach', key, searchSchema);
     if (cached) searches.push(cached.value);
     else {
-      survey ??= await ensureSurvey(repo, builder, base, builtIn, signal, emit);
-      const spec = {
-        repo,
-        builder,
-        base,
-        survey,
-        workloads,
-        isUsable,
-        usesTests: !needsPgbench,
-        focus,
-        timeoutSeconds: plan.conditions.timeoutSeconds,
-        signal,
-        emit,
-      };
-      const { hasFailures, ...search } = await searchSide(spec, side);
+      const survey = await surveyOnce();
+      const { hasFailures, ...search } = await searchSide({ ...holdings, ...asked, base, survey }, side);
       // A full disk or a busy machine may have been the cause.
       const isWhole = !hasFailures && failuresOf(survey).length === 0;
       search.notes.push(
@@ -89,11 +69,8 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
       searches.push(search);
     }
   }
-  await trimCache(
-    home,
-    cacheCapBytes,
-    [base, ...sides].map(({ build }) => build.folder),
-  );
+  const inUse = [base, ...sides].map(({ build }) => build.folder);
+  await trimCache(home, cacheCapBytes, inUse);
   const suggestions = searches.flatMap((search) => search.suggestions);
   const isChosen = (name: string): boolean =>
     suggestions.some((each) => each.workload === name && each.isChosen);

@@ -1,11 +1,8 @@
 /** Finds the workloads that run one side's changes. */
 import { sortBy } from 'es-toolkit';
-import type { Repository } from '../git/repository';
 import { countableChanges, filesToCount } from '../measure/changed-lines';
-import type { Builder } from '../meson/build-folder';
 import { ensureCoverageBuild } from '../meson/coverage';
 import { unique } from '../model/collections';
-import type { Emit } from '../model/events';
 import { adviceOf } from '../model/io';
 import type { Change } from '../model/plan';
 import type { Search, Suggestion } from '../model/suggestion';
@@ -16,13 +13,11 @@ import { tryTests } from './from-tests';
 import { SUSPICIONS } from './judge-trial';
 import { bestRates, cover, rank } from './ranking';
 import { byCalls, functionsOfHunks } from './shortlist';
-import type { Survey } from './survey';
+import type { Means, Survey } from './survey';
 import { openTrials, TRIAL_SIZE } from './trials';
 import { tryWorkload, type Candidate, type Trial } from './try-workload';
 
-export interface SearchSpec {
-  repo: Repository;
-  builder: Builder;
+export interface SearchSpec extends Means {
   base: BuiltSide;
   survey: Survey;
   /** To choose among. */
@@ -33,8 +28,6 @@ export interface SearchSpec {
   /** The one changed function that matters. */
   focus?: string;
   timeoutSeconds?: number;
-  signal: AbortSignal;
-  emit: Emit;
 }
 
 /** Every workload that calls a changed function may be the one that shows a crash or a wrong result. These bound that. */

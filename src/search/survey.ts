@@ -59,14 +59,16 @@ const SUITE_SECONDS = 3600;
 /** A survey is not timed closely, and each lane is about one busy process. */
 const LANES = 2;
 
-export async function ensureSurvey(
-  repo: Repository,
-  builder: Builder,
-  base: BuiltSide,
-  workloads: Workload[],
-  signal: AbortSignal,
-  emit: Emit,
-): Promise<Survey> {
+/** What a search is lent. */
+export interface Means {
+  repo: Repository;
+  builder: Builder;
+  signal: AbortSignal;
+  emit: Emit;
+}
+
+export async function ensureSurvey(means: Means, base: BuiltSide, workloads: Workload[]): Promise<Survey> {
+  const { repo, builder, signal, emit } = means;
   const { home } = builder;
   const keyOf = (what: string): string => hashOf(FORMAT, base.build.value.key, what);
   const parts: Part[] = [
@@ -173,10 +175,7 @@ async function surveySuite(
     const { installation } = spec.prepared.base;
     // A test that connects somewhere must find this server, and no other.
     const start = { ...counter.start, env: { ...counter.start.env, PGHOST: installation.socketFolder } };
-    const on = {
-      ...spec.on,
-      settings: { ...spec.on.settings, log_min_messages: 'log', statement_timeout: '5s' },
-    };
+    const on = { ...spec.on, settings: { ...spec.on.settings, statement_timeout: '5s' } };
     const rig = { ...trials.rig, timeoutSeconds: SUITE_SECONDS };
     await withReadyServer(rig, { ...spec, on, start }, async ({ server, session, signal }) => {
       await session.client.query('CREATE DATABASE regression');

@@ -8,7 +8,7 @@ import { hasDefinedRows } from '../sql/functions';
 import type { Workload } from '../workload/parse';
 import { neededFor, standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
-import { takeStep, TEST_SETTINGS } from './test-statements';
+import { takeStep } from './test-statements';
 import { workloadAsItRan, workloadOf } from './test-workload';
 import { NO_DATA, type Trials } from './trials';
 import { faultOf, type Trial } from './try-workload';
@@ -71,8 +71,7 @@ function differs(step: TriedStatement | undefined, ofBase: TriedStatement | unde
 }
 
 function stepsOf({ rig }: Trials, spec: ServerSpec, statements: TestStatement[]): Promise<TriedStatement[]> {
-  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
-  return withReadyServer(rig, { ...spec, on }, async (ready) => {
+  return withReadyServer(rig, spec, async (ready) => {
     const steps: TriedStatement[] = [];
     for (const statement of statements) steps.push((await takeStep(ready, statement)).step);
     return steps;

@@ -1,6 +1,6 @@
 /** Runs one of the tree's tests on a side's coverage build, and finds the statements that run the patch most. */
-import { maxBy, memoize } from 'es-toolkit';
 import path from 'node:path';
+import { maxBy, memoize } from 'es-toolkit';
 import { withinHunks } from '../measure/changed-lines';
 import { flushCounts } from '../measure/instruments/flush-counts';
 import { withReadyServer } from '../measure/ready-server';
@@ -34,9 +34,6 @@ interface Snapshot {
   totalMs: number;
   files: (Buffer | undefined)[];
 }
-
-/** The tests' many errors are not logged, but a crash is. */
-export const TEST_SETTINGS = { log_min_messages: 'log', statement_timeout: '3s' };
 
 export function send(
   { socket }: Connection,
@@ -75,9 +72,8 @@ export async function runScript(
   }
 
   const snapshots: [Snapshot, ...Snapshot[]] = [{ step: -1, totalMs: 0, files: [] }];
-  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
   const start = { ...spec.start, env: { GCOV_PREFIX: prefix } };
-  await withReadyServer(rig, { ...spec, on, start }, async (ready) => {
+  await withReadyServer(rig, { ...spec, start }, async (ready) => {
     const { server, session } = ready;
     let hasStrayCounts = true;
     for (const statement of statements) {

@@ -1,6 +1,6 @@
 /** Makes an ordinary workload of one statement of a test. */
-import { clamp } from 'es-toolkit';
 import path from 'node:path';
+import { clamp } from 'es-toolkit';
 import { withReadyServer } from '../measure/ready-server';
 import type { ReadyServer, Rig, ServerSpec } from '../measure/server-spec';
 import { sum } from '../model/collections';
@@ -9,10 +9,11 @@ import { exchange } from '../postgres/wire';
 import { madePermanent } from '../sql/edit';
 import { describe } from '../sql/meaning';
 import { parseWorkload, type Workload } from '../workload/parse';
+import { scripted } from '../workload/statements';
 import { neededFor, rewritten, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { withMarker } from '../workload/variants';
-import { send, TEST_SETTINGS } from './test-statements';
+import { send } from './test-statements';
 
 type Sql = Pick<TestStatement, 'sql' | 'copyData'>;
 
@@ -38,8 +39,7 @@ export async function workloadOf(
     sql: madePermanent(each.sql) ?? each.sql,
   }));
   const cursors = needed.filter(({ meaning }) => meaning.verb === 'declare');
-  const on = { ...spec.on, settings: { ...spec.on.settings, ...TEST_SETTINGS } };
-  return withReadyServer(rig, { ...spec, on }, async (ready) => {
+  return withReadyServer(rig, spec, async (ready) => {
     const setup = [];
     for (const each of needed.filter((other) => !cursors.includes(other))) {
       if ((await send(ready.session, each)).failedIndex === undefined) setup.push(each);
@@ -128,15 +128,7 @@ function write(
   measure: Sql[],
   ms: number,
 ): Workload {
-  const section = (statements: Sql[]): string[] =>
-    statements.map(({ sql: text, copyData }) => {
-      const end = /--[^\n]*$/.test(text) ? '\n;' : ';';
-      return (
-        text +
-        end +
-        (copyData === undefined ? '' : `\n${copyData.replace(/^\\\.\n?$/m, '').replace(/(?<=.)$/, '\n')}\\.`)
-      );
-    });
+  const section = (statements: Sql[]): string[] => statements.map((each) => scripted(each.sql, each));
   const summary = title.replace(/\s+/g, ' ');
   const suite = /^contrib\/([^/]+)/.exec(file)?.[1];
   const script = path.basename(file, '.sql');

@@ -21,6 +21,9 @@ const LEAST_LOAD_SECONDS = 20;
 /** Of each process's own memory. A trial needs a small part of it, so only a runaway meets it. */
 const MEMORY_LIMIT = ['prlimit', `--data=${2 ** 30}`];
 
+/** The tests' many errors are not logged, but a crash is. */
+const TEST_SETTINGS = { log_min_messages: 'log', statement_timeout: '3s' };
+
 /** A cluster with nothing in it, for the tree's own tests. */
 export const NO_DATA = parseWorkload({ name: 'tests', text: '-- @kind cpu\n-- @measure\nSELECT 1;' });
 
@@ -61,7 +64,11 @@ export async function openTrials(
           ensureDataset({ ...loader, signal: inner, scratch }, side, workload, benchCase),
         );
       await dataDisk.holdOnly([], signal);
-      const settings = { ...settingsFor(benchCase, side), fsync: 'off' };
+      const settings = {
+        ...settingsFor(benchCase, side),
+        fsync: 'off',
+        ...(file === NO_DATA && TEST_SETTINGS),
+      };
       const on = { side, installation: await workArea.install(build), settings, dataset: await load(), load };
       const base = { ...on, installation: await workArea.install(side.build.folder) };
       // What only a first execution does is not in a sample either.

@@ -1,4 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
+import { pick } from 'es-toolkit';
 import { findRepositoryRoot } from '../git/repository';
 import { findStreamCallers } from '../git/stream-callers';
 import { readRun } from '../store/journal';
@@ -26,16 +27,7 @@ export function addCatalogueCommands(program: Command): void {
         : catalogue.workloads;
       if (!wanted) catalogue.problems.forEach(({ message }) => say(`patchbench: ${message}`));
       if (format === 'json') {
-        printJson(
-          workloads.map(({ name, title, kind, area, reaches, path }) => ({
-            name,
-            title,
-            kind,
-            area,
-            reaches,
-            path,
-          })),
-        );
+        printJson(workloads.map((each) => pick(each, ['name', 'title', 'kind', 'area', 'reaches', 'path'])));
       } else if (wanted) print(workloads[0]?.reading?.marked ?? workloads[0]?.text ?? '');
       else printTable(workloads.map(({ name, kind, area = '', title }) => [name, kind, area, title]));
     });

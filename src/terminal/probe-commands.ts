@@ -95,7 +95,13 @@ async function lendDisk(
   await using lock = await takeMachine('"patchbench disk"', services.home, services.signal, services.emit);
   await using helper = await startHelper('session', services);
   const kind = diskProfile ? 'fuse' : options.disk;
-  const { disk, note } = await createDelayedDisk(helper, kind, options.gigabytes * 2 ** 30, [delays]);
+  const { disk, note } = await createDelayedDisk(
+    helper,
+    kind,
+    options.gigabytes * 2 ** 30,
+    [delays],
+    services,
+  );
   const delivered = await measureDelivery(disk, disk.folder, delays, services);
   const { readLatencyMs = NaN, writeLatencyMs = NaN } = delivered;
   const figures = diskProfile

@@ -1,9 +1,9 @@
-import type { Command } from '@commander-js/extra-typings';
 import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
+import type { Command } from '@commander-js/extra-typings';
 import { PKEXEC, spawnAsRoot, type RootProcess } from '../disk/helper-session';
 import { InputError } from '../model/errors';
 import { formatDuration } from '../model/format';

@@ -1,6 +1,6 @@
-import type { Command } from '@commander-js/extra-typings';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Command } from '@commander-js/extra-typings';
 import { hasCode, InputError } from '../model/errors';
 import { formatNumber } from '../model/format';
 import type { Search, Suggestion } from '../model/suggestion';

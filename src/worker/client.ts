@@ -1,7 +1,7 @@
-import { createBirpc } from 'birpc';
 import { fork } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { createBirpc } from 'birpc';
 import type { RootProcess } from '../disk/helper-session';
 import { RunError } from '../model/errors';
 import type { Services } from '../run/services';

@@ -1,5 +1,5 @@
-import { createBirpc } from 'birpc';
 import { Socket } from 'node:net';
+import { createBirpc } from 'birpc';
 import { resumeJob, startJob, suggest } from '../run/job';
 import type { Services } from '../run/services';
 import { HELPER_FD, NO_TIMEOUT, type Calls, type Engine, type FrontEnd } from './protocol';

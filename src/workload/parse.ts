@@ -8,7 +8,7 @@ import { readHeaders, type Headers } from './headers';
 import { lex, type Statement } from './lexer';
 import { withoutPrompts } from './pasted';
 import { isPosted, readPosted } from './posted';
-import { readQueries, type Query, type Timed } from './queries';
+import { readQueries, type Query, type TimedSection } from './queries';
 import { refuseOtherServers, refuseShellScript, unsetVariables } from './refusals';
 import { markedText, splitSections, type Fail, type Section } from './sections';
 import { setupWith } from './setup';
@@ -111,7 +111,7 @@ export function isPlain({ module, hasStandby, queries }: Workload): boolean {
 
 /** Whether it is a fixed job in fixed sessions of one server, so that its instructions can be counted. */
 export function isCountable({ hasStandby, queries }: Workload): boolean {
-  const isFixed = (timed: Timed): boolean =>
+  const isFixed = (timed: TimedSection): boolean =>
     timed.kind === 'pgbench' ? !(timed.seconds ?? timed.rate ?? timed.reconnects) : timed.kind === 'measure';
   return (
     !hasStandby && queries.every((each) => isFixed(each.timed) && !each.backgrounds.some(({ loop }) => loop))

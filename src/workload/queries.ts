@@ -23,7 +23,7 @@ export interface Background {
 }
 
 /** Named as its marker is. Under `replay`, what is timed is the recovery of the statements. */
-export type Timed =
+export type TimedSection =
   | { kind: 'measure' | 'replay' }
   | ({ kind: 'pgbench' } & Pgbench)
   | { kind: 'shell'; script: string; line: number };
@@ -34,7 +34,7 @@ export interface Query {
   setup: Setup;
   backgrounds: Background[];
   before: Statement[];
-  timed: Timed;
+  timed: TimedSection;
   /** The timed statements. pgbench and a shell have none. */
   measure: Statement[];
   repeat?: number;
@@ -116,7 +116,7 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
   return query;
 }
 
-function timedBy({ name, text, textLine }: Section): Timed {
+function timedBy({ name, text, textLine }: Section): TimedSection {
   if (name === 'shell') return { kind: name, script: text, line: textLine };
   return { kind: name === 'replay' ? name : 'measure' };
 }

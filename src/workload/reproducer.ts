@@ -4,6 +4,7 @@ import type { Case } from '../model/plan';
 import type { Settings } from '../model/settings';
 import type { Statement } from './lexer';
 import type { Workload } from './parse';
+import { assignment, scripted, sqlOf } from './statements';
 
 /** `workload` is as the case runs it. `last` is run in place of a timed step that is no SQL. */
 export function reproducerOf(
@@ -22,9 +23,7 @@ export function reproducerOf(
     ...(timed.kind === 'shell'
       ? ['-- After the set-up, this ran in a shell:', timed.script.trim().replace(/^/gm, '--   ')]
       : []),
-    ...Object.entries({ rows: String(rows), ...variables }).map(
-      ([name, value]) => `\\set ${name} ${quoted(value)}`,
-    ),
+    ...Object.entries({ rows: String(rows), ...variables }).map((pair) => assignment(...pair)),
     ...Object.entries(workload.settings).map(
       ([name, value]) =>
         `SELECT set_config(name, '${(settings[name] ?? value).replaceAll("'", "''")}', false) FROM pg_settings WHERE name = '${name}' AND context ~ 'user';`,
@@ -38,13 +37,6 @@ export function reproducerOf(
   ].join('\n');
 }
 
-function quoted(value: string): string {
-  return /^\w+$/.test(value) ? value : `'${value.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
-}
-
-function textOf({ parts, shell, isGenerator, copyData }: Statement): string {
-  if (shell !== undefined) return `\\!${shell}`;
-  const sql = parts.join('').trimEnd();
-  const end = isGenerator ? '\n\\gexec' : /--[^\n]*$/.test(sql) ? '\n;' : ';';
-  return sql + end + (copyData === undefined ? '' : `\n${copyData}\\.`);
+function textOf(statement: Statement): string {
+  return statement.shell === undefined ? scripted(sqlOf(statement, {}), statement) : `\\!${statement.shell}`;
 }

@@ -139,3 +139,19 @@ export function plannedSqlOf(statement: Statement, variables: Variables): string
 function nameIn(reference: string): string {
   return reference.replace(/[:'"]/g, '');
 }
+
+/** The command that gives a variable of psql's this value. */
+export function assignment(name: string, value: string): string {
+  const quoted = `'${value.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
+  return `\\set ${name} ${/^[\w.-]+$/.test(value) ? value : quoted}`;
+}
+
+/** As it is written in a script for psql, with its ending and its data. */
+export function scripted(
+  sql: string,
+  { isGenerator, copyData }: Pick<Statement, 'isGenerator' | 'copyData'> = {},
+): string {
+  const end = isGenerator ? '\n\\gexec' : /--[^\n]*$/.test(sql) ? '\n;' : ';';
+  const data = copyData?.replace(/^\\\.\n?$/m, '').replace(/(?<=.)$/, '\n');
+  return sql + end + (data === undefined ? '' : `\n${data}\\.`);
+}

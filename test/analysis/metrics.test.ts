@@ -11,9 +11,9 @@ const CLOSE = {
   sampling: { method: 'at-once', isPinned: true, warmUp: 'executed', layouts: 'varied' },
 };
 const usual = { elapsedMs: 100, planningMs: 1, walBytes: 0, tempBytes: 0, allocatedBytes: 1e6, tps: 50 };
-const resultOf = (patch, more = {}) =>
+const resultWith = (patch, more = {}) =>
   resultOf(makeRun({ cases: [warm], pairs: () => pairsAround(usual, { ...usual, ...patch }, 8), ...more }));
-const compared = (...args) => resultOf(...args).comparisons[0];
+const compared = (...args) => resultWith(...args).comparisons[0];
 const counts = (base, patch) =>
   Object.entries({ base, patch }).flatMap(([side, totals]) =>
     totals.map((total) => ({
@@ -40,7 +40,7 @@ test('each metric has its own verdict, and its ratio is the patch over the base'
 });
 
 test('an amount that was zero has a verdict but no finite ratio, and two zeros are no change', () => {
-  const result = resultOf({ walBytes: 64 });
+  const result = resultWith({ walBytes: 64 });
   const { wal, temp } = result.comparisons[0].metrics;
   expect(wal).toMatchObject({ base: 0, patch: 64, verdict: 'worse', ratio: { estimate: null, high: null } });
   expect(temp).toMatchObject({ verdict: 'no-change', ratio: { estimate: 1 } });
@@ -56,7 +56,7 @@ test('the leading metric has the 5%, and all others share 1%', () => {
 });
 
 test('--metric leads the report and the gate, and leaves the verdict to elapsed time', () => {
-  const result = resultOf({ planningMs: 1.5 }, { conditions: { metric: 'planning' } });
+  const result = resultWith({ planningMs: 1.5 }, { conditions: { metric: 'planning' } });
   expect([result.comparisons[0].verdict, isLoss(result.comparisons[0])]).toEqual(['no-change', true]);
   expect(detailsReport(result)).toContain('planning +50%, worse: 95% interval +50% to +50%, 8 pairs');
   expect(isLoss(compared({ planningMs: 1.5 }))).toBe(false);
@@ -97,13 +97,13 @@ test('half a percent of instructions is worse, with its function and line, and t
 
 test('the report says what a fixed layout leaves out', () => {
   const sampling = { ...CLOSE.sampling, layouts: 'fixed', layoutsReason: 'lld is missing' };
-  expect(detailsReport(resultOf({}, { facts: [{ ...CLOSE, sampling }] })).replace(/\s+/g, ' ')).toContain(
+  expect(detailsReport(resultWith({}, { facts: [{ ...CLOSE, sampling }] })).replace(/\s+/g, ' ')).toContain(
     'the interval leaves out code layout, which can be worth a few percent (lld is missing)',
   );
 });
 
 test("the page's history narrows to the interval that is reported", () => {
-  const [{ history, speedup }] = forPage(resultOf({ elapsedMs: 103 })).comparisons;
+  const [{ history, speedup }] = forPage(resultWith({ elapsedMs: 103 })).comparisons;
   expect(history.at(-1)).toMatchObject({
     pairs: 8,
     low: expect.closeTo(speedup.low, 9),

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { NO_ROWS } from '../../src/model/sample';
 import { besideBusyProcesses } from '../support/busy';
 import { expectNothingLeft, inPgstatindex, leftovers, patchbenchIn, said, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
@@ -71,8 +72,7 @@ EXPLAIN SELECT 1;`);
   }
   const { comparisons, samples } = JSON.parse((await child).stdout);
   expect(comparisons[0]).toMatchObject({ verdict: 'invalid', sampling: { isPinned: true } });
-  for (const { elapsedMs, planningMs, executionMs, explainedInDigest } of samples) {
-    expect(explainedInDigest).toBe(1);
+  for (const { elapsedMs, planningMs, executionMs } of samples) {
     expect(planningMs).toBeLessThan(executionMs / 4);
     expect(planningMs + executionMs).toBeLessThan(elapsedMs * 0.999);
   }
@@ -94,8 +94,8 @@ SELECT n_tup_ins FROM pg_stat_user_tables WHERE relname = 't';`);
   const run = ['run', patch, '--workload', workload, ...QUICK, '--sampling', 'fresh', '--reps', '4'];
   const { comparisons, samples } = await cli.json(run);
   expect(comparisons[0].sampling).toMatchObject({ method: 'fresh', layouts: 'varied' });
-  expect(samples.map(({ own, explainedInDigest }) => [own.made, own.inserted, explainedInDigest])).toEqual(
-    Array(8).fill([0, 1, 1]),
+  expect(samples.map(({ own, resultDigest }) => [own.made, own.inserted, resultDigest !== NO_ROWS])).toEqual(
+    Array(8).fill([0, 1, true]),
   );
 });
 

@@ -18,7 +18,7 @@ const fileOf = (text, others = {}) => `${makeFolder({ 'job.sql': text, ...others
 const byWorkload = ({ comparisons }, valueOf) =>
   Object.fromEntries(comparisons.map((each) => [each.workload, valueOf(each)]));
 
-test('programs, recovery, a standby, a C function and idle sessions each reach and show their cost', async () => {
+test('programs, recovery, a standby, a C function and idle sessions each reach their own cost, and a large one shows', async () => {
   const patch = writePatch(makeFolder(), 'all.patch', Object.values(BEYOND_SQL));
   const names = Object.keys(BEYOND_SQL);
   const result = await cli.json([
@@ -44,11 +44,11 @@ test('programs, recovery, a standby, a C function and idle sessions each reach a
   expect(settings).toContain('wal_receiver_create_temp_slot');
   expect(settings).not.toContain('primary_conninfo');
   const comparisons = byWorkload(result, (each) => each);
-  // One pair gives no verdict. But each cost is planted in CPU, which a busy machine hardly moves.
+  // One pair gives no verdict. But these two costs triple the CPU, which a busy machine hardly moves.
   const cpuOf = ({ userCpuMs, systemCpuMs }) => userCpuMs + systemCpuMs;
-  console.log(
-    byWorkload(result, ({ base, patch, speedup }) => [cpuOf(patch) / cpuOf(base), speedup.estimate]),
-  );
+  for (const { base, patch } of [comparisons.heap_replay, comparisons.streaming]) {
+    expect(cpuOf(patch) / cpuOf(base)).toBeGreaterThan(1.5);
+  }
   expect(
     Object.values(comparisons.heap_replay.hunks.find(({ path }) => path.includes('heapam')).counts),
   ).toEqual([10_000 * 2001]);

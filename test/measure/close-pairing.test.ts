@@ -154,13 +154,12 @@ test("a round's timeout may be longer than a timer can hold", async () => {
   expect(await withinTimeout(2_000_000 * 2, new AbortController().signal, work)).toBe('done');
 });
 
-test('a side is executed as it was before, and digested as the case was begun', () => {
+test('a side is executed as it was before, or else as the base was', () => {
   const prepared = { benchCase: { id: 'c1' }, base: {}, others: [] };
-  const sample = (side, more) => ({ caseId: 'c1', side, repeats: 900, explainedInDigest: 1, ...more });
+  const sample = (side, more) => ({ caseId: 'c1', side, repeats: 900, ...more });
   const spec = (...samples) => specOn(prepared, { run: { samples, facts: [] } }, 'patch');
-  expect(spec(sample('base'))).toMatchObject({ repeats: 900, omitsExplained: false });
+  expect(spec(sample('base')).repeats).toBe(900);
   expect(spec(sample('patch', { repeats: 1 }), sample('base')).repeats).toBe(1);
-  expect(spec(sample('base', { explainedInDigest: undefined })).omitsExplained).toBe(true);
 });
 
 test("callgrind's output gives own costs, with inlined lines under their own file", () => {

@@ -114,8 +114,9 @@ test('a job that has chosen nothing is no all-clear, can be shown, and searches 
   const { repo, conduct, stored } = await submit({ focus: 'own' });
   await expect(conduct({ found: { ...FOUND, suggestions: [] } })).rejects.toThrow('found that runs own.');
   const result = analyse(await stored());
-  for (const format of ['text', 'details', 'markdown'])
+  for (const format of ['text', 'details', 'markdown']) {
     expect(FORMATS[format].render(result)).toMatch(/Outcome: unknown/);
+  }
   expect(() => FORMATS.recipe.render(result)).toThrow('has not chosen its workloads');
   for (const again of [repeatRequest, mendedRequest]) {
     expect((await planRun(again(result.plan, repo))).plan.search).toEqual({ focus: 'own' });

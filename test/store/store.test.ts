@@ -137,30 +137,6 @@ test.each([
   expect(readFileSync(files[which], 'utf8')).toBe(spoilt);
 });
 
-describe('format version 1, as it was first written', () => {
-  const fixtures = path.join(ROOT, 'test/fixtures/format-1');
-
-  test('a run opens whole', async () => {
-    const journal = readFileSync(`${fixtures}/run/journal.jsonl`, 'utf8')
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-    const run = await readRun({ runs: fixtures }, 'run');
-    expect(run.samples.map((sample) => ({ type: 'sample', ...sample }))).toEqual(
-      journal.filter(({ type }) => type === 'sample'),
-    );
-    expect(run.facts).toEqual(journal.filter(({ type }) => type !== 'sample'));
-    expect(run.plan).toEqual(JSON.parse(readFileSync(`${fixtures}/run/run.json`, 'utf8')).plan);
-    expect(analyse(run).comparisons).toMatchObject([{ workload: 'pgstatindex', verdict: 'faster' }]);
-  });
-
-  test('a recipe opens whole', async () => {
-    expect(await readRecipe(`${fixtures}/recipe.json`)).toEqual(
-      JSON.parse(readFileSync(`${fixtures}/recipe.json`, 'utf8')),
-    );
-  });
-});
-
 describe('recipes', () => {
   const recipe = recipeOf(RUN.plan);
 

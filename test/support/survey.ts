@@ -14,8 +14,8 @@ export async function surveyOfBase() {
   const { plan } = await planRun({ repo: POSTGRES, noise: true, conditions: {} });
   const workloads = (await loadCatalogue()).workloads.filter(isPlain);
   const services = { home, signal, emit, runStep: runCommand, sandbox: 'required' };
-  return withTestbed({ plan, facts: [] }, 'a test', services, async (testbed, { repo, builder }) => {
+  return withTestbed({ plan, facts: [] }, 'a test', services, async (testbed, holdings) => {
     const [base] = await testbed.build(plan);
-    return ensureSurvey(repo, builder, base, workloads, signal, emit);
+    return ensureSurvey(holdings, base, workloads);
   });
 }

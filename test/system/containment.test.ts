@@ -5,10 +5,9 @@ import { afterEach, expect, test, vi } from 'vitest';
 import * as z from 'zod';
 import { readableFiles } from '../../src/machine/workload-files';
 import { installArtifacts } from '../../src/meson/install';
-import { bringToPlace, findBuilt, markEntry } from '../../src/meson/lineages';
+import { bringToPlace, ensureBuilt } from '../../src/meson/lineages';
 import { lineOf } from '../../src/postgres/load-place';
 import { builderFor } from '../../src/run/builder';
-import { makeEntry } from '../../src/system/cache';
 import { readWithin, writeWithin } from '../../src/system/guarded-files';
 import { findHome } from '../../src/system/paths';
 import { temporaryFolders, writeFiles } from '../support/folders';
@@ -59,9 +58,9 @@ test("what a stranger's build leaves is not there for the user's own", async () 
   await contentsFor({ base: 'two' });
   expect(await contentsFor({ base: 'two', isForeign: true })).toEqual(['base', 'base']);
 
-  await makeEntry(home, 'builds', 'key', async (folder) => (await markEntry(folder, foreign), 1));
-  const found = [own, foreign].map((lineage) => findBuilt(lineage, home, 'builds', 'key', z.number()));
-  expect((await Promise.all(found)).map(Boolean)).toEqual([false, true]);
+  const made = async (lineage, value) =>
+    (await ensureBuilt(lineage, [home, 'builds', 'key', z.number()], async () => value)).value;
+  expect([await made(foreign, 1), await made(foreign, 2), await made(own, 3)]).toEqual([1, 1, 3]);
 });
 
 test('a workload may read what it names, if that came with it, is public or is shared', async () => {

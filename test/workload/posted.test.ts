@@ -260,7 +260,7 @@ test('a file is found by its bare name, whatever its suffix', async () => {
 
 test('a bare pgbench script gets the tables that it uses', () => {
   const text = '\\set aid random(1, 100000 * :scale)\nSELECT * FROM pgbench_accounts WHERE aid = :aid;\n';
-  const { pgbench, setup, reading } = parse(text);
+  const { timed: pgbench, setup, reading } = parse(text);
   expect([pgbench.scripts[0].text, setup.script]).toEqual([
     text,
     expect.stringContaining('pgbench --initialize'),

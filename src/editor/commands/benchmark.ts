@@ -1,7 +1,7 @@
-import { isEqual, omit, pick } from 'es-toolkit';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { isEqual, omit, pick } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { InputError } from '../../model/errors';
 import { OPTION_LIST, type Options } from '../../model/options';

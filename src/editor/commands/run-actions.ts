@@ -18,7 +18,7 @@ import { parseWorkload } from '../../workload/parse';
 import { checkoutAt, confirmSaved, pickCheckout, requireTrust } from '../checkouts';
 import { plainLabel, plainText } from '../log';
 import type { Runner } from '../running/runner';
-import { configuredHomeFolder, configuredOptions } from '../settings';
+import { configuredHomeFolder, configuredOptions, setting } from '../settings';
 
 export async function handlePageAction(runner: Runner, result: Result, message: PageMessage): Promise<void> {
   const comparison =
@@ -90,6 +90,7 @@ async function openPsql(
     packageFile('dist/cli.js'),
     'psql',
     ...['--case', caseId, '--repo', folder.uri.fsPath],
+    ...(setting('sandbox') ? [] : ['--no-sandbox']),
     '--',
     result.id,
     chosen.name,

@@ -1,5 +1,5 @@
-import { sortBy } from 'es-toolkit';
 import path from 'node:path';
+import { sortBy } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { findReadSites, outlineC } from '../../c-source/outline';
 import { isNoiseOnly } from '../../model/facts';

@@ -1,5 +1,5 @@
-import { isEqual, isString } from 'es-toolkit';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isEqual, isString } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors';
 import type { RunEvent } from '../../model/events';

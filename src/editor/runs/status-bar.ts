@@ -12,7 +12,7 @@ export function createStatusBar(
 ): vscode.Disposable & { update(): Promise<void> } {
   const item = vscode.window.createStatusBarItem('patchbench.status', vscode.StatusBarAlignment.Left);
   item.name = 'Patchbench';
-  const phases = new Map<string, string>();
+  const progress = new Map<string, string>();
 
   async function update(): Promise<void> {
     const elsewhere = (await runList.list()).flatMap((each) =>
@@ -20,7 +20,7 @@ export function createStatusBar(
     )[0];
     const hasDisk = (await diskState()).present;
     const [runId, text] =
-      [...phases][0] ??
+      [...progress][0] ??
       (elsewhere ? [elsewhere.id, `Patchbench: running, ${plural(elsewhere.sampleCount, 'sample')}`] : []);
     // No spinner: an animation would take CPU from the samples.
     item.text = text ? `$(dashboard) ${plainLabel(text)}` : '$(database) Patchbench disk is up';
@@ -38,8 +38,8 @@ export function createStatusBar(
     item,
     runList.onDidChange(() => void update()),
     runner.onDidProgress(({ id, text }) => {
-      if (text) phases.set(id, text);
-      else phases.delete(id);
+      if (text) progress.set(id, text);
+      else progress.delete(id);
       void update();
     }),
   );

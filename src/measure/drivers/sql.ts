@@ -83,11 +83,9 @@ async function digestResults(
   ready: ReadyServer,
   digests: Transcript['digests'],
 ): Promise<Partial<Measurement>> {
-  const { prepared, sender, omitsExplained } = ready;
+  const { prepared, sender } = ready;
   const { workload } = prepared;
-  if (isFromTest(workload) && !hasDefinedRows(workload.text)) {
-    return { resultDigest: NO_ROWS, explainedInDigest: 0 };
-  }
+  if (isFromTest(workload) && !hasDefinedRows(workload.text)) return { resultDigest: NO_ROWS };
   const [rows, orders, explained]: [string[], string[], Statement[]] = [[], [], []];
   function add(statement: Statement, digest: Transcript['digests'][number] | undefined): void {
     if (digest) rows.push(digest.rows);
@@ -95,15 +93,10 @@ async function digestResults(
   }
   for (const [index, statement] of workload.measure.entries()) {
     if (!isExplain(statement)) add(statement, digests[index]);
-    else if (!omitsExplained && meaningOf(statement).analyzes) explained.push(statement);
+    else if (meaningOf(statement).analyzes) explained.push(statement);
   }
-  const unexplained = rows.length;
   for (const statement of unique(explained)) add(statement, await executeExplained(sender, statement));
-  return {
-    resultDigest: hashOf(rows),
-    orderDigest: orders.length > 0 ? hashOf(orders) : undefined,
-    explainedInDigest: omitsExplained ? undefined : rows.length - unexplained,
-  };
+  return { resultDigest: hashOf(rows), orderDigest: orders.length > 0 ? hashOf(orders) : undefined };
 }
 
 /** Nothing if it cannot be done a second time, as when it inserts unique keys or its table is gone. */

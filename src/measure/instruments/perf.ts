@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import { once } from 'node:events';
+import { execa } from 'execa';
 import type { Stacks } from '../../analysis/profile';
 import { sum } from '../../model/collections';
 import { RunError } from '../../model/errors';
