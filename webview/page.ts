@@ -36,6 +36,7 @@ const editor = typeof acquireVsCodeApi === 'function' ? acquireVsCodeApi() : und
 const progress = h('span', { role: 'status' });
 let shown: Result | undefined;
 let selection: Selection | undefined;
+let selects = 0;
 
 function draw(isAnotherRun = false): void {
   if (!shown) return;
@@ -143,6 +144,7 @@ function setup(result: Result): HTMLElement {
 
 function select({ caseId, side }: Selection): void {
   selection = { caseId, side };
+  selects++;
   editor?.postMessage({ type: 'select', caseId, side });
   draw();
 }
@@ -153,7 +155,9 @@ window.addEventListener('message', ({ data: message }: MessageEvent<EditorMessag
   if (message.type !== 'result') return;
   const isAnotherRun = shown?.id !== message.result.id;
   editor.setState({ runId: message.result.id });
-  ({ result: shown, selection } = message);
+  shown = message.result;
+  // A message that crossed the user's choice on its way must not undo it.
+  if (isAnotherRun || message.selects >= selects) selection = message.selection;
   draw(isAnotherRun);
 });
 

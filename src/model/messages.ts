@@ -20,6 +20,6 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 ]);
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
-/** From the editor to the result page. */
+/** From the editor to the result page. `selects` is how many of the page's it had heard by then. */
 export type EditorMessage =
-  { type: 'result'; result: Result; selection: Selection } | { type: 'progress'; text: string };
+  { type: 'result'; result: Result; selection: Selection; selects: number } | { type: 'progress'; text: string };

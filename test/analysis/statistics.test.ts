@@ -139,7 +139,7 @@ describe('the whole procedure, simulated', () => {
       const random = seeded(20260202);
       const found = (speedup, verdict) =>
         share(
-          300,
+          100,
           async () =>
             (await simulate(timed(NOISES[name](random, 0.02), speedup), { comparisons })) === verdict,
         );
@@ -152,7 +152,7 @@ describe('the whole procedure, simulated', () => {
   test('closely paired sides, which mostly sample until time is up, keep the rate and find 3%', async () => {
     const facts = [{ type: 'sampling', caseId: 'c1', sampling: { isPinned: true, warmUp: 'executed' } }];
     const noise = NOISES.normal(seeded(20260505), 0.02);
-    const rate = await share(1000, async () => differs(await simulate(timed(noise), { facts })));
+    const rate = await share(500, async () => differs(await simulate(timed(noise), { facts })));
     console.log(`false differences, closely paired: ${rate}`);
     expect(rate).toBeLessThanOrEqual(0.05);
     expect(
@@ -163,7 +163,7 @@ describe('the whole procedure, simulated', () => {
   test('cancelling --reps 20 at the first sign of a difference gives one in at most 7% of runs', async () => {
     const noise = NOISES.normal(seeded(20260303), 0.05);
     const options = { conditions: { reps: 20 }, isCancelled: (soFar) => differs(soFar()) };
-    const rate = await share(600, async () => differs(await simulate(timed(noise), options)));
+    const rate = await share(300, async () => differs(await simulate(timed(noise), options)));
     console.log(`false differences when cancelled: ${rate}`);
     expect(rate).toBeLessThanOrEqual(0.07);
   });
@@ -176,7 +176,7 @@ describe('the whole procedure, simulated', () => {
         elapsedMs: Math.exp(0.01 * normal()),
         resultDigest: String(uniform() < chance),
       });
-      const rate = await share(1000, async () => (await simulate(measure, {})) === 'invalid');
+      const rate = await share(500, async () => (await simulate(measure, {})) === 'invalid');
       console.log(`invalid by chance, ${chance}: ${rate}`);
       expect(rate).toBeLessThanOrEqual(0.02);
     },

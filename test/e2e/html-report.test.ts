@@ -119,7 +119,7 @@ test('a side with other results has no figure drawn, and the latency curve goes 
   await page.locator('#row-c0-right').click();
   const sides = page.locator('section', { hasText: 'Each side against the base' });
   expect(
-    await Promise.all(['faster', 'invalid'].map((verdict) => sides.locator(`.${verdict} .dot`).count())),
+    await Promise.all(['better', 'invalid'].map((verdict) => sides.locator(`.${verdict} .dot`).count())),
   ).toEqual([1, 0]);
   const curve = page.locator('section', { hasText: 'against read latency' });
   await curve.locator('summary').click();

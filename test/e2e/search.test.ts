@@ -33,6 +33,8 @@ test('a change that no hint names gets suggestions in the question, and a review
   await editor.expectText(rows.first(), /^text_building[^]*Runs 1 of 1 changed line, up to/);
   expect(await rows.first().getAttribute('aria-checked')).toBe('true');
   await editor.screenshot('suggestions');
+  await page.keyboard.press('Enter');
+  await page.locator('.quick-input-box input[placeholder="1 case of text_building"]').waitFor();
   await page.keyboard.press('Escape');
 
   const file = 'src/backend/utils/adt/oracle_compat.c';
@@ -42,6 +44,7 @@ test('a change that no hint names gets suggestions in the question, and a review
     lines.findIndex((line) => line.startsWith('translate(')),
   );
   await editor.lens('Benchmark the change to translate').click();
+  await editor.expectText(panel.locator('#status'), /running, 0 samples/);
   await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
   await editor.expectText(
     panel.locator('.summary'),

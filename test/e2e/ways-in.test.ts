@@ -90,9 +90,9 @@ test('the questions name the patch, take any revision, outlast a mistyped one, c
 
   const expectCount = (text) =>
     expect.poll(() => input.getAttribute('placeholder'), { timeout: 20_000 }).toBe(text);
-  await expectCount('1 case of pgstatindex');
-  await editor.rows.filter({ hasText: 'large' }).click();
   await expectCount('2 cases of pgstatindex');
+  await editor.rows.filter({ hasText: 'large' }).click();
+  await expectCount('4 cases of pgstatindex');
   await editor.screenshot('conditions');
   await page.locator('.quick-input-titlebar').getByRole('button', { name: /^Back/ }).click();
   await editor.expectText(title, '(2/3)');

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { afterEach, beforeAll, expect, test } from 'vitest';
 import { loadCatalogue } from '../../src/workload/catalogue';
 import { isPlain } from '../../src/workload/parse';
-import { expectNothingLeft, patchbenchIn, writePatch } from '../support/cli';
+import { expectNothingLeft, patchbenchIn, said, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { IS_PINNED } from '../support/places';
 import { atStartOf, spin } from '../support/planted';
@@ -104,7 +104,7 @@ test("a macro is followed to the workloads that use it, and the patch's own test
   ]);
 });
 
-test('a hunt finds the one shape on which a patch loses, and stores only fresh samples of it', async () => {
+test('a hunt finds the one shape on which a patch loses, outlives a kill and its patch file, and stores only fresh samples', async () => {
   const folder = makeFolder({
     'flip.sql': `-- @kind cpu\n\\set width 32\n-- @hunt width=8,3,64,200\n-- @repeat 40\n-- @measure\nSELECT count(reverse(repeat('x', :width + g * 0))) FROM generate_series(1, 2000) g;`,
   });
@@ -115,17 +115,13 @@ test('a hunt finds the one shape on which a patch loses, and stores only fresh s
       `if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) < 4) ${spin(500)}`,
     ),
   ]);
-  const { comparisons, samples, plan } = await cli.json([
-    'run',
-    patch,
-    '--workload',
-    `${folder}/flip.sql`,
-    '--hunt',
-    '--reps',
-    '4',
-    '--no-layouts',
-    '--no-reach',
-  ]);
+  const options = ['--hunt', '--reps', '4', '--no-layouts', '--no-reach'];
+  const killed = cli.start(['run', patch, '--workload', `${folder}/flip.sql`, ...options]);
+  await said(killed, /\(3 of 4 done\)/);
+  killed.kill('SIGKILL');
+  await killed;
+  rmSync(patch);
+  const { comparisons, samples, plan } = await cli.json(['resume']);
   expect(comparisons[0]).toMatchObject({ workload: 'flip_width_3', verdict: 'slower' });
   expect([plan.hunt.tried.length, comparisons.length, samples.length]).toEqual([4, 4, 32]);
   expect(plan.workloads.find(({ name }) => name === 'flip_width_3').text).toContain('\\set width 3\n');

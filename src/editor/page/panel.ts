@@ -28,6 +28,7 @@ export function createPanel(
 ): Panel {
   let page: PageView | undefined;
   let result: Result | undefined;
+  let selects = 0;
   /** What the diff was last opened for. */
   let diffed: { subject: string; hasCounts: boolean } | undefined;
 
@@ -43,10 +44,11 @@ export function createPanel(
   }
 
   function update(): void {
-    if (result) page?.post({ type: 'result', result: forPage(result), selection: selections.of(result) });
+    if (result) page?.post({ type: 'result', result: forPage(result), selection: selections.of(result), selects });
   }
 
   async function receive(message: PageMessage): Promise<void> {
+    selects = message.type === 'ready' ? 0 : selects + Number(message.type === 'select');
     if (message.type === 'ready') return update();
     if (message.type === 'open-run') return inTurn(() => show(message.runId));
     if (message.type === 'open-diff') return inTurn(() => syncDiff({}, message.runId));
