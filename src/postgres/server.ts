@@ -1,7 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault, RunError } from '../model/errors';
 import type { Settings } from '../model/settings';
@@ -129,11 +130,18 @@ function spawnServer(options: ServerOptions, logFile: string): ChildProcess {
       cwd: options.socketFolder,
       env: { ...environmentFor(options, options.preload), ...options.env },
     },
-    { sandbox: sandboxOf(options), account: options.account, deathSignal: 'QUIT' },
+    { sandbox: sandboxOf(options), account: options.account, deathSignal: 'QUIT', hasLifeline: true },
   );
-  const stdio = ['ignore' as const, logFd, logFd, options.fd ?? ('ignore' as const)];
+  const stdio: StdioOptions = [
+    'ignore',
+    logFd,
+    logFd,
+    options.fd ?? 'ignore',
+    options.sandbox ? 'pipe' : 'ignore',
+  ];
   const child = spawn(argv[0] ?? '', argv.slice(1), { cwd, env, stdio, detached: true });
   closeSync(logFd);
+  (child.stdio[4] as Readable | undefined)?.resume();
   return child;
 }
 

@@ -39,15 +39,18 @@ export interface Confinement {
   /** These two apply where there is no sandbox. */
   account?: Account;
   deathSignal?: 'TERM' | 'QUIT';
+  /** For a command that would never end by itself: its descriptor 4 is a pipe that closes when we die. */
+  hasLifeline?: boolean;
 }
 
 /**
  * The command ends when we die, however we die, and neither it nor its children can gain privileges, not even
  * through a sudo that asks for no password.
  */
-export function confine(command: Command, { sandbox, account, deathSignal = 'TERM' }: Confinement): Command {
+export function confine(command: Command, confinement: Confinement): Command {
+  const { sandbox, account, deathSignal = 'TERM', hasLifeline } = confinement;
   const shown = command.argv;
-  if (sandbox) return { ...inSandbox(command, sandbox), shown };
+  if (sandbox) return { ...inSandbox(command, sandbox, hasLifeline ? ON_LIFELINE : FIRST_PROCESS), shown };
   return { ...command, shown, argv: [...setpriv(account, `--pdeathsig=${deathSignal}`), ...command.argv] };
 }
 
@@ -57,7 +60,9 @@ function setpriv(account: Account | undefined, ...more: string[]): string[] {
 }
 
 // With bubblewrap's own first process, it would exit while the others still lived. With this, they are gone first.
-const FIRST_PROCESS = ['/bin/sh', '-c', '"$@"; exit', 'sandbox'];
+const FIRST_PROCESS = '"$@"; exit';
+// bubblewrap asks to be told of our death only after its mounts, and is never told of one that came before.
+const ON_LIFELINE = 'trap exit TERM; "$@" 4>&- & own=$!; { read -r _ <&4; kill 1; } & wait $own';
 // Last of all, since PATH and LD_LIBRARY_PATH lead to the patch's own files. `env` cannot run a path with a = in it.
 const WITH_ENVIRONMENT = [
   '/bin/sh',
@@ -66,7 +71,7 @@ const WITH_ENVIRONMENT = [
   'sandbox',
 ];
 
-function inSandbox({ argv, cwd = '/', env }: Command, sandbox: Sandbox): Command {
+function inSandbox({ argv, cwd = '/', env }: Command, sandbox: Sandbox, first: string): Command {
   const { account } = sandbox;
   const variables = Object.entries({ ...sandbox.env, ...env }).filter(([, value]) => value !== undefined);
   return {
@@ -79,7 +84,7 @@ function inSandbox({ argv, cwd = '/', env }: Command, sandbox: Sandbox): Command
       ...(account ? ['--cap-add', 'CAP_DAC_READ_SEARCH'] : ['--unshare-user']),
       ...mountsOf(sandbox),
       '--',
-      ...FIRST_PROCESS,
+      ...['/bin/sh', '-c', first, 'sandbox'],
       ...(account ? setpriv(account, '--inh-caps=-all') : []),
       ...WITH_ENVIRONMENT,
       ...variables.map(([name, value]) => `${name}=${value}`),
