@@ -12,7 +12,7 @@ import { withMarker } from '../workload/variants';
 import { tryTests } from './from-tests';
 import { SUSPICIONS } from './judge-trial';
 import { bestRates, cover, rank } from './ranking';
-import { byCalls, functionsOfHunks } from './shortlist';
+import { byCalls, byInput, functionsBeside, functionsOfHunks } from './shortlist';
 import type { Means, Survey } from './survey';
 import { openTrials, TRIAL_SIZE } from './trials';
 import { tryWorkload, type Candidate, type Trial } from './try-workload';
@@ -34,6 +34,8 @@ export interface SearchSpec extends Means {
 const [CATALOGUE_SECONDS, ALL_SECONDS, LEAST_TEST_SECONDS] = [20, 35, 10];
 /** So many are tried even on a slow machine, and by how often they call any changed function. */
 const ALWAYS_TRIED = 6;
+/** And so many by the size of what they give it. */
+const LARGEST_TRIED = 2;
 /** A trial takes the base a second or so. */
 const TRIAL_SECONDS = 60;
 const MOST_SUSPECTS = 2;
@@ -84,6 +86,12 @@ export async function searchSide(
     if (!next) break;
     left.delete(next.name);
     await tryOne(next);
+  }
+  const usable = survey.workloads.filter(({ name }) => workloads.some((each) => each.name === name));
+  const beside = await functionsBeside(repo, side.tree, changes);
+  for (const name of byInput(usable, functions, beside).slice(0, LARGEST_TRIED)) {
+    const large = left.get(name);
+    if (large && !isOver()) await tryOne(large);
   }
   if (spec.usesTests && !isOver()) {
     await tryTests({

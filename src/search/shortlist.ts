@@ -1,5 +1,5 @@
 /** From the survey, what is worth trying on a patch's own coverage build. */
-import { memoize, zip } from 'es-toolkit';
+import { memoize, sortBy, zip } from 'es-toolkit';
 import { readObjects, type Repository } from '../git/repository';
 import { sum, unique } from '../model/collections';
 import type { Change } from '../model/plan';
@@ -16,14 +16,30 @@ export function functionsOfHunks(changes: Change[]): string[][] {
 export function byCalls(surveyed: Surveyed[], groups: string[][]): string[] {
   const rankings = groups.map((functions) =>
     surveyed
-      .map(({ name, calls, elapsedMs }) => ({
-        name,
-        rate: sum(functions.map((each) => (Object.hasOwn(calls, each) ? (calls[each] ?? 0) : 0))) / elapsedMs,
-      }))
+      .map((each) => ({ name: each.name, rate: callsIn(each, functions) / each.elapsedMs }))
       .filter(({ rate }) => rate > 0)
       .sort((a, b) => b.rate - a.rate)
       .map(({ name }) => name),
   );
+  return unique(zip(...rankings).flat()).filter(Boolean);
+}
+
+function callsIn({ calls }: Surveyed, functions: string[]): number {
+  return sum(functions.map((each) => (Object.hasOwn(calls, each) ? (calls[each] ?? 0) : 0)));
+}
+
+/**
+ * A function that is called once, on all rows, comes last by its calls, and only there would a fault in large
+ * inputs show. These come first where its file does the most work for each call.
+ */
+export function byInput(surveyed: Surveyed[], groups: string[][], files: string[][]): string[] {
+  const rankings = groups.map((changed) => {
+    const beside = files.filter((functions) => changed.some((each) => functions.includes(each))).flat();
+    const calling = surveyed.filter((each) => callsIn(each, changed) > 0);
+    return sortBy(calling, [(each) => -callsIn(each, beside) / callsIn(each, changed)]).map(
+      ({ name }) => name,
+    );
+  });
   return unique(zip(...rankings).flat()).filter(Boolean);
 }
 

@@ -4,7 +4,7 @@ import { expandMatrix } from '../../src/plan/matrix';
 import { summaryLines } from '../../src/report/summary';
 import { fitted } from '../../src/search/fitting';
 import { cover, isWanted, rank, weighedCounts } from '../../src/search/ranking';
-import { byCalls, byTopic } from '../../src/search/shortlist';
+import { byCalls, byInput, byTopic } from '../../src/search/shortlist';
 import { fitRepeats } from '../../src/search/test-workload';
 import { variationsOf } from '../../src/search/variations';
 import { parseWorkload } from '../../src/workload/parse';
@@ -134,4 +134,14 @@ test('the tests that are about a changed file come before those that only call i
   ];
   const inFile = ['int4mod', 'int4div', 'int4abs', 'int2mod', 'int2div', 'int2abs'];
   expect(byTopic(scripts, [['int4mod']], [inFile])).toEqual(['int4.sql', 'join.sql']);
+});
+
+test('a function that is called once on many rows is tried there, although that comes last by its calls', () => {
+  const workloads = [
+    { name: 'many_small', elapsedMs: 1, calls: { sort: 1000, put: 3000 } },
+    { name: 'one_large', elapsedMs: 1, calls: { sort: 1, put: 50_000 } },
+    { name: 'no_sort', elapsedMs: 1, calls: { put: 90_000 } },
+  ];
+  expect(byCalls(workloads, [['sort']])).toEqual(['many_small', 'one_large']);
+  expect(byInput(workloads, [['sort']], [['sort', 'put']])).toEqual(['one_large', 'many_small']);
 });
