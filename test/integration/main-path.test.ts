@@ -73,10 +73,12 @@ onPinned('the example patch is found faster on the delayed disk, within four pai
   );
 });
 
-test('the example gives a gain on any tree', async () => {
-  const { comparisons } = await cli.json(['run', '--example', '--size', '50000', '--direct-io']);
-  expect(comparisons).toMatchObject([{ verdict: 'faster', reach: 'reached' }]);
-});
+if (!IS_PINNED) {
+  test('the example gives a gain on any tree', async () => {
+    const { comparisons } = await cli.json(['run', '--example', '--size', '50000', '--direct-io']);
+    expect(comparisons).toMatchObject([{ verdict: 'faster', reach: 'reached' }]);
+  });
+}
 
 onPinned(
   'a working tree is measured against its base, even from a home that the server cannot reach',
