@@ -8,6 +8,7 @@ import type { Change } from '../model/plan';
 import type { Search, Suggestion } from '../model/suggestion';
 import type { BuiltSide } from '../prepare/builds';
 import { isFromTest, type Workload } from '../workload/parse';
+import { refersTo } from '../workload/statements';
 import { withMarker } from '../workload/variants';
 import { tryTests } from './from-tests';
 import { SUSPICIONS } from './judge-trial';
@@ -15,7 +16,7 @@ import { bestRates, cover, rank } from './ranking';
 import { byCalls, byInput, functionsBeside, functionsOfHunks } from './shortlist';
 import type { Means, Survey } from './survey';
 import { openTrials, TRIAL_SIZE } from './trials';
-import { tryWorkload, type Candidate, type Trial } from './try-workload';
+import { tryAtFullSize, tryWorkload, type Candidate, type Trial } from './try-workload';
 
 export interface SearchSpec extends Means {
   base: BuiltSide;
@@ -39,6 +40,8 @@ const LARGEST_TRIED = 2;
 /** A trial takes the base a second or so. */
 const TRIAL_SECONDS = 60;
 const MOST_SUSPECTS = 2;
+/** Of the workloads that run the patch and will not be measured, so many have their rows compared at full size. */
+const GROWN = 3;
 
 const IO_CODE = /^src\/(backend|include)\/storage\/(aio|smgr|md|read_stream)/;
 
@@ -102,6 +105,22 @@ export async function searchSide(
       isUsable: spec.isUsable,
       seconds: Math.max(LEAST_TEST_SECONDS, ALL_SECONDS - spentSeconds()),
     });
+  }
+  const growable = workloads
+    .filter(({ path, size, text }) => !path && !size && refersTo(text, 'rows'))
+    .map(({ name }) => name);
+  const taken = cover(rank(tried));
+  const untaken = rank(tried).filter(
+    (each) => !taken.includes(each) && growable.includes(each.workload.name),
+  );
+  for (const each of untaken.slice(0, GROWN)) {
+    // A side that is suspect has been given enough to answer for.
+    if (fatal || tried.some(({ suspicion }) => suspicion && suspicion !== 'costly')) break;
+    say(`Comparing the rows of ${each.workload.name} at full size`);
+    const trial = await tryAtFullSize({ trials, builder, base, side, changes }, each);
+    if (!trial) continue;
+    tried.splice(tried.indexOf(each), 1);
+    take(trial);
   }
   return {
     suggestions: fatal

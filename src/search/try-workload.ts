@@ -4,6 +4,7 @@ import { filesToCount, oldFilesToCount, withinHunks } from '../measure/changed-l
 import { countLines, type Counted } from '../measure/reach';
 import { takeSample } from '../measure/sample';
 import { SideFailure, type Taken } from '../measure/sampler';
+import type { ServerSpec } from '../measure/server-spec';
 import type { Builder } from '../meson/build-folder';
 import { rowsOf } from '../model/axes';
 import { sum } from '../model/collections';
@@ -48,6 +49,7 @@ const FAR_SLOWER = 5;
 const [LAGGING, LAGGING_MS] = [2, 5];
 const SHRUNK_MS = 300;
 const FEWEST_ROWS = 1000;
+const FULL_SIZE = 'medium';
 
 /** `expected` is what the survey had of the base. */
 export async function tryWorkload(trier: Trier, workload: Workload, expected?: Surveyed): Promise<Trial> {
@@ -89,11 +91,53 @@ export async function tryWorkload(trier: Trier, workload: Workload, expected?: S
   };
 }
 
-export function faultOf(file: Workload, side: BuiltSide, { message, fault }: SideFailure): Trial {
-  const benchCase = trialCase(file, side);
+/**
+ * A fault may need more rows or larger values than a trial has. So this runs a workload once more, at the size at
+ * which it would be measured. Nothing if the side does there as the base does.
+ */
+export async function tryAtFullSize(
+  { trials, base, side }: Trier,
+  tried: Candidate,
+): Promise<Trial | undefined> {
+  const workload = withMarker(tried.workload, `size ${FULL_SIZE}`);
+  let spec: ServerSpec | undefined;
+  const runOn = (each: BuiltSide): Promise<Taken | SideFailure> =>
+    attempt(trials.rig, async () => {
+      if (!spec || each.ownData) spec = await trials.specFor(workload, each, { size: FULL_SIZE });
+      const installation = await trials.rig.workArea.install(each.build.folder);
+      const on = {
+        ...spec.on,
+        side: each,
+        installation,
+        settings: { ...spec.on.settings, ...each.settings },
+      };
+      return takeSample(trials.rig, { ...spec, on, repeats: 1, warmUp: undefined });
+    });
+  const ofBase = await runOn(base);
+  if (ofBase instanceof SideFailure) return undefined;
+  const own = await runOn(side);
+  const suspected = (suspicion: Suspicion): Trial => ({ candidate: { ...tried, workload, suspicion } });
+  if (own instanceof SideFailure) {
+    return own.fault?.kind === 'hang'
+      ? suspected('lagging')
+      : own.fault && faultOf(workload, side, own, FULL_SIZE);
+  }
+  if (suspicionOf(ofBase.measurement, own.measurement) === 'wrong') return suspected('wrong');
+  return own.measurement.elapsedMs > ofBase.measurement.elapsedMs * FAR_SLOWER + LAGGING_MS
+    ? suspected('lagging')
+    : undefined;
+}
+
+export function faultOf(
+  file: Workload,
+  side: BuiltSide,
+  { message, fault }: SideFailure,
+  size = TRIAL_SIZE,
+): Trial {
+  const benchCase = trialCase(file, side, size);
   const cause = /out of memory/.test(message) ? 'ran out of memory' : 'failed';
   return {
-    workload: file.path ? file : withMarker(file, `size ${TRIAL_SIZE}`),
+    workload: file.path ? file : withMarker(file, `size ${size}`),
     fault: {
       ...faultIn(workloadFor(file, benchCase), benchCase, side, fault),
       workload: file.name,
