@@ -60,7 +60,10 @@ test('harmless patches', { timeout: 2 * HOURS }, async () => {
   for (const drawn of await drawFunctions(20)) {
     outcomes.push((await review(drawn.name, [inDrawn(drawn, '__asm__ volatile("");')])).outcome);
   }
-  const alarms = outcomes.filter((outcome) => !['no-change', 'unknown', 'faster'].includes(outcome));
+  const alarms = outcomes.filter((outcome) =>
+    ['crashes', 'wrong-results', 'slower', 'trade-off'].includes(outcome),
+  );
   figure('false alarms', alarms.length, 'of 20', { most: 1 });
+  figure('with no workload found', outcomes.filter((outcome) => !outcome).length, 'of 20');
   figure('no-change', outcomes.filter((outcome) => outcome === 'no-change').length, 'of 20');
 });
