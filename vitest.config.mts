@@ -2,12 +2,12 @@ import { defineConfig } from 'vitest/config';
 
 const MINUTES = 60_000;
 
-const ON_REAL_MACHINE = 'test/{integration,e2e}/*.test.ts';
-/** Those that need a delayed disk, an account or the network, and some to even out the lanes of scripts/test.sh. */
-const WITH_DISK = [
-  'test/integration/{bad-patches,disk-profile,faults,installed,main-path,worker,workloads}.test.ts',
-  'test/e2e/{main-path,review}.test.ts',
-];
+/** Those that need a delayed disk, an account or the network. They have a lane of their own in scripts/test.sh. */
+const WITH_DISK = {
+  integration:
+    'test/integration/{bad-patches,disk-profile,faults,installed,main-path,worker,workloads}.test.ts',
+  e2e: 'test/e2e/{main-path,review}.test.ts',
+};
 
 const oneAtATime = {
   maxWorkers: 1,
@@ -21,13 +21,19 @@ const projects = [
   {
     name: 'unit',
     include: ['test/**/*.test.ts'],
-    exclude: [ON_REAL_MACHINE],
+    exclude: ['test/{integration,e2e}/**'],
     isolate: false,
     maxWorkers: 2,
     testTimeout: 2 * MINUTES,
   },
-  { name: 'disk', ...oneAtATime, include: WITH_DISK },
-  { name: 'local', ...oneAtATime, include: [ON_REAL_MACHINE], exclude: WITH_DISK },
+  ...Object.entries(WITH_DISK).flatMap(([kind, withDisk]) => {
+    // VS Code on a busy machine now and then loses a click or a key. The report marks a test that was tried again.
+    const shared = { ...oneAtATime, retry: kind === 'e2e' ? 1 : 0 };
+    return [
+      { name: `disk-${kind}`, ...shared, include: [withDisk] },
+      { name: `local-${kind}`, ...shared, include: [`test/${kind}/*.test.ts`], exclude: [withDisk] },
+    ];
+  }),
 ];
 
 export default defineConfig({

@@ -23,9 +23,9 @@ PATCHBENCH_TEST_LANE=local "${apart[@]}" --net bash -ec '
 	busybox ip link set lo up
 	mount --bind "$PATCHBENCH_DEV_CACHE"/{local-home,home}
 	mount -t tmpfs none /var/lib/patchbench
-	node_modules/.bin/vitest run --project unit --project local || exit' &
+	node_modules/.bin/vitest run --project unit --project "local-*" || exit' &
 local_lane=$!
 status=0
-"${apart[@]}" bash -c 'node_modules/.bin/vitest run --project disk || exit' || status=$?
+"${apart[@]}" bash -c 'node_modules/.bin/vitest run --project "disk-*" || exit' || status=$?
 wait "$local_lane"
 exit "$status"

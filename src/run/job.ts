@@ -51,8 +51,9 @@ export async function resumeJob(
   if (run.status === 'complete' && more.length === 0) return { run };
   const now = describeMachine();
   for (const { machine: then, patchbench } of factsOf(run, 'machine')) {
-    if (patchbench !== packageVersion())
+    if (patchbench !== packageVersion()) {
       throw cannotResume(`Patchbench ${patchbench} measured it, under its own conditions`);
+    }
     const aspect = (['host', 'cpu', 'cores', 'kernel', 'governor'] as const).find(
       (each) => then[each] !== now[each],
     );

@@ -61,8 +61,9 @@ export async function conductAndRecord(
   const isBetweenSteps = unfinished.length === 0 && isUnfinished();
   // An addition that was refused or cancelled is withdrawn. The pairs that it took are kept.
   const isWithdrawn = wasComplete && !hasSideFailed && !isBetweenSteps;
-  for (const { id } of isWithdrawn ? unfinished : [])
+  for (const { id } of isWithdrawn ? unfinished : []) {
     await journal.save({ type: 'case-done', caseId: id, seconds: 0 });
+  }
   const ending = isCancelled ? 'interrupted' : hasSideFailed || error !== undefined ? 'failed' : 'complete';
   const message = error === undefined || isWithdrawn ? undefined : messageOf(error);
   await journal.save({ type: 'end', at: now(), status: isWithdrawn ? 'complete' : ending, message });

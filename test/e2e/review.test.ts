@@ -45,7 +45,9 @@ afterAll(async () => {
 
 /** A stored run of the working tree, which is decided. A run that follows from it takes one pair. */
 const bloomRun = once(async () => {
-  const { id } = await cli.json(['run', '--size', '20000', '--read-delay', '20', '--reps', '1'], { cwd: repo });
+  const { id } = await cli.json(['run', '--size', '20000', '--read-delay', '10', '--reps', '1'], {
+    cwd: repo,
+  });
   await cli.json(['resume', id, '--add-pairs', '3']);
   return id;
 });
@@ -137,7 +139,7 @@ test('a compiler error comes from a task, and shows in Problems against the user
   writeFiles(repo, { [SOURCE]: original.replace('initBloomState(&state, index);', `${name}++;`) });
   onTestFinished(() => writeFiles(repo, { [SOURCE]: original }));
   await editor.openFile(SOURCE, 60);
-  await editor.lens('Benchmark bloom_vacuum').click();
+  await editor.clickLens('Benchmark bloom_vacuum');
   await editor.expectText(editor.notifications, /"patch" does not build/);
   await editor.expectText(page.locator('.terminal-wrapper.active .xterm-rows'), /ninja:\sbuild\sstopped/);
   await editor.command('View: Focus Problems');
@@ -176,7 +178,7 @@ test('an SQL error is a problem with a link, and a raised timeout holds for the 
   await editor.changeSettings({ 'patchbench.reach': false });
   onTestFinished(() => editor.changeSettings());
   await editor.openFile(file, 1);
-  await editor.lens('with this workload').click();
+  await editor.clickLens('with this workload');
   await panel.getByRole('button', { name: 'Go to line 4 of slow' }).click();
   await editor.expectText(page.locator('.statusbar'), 'Ln 4,');
   await editor.command('View: Focus Problems');
@@ -201,7 +203,7 @@ test("a workload file's lens runs it as it is in the buffer, if the user saves i
   const file = `${makeFolder({ 'mine.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\n' })}/mine.sql`;
   await editor.openFile(file, 4);
   await page.keyboard.insertText('SELECT pg_sleep(0.1);');
-  await editor.lens('with this workload').click();
+  await editor.clickLens('with this workload');
   await page.getByRole('button', { name: 'Save and Benchmark' }).click();
   await editor.expectText(panel.locator('.headline .case'), 'mine');
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
@@ -211,7 +213,7 @@ test("a workload file's lens runs it as it is in the buffer, if the user saves i
     `${makeFolder({ 'bad.sql': '-- @kind nonesuch\n-- @measure\nSELECT 1;\n' })}/bad.sql`,
     1,
   );
-  await editor.lens('with this workload').click();
+  await editor.clickLens('with this workload');
   await editor.expectText(editor.notifications, /bad\.sql:1:/);
   await editor.changeSettings({ 'patchbench.reps': 2, 'patchbench.reach': false });
   await editor.command('Patchbench: Rerun Last Benchmark');

@@ -35,7 +35,7 @@ test("a posted script runs from its lens, shows its crossing and opens in psql, 
   const { page, panel, rows } = editor;
 
   await editor.openFile('posted.sql', 1);
-  await editor.lens('with this workload').click();
+  await editor.clickLens('with this workload');
   await editor.expectText(panel.locator('#status'), /complete, 16 samples/);
   const crossing = /it loses at width=2 and wins at width=1000; by interpolation\s+it crosses near width=\d/;
   await editor.expectText(panel.locator('.crossing'), crossing);
@@ -60,7 +60,7 @@ test("a posted script runs from its lens, shows its crossing and opens in psql, 
   await expectNothingLeft();
 
   await editor.openFile('micro.sql', 1);
-  await editor.lens('with this workload').click();
+  await editor.clickLens('with this workload');
   await editor.expectText(editor.notifications, /does not build/);
   await editor.command('View: Focus Problems');
   await editor.expectText(page.locator('.markers-panel .monaco-list-row'), /micro\.c[^]*nonesuch[^]*Ln 3,/);

@@ -43,7 +43,7 @@ test('a change that no hint names gets suggestions in the question, and a review
     file,
     lines.findIndex((line) => line.startsWith('translate(')),
   );
-  await editor.lens('Benchmark the change to translate').click();
+  await editor.clickLens('Benchmark the change to translate');
   await editor.expectText(panel.locator('#status'), /running, 0 samples/);
   await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
   await editor.expectText(

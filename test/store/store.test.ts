@@ -16,7 +16,6 @@ import { deleteRun, storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { processIdentity } from '../../src/system/procfs';
 import { temporaryFolders } from '../support/folders';
-import { ROOT } from '../support/places';
 import { makeLargeRun, makeRun, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();

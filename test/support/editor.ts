@@ -102,6 +102,7 @@ export async function openEditor({
       { timeout: 60_000 },
     );
   const command = (title) => pick(`>${title}`, title);
+  const lens = (text) => page.locator('.codelens-decoration a', { hasText: text }).first();
   const panel = page.frameLocator('iframe.webview.ready').frameLocator('iframe#active-frame');
   const expectText = (locator, pattern, timeout = TIMEOUT_MS) =>
     expect
@@ -171,7 +172,19 @@ export async function openEditor({
       await command('View: Close Editor');
       await page.waitForTimeout(500);
     },
-    lens: (text) => page.locator('.codelens-decoration a', { hasText: text }).first(),
+    lens,
+    /** A click on a lens that is being drawn anew is lost, so this waits for the editor to answer. */
+    clickLens: (text) =>
+      vi.waitFor(
+        async () => {
+          await lens(text).click();
+          await page
+            .locator('.notification-list-item, .monaco-dialog-box')
+            .first()
+            .waitFor({ timeout: 15_000 });
+        },
+        { timeout: TIMEOUT_MS },
+      ),
     screenshot: (name) => page.screenshot({ path: screenshotPath(name) }),
     async close() {
       await browser.close();
