@@ -2,11 +2,11 @@ import { defineConfig } from 'vitest/config';
 
 const MINUTES = 60_000;
 
-/** Those that need a delayed disk, an account or the network. They have a lane of their own in scripts/test.sh. */
+/** Those that need a delayed disk, an account or the network, and a few to even out the lanes of scripts/test.sh. */
 const WITH_DISK = {
   integration:
-    'test/integration/{bad-patches,disk-profile,faults,installed,main-path,worker,workloads}.test.ts',
-  e2e: 'test/e2e/{main-path,review}.test.ts',
+    'test/integration/{bad-patches,disk-profile,dm-delay,faults,installed,main-path,worker,workloads}.test.ts',
+  e2e: 'test/e2e/{main-path,review,stored-runs}.test.ts',
 };
 
 const oneAtATime = {
