@@ -22,4 +22,5 @@ export type PageMessage = z.infer<typeof pageMessageSchema>;
 
 /** From the editor to the result page. `selects` is how many of the page's it had heard by then. */
 export type EditorMessage =
-  { type: 'result'; result: Result; selection: Selection; selects: number } | { type: 'progress'; text: string };
+  | { type: 'result'; result: Result; selection: Selection; selects: number }
+  | { type: 'progress'; text: string };

@@ -44,7 +44,8 @@ export function createPanel(
   }
 
   function update(): void {
-    if (result) page?.post({ type: 'result', result: forPage(result), selection: selections.of(result), selects });
+    if (result)
+      page?.post({ type: 'result', result: forPage(result), selection: selections.of(result), selects });
   }
 
   async function receive(message: PageMessage): Promise<void> {
