@@ -25,6 +25,7 @@ PATCHBENCH_TEST_LANE=local "${apart[@]}" --net bash -ec '
 	mount -t tmpfs none /var/lib/patchbench
 	node_modules/.bin/vitest run --project unit --project "local-*" || exit' &
 local_lane=$!
+trap 'kill -KILL "$local_lane"; exit 130' INT TERM
 status=0
 "${apart[@]}" bash -c 'node_modules/.bin/vitest run --project "disk-*" || exit' || status=$?
 wait "$local_lane"
