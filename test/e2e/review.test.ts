@@ -52,11 +52,13 @@ const bloomRun = once(async () => {
   return id;
 });
 
-async function importRun(run) {
+async function importRun(made) {
+  const run = { ...made, id: `imported-${randomInt(1e9)}` };
   const file = `${makeFolder({ 'run.json': JSON.stringify(analyse(run)) })}/run.json`;
   await editor.command('Patchbench: Import a Run');
   await editor.chooseFile(file);
   await editor.expectText(panel.locator('#status'), run.id);
+  return run.id;
 }
 
 /** Tries again, because the counts move the text as they arrive. */
@@ -280,6 +282,9 @@ test('markup in an imported run shows as text, and its conditions can be compare
   await page
     .locator('.notification-list-item .monaco-button', { hasText: 'Compare with One of Mine' })
     .click();
+  await page.locator('.quick-input-title', { hasText: 'Compare it with' }).waitFor();
+  // The list draws only the rows that are in view.
+  await page.keyboard.insertText(await bloomRun());
   await editor.rows.filter({ hasText: await bloomRun() }).click();
   const preview = page
     .frameLocator('iframe.webview.ready >> visible=true >> nth=-1')
@@ -293,7 +298,7 @@ test('markup in an imported run shows as text, and its conditions can be compare
 
 test('in three themes, with one comparison and with 48, nothing is clipped', async () => {
   const real = await bloomRun();
-  await importRun({ ...makeLargeRun(), id: 'forty-eight' });
+  const large = await importRun(makeLargeRun());
   await editor.command('Notifications: Clear All Notifications');
   for (const [theme, kind] of [
     ['Light Modern', 'vscode-light'],
@@ -304,7 +309,7 @@ test('in three themes, with one comparison and with 48, nothing is clipped', asy
     await editor.rows.filter({ hasText: 'Modern' }).first().waitFor();
     await page.locator('.quick-input-box input').fill(theme);
     await editor.rows.filter({ hasText: theme }).first().click();
-    for (const id of [real, 'forty-eight']) {
+    for (const id of [real, large]) {
       await editor.openRun(id);
       await panel.locator(`body.${kind}`).waitFor();
       await page.waitForTimeout(500);
@@ -315,7 +320,7 @@ test('in three themes, with one comparison and with 48, nothing is clipped', asy
 });
 
 test('a case is chosen by keyboard', async () => {
-  await importRun({ ...makeLargeRun(), id: 'for-the-keyboard' });
+  await importRun(makeLargeRun());
   await panel.locator('.row[aria-pressed=true]').focus();
   await page.keyboard.press('End');
   await editor.expectText(panel.locator('.headline .case'), 'pgstatindex, io_uring, read 2 ms');

@@ -39,7 +39,9 @@ export function storedRunCommands(runList: RunList, runner: Runner, panel: Panel
     if (items.length === 0) {
       throw new InputError(`There is no ${word}. Start one with "Benchmark This Patch".`);
     }
-    return (await vscode.window.showQuickPick(items, { title, matchOnDetail: true }))?.detail;
+    // A page that is loading takes the focus.
+    const options = { title, matchOnDetail: true, ignoreFocusOut: true };
+    return (await vscode.window.showQuickPick(items, options))?.detail;
   }
   const withRun =
     (title: string, action: (result: Result) => Promise<void>, kind?: Kind) =>
