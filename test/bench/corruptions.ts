@@ -2,12 +2,7 @@
  * Edits for `writePatch` that each make one executor node or data type give wrong values, without an error.
  * The files were drawn at random. They measure the built-in workloads, so no workload may be tuned to them.
  */
-
-const inNode = (name, text, replacement) => [[`src/backend/executor/node${name}.c`, text, replacement]];
-const inType = (name, text, replacement) => [[`src/backend/utils/adt/${name}.c`, text, replacement]];
-
-/** The first `text` in a function, with all that leads up to it as $1. */
-const within = (name, text) => new RegExp(`^(${name}\\([^]*?)${text.replace(/[^\w\s]/g, '\\$&')}`, 'm');
+import { inNode, inType, within } from './edits';
 
 export const CORRUPTIONS = {
   // Only the order: now and then a group is sorted in two pieces.

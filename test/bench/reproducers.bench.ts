@@ -1,0 +1,34 @@
+/** Each planted regression loses on its own reproducer, so a search that misses it has missed something. */
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { patchbenchIn, writePatch } from '../support/cli';
+import { temporaryFolders } from '../support/folders';
+import { figure } from './figures';
+import { SET_ASIDE } from './regressions/set-aside';
+import { TUNING } from './regressions/tuning';
+
+const makeFolder = temporaryFolders();
+const cli = patchbenchIn(makeFolder());
+const FLAGS = ['--disk', 'local', '--reps', '3', '--no-reach', '--no-layouts'];
+
+async function expectLoss(name, { edits, metric, reproducer }) {
+  const folder = makeFolder({ 'reproducer.sql': reproducer });
+  const patch = writePatch(folder, 'planted.patch', edits);
+  const workload = path.join(folder, 'reproducer.sql');
+  const [{ isInvalid, metrics }] = (await cli.json(['run', patch, '--workload', workload, ...FLAGS]))
+    .comparisons;
+  expect(isInvalid).toBe(false);
+  figure(name, metrics[metric].ratio.estimate, `times the base's ${metric}`, { least: 1.5 });
+}
+
+describe('for tuning', () => {
+  test.each(Object.entries(TUNING))('%s', expectLoss);
+});
+
+// By number, since a name would tell what the regression needs.
+describe('set aside', () => {
+  test.each(Object.values(SET_ASIDE).map((regression, index) => [`number ${index + 1}`, regression]))(
+    '%s',
+    expectLoss,
+  );
+});
