@@ -6,7 +6,18 @@ import tseslint from 'typescript-eslint';
 const PURE = ['model', 'analysis', 'report'];
 const PARTS = ['c-source', 'patches', 'meson', 'disk', 'postgres', 'workload'];
 // Each of these may use all that come before it.
-const LAYERS = ['git', 'store', 'machine', 'plan', 'prepare', 'measure', 'search', 'run', 'worker'];
+const LAYERS = [
+  'git',
+  'store',
+  'machine',
+  'plan',
+  'prepare',
+  'measure',
+  'search',
+  'explore',
+  'run',
+  'worker',
+];
 const ENGINE = [...PURE, 'system', 'sql', ...PARTS, ...LAYERS];
 
 /** The import rule: the folders that each may use besides itself. */

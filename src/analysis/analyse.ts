@@ -1,4 +1,4 @@
-import { omit } from 'es-toolkit';
+import { omit, pick } from 'es-toolkit';
 import { geometricMean, groupBy, unique } from '../model/collections';
 import { factsOf, lastFact } from '../model/facts';
 import type { JudgedName } from '../model/metrics';
@@ -12,6 +12,7 @@ import { exercisedBy } from './exercised';
 import { gainIn, gainOf } from './leading';
 import { failuresOf, outcomeOf, worstOf } from './outcome';
 import { stepOf } from './steps';
+import { exploredIn, findFor } from './explored';
 
 /** With `metric`, the same intervals are led by that. */
 export function analyse(run: Run, metric?: JudgedName): Result {
@@ -38,6 +39,7 @@ export function analyse(run: Run, metric?: JudgedName): Result {
       outcome: outcomes[index - 1]?.outcome,
     })),
     exercised: judged.flatMap(({ exercised }) => exercised ?? []),
+    explored: exploredIn(run, comparisons),
     comparisons,
     geometricMeans: judged.flatMap((each) => meanOf(each.comparisons)),
     failures,
@@ -70,7 +72,12 @@ export function comparisonsOf(
     .flatMap((benchCase) => {
       const own = samples.get(benchCase.id) ?? [];
       const all = others.flatMap((side) => compare(run, benchCase, side, own, metric) ?? []);
-      return all.map((each) => ({ ...each, step: stepOf(run, each, all, own) }));
+      const find = findFor(run, benchCase.workload);
+      return all.map((each) => ({
+        ...each,
+        step: stepOf(run, each, all, own),
+        ...(find?.side === each.side && pick(find, ['reproducer', 'growth', 'cause'])),
+      }));
     })
     .sort(worstFirst);
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { diskState } from '../disk/disk';
 import { startHelper, type RootAccess } from '../disk/helper-session';
-import { BUILD_FOLDER, CALLS_FOLDER } from '../meson/build-folder';
+import { BUILD_FOLDER, COUNTING_FOLDERS } from '../meson/build-folder';
 import { removeLineages } from '../meson/lineages';
 import { RunError } from '../model/errors';
 import { killServerProcesses } from '../postgres/strays';
@@ -53,7 +53,9 @@ const OUR_NAMES = {
 
 /** The cache's folder may be one that the user has things in too, and those stay. */
 export async function removeUncapped({ cache }: Home): Promise<void> {
-  for (const name of [BUILD_FOLDER, CALLS_FOLDER]) await removeLineages(path.join(cache, name));
+  for (const name of [BUILD_FOLDER, ...Object.values(COUNTING_FOLDERS)]) {
+    await removeLineages(path.join(cache, name));
+  }
   for (const [folder, ours] of Object.entries(OUR_NAMES)) {
     for (const name of await listFolder(path.join(cache, folder))) {
       if (ours.test(name)) await remove(path.join(cache, folder, name));

@@ -125,12 +125,13 @@ function makeReady<T>(started: ReadyServer, work: Work<T>): Promise<T> {
 async function runBefore(ready: ReadyServer, statements: Statement[]): Promise<void> {
   let waiting: Statement[] = [];
   for (const statement of statements) {
-    if (statement.shell === undefined) waiting.push(statement);
-    else {
-      await runUntimed(ready, waiting);
-      waiting = [];
-      await runScript(ready, statement.shell, statement.line);
+    if (statement.shell === undefined && !statement.isGenerator) {
+      waiting.push(statement);
+      continue;
     }
+    await runUntimed(ready, waiting);
+    waiting = statement.isGenerator ? await expandGenerators(ready.sender, [statement]) : [];
+    if (statement.shell !== undefined) await runScript(ready, statement.shell, statement.line);
   }
   await runUntimed(ready, waiting);
 }

@@ -23,8 +23,8 @@ export const SOURCE_PREFIX = '../source/';
 
 /** In the cache. Its name is compiled into every build, so another would give other binaries. */
 export const BUILD_FOLDER = 'workshop';
-/** The build that counts calls shares no object with the others, so it has a folder of its own. */
-export const CALLS_FOLDER = 'call-counting';
+/** The builds that count share no object with the others, so each kind has a folder of its own. */
+export const COUNTING_FOLDERS = { calls: 'call-counting', work: 'work-counting' };
 
 export interface BuildStep extends Command {
   title: string;
@@ -54,8 +54,8 @@ export interface BuildSpec extends Partial<Extras>, Lineage {
   checkOut(folder: string): Promise<void>;
   /** Files to compile for coverage. */
   instrument?: string[];
-  /** The server alone, in the folder of the build that counts calls. */
-  countsCalls?: boolean;
+  /** The server alone, in the folder of the builds that count this. */
+  counts?: keyof typeof COUNTING_FOLDERS;
   /** Not the build that the user is waiting to see. */
   isIncidental?: boolean;
 }
@@ -90,7 +90,7 @@ type State = z.infer<typeof stateSchema>;
  */
 export async function compile(builder: Builder, spec: BuildSpec): Promise<Compiled> {
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
-  const place = path.join(builder.home.cache, spec.countsCalls ? CALLS_FOLDER : BUILD_FOLDER);
+  const place = path.join(builder.home.cache, spec.counts ? COUNTING_FOLDERS[spec.counts] : BUILD_FOLDER);
   const ccachePlace = await bringToPlace(builder.home, place, spec);
   const stored = await readCached(path.join(place, 'state.json'), stateSchema);
   const isSound = stored !== undefined && (stored.busyInBoot ?? boot) === boot;
@@ -108,7 +108,7 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
   const env = await prepareCompiler(builder.toolchain, folder, ccache);
   const sandbox = widened(builder.toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
   const run = async (verb: string, argv: string[], more: Partial<BuildStep> = {}): Promise<void> => {
-    const title = `${verb} ${spec.sideName}${instrument.length > 0 || spec.countsCalls ? ' for coverage' : ''}`;
+    const title = `${verb} ${spec.sideName}${instrument.length > 0 || spec.counts ? ' for coverage' : ''}`;
     const outcome = await builder.runStep({
       title,
       sideName: spec.sideName,
@@ -146,11 +146,11 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
   }
 
   const artifacts = listArtifacts(build, spec.hasPrograms).filter(
-    ({ destination }) => !spec.countsCalls || !/^bin\/(?!postgres$)/.test(destination),
+    ({ destination }) => !spec.counts || !/^bin\/(?!postgres$)/.test(destination),
   );
   const targets = artifacts.flatMap(({ target }) => target ?? []);
   await run('Build', ['ninja', '-C', 'build', ...targets], {
-    env: { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '' },
+    env: { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '', PATCHBENCH_COUNT: spec.counts ?? '' },
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
   const compiled = listCompiled(build);

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { type CacheEntry } from '../system/cache';
 import { hashOf } from '../system/files';
 import { compile, type Builder, type BuildSpec } from './build-folder';
+import { forCounting } from './configuration';
 import { installArtifacts, serverBinaries } from './install';
 import { ensureBuilt } from './lineages';
 import { runTool } from './toolchain';
@@ -23,21 +24,8 @@ export async function ensureCallCountingBuild(
 ): Promise<CallCountingBuild> {
   const key = hashOf(tree, spec.configuration.key, FLAGS);
   return ensureBuilt(spec, [builder.home, 'coverage', key, symbolsSchema], async (folder) => {
-    const given = spec.configuration.options;
-    const ownFlags = given.find((option) => option.startsWith('-Dc_args='));
-    const options = [
-      ...given.filter((option) => !/^-D(buildtype|optimization|debug|b_lto|b_pch|c_args)=/.test(option)),
-      '-Dbuildtype=plain',
-      '-Db_pch=true',
-      ownFlags ? `${ownFlags} ${FLAGS}` : `-Dc_args=${FLAGS}`,
-    ];
-    const configuration = { options, key: hashOf(spec.configuration.key, FLAGS) };
-    const built = await compile(builder, {
-      ...spec,
-      configuration,
-      countsCalls: true,
-      isIncidental: true,
-    });
+    const configuration = forCounting(spec.configuration, FLAGS);
+    const built = await compile(builder, { ...spec, configuration, counts: 'calls', isIncidental: true });
     installArtifacts(built, folder);
     const real = await realpath(folder);
     const symbols: CallCountingBuild['value'] = {};

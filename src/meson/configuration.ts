@@ -43,3 +43,15 @@ export function configurationFor(
   const defaults = /default_options:[^\]]*\]/.exec(files.project)?.[0];
   return { options: list, key: hashOf(list, toolchain.compiler, files.options, defaults) };
 }
+
+/** The same features, with these compiler flags in place of the optimisation and the debug information. */
+export function forCounting({ options: given, key }: Configuration, flags: string): Configuration {
+  const ownFlags = given.find((option) => option.startsWith('-Dc_args='));
+  const options = [
+    ...given.filter((option) => !/^-D(buildtype|optimization|debug|b_lto|b_pch|c_args)=/.test(option)),
+    '-Dbuildtype=plain',
+    '-Db_pch=true',
+    ownFlags ? `${ownFlags} ${flags}` : `-Dc_args=${flags}`,
+  ];
+  return { options, key: hashOf(key, flags) };
+}

@@ -74,7 +74,9 @@ export async function prepareCompiler(
     await copyFile(packageFile('src/meson', WRAPPER), path.join(bin, name));
     await chmod(path.join(bin, name), 0o755);
   }
-  await copyFile(packageFile('src/meson/flush-counts.h'), path.join(bin, 'flush-counts.h'));
+  for (const name of ['flush-counts.h', 'counting-stubs.c']) {
+    await copyFile(packageFile('src/meson', name), path.join(bin, name));
+  }
   return {
     PATH: `${bin}:${(toolchain.sandbox ?? process).env.PATH}`,
     // ccache hashes all four, and they differ between a terminal and an editor.
@@ -89,6 +91,7 @@ export async function prepareCompiler(
     PATCHBENCH_CXX: process.env.CXX || 'c++',
     PATCHBENCH_CCACHE: toolchain.hasCcache ? '1' : '',
     PATCHBENCH_COVER: '',
+    PATCHBENCH_COUNT: '',
     // Meson would take these in, and no recipe would know.
     CFLAGS: undefined,
     CPPFLAGS: undefined,

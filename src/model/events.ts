@@ -1,5 +1,5 @@
 export type Activity =
-  'wait' | 'build' | 'search' | 'load' | 'provision' | 'sample' | 'reach' | 'count' | 'profile';
+  'wait' | 'build' | 'search' | 'explore' | 'load' | 'provision' | 'sample' | 'reach' | 'count' | 'profile';
 
 export type RunEvent =
   | { type: 'progress'; activity: Activity; message: string; remainingSeconds?: number }

@@ -66,7 +66,7 @@ const SAMPLING_OPTIONS = {
       '--time-limit',
       'TIME',
       duration(),
-      `the seconds for all sampling; default: ${DEFAULT_SECONDS_PER_CASE} for each case`,
+      `the seconds for all exploring and sampling; default: ${DEFAULT_SECONDS_PER_CASE} for each case`,
     ),
     isSetting: true,
   },
@@ -119,7 +119,18 @@ const SAMPLING_OPTIONS = {
   profile: toggle('--profile', 'record each side with perf, untimed'),
 };
 
-const OPTIONS = { ...BUILD_OPTIONS, ...DISK_OPTIONS, ...SAMPLING_OPTIONS };
+const EXPLORING_OPTIONS = {
+  explore: {
+    ...toggle('--no-explore', 'look for inputs on which the patch loses, after a search for its workloads'),
+    isSetting: true,
+  },
+  seed: {
+    ...single('--seed', 'N', wholeNumber(0, 2 ** 31 - 1), 'another one makes the explorer try other inputs'),
+    default: 1,
+  },
+};
+
+const OPTIONS = { ...BUILD_OPTIONS, ...DISK_OPTIONS, ...SAMPLING_OPTIONS, ...EXPLORING_OPTIONS };
 
 type ValuesOf<Table extends Record<string, { schema: z.ZodType }>> = {
   [K in keyof Table]?: z.infer<Table[K]['schema']>;
@@ -128,7 +139,11 @@ export type BuildOptions = ValuesOf<typeof BUILD_OPTIONS>;
 export type DiskOptions = ValuesOf<typeof DISK_OPTIONS>;
 export type SamplingOptions = ValuesOf<typeof SAMPLING_OPTIONS>;
 /** Stored runs and recipes call these the conditions. */
-export type Options = AxisOptions & BuildOptions & DiskOptions & SamplingOptions;
+export type Options = AxisOptions &
+  BuildOptions &
+  DiskOptions &
+  SamplingOptions &
+  ValuesOf<typeof EXPLORING_OPTIONS>;
 export type DiskChoice = NonNullable<DiskOptions['disk']>;
 
 type Listed = Option<unknown> & { name: keyof Options; group: string };
@@ -141,6 +156,7 @@ export const OPTION_LIST = Object.entries({
   'Builds and data': BUILD_OPTIONS,
   'The disk': DISK_OPTIONS,
   Sampling: SAMPLING_OPTIONS,
+  Exploring: EXPLORING_OPTIONS,
 }).flatMap(([group, table]) =>
   Object.entries<Option<unknown>>(table).map(([name, option]) => ({ ...option, name, group }) as Listed),
 );

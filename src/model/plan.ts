@@ -96,17 +96,18 @@ export const optionsSchema = z.strictObject(
   ),
 ) as z.ZodType<Options>;
 
-export const screeningSchema = z.object({
-  workload: z.string(),
-  variation: z.string(),
-  /** The base's over the side's, for the side that did worst. None if it could not be measured. */
-  gain: z.number().optional(),
-});
-
-/** What a hunt screened. Its figures chose the cases, and so are biased, and no verdict rests on them. */
+/** What a timed hunt screened, in a run that release 0.3 stored. No verdict rests on its figures. */
 const huntSchema = z.object({
-  /** With its name among the run's workloads, if it was measured again. */
-  tried: z.array(screeningSchema.extend({ confirmedAs: z.string().optional() })),
+  tried: z.array(
+    z.object({
+      workload: z.string(),
+      variation: z.string(),
+      /** The base's over the side's, for the side that did worst. None if it could not be measured. */
+      gain: z.number().optional(),
+      /** Its name among the run's workloads, if it was measured again. */
+      confirmedAs: z.string().optional(),
+    }),
+  ),
   /** The variations that the time limit left out. */
   untried: z.int(),
 });
@@ -143,8 +144,8 @@ export const planSchema = z.object({
   reachingWorkloads: z.array(z.string()),
   /** Until a search has chosen, `workloads` are those whose @reaches fits, or with `isPicked` the user's. */
   search: z.object({ focus: z.string().optional(), isPicked: z.boolean().optional() }).optional(),
-  /** Until a hunt has chosen, and left `hunt`. */
-  willHunt: z.boolean().optional(),
+  /** Until the explorer has added what it found to `workloads`. */
+  explores: z.enum(['review', 'hunt']).optional(),
   hunt: huntSchema.optional(),
   /** Whether the sides that are numbered from 0001 are the commits of a series. Without it, their names tell. */
   isSeries: z.boolean().optional(),

@@ -1,4 +1,5 @@
 import type { Bisection } from './bisection';
+import type { Cause, Explored, Growth } from './exploration';
 import type { JudgedName, Metrics, Unit } from './metrics';
 import type { Options } from './options';
 import type { Doubt, Failure, Outcome } from './outcome';
@@ -143,6 +144,10 @@ export interface Comparison extends Omit<Case, 'id'> {
   instructionsCountedBy?: InstructionCount['countedBy'];
   instructionShifts?: InstructionShift[];
   findings: Finding[];
+  /** These three for a case that the explorer found. */
+  reproducer?: string;
+  growth?: Growth;
+  cause?: Cause;
   /** For the page alone: the leading metric's gain as it stood after fewer pairs. */
   history?: (Ratio & { pairs: number })[];
 }
@@ -177,6 +182,7 @@ interface Derived extends Run {
   doubts: Doubt[];
   sides: { name: string; tree: string; commit?: string; subject: string; outcome?: Outcome }[];
   exercised: Exercised[];
+  explored?: Explored;
   /** Worst first. */
   comparisons: Comparison[];
   /** By side, over the comparisons that are valid and not known to have missed its code. */

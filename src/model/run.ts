@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { stepSchema } from './bisection';
-import { failureSchema, workloadFailureSchema } from './outcome';
-import { planSchema, screeningSchema } from './plan';
+import { findSchema, progressSchema } from './exploration';
+import { failureSchema } from './outcome';
+import { planSchema } from './plan';
 import { sampleSchema, samplingSchema, type Sample } from './sample';
 
 export const FORMAT_VERSION = 1;
@@ -144,12 +145,9 @@ export const factSchema = z.discriminatedUnion('type', [
     /** The sides that the time limit stopped. */
     outOfTime: z.array(z.string()).optional(),
   }),
-  z.object({
-    type: z.literal('screened'),
-    ...screeningSchema.shape,
-    faults: z.array(workloadFailureSchema),
-    seconds: z.number(),
-  }),
+  z.object({ type: z.literal('explored'), ...progressSchema.shape }),
+  z.object({ type: z.literal('unexplored'), reason: z.string() }),
+  z.object({ type: z.literal('found'), ...findSchema.shape }),
   z.object({ type: z.literal('step'), ...stepSchema.shape }),
   /** A commit of a bisection that does not build or run. */
   z.object({ type: z.literal('skip'), place: z.int(), reason: z.string() }),

@@ -14,10 +14,14 @@ export const LATENCY_CURVE: NextRun = {
 
 /** As they were measured, or what is still to choose them. A recipe has them too, but not their paths. */
 function workloadsOf(
-  { workloads, search, willHunt }: Plan,
+  { workloads, search, explores }: Plan,
   give: (workload: WorkloadSource) => string | WorkloadSource = sourceOf,
 ): Partial<Request> {
-  return { ...search, hunt: willHunt, workloads: search && !search.isPicked ? [] : workloads.map(give) };
+  return {
+    ...search,
+    hunt: explores === 'hunt',
+    workloads: search && !search.isPicked ? [] : workloads.map(give),
+  };
 }
 
 /** The same trees, workloads and conditions once more. */

@@ -71,7 +71,11 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
     sources: sourcesOf(request),
     reachingWorkloads: reaching.map(referenceTo),
     search: needsSearch ? { focus, isPicked } : undefined,
-    willHunt: request.hunt || undefined,
+    explores: request.hunt
+      ? 'hunt'
+      : needsSearch && conditions.explore !== false && !shard
+        ? 'review'
+        : undefined,
     isSeries: recipe ? undefined : !!request.eachCommit,
   };
   return { plan: await planCases(repo, outline, workloads), blobs };

@@ -1,13 +1,16 @@
 /** Which of the workloads that a search found are measured. */
 import { unique } from '../model/collections';
+import { control } from '../model/controls';
+import { InputError } from '../model/errors';
+import { abridge } from '../model/format';
 import type { Plan, WorkloadSource } from '../model/plan';
 import type { Search, Suggestion } from '../model/suggestion';
 import { referenceTo } from '../workload/catalogue';
-import { parseWorkload } from '../workload/parse';
-import { isTakenOnItsHint } from './workloads';
+import { parseWorkload, type Workload } from '../workload/parse';
+import { changedFunctions, isTakenOnItsHint } from './workloads';
 
-/** A loss may be on a workload that adds no line to the cover, so a hunt takes more. */
-const HUNTED = 3;
+/** A review is meant to be waited for. */
+const SECONDS_PER_CASE = 25;
 
 export function referenceOf({ workload: name, path }: Suggestion): string {
   return referenceTo({ name, path });
@@ -24,8 +27,7 @@ export function keptBy({ search, workloads }: Plan): string[] {
 export function choiceOf(plan: Plan, { suggestions, faults }: Search): string[] {
   const failing = suggestions.filter((each) => faults.some(({ workload }) => workload === each.workload));
   const best = plan.search?.isPicked ? [] : suggestions.filter(({ isChosen }) => isChosen);
-  const more = plan.willHunt ? suggestions.filter(({ source }) => source !== 'regress').slice(0, HUNTED) : [];
-  return unique([...failing.map(referenceOf), ...keptBy(plan), ...[...best, ...more].map(referenceOf)]);
+  return unique([...failing.map(referenceOf), ...keptBy(plan), ...best.map(referenceOf)]);
 }
 
 /** Each at the size that the search fitted to the patch. One that was kept is measured as its file says. */
@@ -39,4 +41,23 @@ export function asFitted(
     const found = suggestions.find(({ workload, path }) => !path && workload === name);
     return found && !kept.includes(name) ? { name, text: found.text } : name;
   });
+}
+
+/** Workloads that were found, and are quick, share a short time limit unless the user gave one. */
+export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes'>>(
+  plan: T,
+  workloads: Workload[],
+): T {
+  const { conditions, notes } = plan;
+  const isQuick = workloads.every(({ path, kind }) => !path && kind === 'cpu');
+  if (!isQuick || conditions.reps || conditions.timeLimitSeconds) return plan;
+  const timeLimitSeconds = SECONDS_PER_CASE * Math.max(2, workloads.length);
+  const note = `The workloads were found by a search, and share a time limit of ${timeLimitSeconds} s.`;
+  return { ...plan, conditions: { ...conditions, timeLimitSeconds }, notes: [...notes, note] };
+}
+
+export function nothingFoundFor(plan: Plan, focus: string | undefined, notes: string[]): InputError {
+  const what = focus ?? (abridge(changedFunctions(plan.sides), 5) || 'what changed');
+  const cause = `No workload and no test was found that runs ${what}. Write one, and name it with ${control('--workload')}.`;
+  return new InputError([cause, ...notes].join('\n'));
 }

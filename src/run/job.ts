@@ -14,7 +14,7 @@ import { makeHome, packageVersion } from '../system/paths';
 import { describeMachine } from '../system/procfs';
 import { findInstructionCounters, requirePerf, requireTools } from '../system/tools';
 import { bisect } from './phases/bisect';
-import { hunt } from './phases/hunt';
+import { explore } from './phases/explore';
 import { measure } from './phases/measure';
 import type { Phase } from './phases/phase';
 import { search } from './phases/search';
@@ -22,12 +22,12 @@ import { amended, conductAndRecord, type Conducted, type MorePairs, type Resumpt
 import type { Services } from './services';
 import { withTestbed, type Testbed } from './testbed';
 
-const PHASES: Phase[] = [search, hunt, bisect, measure];
+const PHASES: Phase[] = [search, explore, bisect, measure];
 
 export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
   const { home, emit } = services;
   requireWorkloads(plan);
-  const summary = plan.search || plan.willHunt ? [] : [planSummary(plan, await estimateSampling(home, plan))];
+  const summary = plan.search || plan.explores ? [] : [planSummary(plan, await estimateSampling(home, plan))];
   emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
   await requireToolsFor(plan);
   await requireRoomForLoads(plan, home, services.cacheCapBytes);

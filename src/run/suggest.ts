@@ -10,7 +10,7 @@ import { judgedMetric } from '../model/metrics';
 import { countsInstructions, valueOrDefault } from '../model/options';
 import type { Plan } from '../model/plan';
 import { searchSchema, type Search } from '../model/suggestion';
-import { buildSides } from '../prepare/builds';
+import { buildSides, type BuiltSide } from '../prepare/builds';
 import { searchSide } from '../search/search-side';
 import { ensureSurvey, type Survey } from '../search/survey';
 import { journalInMemory } from '../store/journal';
@@ -24,20 +24,29 @@ import type { Holdings } from './services';
 /** Raised when a search would find something else. */
 const FORMAT = 1;
 
-export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<Search> {
-  const { repo, builder, home, cacheCapBytes, emit } = holdings;
-  const { focus } = plan.search ?? {};
+/** The base, then the sides that have code of their own to run. */
+export async function buildChanged(
+  { repo, builder, emit }: Holdings,
+  plan: Plan,
+): Promise<[BuiltSide, ...BuiltSide[]]> {
   // The last commit of a series has the changes of all.
   const early = commitsOf(plan).slice(0, -1);
   const wanted = plan.sides.filter((side) => !early.includes(side.name) && codeChanges(side).length > 0);
   const journal = journalInMemory(newRun({ ...plan, workloads: [], sides: [plan.sides[0], ...wanted] }));
+  const [base, ...sides] = await buildSides(repo, builder, journal, emit);
+  if (!base) throw new RunError('The base was not built.');
+  return [base, ...sides];
+}
+
+export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<Search> {
+  const { repo, builder, home, cacheCapBytes } = holdings;
+  const { focus } = plan.search ?? {};
   await requireCoverage(builder.toolchain).catch((error: unknown) => {
     throw new RunError(
       `Workloads cannot be searched for: ${messageOf(error)}. Name one with ${control('--workload')}.`,
     );
   });
-  const [base, ...sides] = await buildSides(repo, builder, journal, emit);
-  if (!base) throw new RunError('The base was not built.');
+  const [base, ...sides] = await buildChanged(holdings, plan);
 
   const all = (await loadCatalogue(repo.root)).workloads.filter(isPlain);
   const needsPgbench =

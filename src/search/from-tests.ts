@@ -6,14 +6,14 @@ import { SideFailure } from '../measure/sampler';
 import { sum } from '../model/collections';
 import type { BuiltSide } from '../prepare/builds';
 import type { Workload } from '../workload/parse';
-import { neededFor, standsAlone, type TriedStatement } from '../workload/test-history';
+import { standsAlone, type TriedStatement } from '../workload/test-history';
 import type { TestStatement } from '../workload/test-script';
 import { bestRates, isThin, isWanted, rank, worthOf, type HunkCounts, type Tried } from './ranking';
 import { byCalls, byTopic, functionsBeside, functionsOfHunks } from './shortlist';
 import type { Survey } from './survey';
 import { tryDifferences } from './test-differences';
 import { runScript, type CoveredSide } from './test-statements';
-import { listSuites, readScript, type Suite } from './test-suites';
+import { listSuites, withNeeded, type Suite } from './test-suites';
 import { catching, inNewSessions, workloadOf } from './test-workload';
 import { NO_DATA, type Trials } from './trials';
 import type { Trial } from './try-workload';
@@ -83,7 +83,10 @@ export async function tryTests(search: SideSearch): Promise<void> {
     if (!suite || search.isOver() || search.isCondemned()) break;
     search.say(`Comparing the rows of ${file}`);
     await orNote(file, async () => {
-      await tryStatements(search, await withNeeded(search, suite, file), { ...NONE, deadline });
+      await tryStatements(search, await withNeeded(search.repo, search.side.tree, suite, file), {
+        ...NONE,
+        deadline,
+      });
     });
   }
   for (const [file, history] of histories) {
@@ -97,18 +100,6 @@ export async function tryTests(search: SideSearch): Promise<void> {
   if (isCutShort && !isAllRun) {
     notes.push(`The search ended after ${done.size} of the test scripts that call the changed functions.`);
   }
-}
-
-/** A script's statements, after those of other scripts that they need. */
-async function withNeeded({ repo, side }: SideSearch, suite: Suite, file: string): Promise<TestStatement[]> {
-  const statements = await readScript(repo, side.tree, suite, file);
-  const earlier: TestStatement[] = [];
-  for (const needed of suite.scripts.find((script) => script.file === file)?.needs ?? []) {
-    const all = await readScript(repo, side.tree, suite, needed);
-    // Of a test that is not there to set things up, only what it leaves behind.
-    earlier.push(...all.filter(({ meaning }) => !['set', 'update', 'delete'].includes(meaning.verb)));
-  }
-  return [...neededFor(earlier, statements), ...statements];
 }
 
 /** Gives what was run. */
@@ -125,7 +116,7 @@ async function tryScript(
     hunks.some(
       ({ newStart, newCount }) => line < newStart + newCount && newStart < line + sql.split('\n').length,
     );
-  return tryStatements(search, await withNeeded(search, suite, file), {
+  return tryStatements(search, await withNeeded(search.repo, search.side.tree, suite, file), {
     isEligible: (statement) => statement.file === file && isNew(statement),
     areAuthors: !!hunks,
     deadline,

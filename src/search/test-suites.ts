@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readObjects, type Repository } from '../git/repository';
 import { groupBy, unique } from '../model/collections';
 import { readTestScript, type TestStatement } from '../workload/test-script';
+import { neededFor } from '../workload/test-history';
 
 export interface Suite {
   folder: string;
@@ -68,4 +69,21 @@ export async function readScript(
   );
   for (const [index, load] of loads.entries()) load.copyData = data[index]?.toString() ?? '';
   return statements;
+}
+
+/** A script's statements, after those of other scripts that they need. */
+export async function withNeeded(
+  repo: Repository,
+  tree: string,
+  suite: Suite,
+  file: string,
+): Promise<TestStatement[]> {
+  const statements = await readScript(repo, tree, suite, file);
+  const earlier: TestStatement[] = [];
+  for (const needed of suite.scripts.find((script) => script.file === file)?.needs ?? []) {
+    const all = await readScript(repo, tree, suite, needed);
+    // Of a test that is not there to set things up, only what it leaves behind.
+    earlier.push(...all.filter(({ meaning }) => !['set', 'update', 'delete'].includes(meaning.verb)));
+  }
+  return [...neededFor(earlier, statements), ...statements];
 }

@@ -14,8 +14,8 @@ import { resumeJob, startJob } from '../run/job';
 import type { Services } from '../run/services';
 import type { Format } from '../store/formats';
 import { readRun } from '../store/journal';
-import { findRunId, listRuns } from '../store/store';
-import type { Home } from '../system/paths';
+import { callToConfirm, findRunId, listRuns } from '../store/store';
+import { findHome, type Home } from '../system/paths';
 import { failOnFlag, finishRun, formatFlag, type OutputOptions } from './output';
 import { print, printJson, say } from './progress';
 import { commandWithRunOptions, movedFlag, parser } from './run-options';
@@ -29,7 +29,7 @@ export function addMeasureCommands(program: Command): void {
     .argument('[PATCH...]', 'files, folders, archives or mails; with none, --rev, else the working tree')
     .addOption(formatFlag)
     .addOption(failOnFlag)
-    .option('--hunt', 'look for the shape of data, size or setting on which the patch loses')
+    .option('--hunt', 'explore for the whole time limit, 30 minutes by default, and from named workloads too')
     .option('--dry-run', 'show the plan, and build nothing')
     .action(async (patches, options) => {
       const { request, notes } = await readRequest(patches, process.env);
@@ -37,6 +37,17 @@ export function addMeasureCommands(program: Command): void {
     });
 
   addBisectCommand(program);
+
+  program
+    .command('confirm')
+    .description('tell a run that is exploring to stop, and to measure what it has found')
+    .argument('[ID]', 'default: the newest run')
+    .action(async (wanted) => {
+      const home = findHome();
+      const id = await findRunId(home, wanted ?? (await listRuns(home))[0]?.id ?? '');
+      await callToConfirm(home, id);
+      say(`Run ${id} goes on to confirm what it has found.`);
+    });
 
   program
     .command('resume')

@@ -47,10 +47,10 @@ export function parseWorkload({ name, path, files, text: raw }: WorkloadSource):
   const queries = readQueries(outline, headers, fail);
 
   const named = (wanted: string): Section[] => outline.sections.filter((each) => each.name === wanted);
-  function statementsOf(wanted: string, extra?: '\\!'): Statement[] {
+  function statementsOf(wanted: string, ...extras: '\\!'[]): Statement[] {
     const [section, second] = named(wanted);
     if (second) throw fail(second.line, `a second @${wanted}. Join the two sections.`);
-    return readStatements(section?.pieces ?? [], fail, extra);
+    return readStatements(section?.pieces ?? [], fail, ...extras);
   }
   const sessions = Math.max(
     ...queries.map(({ backgrounds }) => sum(backgrounds.map((each) => each.sessions))),

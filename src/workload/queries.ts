@@ -83,7 +83,7 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
   const piecesOf = (some: Section[]): Piece[] => some.flatMap(({ pieces }) => pieces);
   const later = outline.sections.filter(({ name }) => name !== 'setup');
   const script = setupScriptOf(outline.preamble, named('setup'));
-  const before = readStatements(piecesOf(named('before')), fail, '\\!');
+  const before = readStatements(piecesOf(named('before')), fail, '\\!', '\\gexec');
   const pgbench = timed.name === 'pgbench' ? named('pgbench') : undefined;
   const measure = pgbench ? [] : readStatements(timed.pieces, fail, '\\gexec');
   const query: Query = {

@@ -17,11 +17,11 @@ export function isDisplayOnly(piece: Piece): boolean {
   return piece.kind === 'meta' && DISPLAY.test(piece.text.trim());
 }
 
-/** A statement stands here once for each time that it is sent. `extra` is a further command that the section takes. */
+/** A statement stands here once for each time that it is sent. `extras` are further commands that the section takes. */
 export function readStatements(
   pieces: Piece[],
   fail: (line: number, problem: string) => Error,
-  extra?: '\\!' | '\\gexec',
+  ...extras: ('\\!' | '\\gexec')[]
 ): Statement[] {
   const statements: Statement[] = [];
   for (const piece of pieces) {
@@ -29,12 +29,13 @@ export function readStatements(
     if (piece.kind !== 'meta' || isDisplayOnly(piece)) continue;
     const command = piece.text.trim();
     const [name] = command.split(/\s/);
-    if (name === '\\copy' || (name === extra && name === '\\!')) {
+    const extra = extras.find((each) => each === name);
+    if (name === '\\copy' || extra === '\\!') {
       statements.push(name === '\\copy' ? copyOf(piece, fail) : shellOf(piece));
       continue;
     }
     const isWatch = name === '\\watch';
-    if (!isWatch && name !== extra && !SEND.test(command)) {
+    if (!isWatch && !extra && !SEND.test(command)) {
       throw fail(
         piece.line,
         `of psql's backslash commands, ${name} works only in @setup. Move it there, or write plain SQL.`,
@@ -50,7 +51,7 @@ export function readStatements(
     // With nothing typed before it, psql sends the last statement again.
     const last = piece.endsStatement ? statements.pop() : statements.at(-1);
     if (!last) throw fail(piece.line, 'there is no statement in this section for it to send.');
-    const sent = name === extra ? { ...last, isGenerator: true } : last;
+    const sent = extra ? { ...last, isGenerator: true } : last;
     statements.push(...Array<Statement>(count).fill(sent));
   }
   return statements;

@@ -22,7 +22,7 @@ import { measure } from './measure';
 import type { Phase } from './phase';
 
 export const bisect: Phase = {
-  isDue: (run) => analyse(run).outcome === 'unfinished',
+  isDue: (run) => !!run.plan.commits && analyse(run).outcome === 'unfinished',
   conduct: conductBisection,
 };
 

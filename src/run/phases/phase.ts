@@ -24,13 +24,13 @@ export async function replan(
   workloads: Workload[],
   faults: Failure[],
 ): Promise<void> {
-  requireOptionsToApply(outline.conditions, workloads);
+  if (workloads.length > 0) requireOptionsToApply(outline.conditions, workloads);
   const plan = await planCases(repo, outline, workloads);
   await requireRoomForLoads(plan, home, cacheCapBytes);
   const lines = [
-    `Chosen: ${workloads.map(referenceTo).join(', ')}`,
+    `Chosen: ${workloads.map(referenceTo).join(', ') || 'nothing so far'}`,
     ...difference(plan.notes, journal.run.plan.notes),
-    ...(plan.willHunt ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
+    ...(plan.explores ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
   ];
   await journal.save({ type: 'plan', plan: omit(plan, ['sides']) });
   emit({ type: 'plan', message: lines.join('\n') });

@@ -1,0 +1,135 @@
+/**
+ * The explorer's loop. Every choice in it goes by counts and by the seed. The clock, and what psql shows, only say
+ * where it stops.
+ */
+import { maxBy, sortBy } from 'es-toolkit';
+import type { Counted, Lead } from '../model/exploration';
+import type { Draw } from './draw';
+import { findOfCost, findOfWrong, LEAST_COUNTED, type Found, type Handler } from './hand-over';
+import type { Entry, Held, Pool } from './pool';
+import { dataKeyOf } from './script';
+import { KINDS, type Signal } from './signals';
+import type { Tryout } from './tryout';
+import type { Varied, Varier } from './vary/vary';
+
+export interface Climb {
+  tryout: Tryout;
+  varier: Varier;
+  draw: Draw;
+  handler: Handler;
+  /** It does not end just because it has found a loss, or finds nothing new. */
+  isHunt: boolean;
+  /** False once no more should be varied. */
+  goesOn(): Promise<boolean>;
+  keep(found: Found): Promise<void>;
+}
+
+/** Variations are drawn so many at a time, since those with the same data share a load. */
+const BATCH = 4;
+/** A lead this large is made into a script once it has not risen for `RIPE` candidates. */
+const [SURE, RIPE] = [1.5, 60];
+/** In candidates: a review goes on so long after a loss, for a larger one, and after its last news. */
+const [AFTER_A_LOSS, STALLED] = [250, 1200];
+const MOST_SUSPECTS = 6;
+const LAST_LEADS = 3;
+
+function ratioOf({ value }: Signal): number {
+  return 1 + 2 ** value;
+}
+
+function metricOf({ key }: Signal): Counted {
+  return key.split(' ')[1] as Counted;
+}
+
+/** The largest first. */
+function leadsAmong(pool: Pool, kind: 'loss' | 'gain'): Held[] {
+  const leads = [...pool.held.values()].filter((each) => each.kind === kind && ratioOf(each) >= 1.05);
+  return sortBy(leads, [({ value }) => -value]);
+}
+
+export function leadsIn(pool: Pool): Lead[] {
+  return leadsAmong(pool, 'loss').map((lead) => ({
+    metric: metricOf(lead),
+    ratio: ratioOf(lead),
+    function: lead.key.split(' ')[2] ?? '',
+    sql: (lead.entry.script.timed.findLast(({ sql }) => sql !== 'COMMIT')?.sql ?? '')
+      .replace(/\s+/g, ' ')
+      .slice(0, 200),
+  }));
+}
+
+export async function climb(search: Climb): Promise<void> {
+  const { tryout, draw, handler, isHunt } = search;
+  const { pool } = tryout;
+  let [largestShown, shownAt, newsAt, suspects] = [0, Infinity, tryout.candidates, 0];
+  /** By the counts. A smaller lead is most likely the same loss again. */
+  let largestRefined = 0;
+  const isOpen = ({ refinedAt = -Infinity, value }: Held): boolean => value > refinedAt + 1;
+
+  async function handOver(lead: Held, kind: 'loss' | 'gain'): Promise<void> {
+    lead.refinedAt = lead.value;
+    const found = await findOfCost(handler, lead.entry.script, metricOf(lead), kind);
+    if (found) await search.keep(found);
+    if (kind === 'gain' || !found) return;
+    largestShown = Math.max(largestShown, found.kind === 'fault' ? Infinity : found.ratio);
+    shownAt = Math.min(shownAt, tryout.candidates);
+  }
+
+  while (await search.goesOn()) {
+    const suspect = tryout.suspects.shift();
+    const found = suspect && suspects++ < MOST_SUSPECTS && (await findOfWrong(handler, suspect));
+    if (found) return search.keep(found);
+    if (largestShown === Infinity) return;
+    const ripe = leadsAmong(pool, 'loss').find(
+      (lead) =>
+        isOpen(lead) &&
+        ratioOf(lead) >= SURE &&
+        tryout.candidates - lead.since >= RIPE &&
+        (isHunt || ratioOf(lead) > largestRefined / 2),
+    );
+    if (ripe && ratioOf(ripe) > largestRefined / 8) {
+      largestRefined = Math.max(largestRefined, ratioOf(ripe));
+      await handOver(ripe, 'loss');
+    }
+    const isSatisfied =
+      (largestShown >= SURE && tryout.candidates - shownAt > AFTER_A_LOSS) ||
+      tryout.candidates - newsAt > STALLED;
+    if (isSatisfied && !isHunt) break;
+
+    const waiting = tryout.waiting.pop();
+    const parent = waiting ? waiting.parent : pool.next(draw);
+    if (!waiting && !parent) break;
+    for (const { script, kinds } of waiting
+      ? [{ ...waiting, kinds: [] }]
+      : variationsOf(search, parent as Entry)) {
+      const { news = [], cost = 5 } = (await tryout.try(script, parent)) ?? {};
+      const worth = Math.max(0, ...news.map(({ kind }) => KINDS[kind].effort)) / KINDS.loss.effort;
+      if (worth > 0.3) newsAt = tryout.candidates;
+      if (parent) parent.spent += cost;
+      (globalThis as any).DEBUG?.(script, kinds, news, cost, parent); // DEBUG
+      search.varier.learn(kinds, worth, cost);
+    }
+  }
+
+  for (const lead of leadsAmong(pool, 'loss').filter(isOpen).slice(0, LAST_LEADS)) {
+    if (largestShown === 0 && !handler.isHurried()) await handOver(lead, 'loss');
+  }
+  const gain = maxBy(leadsAmong(pool, 'gain'), ({ value }) => value);
+  if (gain && ratioOf(gain) >= LEAST_COUNTED && !handler.isHurried()) await handOver(gain, 'gain');
+}
+
+function variationsOf({ varier, draw }: Climb, parent: Entry): Varied[] {
+  const batch: Varied[] = [];
+  for (let tries = 0; batch.length < BATCH && tries < BATCH * 10; tries++) {
+    // Once single changes have been tried, two or three together may get further.
+    const further = Math.min(0.55, 0.15 + parent.spent / 8000);
+    const varied = varier.vary(
+      parent.script,
+      parent.tables,
+      1 + Number(draw.chance(further)) + Number(draw.chance(further / 2)),
+    );
+    if (varied) batch.push(varied);
+  }
+  const data = dataKeyOf(parent.script);
+  return sortBy(batch, [({ script }) => Number(dataKeyOf(script) !== data)]);
+}

@@ -1,0 +1,118 @@
+/** How a candidate went on the patched side, against the base. */
+import { maxBy } from 'es-toolkit';
+import { sum } from '../model/collections';
+import type { Cause, Counted } from '../model/exploration';
+import { hasDefinedRows, named, wordsIn } from '../sql/functions';
+import type { ChangedCode } from './changed-code';
+import type { Reading, Trial } from './compare';
+import type { Execution } from './execute';
+import type { Both } from './lab';
+import { meaningOfStep, stepsOf, type Script } from './script';
+import type { Work } from './work-counter';
+
+/** Added to both counts, so that a difference which nobody would mind gives no large ratio. */
+const PADDING: Record<Counted, number> = {
+  elapsed: 2000,
+  memory: 0,
+  wal: 500,
+  size: 2 ** 15,
+  temp: 2 ** 19,
+  writes: 100,
+};
+
+export function amountIn(reading: Execution & Partial<Reading>, metric: Counted): number {
+  return (metric === 'elapsed' ? reading.passes : reading[metric]) ?? 0;
+}
+
+/** The side's over the base's. It is 1 where the two did not do the same job, and a bound where one was stopped. */
+export function ratioIn(
+  { script, timed }: Pick<Trial, 'script'> & { timed?: Both<Execution> },
+  metric: Counted,
+): number {
+  if (!timed) return 1;
+  const [base, patch] = timed;
+  const endings = timed.flatMap(({ ending }) => ending?.kind ?? []);
+  const isFair =
+    endings.length === 0 ? !differInRows(script, timed) : endings.join() === 'over' && metric === 'elapsed';
+  const [before, after] = [amountIn(base, metric), amountIn(patch, metric)];
+  // A size is read only after a write.
+  if (!isFair || (before * after === 0 && (metric === 'size' || metric === 'memory'))) return 1;
+  const ratio = (after + PADDING[metric]) / (before + PADDING[metric]);
+  return endings.length > 0 && ratio < 2 && ratio > 0.5 ? 1 : ratio;
+}
+
+export function differInRows({ timed }: Script, [base, patch]: Both<Execution>): boolean {
+  return base.rows !== patch.rows && !timed.some((step) => meaningOfStep(step).verb === 'explain');
+}
+
+/** The last bits of these depend on the order of the rows. */
+const isInexact = named(
+  'float* real double random* point box circle polygon stddev* var_* variance corr regr_* covar_* ts_rank* *similarity',
+);
+
+/** Whether every correct server gives the same rows. */
+export function isDefined(script: Script): boolean {
+  // What reads no table goes through its series in order.
+  const open = stepsOf(script).filter(
+    (step) =>
+      !script.setup.includes(step) ||
+      meaningOfStep(step).relations.length !== (step.ending ? 0 : 1) ||
+      (meaningOfStep(step).verb === 'create' && meaningOfStep(step).type !== 'CreateTableAsStmt'),
+  );
+  const text = open.map(({ sql }) => sql.replace(/\bOFFSET 0\b/gi, '')).join('\n');
+  return hasDefinedRows(text) && !stepsOf(script).some(({ sql }) => wordsIn(sql).some(isInexact));
+}
+
+/** The side's passes less the base's, in each function. */
+export function shiftsIn([base, patch]: Both<Work>): [name: string, passes: number][] {
+  const shifts: [string, number][] = [];
+  for (const [name, passes] of patch.byFunction)
+    shifts.push([name, passes - (base.byFunction.get(name) ?? 0)]);
+  for (const [name, passes] of base.byFunction) if (!patch.byFunction.has(name)) shifts.push([name, -passes]);
+  return shifts;
+}
+
+/** Of the server's own, the one whose work grew most, or with a `sign` of -1 fell most. */
+export function grownIn(pair: Both<Work>, sign = 1): string {
+  const own = shiftsIn(pair).filter(([name]) => !name.includes(' '));
+  return maxBy(own, ([, passes]) => sign * passes)?.[0] ?? 'the server';
+}
+
+/** The changed line is the busiest one of the function whose own work moved most, on the side where it ran more. */
+export function causeIn(pair: Both<Work>, code: ChangedCode, sign = 1): Cause | undefined {
+  const blocks = code.watched.flatMap((sites, side) =>
+    [...(pair[side]?.blocks ?? [])].flatMap(([site, count]) => {
+      const watched = sites.get(site);
+      return watched ? { ...watched, count, side } : [];
+    }),
+  );
+  const moved = (name: string): number =>
+    Math.abs(
+      sum(blocks.filter((each) => each.function === name).map(({ count, side }) => (side ? count : -count))),
+    );
+  const ran = maxBy([...new Set(blocks.map((each) => each.function))], (name) =>
+    blocks.some((each) => each.function === name && (each.place ?? each.isAtEdge)) ? 1 + moved(name) : 0,
+  );
+  const block = maxBy(
+    blocks.filter((each) => each.function === ran && each.place),
+    ({ count, side }) => count * 2 + side,
+  );
+  const grown = grownIn(pair, sign);
+  if (block?.place)
+    return { function: grown, ...block.place, isRemoved: block.side === 0, within: block.function };
+  // It ran in the setup, or has no code of its own.
+  const hunks = code.changes.flatMap(({ path, hunks: all }) =>
+    all.filter(({ kind }) => kind !== 'inert').map((hunk) => ({ ...hunk, path })),
+  );
+  const hunk = hunks.find(({ functions }) => functions.includes(ran ?? '')) ?? hunks[0];
+  const isRemoved = hunk?.newCount === 0;
+  return (
+    hunk && {
+      function: grown,
+      path: hunk.path,
+      line: isRemoved ? hunk.oldStart : hunk.newStart,
+      isRemoved,
+      within: hunk.functions[0] ?? hunk.path,
+    }
+  );
+}

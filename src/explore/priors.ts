@@ -1,0 +1,71 @@
+/** What the text in and around a diff says to try first. It orders the search, and never limits it. */
+import { readObjects, type Repository } from '../git/repository';
+import { unique } from '../model/collections';
+import type { Change } from '../model/plan';
+import type { Connection } from '../postgres/connection';
+
+export interface Setting {
+  name: string;
+  /** Other than the one that it has. */
+  values: string[];
+  weight: number;
+}
+
+export interface Priors {
+  /** The changed files' names, and the lines near the hunks, with their comments. */
+  text: string;
+  /** The constants in those lines, and those that the changed functions were seen to compare with. */
+  numbers: Set<number>;
+  /** Those that a session may change. */
+  settings: Setting[];
+  isAboutPlans: boolean;
+}
+
+const NEAR_LINES = 25;
+const PLANNER = /\/(optimizer|statistics|partitioning)\/|selfuncs|typanalyze|\/(analyze|plancache)\.c$|cost/;
+
+const SETTINGS = `SELECT name, category ~ 'Method|Memory' AS "isUsual", array_remove(CASE vartype
+    WHEN 'bool' THEN ARRAY['on', 'off']
+    WHEN 'enum' THEN enumvals
+    ELSE ARRAY[min_val, least(greatest(setting::numeric, 1) * 50, max_val::numeric)::text] END, setting) AS values
+  FROM pg_settings
+  WHERE context IN ('user', 'superuser') AND vartype <> 'string' AND name !~ 'timeout|delay|seed|stack|^jit|^temp_file|^io_|read_only|^max_parallel_workers$|xml|bytea'
+    AND category ~ 'Query Tuning|Resource Usage|Vacuuming|Statement Behavior|Write-Ahead Log / Settings'
+  ORDER BY name`;
+
+export async function readPriors(
+  repo: Repository,
+  changes: Change[],
+  { client }: Connection,
+): Promise<Priors> {
+  const [near, whole]: [string[], string[]] = [changes.map(({ path }) => path), []];
+  for (const { oldBlob, newBlob, hunks } of changes) {
+    const texts = await readObjects(repo, [oldBlob ?? newBlob ?? '', newBlob ?? '']);
+    for (const [side, text = ''] of texts.map((each) => each?.toString()).entries()) {
+      whole.push(text);
+      for (const { oldStart, oldCount, newStart, newCount } of hunks) {
+        const [start, count] = side ? [newStart, newCount] : [oldStart, oldCount];
+        near.push(...text.split('\n').slice(Math.max(0, start - NEAR_LINES), start + count + NEAR_LINES));
+      }
+    }
+  }
+  const text = near.join('\n');
+  // A setting's variable is mostly its name, in one letter case or another.
+  const namesIn = (code: string): Set<string> =>
+    new Set(code.toLowerCase().replaceAll('_', '').match(/\w+/g));
+  const [nearNames, fileNames] = [namesIn(text), namesIn(whole.join())];
+  const { rows } = await client.query<Omit<Setting, 'weight'> & { isUsual: boolean }>(SETTINGS);
+  return {
+    text,
+    numbers: new Set(unique(text.match(/\b[1-9]\d{1,5}\b/g) ?? []).map(Number)),
+    settings: rows.map(({ name, values, isUsual }) => {
+      const bare = name.replaceAll('_', '');
+      return {
+        name,
+        values,
+        weight: nearNames.has(bare) ? 60 : fileNames.has(bare) ? 10 : isUsual ? 1 : 0.15,
+      };
+    }),
+    isAboutPlans: changes.some(({ path }) => PLANNER.test(path)),
+  };
+}

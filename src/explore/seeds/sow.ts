@@ -1,0 +1,115 @@
+/** Tries every statement that we have for a patch: those that call its functions first. */
+import { unique } from '../../model/collections';
+import type { Repository } from '../../git/repository';
+import type { BuiltSide } from '../../prepare/builds';
+import { byCalls, byInput, byTopic, functionsBeside, functionsOfHunks } from '../../search/shortlist';
+import type { Survey } from '../../search/survey';
+import { listSuites, withNeeded } from '../../search/test-suites';
+import type { Workload } from '../../workload/parse';
+import type { Variables } from '../../workload/statements';
+import type { ChangedCode } from '../changed-code';
+import type { Comparer } from '../compare';
+import type { Draw } from '../draw';
+import { Lost, type Lab } from '../lab';
+import type { Priors } from '../priors';
+import { LARGE } from '../refine';
+import type { Script } from '../script';
+import type { Tryout } from '../tryout';
+import { seedsIn } from './from-tests';
+import { seedsOf } from './from-workloads';
+import { callsOf, PLAIN_TABLES, statementsOn } from './generated';
+
+export interface Sources {
+  repo: Repository;
+  side: BuiltSide;
+  survey: Survey;
+  /** The run's own. */
+  chosen: Workload[];
+  catalogue: Workload[];
+  /** Those that the run gives. */
+  variables: Variables;
+}
+
+export interface Sower extends Sources {
+  lab: Lab;
+  comparer: Comparer;
+  tryout: Tryout;
+  code: ChangedCode;
+  priors: Priors;
+  draw: Draw;
+  /** To be awaited now and then. False once the exploration is to end. */
+  goesOn(): Promise<boolean>;
+}
+
+/** In milliseconds by the counts. Tests get twice as long while a part of the patch has not run. */
+const [WORKLOADS_MS, TESTS_MS] = [7000, 5000];
+const MOST_SCRIPTS = 10;
+
+export async function sow(sower: Sower): Promise<void> {
+  const { repo, side, survey, lab, comparer, tryout, code, priors } = sower;
+  async function tryAll(scripts: Script[], isLarge = false): Promise<void> {
+    for (const script of scripts)
+      if (await sower.goesOn()) await tryout.try(script, undefined, isLarge ? LARGE : undefined);
+  }
+  const groups = functionsOfHunks(code.changes);
+  const files = await functionsBeside(repo, side.tree, code.changes);
+
+  for (const workload of sower.chosen)
+    await tryAll(seedsOf(workload, priors.settings, sower.variables), !!workload.path);
+  const names = unique([
+    ...byInput(survey.workloads, groups, files).slice(0, 3),
+    ...byCalls(survey.workloads, groups),
+    ...byCalls(survey.workloads, files).slice(0, 8),
+  ]);
+  const until = tryout.cost + WORKLOADS_MS;
+  for (const name of names) {
+    const workload = sower.catalogue.find((each) => each.name === name);
+    if (workload && tryout.cost < until) await tryAll(seedsOf(workload, priors.settings));
+  }
+
+  for (const script of PLAIN_TABLES) {
+    if (!(await sower.goesOn())) return;
+    await comparer.compare(script, LARGE);
+    await tryAll(statementsOn({ ...sower.draw, script, tables: await comparer.tables(script), priors }));
+  }
+  const [calls] = await lab.onBoth(({ ready }) =>
+    callsOf(ready.session.client, unique([...code.functions, ...files.flat()])),
+  );
+  await tryAll(calls instanceof Lost ? [] : calls);
+  await sowTests(
+    sower,
+    unique([...byTopic(survey.scripts, groups, files).slice(0, 2), ...byCalls(survey.scripts, groups)]),
+    tryAll,
+  );
+}
+
+async function sowTests(
+  sower: Sower,
+  calling: string[],
+  tryAll: (scripts: Script[]) => Promise<void>,
+): Promise<void> {
+  const { repo, side, lab, comparer, tryout, code } = sower;
+  const suites = await listSuites(repo, side.tree);
+  const began = tryout.cost;
+  const hasTime = (share = 1): boolean =>
+    tryout.cost - began < share * TESTS_MS * (tryout.taken.size < code.blockCount ? 2 : 1);
+  const files = unique([...side.changes.map(({ path }) => path), ...calling]).flatMap((file) => {
+    const suite = suites.find(({ scripts }) => scripts.some((script) => script.file === file));
+    return suite ? { file, suite } : [];
+  });
+  for (const { file, suite } of files.slice(0, MOST_SCRIPTS)) {
+    if (!hasTime() || !(await sower.goesOn())) return;
+    comparer.forget();
+    const seeding = {
+      lab,
+      newsOf: (...trial: Parameters<Tryout['note']>) =>
+        tryout.pool.newsIn(tryout.note(...trial), trial[0], Infinity),
+      goesOn(cost: number): Promise<boolean> | false {
+        tryout.candidates++;
+        tryout.cost += cost;
+        return hasTime(1.5) && sower.goesOn();
+      },
+    };
+    await tryAll(await seedsIn(seeding, await withNeeded(repo, side.tree, suite, file), file));
+  }
+}

@@ -1,0 +1,103 @@
+/** The ways in which a candidate can be nearer to a loss than any before it. */
+import { zip } from 'es-toolkit';
+import { sum } from '../model/collections';
+import { COUNTED } from '../model/exploration';
+import type { ChangedCode } from './changed-code';
+import type { PlanNode, Reading } from './compare';
+import { grownIn, ratioIn, shiftsIn } from './differences';
+import type { Execution } from './execute';
+import type { Both } from './lab';
+import type { Script } from './script';
+
+/** For each kind, its share of the effort, and by how much a value must rise to be news. Values are in doublings. */
+export const KINDS = {
+  /** It costs the side more. */
+  loss: { effort: 40, step: 0.25 },
+  /** The sides work differently, whichever gains. */
+  apart: { effort: 14, step: 0.5 },
+  /** The sides expect other rows or costs, or choose other plans. */
+  estimate: { effort: 14, step: 0.5 },
+  /** A block of the patch has a larger share of the work. */
+  changed: { effort: 18, step: 1 },
+  /** The same, for any other block of a changed function. */
+  beside: { effort: 5, step: 3 },
+  /** A loop in a changed function turns more often for each call. */
+  heat: { effort: 7, step: 1.5 },
+  /** A value comes nearer to a constant that a changed function holds it against. */
+  threshold: { effort: 3, step: 1 },
+  gain: { effort: 3, step: 0.5 },
+  /** It runs a function in a changed file, which may be the way to the patch. */
+  near: { effort: 0.3, step: Infinity },
+};
+export type Kind = keyof typeof KINDS;
+
+export interface Signal {
+  kind: Kind;
+  /** The best candidate is kept for each. */
+  key: string;
+  value: number;
+}
+
+/** Two runs of one build differ by less. */
+const NOISE = 0.004;
+const LEAST_LOSS = 1.015;
+
+export function signalsOf(
+  script: Script,
+  timed: Both<Execution & Partial<Reading>>,
+  code: ChangedCode,
+): Signal[] {
+  const signals: Signal[] = [];
+  const add = (kind: Kind, key: string, amount: number): void =>
+    void signals.push({ kind, key: `${kind} ${key}`, value: Math.log2(amount) });
+  for (const metric of COUNTED) {
+    const ratio = ratioIn({ script, timed }, metric);
+    if (ratio > LEAST_LOSS)
+      add('loss', metric === 'elapsed' ? `${metric} ${grownIn(timed)}` : metric, ratio - 1);
+    if (1 / ratio > 1.1) add('gain', metric, 1 / ratio - 1);
+  }
+  if (timed.some(({ ending }) => ending)) return signals;
+
+  const apart =
+    sum(shiftsIn(timed).map(([, passes]) => Math.abs(passes))) / (timed[0].passes + timed[1].passes);
+  if (apart > NOISE / 2) add('apart', script.origin, apart);
+  const [basePlan, plan] = [timed[0].plan, timed[1].plan];
+  if (basePlan && plan) {
+    const isOther = basePlan.map(({ name }) => name).join() !== plan.map(({ name }) => name).join();
+    const gap = estimateGap(basePlan, plan);
+    if (gap > NOISE) add('estimate', `${isOther} ${script.origin}`, gap);
+  }
+  for (const [side, { blocks, comparisons, passes }] of timed.entries()) {
+    for (const [site, count] of blocks) {
+      const watched = code.watched[side]?.get(site);
+      if (!watched) {
+        add('near', site.functions[0] ?? '', 1);
+        continue;
+      }
+      add(watched.place || watched.isAtEdge ? 'changed' : 'beside', watched.id, count / passes);
+      const turns = count / (blocks.get(watched.entry) ?? count);
+      if (turns > 2) add('heat', `${side} ${watched.function} ${watched.place ? watched.id : ''}`, turns);
+    }
+    for (const [site, { value, constant }] of comparisons) {
+      const watched = code.watched[side]?.get(site);
+      if (watched && constant >= 8 && constant < 2 ** 28)
+        add('threshold', watched.id, Math.min(value, constant * 2) / constant);
+    }
+  }
+  return signals;
+}
+
+/** The largest factor between two nodes of one name, less one. */
+function estimateGap(base: PlanNode[], patch: PlanNode[]): number {
+  const factor = (a = 1, b = 1): number => Math.max(a + 1, b + 1) / Math.min(a + 1, b + 1);
+  const pairs = [
+    ...zip(base, patch).slice(0, 1),
+    ...base.slice(0, 50).map((node) => [node, patch.find(({ name }) => name === node.name)] as const),
+  ];
+  return (
+    Math.max(
+      1,
+      ...pairs.flatMap(([a, b]) => (a && b ? [factor(a.rows, b.rows), factor(a.cost, b.cost)] : [])),
+    ) - 1
+  );
+}

@@ -1,0 +1,61 @@
+/** What a candidate's data looks like, from the catalog and a few rows. Variations go by it. */
+import type { Client } from 'pg';
+import { unique } from '../model/collections';
+
+export interface Column {
+  /** Quoted, if it needs that. */
+  name: string;
+  type: string;
+  /** As in pg_type: N for numbers, S for strings, A for arrays. */
+  category: string;
+  /** No value can be given for it. */
+  isGenerated: boolean;
+  /** A few, as literals. */
+  values: string[];
+  /** Among the rows that were looked at, none had the value of another. */
+  isDistinct: boolean;
+}
+
+export interface Table {
+  name: string;
+  isPartitioned: boolean;
+  columns: Column[];
+}
+
+const MOST_TABLES = 8;
+const ROWS = 40;
+const [MOST_VALUES, LONGEST_VALUE] = [5, 80];
+
+const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartitioned",
+    (SELECT coalesce(json_agg(json_build_object('name', quote_ident(attname), 'type', format_type(atttypid, atttypmod),
+       'category', typcategory, 'isGenerated', attgenerated <> '' OR attidentity = 'a') ORDER BY attnum), '[]')
+     FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+     WHERE attrelid = c.oid AND attnum BETWEEN 1 AND 30 AND NOT attisdropped) AS columns
+  FROM pg_class c WHERE c.oid >= 16384 AND relkind IN ('r', 'p') AND NOT relispartition
+  ORDER BY relname <> ALL ($1), c.oid LIMIT ${MOST_TABLES}`;
+
+/** Those that are `named` come first. */
+export async function describeTables(client: Client, named: string[]): Promise<Table[]> {
+  const { rows: tables } = await client.query<Table>(TABLES, [named]);
+  for (const { name, columns } of tables) {
+    const list = columns.map((column) => `left(${column.name}::text, ${LONGEST_VALUE + 1})`).join(', ');
+    const { rows } = await client
+      .query<(string | null)[]>({ text: `SELECT ${list} FROM ${name} LIMIT ${ROWS}`, rowMode: 'array' })
+      .catch(() => ({ rows: [] }));
+    for (const [index, column] of columns.entries()) {
+      const all = rows.flatMap((row) => row[index] ?? []);
+      const short = unique(all).filter((value) => value.length <= LONGEST_VALUE && !value.includes('\n'));
+      column.values = short.slice(0, MOST_VALUES).map((value) => literalOf(value, column));
+      column.isDistinct = unique(all).length === all.length;
+    }
+  }
+  return tables.filter(({ columns }) => columns.length > 0);
+}
+
+function literalOf(value: string, { category }: Column): string {
+  return category === 'N' && /^-?[\d.]+$/.test(value) ? value : `'${value.replaceAll("'", "''")}'`;
+}
+
+export function isInteger({ type }: Column): boolean {
+  return type === 'integer' || type === 'bigint';
+}

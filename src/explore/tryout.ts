@@ -1,0 +1,143 @@
+/** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
+import { hash } from 'node:crypto';
+import { attempt } from 'es-toolkit';
+import type { ChangedCode } from './changed-code';
+import type { Budget, Comparer, Trial } from './compare';
+import { editing, spotsIn, targets } from './edits';
+import type { Execution } from './execute';
+import { looksWrong } from './hand-over';
+import type { Both } from './lab';
+import { emptyPool, linesIn, type Entry, type Pool } from './pool';
+import type { Priors } from './priors';
+import { endingAt, keyOf, sizesOf, withSize, type Script } from './script';
+import { signalsOf, type Signal } from './signals';
+import { regenerated } from './vary/generators';
+import { onlyQuery } from './vary/variation';
+
+export interface Tryout {
+  pool: Pool;
+  candidates: number;
+  /** The milliseconds so far, by the counts. */
+  cost: number;
+  /** The blocks of the patch that have run. */
+  taken: Set<string>;
+  /** To be tried before anything is drawn. */
+  waiting: { script: Script; parent?: Entry }[];
+  /** Those on which the side may be at fault. */
+  suspects: Trial[];
+  /** Nothing for one that has been tried. */
+  try(script: Script, parent?: Entry, budget?: Budget): Promise<{ news: Signal[]; cost: number } | undefined>;
+  /** Counts a candidate that was run elsewhere, and gives its signals. */
+  note(script: Script, executions: Both<Execution>): Signal[];
+}
+
+/** A fraction of a second each. One that is climbing gets several times what its parent took. */
+const USUAL: Budget = { load: 1.2e8, timed: 5e7 };
+const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
+const LONG_LINES = 16;
+
+export function tryoutOn(
+  comparer: Comparer,
+  code: ChangedCode,
+  priors: Priors,
+  changesResults: boolean,
+): Tryout {
+  const tried = new Set<string>();
+  const pool = emptyPool();
+  /** The best that a step of a setup has shown, for each signal. */
+  const promoted = new Map<string, number>();
+
+  function note(script: Script, executions: Both<Execution>): Signal[] {
+    for (const [side, { blocks, comparisons }] of executions.entries()) {
+      for (const [site, watched] of code.watched[side] ?? []) {
+        if (watched.place && blocks.has(site)) tryout.taken.add(watched.id);
+        const { constant = 0 } = comparisons.get(site) ?? {};
+        if (constant >= 16 && constant <= 1e6 && (watched.place ?? watched.isAtEdge))
+          priors.numbers.add(constant);
+      }
+    }
+    return signalsOf(script, executions, code);
+  }
+
+  /** A step of the setup may be the one that loses, or fails. */
+  function followLoads({ script, loads }: Trial): void {
+    for (const { unit, executions } of loads) {
+      const own = endingAt(script, unit);
+      const isOdd = !executions[0].ending && !!executions[1].ending;
+      const news = pool
+        .newsIn(note(own, executions), own, Infinity)
+        .filter(({ kind }) => kind === 'loss' || kind === 'changed');
+      const isNew = news.some(({ key, value }) => value > (promoted.get(key) ?? -Infinity) + 1);
+      for (const { key, value } of isNew ? news : []) promoted.set(key, value);
+      if ((isOdd || isNew) && unit.every(({ ending }) => ending !== 'gset'))
+        tryout.waiting.push({ script: own });
+    }
+  }
+
+  function follow(entry: Entry, news: Signal[], wasKnown: (key: string) => boolean, parent?: Entry): void {
+    const { script, tables } = entry;
+    const scripts: (Script | null)[] = [];
+    if (linesIn(script) > LONG_LINES && !parent) {
+      scripts.push(...[true, false].map((isOwn) => regenerated(script, tables, isOwn)));
+    }
+    // A count hides a wrong value.
+    if (news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key)))
+      scripts.push(attempt(() => withAllRows(script))[1]);
+    if (parent && news.some(({ kind }) => ['loss', 'heat', 'threshold'].includes(kind))) {
+      const grown = sizesOf(script).filter(
+        ([name, value]) => value > Number(parent.script.variables[name] ?? 0),
+      );
+      scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
+    }
+    for (const each of scripts) if (each) tryout.waiting.push({ script: each, parent: entry });
+  }
+
+  const tryout: Tryout = {
+    pool,
+    candidates: 0,
+    cost: 0,
+    taken: new Set(),
+    waiting: [],
+    suspects: [],
+    note,
+    async try(script, parent, budget = parent && parent.cost > 120 ? CLIMBING : USUAL) {
+      const key = hash('sha1', keyOf(script), 'base64');
+      if (tried.has(key)) return undefined;
+      tried.add(key);
+      const trial = await comparer.compare(script, budget, priors.isAboutPlans);
+      (globalThis as any).TRIAL?.(trial); // DEBUG
+      tryout.candidates++;
+      tryout.cost += trial.cost;
+      followLoads(trial);
+      if (looksWrong(trial, changesResults)) tryout.suspects.push(trial);
+      const news = trial.timed ? pool.newsIn(note(script, trial.timed), script, trial.cost) : [];
+      if (news.length > 0) {
+        const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
+        const isWhole = trial.timed?.every(({ ending }) => !ending);
+        const entry = {
+          script,
+          tables: isWhole || !parent ? await comparer.tables(script) : parent.tables,
+          cost: trial.cost,
+          spent: 0,
+        };
+        pool.add(entry, news, tryout.candidates);
+        follow(entry, news, (each) => known.has(each), parent);
+      }
+      return { news, cost: trial.cost };
+    },
+  };
+  return tryout;
+}
+
+/** With the arguments of its counts in their place. */
+function withAllRows(script: Script): Script {
+  const whole = spotsIn(
+    [onlyQuery(script)],
+    ({ parent, fields }) => !parent && fields.fromClause && !fields.groupClause,
+  );
+  return editing(script, whole, ({ fields }) => {
+    const list = (fields.targetList ?? []) as { ResTarget: { val: { FuncCall?: { args?: unknown[] } } } }[];
+    const values = list.flatMap(({ ResTarget }) => ResTarget.val.FuncCall?.args?.slice(0, 1) ?? []);
+    fields.targetList = values.length > 0 ? values.map((val) => ({ ResTarget: { val } })) : targets('*');
+  });
+}

@@ -1,0 +1,94 @@
+/** A candidate with one thing left out. Shrinking tries them all, and varying now and then. */
+import { attempt } from 'es-toolkit';
+import type { Place } from '../../sql/rewrite';
+import { editing, spotsIn, type Spot } from '../edits';
+import { meaningOfStep, replacing, stepsOf, tidied, type Script, type Step } from '../script';
+import type { Variations } from './variation';
+
+const CLAUSES = ['whereClause', 'havingClause', 'limitCount', 'agg_filter'];
+const LISTS = [
+  'targetList',
+  'sortClause',
+  'groupClause',
+  'tableElts',
+  'constraints',
+  'fromClause',
+  'valuesLists',
+  'indexParams',
+  'ctes',
+];
+
+/** The larger cuts first. Each is made only when it is asked for, and may come to nothing. */
+export function cutsOf(script: Script): (() => Script | undefined)[] {
+  const all = stepsOf(script);
+  const isEdge = (step: Step): boolean => ['begin', 'commit', 'rollback'].includes(meaningOfStep(step).verb);
+  const without = (some: Step[]): Script => some.reduce((soFar, step) => replacing(soFar, step), script);
+  const about = (name = ''): Step[] =>
+    script.setup.filter((step) => meaningOfStep(step).relations.includes(name));
+  const made = script.setup
+    .map(meaningOfStep)
+    .filter(({ type }) => type === 'CreateStmt' || type === 'CreateTableAsStmt');
+  const spots = spotsIn(
+    all.filter(({ ending }) => !ending).reverse(),
+    (place) => canGo(place) || innerOf(place),
+  );
+  const cuts: (() => Script)[] = [
+    ...made.map(
+      ({ subjects }) =>
+        () =>
+          without(about(subjects[0])),
+    ),
+    ...(script.timed.some(isEdge) ? [() => without(script.timed.filter(isEdge))] : []),
+    ...all
+      .filter((step) => !isEdge(step))
+      .reverse()
+      .map((step) => () => without([step])),
+    ...all
+      .filter(({ times }) => times)
+      .map((step) => () => ({
+        ...script,
+        timed: script.timed.map((each) => (each.times === step.times ? { sql: each.sql } : each)),
+      })),
+    ...spots.map((spot) => () => cut(script, spot)),
+  ];
+  return cuts.map((make) => () => {
+    const less = attempt(make)[1];
+    return less && less.timed.some((step) => !isEdge(step)) ? tidied(less) : undefined;
+  });
+}
+
+function canGo({ field, list, parent }: Place): boolean {
+  const isOneOfSeveral = !!list && list.length > 1;
+  return (
+    CLAUSES.includes(field) ||
+    (LISTS.includes(field) && (isOneOfSeveral || field === 'sortClause' || field === 'constraints')) ||
+    (parent?.type === 'BoolExpr' && isOneOfSeveral)
+  );
+}
+
+/** What is left of a generated value without the cast, the NULLs or the function around it. */
+function innerOf({ type, field, fields, parent }: Place): unknown {
+  if (field !== 'val' || !parent?.parent?.parent) return undefined;
+  const [first] = (fields.args ?? []) as { CaseWhen?: { result: unknown } }[];
+  return type === 'TypeCast'
+    ? fields.arg
+    : type === 'CaseExpr'
+      ? first?.CaseWhen?.result
+      : type === 'A_Expr'
+        ? fields.lexpr
+        : type === 'FuncCall'
+          ? first
+          : undefined;
+}
+
+function cut(script: Script, spot: Spot): Script {
+  return editing(script, [spot], (place) => {
+    place.put(innerOf(place) as Place['node'] | undefined);
+    // AND and OR need two.
+    if (place.parent?.type === 'BoolExpr' && place.list?.length === 1) place.parent.put(place.list[0]);
+  });
+}
+
+export const LESS: Variations = {
+  less: { weight: 6, make: ({ script, pick }) => pick(cutsOf(script))() ?? script },
+};

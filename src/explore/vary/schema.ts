@@ -1,0 +1,154 @@
+/** Other ways to keep the same rows: indexes, partitions, constraints and storage. */
+import { editing, required, spotsIn, statement, textOf } from '../edits';
+import {
+  COUNTER,
+  freeName,
+  meaningOfStep,
+  repeated,
+  replacing,
+  steps,
+  withNewSize,
+  type Script,
+  type Step,
+} from '../script';
+import { isInteger, type Table } from '../tables';
+import { loading, someColumn, someTable, type Context, type Variations } from './variation';
+import { written } from './written-queries';
+
+/** With the letters of `written`. */
+const INDEXES: [string, RegExp][] = [
+  ['CREATE INDEX ON T (A)', /btree|_bt_|index/i],
+  ['CREATE INDEX ON T (B)', /btree|_bt_|index/i],
+  ['CREATE INDEX ON T (B, A)', /btree|_bt_|index/i],
+  ['CREATE INDEX ON T (A, B)', /btree|_bt_|index/i],
+  ['CREATE UNIQUE INDEX ON T (A)', /unique/i],
+  ['ALTER TABLE T ADD PRIMARY KEY (A)', /unique|primary|notnull/i],
+  ['CREATE INDEX ON T (A) INCLUDE (B)', /includ|nkeyatts/i],
+  ['CREATE INDEX ON T (A) WHERE B IS NOT NULL', /predicate|indpred|partial/i],
+  ['CREATE INDEX ON T (B) WHERE A IN (V, V)', /predicate|indpred|partial/i],
+  ['CREATE INDEX ON T ((A::text || 1))', /expression|indexprs/i],
+  ['CREATE INDEX ON T USING hash (A)', /access\/hash/],
+  ['CREATE INDEX ON T USING brin (B)', /brin|summariz/i],
+  ['CREATE INDEX ON T USING gin (A)', /\bgin/i],
+  ['CREATE INDEX ON T USING gist (A)', /\bgist/i],
+  ['CREATE INDEX ON T USING spgist (A)', /spg/i],
+];
+
+const CONSTRAINTS = [
+  'ALTER TABLE T ALTER A SET NOT NULL',
+  'ALTER TABLE T ADD CHECK (A IS NOT NULL OR B IS NULL)',
+  'ALTER TABLE T ADD FOREIGN KEY (A) REFERENCES U (X)',
+  'ALTER TABLE T REPLICA IDENTITY FULL',
+  'ALTER TABLE T ADD extra int DEFAULT 1',
+  'ALTER TABLE T SET (fillfactor = 50)',
+  'ALTER TABLE T ALTER A SET STORAGE external',
+  'ALTER TABLE T ALTER A SET STATISTICS 5000',
+  'ALTER TABLE T SET UNLOGGED',
+  'CREATE STATISTICS ON A, B FROM T',
+  'CREATE TRIGGER same BEFORE UPDATE ON T FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()',
+];
+
+/** Gives the script with the table made empty and filled afterwards, and the step that makes it. */
+function madeEmpty(script: Script, { name, columns }: Table): [Script, Step] {
+  const maker = required(
+    script.setup.find(
+      (step) => meaningOfStep(step).verb === 'create' && meaningOfStep(step).subjects[0] === name,
+    ),
+  );
+  if (meaningOfStep(maker).type !== 'CreateTableAsStmt') return [script, maker];
+  const [query] = spotsIn([maker], ({ field }) => field === 'query');
+  const made = {
+    sql: `CREATE TABLE ${name} (${columns.map((column) => `${column.name} ${column.type}`).join(', ')})`,
+  };
+  return [replacing(script, maker, made, { sql: `INSERT INTO ${name} ${textOf(query?.place.node)}` }), made];
+}
+
+/** Before the table's rows go in, or after. */
+function adding(context: Context, script: Script, added: Step[], isEarly: boolean): Script {
+  const { relations } = meaningOfStep(required(added[0]));
+  const table = context.tables.find(({ name }) => name === relations[0]);
+  if (!isEarly || !table) return loading(script, ...added);
+  const [split, maker] = madeEmpty(script, table);
+  return replacing(split, maker, maker, ...added);
+}
+
+function someIndex(context: Context): Step[] {
+  const [form] = context.pick(
+    INDEXES,
+    (index) => (INDEXES.indexOf(index) < 4 ? 2 : 0.5) * (index[1].test(context.priors.text) ? 6 : 1),
+  );
+  return steps(written(context, form));
+}
+
+export const SCHEMA: Variations = {
+  index: {
+    weight: 5,
+    suggestedBy: /index|btree|_bt_/i,
+    make: (context) => adding(context, context.script, someIndex(context), context.chance(0.25)),
+  },
+  'many indexes': {
+    weight: 0.7,
+    suggestedBy: /indexlist|NumIndices|nindexes/i,
+    make(context) {
+      const [script, times] = withNewSize(context.script, 'indexes', 12);
+      return adding(context, script, repeated(times, someIndex(context)), false);
+    },
+  },
+  'constraint or storage': {
+    weight: 2.5,
+    suggestedBy: /constraint|toast|trigger|statistic/i,
+    make(context) {
+      const form = context.pick(
+        CONSTRAINTS,
+        (each) =>
+          1 +
+          3 *
+            Number(
+              each
+                .split(' ')
+                .some(
+                  (word) => word.length > 6 && context.priors.text.toLowerCase().includes(word.toLowerCase()),
+                ),
+            ),
+      );
+      const added = steps(written(context, form));
+      const key = /REFERENCES (\S+ .*)/.exec(added[0]?.sql ?? '')?.[1];
+      if (key) return loading(context.script, { sql: `CREATE UNIQUE INDEX ON ${key}` }, ...added);
+      return adding(context, context.script, added, / SET (STORAGE|\()/.test(form));
+    },
+  },
+  partitions: {
+    weight: 2.5,
+    suggestedBy: /partition|inherit|child|appinfo|append|rtable/i,
+    make(context) {
+      const table = someTable(context);
+      required(!table.isPartitioned);
+      const key = someColumn(context, table);
+      const [split, maker] = madeEmpty(context.script, table);
+      const [script, times] = withNewSize(split, 'partitions', context.pick([4, 60]));
+      const child = `CREATE TABLE ${freeName(script, 'part')}${COUNTER}`;
+      const way = context.pick(
+        isInteger(key) ? ['HASH', 'RANGE', 'LIST', 'INHERITS'] : ['HASH', 'HASH', 'INHERITS'],
+      );
+      if (way === 'INHERITS')
+        return replacing(script, maker, maker, { sql: `${child} () INHERITS (${table.name})`, times });
+      const bounds = {
+        HASH: `WITH (MODULUS :${times}, REMAINDER ${COUNTER})`,
+        RANGE: `FROM (${COUNTER} * 100) TO (${COUNTER} * 100 + 100)`,
+        LIST: `IN (${COUNTER})`,
+      }[way];
+      const made = [
+        { sql: `${child} PARTITION OF ${table.name} FOR VALUES ${bounds}`, times },
+        ...(way === 'HASH'
+          ? []
+          : steps(`CREATE TABLE ${freeName(script, 'rest')} PARTITION OF ${table.name} DEFAULT`)),
+      ];
+      const { partspec } = statement(`CREATE TABLE t () PARTITION BY ${way} (${key.name})`);
+      return editing(
+        replacing(script, maker, maker, ...made),
+        spotsIn([maker], ({ type }) => type === 'CreateStmt'),
+        ({ fields }) => (fields.partspec = partspec),
+      );
+    },
+  },
+};

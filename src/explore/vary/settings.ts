@@ -1,0 +1,70 @@
+/** Other settings: first those that the changed code names. */
+import { quoted } from '../edits';
+import { meaningOfStep, steps, type Script } from '../script';
+import type { Variations } from './variation';
+
+const PARALLEL = {
+  max_parallel_workers_per_gather: '2',
+  parallel_setup_cost: '0',
+  parallel_tuple_cost: '0',
+  min_parallel_table_scan_size: '0',
+};
+
+export function settingStep(name: string, value: string): string {
+  return `SET ${name} = ${/^\w+$/.test(value) && !/^\d+\D/.test(value) ? value : quoted(value)}`;
+}
+
+function setting(script: Script, values: Record<string, string>, isForLoad = false): Script {
+  const sets = steps(...Object.entries(values).map((pair) => settingStep(...pair)));
+  const others = script.before.filter(
+    (step) => !Object.hasOwn(values, meaningOfStep(step).setting?.name ?? ''),
+  );
+  return {
+    ...script,
+    setup: isForLoad ? [...structuredClone(sets), ...script.setup] : script.setup,
+    before: [...sets, ...others],
+  };
+}
+
+export const SETTINGS: Variations = {
+  setting: {
+    weight: 4,
+    make({ script, pick, priors }) {
+      const { name, values } = pick(priors.settings, ({ weight }) => weight);
+      return setting(script, { [name]: pick(values) }, name.startsWith('default_'));
+    },
+  },
+  memory: {
+    weight: 2,
+    suggestedBy: /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i,
+    make: ({ script, pick }) =>
+      setting(script, {
+        [pick(['work_mem', 'work_mem', 'maintenance_work_mem'])]: pick(['64kB', '64kB', '256MB']),
+      }),
+  },
+  'another kind of plan': {
+    weight: 2.5,
+    make({ script, pick }) {
+      const off = pick([
+        ['hashjoin', 'mergejoin'],
+        ['hashjoin', 'nestloop'],
+        ['mergejoin', 'nestloop'],
+        ['seqscan'],
+        ['seqscan', 'bitmapscan'],
+        ['seqscan', 'indexscan'],
+        ['hashagg'],
+        ['sort'],
+      ]);
+      const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
+      return setting(
+        { ...script, before: others },
+        Object.fromEntries(off.map((node) => [`enable_${node}`, 'off'])),
+      );
+    },
+  },
+  parallel: {
+    weight: 0.2,
+    suggestedBy: /parallel|worker|gather/i,
+    make: ({ script }) => setting(script, PARALLEL),
+  },
+};

@@ -1,0 +1,172 @@
+/** Other data in the same tables: duplicates, order, skew, NULLs, width and type. */
+import { editing, expression, isWithin, nameIn, required, spotsIn, wrap } from '../edits';
+import { withNewSize, type Script } from '../script';
+import { isInteger } from '../tables';
+import { valueOfType } from '../typed-values';
+import {
+  generatorsOf,
+  regenerated,
+  someGenerated,
+  withColumn,
+  withUsualSizes,
+  type Generated,
+} from './generators';
+import { someTable, type Context, type Variation, type Variations } from './variation';
+
+/** `size` names the variable that `:n` stands for, and gives the values that it may start from. */
+interface Form {
+  sql: string;
+  size?: [name: string, ...values: number[]];
+}
+
+function sized({ script, pick }: Context, { sql, size }: Form): [Script, string] {
+  if (!size) return [script, sql];
+  const [wanted, ...values] = size;
+  const [grown, name] = withNewSize(script, wanted, pick(values));
+  return [grown, sql.replaceAll(':n', `:${name}`)];
+}
+
+const mayBeInteger = ({ column }: Generated): boolean => !column || isInteger(column);
+
+/** Another number in place of the counter `g`, whatever is made of that. */
+function shape(weight: number, suggestedBy: RegExp, ...forms: Form[]): Variation {
+  return {
+    weight,
+    suggestedBy,
+    make(context) {
+      const chosen = someGenerated(context);
+      const [script, sql] = sized(context, context.pick(forms));
+      const isWhole = context.chance(0.5) && chosen.every(({ column }) => column && isInteger(column));
+      const spots = chosen.flatMap((each) =>
+        (isWhole
+          ? [each]
+          : spotsIn(
+              [each.step],
+              (place) =>
+                place.type === 'ColumnRef' &&
+                nameIn(place) === each.counter &&
+                isWithin(place, (outer) => outer === each.place),
+            )
+        ).map((spot) => ({ ...spot, counter: each.counter })),
+      );
+      required(spots.length > 0);
+      return editing(script, spots, (place, spot) =>
+        place.put(expression(sql.replace(/\bg\b/g, (spot as Generated).counter))),
+      );
+    },
+  };
+}
+
+/** Something made of the value `$`. */
+function around(
+  weight: number,
+  suggestedBy: RegExp,
+  forms: Form[],
+  fits?: (each: Generated) => boolean,
+): Variation {
+  return {
+    weight,
+    suggestedBy,
+    make(context) {
+      const chosen = someGenerated(context, fits);
+      const [script, sql] = sized(context, context.pick(forms));
+      return editing(script, chosen, (place, spot) =>
+        wrap(place, (text) => sql.replace(/\bg\b/g, (spot as Generated).counter).replaceAll('$', () => text)),
+      );
+    },
+  };
+}
+
+const TOASTED = "(SELECT string_agg(md5($::text || j), '') FROM generate_series(1, :n) j)";
+
+const TYPES: [string, RegExp][] = [
+  ['$::numeric', /numeric/i],
+  ['$::text', /text|varlena|string|collat|byval/i],
+  ['md5($::text)', /text|abbrev/i],
+  ['$::bigint', /int8|int64/i],
+  ['$::float8', /float/i],
+  ['md5($::text)::uuid', /uuid/i],
+  ["timestamptz '2000-01-01' + $ * interval '1 s'", /timestamp|date/i],
+  ['ARRAY[$, 1]', /array/i],
+  ['to_jsonb($)', /jsonb/i],
+  ['int8range($, $ + 10::bigint)', /range/i],
+  ["inet '128.0.0.0' + $", /inet|network/i],
+  ['$::text::bytea', /bytea/i],
+  ['$::text::char(20)', /bpchar/i],
+];
+
+export const VALUES: Variations = {
+  duplicates: shape(
+    5,
+    /duplicat|dedup|distinct|equal|posting|\bties?\b/i,
+    { sql: 'g % :n', size: ['groups', 2, 10, 100] },
+    { sql: 'g / :n', size: ['run', 10, 300] },
+    { sql: '1' },
+  ),
+  order: shape(
+    3,
+    /sorted|ascend|descend|rightmost|correlat|sequential|consecutive/i,
+    { sql: 'g' },
+    { sql: '1000000 - g' },
+    { sql: 'abs(hashint4(g)) % 1000000' },
+    { sql: 'CASE WHEN g % :n = 0 THEN 0 ELSE g END', size: ['every', 100, 1000] },
+  ),
+  skew: shape(
+    2,
+    /skew|mcv|common|frequen|histogram/i,
+    { sql: 'CASE WHEN g % :n = 0 THEN g ELSE 1 END', size: ['one_in', 2, 20] },
+    { sql: ':n / g', size: ['top', 10_000] },
+    { sql: 'g * :n', size: ['stride', 1024, 65_536] },
+  ),
+  nulls: around(4, /null/i, [
+    { sql: 'CASE WHEN g % :n = 0 THEN $ END', size: ['one_in', 3, 100] },
+    { sql: 'CASE WHEN g % :n > 0 THEN $ END', size: ['one_in', 10] },
+  ]),
+  width: around(3, /toast|compress|prefix|abbrev|width|length|varlena|slice|truncat/i, [
+    { sql: 'repeat($::text, :n)', size: ['repeats', 30, 1000] },
+    { sql: "repeat('x', :n) || $", size: ['prefix', 30, 1000] },
+    { sql: "$ || repeat('x', :n)", size: ['suffix', 300, 10_000] },
+    { sql: TOASTED, size: ['blocks', 10, 150] },
+  ]),
+  letters: around(
+    0.7,
+    /multibyte|mblen|utf|encoding|collat|locale/i,
+    [{ sql: "'é' || $" }, { sql: "translate($::text, '1ax', 'éèü')" }, { sql: '$::text COLLATE pg_c_utf8' }],
+    ({ column }) => !column || column.category === 'S',
+  ),
+  type: {
+    weight: 4,
+    suggestedBy: /byval|palloc|context|leak|typlen|datumcopy/i,
+    make(context) {
+      const weightOf = (type: (typeof TYPES)[number]): number =>
+        (TYPES.indexOf(type) < 2 ? 4 : 1) * (type[1].test(context.priors.text) ? 4 : 1);
+      return around(1, /./, [{ sql: context.pick(TYPES, weightOf)[0] }], mayBeInteger).make(context);
+    },
+  },
+  column: {
+    weight: 1.5,
+    suggestedBy: /toast|attr|column|width|deform/i,
+    make(context) {
+      const { script, pick, chance } = context;
+      const forms: Form[] = [
+        { sql: "repeat('x', :n)", size: ['filler', 200, 1500] },
+        { sql: TOASTED.replace('$', 'g'), size: ['blocks', 100] },
+        { sql: 'g % :n', size: ['groups', 10] },
+        { sql: 'NULL::int' },
+        { sql: valueOfType(pick(['numeric', 'text', 'jsonb', 'integer[]'])) ?? '' },
+      ];
+      const [grown, sql] = sized({ ...context, script: withUsualSizes(script) }, pick(forms));
+      return withColumn(grown, pick(generatorsOf(script)), sql, chance(0.2))[0];
+    },
+  },
+  'more rows like its own': {
+    weight: 6,
+    make(context) {
+      const made = generatorsOf(context.script).map(({ table }) => table);
+      const tables = context.tables.filter(({ name }) => !made.includes(name));
+      required(tables.length > 0);
+      const chosen = context.chance(0.5) ? tables : [someTable({ ...context, tables })];
+      return regenerated(context.script, chosen, context.chance(0.5));
+    },
+  },
+};

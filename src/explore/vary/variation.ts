@@ -1,0 +1,59 @@
+/** One kind of change to a candidate. It draws the particulars, and throws `NoEdit` where it does not apply. */
+import type { Draw } from '../draw';
+import { required } from '../edits';
+import type { Priors } from '../priors';
+import { meaningOfStep, mentions, type Script, type Step } from '../script';
+import type { Column, Table } from '../tables';
+
+export interface Context extends Draw {
+  script: Script;
+  /** As they were when it was last run, which may be a change or two ago. */
+  tables: Table[];
+  priors: Priors;
+}
+
+export interface Variation {
+  /** How often it is drawn, before the patch and experience have had their say. */
+  weight: number;
+  /** Words in and around the diff that make it likelier. */
+  suggestedBy?: RegExp;
+  make(context: Context): Script;
+}
+
+export type Variations = Record<string, Variation>;
+
+/** Mostly one that the timed steps name. */
+export function someTable({ script, tables, pick, chance }: Context): Table {
+  const named = tables.filter(({ name }) => script.timed.some((step) => mentions(step, name)));
+  return pick(named.length > 0 && chance(0.85) ? named : tables);
+}
+
+export function someColumn(
+  context: Context,
+  table: Table,
+  fits: (column: Column) => unknown = Boolean,
+): Column {
+  const fitting = table.columns.filter(fits);
+  const named = fitting.filter(({ name }) => context.script.timed.some((step) => mentions(step, name)));
+  return context.pick(named.length > 0 && context.chance(0.5) ? named : fitting);
+}
+
+export function someValue({ pick }: Context, { values, category }: Column): string {
+  return pick(category === 'N' ? [...values, '0'] : values);
+}
+
+/** The timed statement, if that is all there is and it is a query. */
+export function onlyQuery({ timed }: Script): Step {
+  const [step] = timed;
+  return required(
+    timed.length === 1 && step && !step.ending && meaningOfStep(step).verb === 'select' && step,
+  );
+}
+
+/** With steps that its last VACUUM or ANALYZE will have seen. */
+export function loading(script: Script, ...more: Step[]): Script {
+  const isUpkeep = (step: Step): boolean =>
+    meaningOfStep(step).type === 'VacuumStmt' || step.ending === 'gset';
+  const at = script.setup.findLastIndex((step) => !isUpkeep(step)) + 1;
+  return { ...script, setup: script.setup.toSpliced(at, 0, ...more) };
+}

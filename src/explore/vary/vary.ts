@@ -1,0 +1,66 @@
+/** Draws variations: by their own weight, by what the diff suggests, and by what has paid so far. */
+import type { Draw } from '../draw';
+import { NoEdit } from '../edits';
+import type { Priors } from '../priors';
+import { tidied, type Script } from '../script';
+import type { Table } from '../tables';
+import { COUNTS } from './counts';
+import { LESS } from './less';
+import { QUERIES } from './queries';
+import { SCHEMA } from './schema';
+import { SETTINGS } from './settings';
+import { STATE } from './state';
+import { VALUES } from './values';
+
+export const VARIATIONS = { ...COUNTS, ...VALUES, ...QUERIES, ...SCHEMA, ...STATE, ...SETTINGS, ...LESS };
+
+export interface Varied {
+  script: Script;
+  kinds: string[];
+}
+
+export interface Varier {
+  /** Nothing if what was drawn does not apply. */
+  vary(script: Script, tables: Table[], changes: number): Varied | undefined;
+  /** `worth` is from 0 to 1, and `cost` in milliseconds. */
+  learn(kinds: string[], worth: number, cost: number): void;
+}
+
+const SUGGESTED = 3;
+/** Each kind is taken to have had this much success, in this long, before it is first tried. */
+const [PRIOR_WORTH, PRIOR_COST] = [1, 1500];
+
+export function varierFor(priors: Priors, draw: Draw): Varier {
+  const kinds = Object.entries(VARIATIONS).map(([name, variation]) => ({
+    name,
+    variation,
+    weight: variation.weight * (variation.suggestedBy?.test(priors.text) ? SUGGESTED : 1),
+    worth: PRIOR_WORTH,
+    cost: PRIOR_COST,
+  }));
+  return {
+    vary(given, tables, changes) {
+      const varied: Varied = { script: given, kinds: [] };
+      while (varied.kinds.length < changes) {
+        const { name, variation } = draw.pick(
+          kinds,
+          ({ weight, worth, cost }) => weight * Math.sqrt(worth / cost),
+        );
+        try {
+          varied.script = tidied(variation.make({ ...draw, script: varied.script, tables, priors }));
+        } catch (error) {
+          if (error instanceof NoEdit) return undefined;
+          throw error;
+        }
+        varied.kinds.push(name);
+      }
+      return varied;
+    },
+    learn(names, worth, cost) {
+      for (const kind of kinds.filter(({ name }) => names.includes(name))) {
+        kind.worth += worth;
+        kind.cost += cost;
+      }
+    },
+  };
+}

@@ -1,0 +1,149 @@
+/** A candidate as a workload, and as a script for plain psql. */
+import type { Counted } from '../model/exploration';
+import { tokensOf } from '../sql/grammar';
+import { assignment, scripted } from '../workload/statements';
+import { quoted } from './edits';
+import { COUNTER, meaningOfStep, onlyReads, statementOf, steps, type Script, type Step } from './script';
+
+/** What psql is asked, before and after, to show a metric other than the time of one statement. */
+const METERS: Record<Counted, { name: string; sql: string; isLevel?: boolean }> = {
+  elapsed: { name: 'ms', sql: 'extract(epoch FROM clock_timestamp()) * 1000' },
+  wal: { name: 'wal_bytes', sql: "pg_current_wal_insert_lsn() - '0/0'" },
+  memory: {
+    name: 'peak_bytes',
+    sql: String.raw`substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::bigint * 1024`,
+    isLevel: true,
+  },
+  size: {
+    name: 'bytes',
+    sql: "(SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm'))",
+    isLevel: true,
+  },
+  temp: { name: 'temp_bytes', sql: '(SELECT sum(temp_bytes) FROM pg_stat_database)' },
+  writes: { name: 'writes', sql: '(SELECT sum(writes) + sum(extends) FROM pg_stat_io)' },
+};
+
+/** One line, unless that would change what it says. */
+function onOneLine(sql: string): string {
+  const isSafe = !sql.includes('--') && !tokensOf(sql).some(({ text }) => text.includes('\n'));
+  return isSafe ? sql.replace(/\s*\n\s*/g, ' ') : sql;
+}
+
+function linesOf(some: Step[]): string[] {
+  const lines: string[] = [];
+  for (let at = 0; at < some.length;) {
+    const { sql, ending, copyData, times } = some[at] as Step;
+    if (!times) {
+      lines.push(
+        ending
+          ? `${onOneLine(sql)}${sql.includes('--') ? '\n' : ' '}\\${ending}`
+          : scripted(onOneLine(sql), { copyData }),
+      );
+      at++;
+      continue;
+    }
+    const makers: string[] = [];
+    while (some[at]?.times === times) makers.push(makerOf(onOneLine((some[at++] as Step).sql)));
+    const series = makers.some((maker) => maker.startsWith('format('))
+      ? `0, :${times} - 1) i`
+      : `1, :${times})`;
+    lines.push(`SELECT ${makers.join(', ')} FROM generate_series(${series} \\gexec`);
+  }
+  return lines;
+}
+
+/** An expression for a statement's text, since psql fills no variable into a string. */
+function makerOf(sql: string): string {
+  const { parts } = statementOf(sql);
+  if (parts.length === 1 && !sql.includes(COUNTER)) return quoted(sql);
+  const values = ['i'];
+  const form = parts.map((part, index) => {
+    if (index % 2 === 0) return part.replaceAll('%', '%%').replaceAll(COUNTER, '%1$s');
+    values.push(`:'${part.replace(/[:'"]/g, '')}'`);
+    return `%${values.length}$${part.includes("'") ? 'L' : 's'}`;
+  });
+  return `format(${quoted(form.join(''))}, ${values.join(', ')})`;
+}
+
+/** With the settings under which it was explored, where a usual server has others. */
+function sessionOf(script: Script): Step[] {
+  const sets = (name: string): boolean =>
+    script.before.some((step) => meaningOfStep(step).setting?.name === name);
+  const commitsOften =
+    script.timed.some(({ times }) => times) &&
+    script.timed.some((step) => meaningOfStep(step).writes === 'yes');
+  const mayBeParallel = script.timed.some((step) =>
+    ['select', 'explain', 'execute', 'call'].includes(meaningOfStep(step).verb),
+  );
+  return [
+    ...steps(
+      ...(mayBeParallel && !sets('max_parallel_workers_per_gather')
+        ? ['SET max_parallel_workers_per_gather = 0']
+        : []),
+    ),
+    ...steps(
+      ...(commitsOften && meaningOfStep(script.timed[0] as Step).verb !== 'begin'
+        ? ['SET synchronous_commit = off']
+        : []),
+    ),
+    ...script.before,
+  ];
+}
+
+function assignmentsOf({ variables }: Script): string[] {
+  return Object.entries(variables).map((pair) => assignment(...pair));
+}
+
+/** Its size is its own, whatever the run's is. */
+export function workloadText(script: Script, title: string): string {
+  const before = linesOf(sessionOf(script));
+  return [
+    `-- @title   ${title}`,
+    '-- @kind    cpu',
+    ...(onlyReads(script) ? ['-- @settle'] : []),
+    ...assignmentsOf(script),
+    '',
+    '-- @setup',
+    ...linesOf(script.setup),
+    ...(before.length > 0 ? ['', '-- @before', ...before] : []),
+    '',
+    '-- @measure',
+    ...linesOf(script.timed),
+    '',
+  ]
+    .join('\n')
+    .replace(/(?<=\\set |(?<!:):'?)rows\b/g, 'row_count');
+}
+
+/** Its last line of output has the amount. Without a metric, its output is the timed steps' rows. */
+export function psqlScript(script: Script, metric?: Counted): string {
+  const timed = linesOf(script.timed);
+  const start = [
+    ...assignmentsOf(script),
+    '\\o /dev/null',
+    ...linesOf(script.setup),
+    '\\connect',
+    ...linesOf(sessionOf(script)),
+  ];
+  const isOne = script.timed.length === 1 && !script.timed[0]?.times && !script.timed[0]?.ending;
+  const warmUp = onlyReads(script) ? timed : [];
+  if (!metric) return [...start, '\\o', ...timed, ''].join('\n');
+  if (metric === 'elapsed' && isOne)
+    return [...start, '\\timing on', ...timed, ...warmUp.map(() => '\\g'), ''].join('\n');
+  const { name, sql, isLevel } = METERS[metric];
+  const flush = sql.includes('pg_stat_') ? ['SELECT pg_stat_force_next_flush();'] : [];
+  return [
+    ...start,
+    ...(isLevel ? [] : [...warmUp, ...flush, `SELECT ${sql} AS earlier \\gset`]),
+    ...timed,
+    ...flush,
+    '\\o',
+    `SELECT ${isLevel ? sql : `round(${sql} - :earlier, 1)`} AS ${name};`,
+    '',
+  ].join('\n');
+}
+
+export function amountShownIn(output: string): number {
+  const last = output.trimEnd().split('\n').at(-1) ?? '';
+  return Number(/^Time: ([\d.]+) ms/.exec(last)?.[1] ?? (last || NaN));
+}

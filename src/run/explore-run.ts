@@ -1,0 +1,79 @@
+/** Explores each of a run's sides in turn, from where an earlier start of the job left off. */
+import { mapValues } from 'es-toolkit';
+import { progressOf, secondsExplored } from '../analysis/explored';
+import { exploreSide } from '../explore/explore-side';
+import { countableChanges } from '../measure/changed-lines';
+import { requireCoverage } from '../meson/coverage';
+import { RunError } from '../model/errors';
+import type { Progress } from '../model/exploration';
+import { factsOf } from '../model/facts';
+import { valueOrDefault } from '../model/options';
+import { progressText } from '../report/explored';
+import { ensureSurvey } from '../search/survey';
+import type { Journal } from '../store/journal';
+import { isCalledToConfirm } from '../store/store';
+import { loadCatalogue } from '../workload/catalogue';
+import { isPlain, parseWorkload } from '../workload/parse';
+import type { Holdings } from './services';
+import { buildChanged } from './suggest';
+
+export async function exploreRun(holdings: Holdings, journal: Journal, seconds: number): Promise<void> {
+  const { repo, builder, home, emit } = holdings;
+  const { run } = journal;
+  const { plan } = run;
+  await requireCoverage(builder.toolchain);
+  const [base, ...built] = await buildChanged(holdings, plan);
+  const sides = built.filter((side) => countableChanges(side).length > 0);
+  if (sides.length === 0) throw new RunError("no side changes the server's code");
+  const catalogue = (await loadCatalogue(repo.root)).workloads.filter((each) => isPlain(each) && !each.path);
+  const survey = await ensureSurvey(holdings, base, catalogue);
+  let isCalledOff = false;
+
+  for (const [index, side] of sides.entries()) {
+    const earlier = progressOf(run).find((each) => each.side === side.name);
+    const finds = factsOf(run, 'found', { side: side.name });
+    if (earlier?.isDone || isCalledOff) continue;
+    emit({ type: 'progress', activity: 'explore', message: `Building ${side.name} to count its work` });
+    await exploreSide({
+      ...{ ...holdings, base, side, survey, catalogue },
+      changes: countableChanges(side),
+      chosen: [...finds.map(({ workload: name, text }) => ({ name, text })), ...plan.workloads].map(
+        parseWorkload,
+      ),
+      variables: mapValues(plan.conditions.variables ?? {}, ([first = '']) => first),
+      settings: mapValues(plan.conditions.settings ?? {}, ([first = '']) => first),
+      // The same candidates again would show nothing new.
+      seed: valueOrDefault(plan.conditions, 'seed') + (earlier?.candidates ?? 0),
+      seconds: (seconds - secondsExplored(run)) / (sides.length - index),
+      isHunt: plan.explores === 'hunt',
+      needsWorkload: plan.workloads.length + finds.length === 0,
+      isCalledOff: async () => (isCalledOff ||= await isCalledToConfirm(home, run.id)),
+      async report(own) {
+        const progress = { side: side.name, ...added(own, earlier) };
+        await journal.save({ type: 'explored', ...progress });
+        const message = `Exploring${sides.length > 1 ? ` ${side.name}` : ''}: ${progressText(progress)}`;
+        emit({
+          type: 'progress',
+          activity: 'explore',
+          message,
+          remainingSeconds: Math.max(0, seconds - secondsExplored(run)),
+        });
+      },
+      keep(found) {
+        const workload = `${found.workload}_${factsOf(run, 'found', { kind: found.kind }).length + 1}`;
+        return journal.save({ type: 'found', ...found, side: side.name, workload });
+      },
+    });
+  }
+}
+
+function added<T extends Omit<Progress, 'side'>>(own: T, earlier?: Progress): T {
+  if (!earlier) return own;
+  return {
+    ...own,
+    seconds: own.seconds + earlier.seconds,
+    candidates: own.candidates + earlier.candidates,
+    leads: Math.max(own.leads, earlier.leads),
+    branchesTaken: Math.max(own.branchesTaken, earlier.branchesTaken),
+  };
+}
