@@ -19,6 +19,7 @@ import './page.css';
 import { profiles } from './profiles';
 import { latencyCurve, steps } from './trends';
 import { variables } from './variables';
+import { found, exploring } from './explored';
 
 /** What VS Code keeps for us across a window reload. */
 interface State {
@@ -79,6 +80,7 @@ function tellDrawn(): void {
 function comparisonParts(view: View, chosen: Comparison): Child[] {
   return [
     headline(view, chosen),
+    found(view, chosen),
     findings(view, chosen),
     failures(view),
     toolbar(view, chosen),
@@ -107,7 +109,7 @@ function waitingParts(view: View): Child[] {
       ? 'The result appears here after the first pair of samples.'
       : 'No pair of samples was completed.';
   return [
-    h('section', { class: 'headline' }, h('p', {}, text)),
+    exploring(view) ?? h('section', { class: 'headline' }, h('p', {}, text)),
     failures(view),
     toolbar(view, undefined),
     overview(view, undefined),
@@ -130,7 +132,7 @@ function title(result: Result, lead: Child[], chosen?: Selection): HTMLElement {
 }
 
 function summary(result: Result): Child[] {
-  return summaryLines(result, false, !editor).map(([label, text]) =>
+  return summaryLines(result).map(([label, text]) =>
     h('p', { class: 'summary' }, h('strong', {}, `${label}: `), text),
   );
 }

@@ -1,7 +1,7 @@
 /** What stands between a side and an all-clear. */
 import { sortBy } from 'es-toolkit';
 import { unique } from '../model/collections';
-import { factsOf, isCaseDone } from '../model/facts';
+import { factsOf, isCaseDone, lastFact } from '../model/facts';
 import { abridge, formatPercent, formatRatio, plural } from '../model/format';
 import type { Side } from '../model/plan';
 import type { Comparison, Exercised } from '../model/result';
@@ -11,6 +11,7 @@ import { formatPlace } from './exercised';
 import { gainOf, leadingVerdict } from './leading';
 import { lockChangeOf } from './locking';
 import { functionGroupsOf, MUST_SHOW, smallestShown } from './share';
+import { findsOf, progressOf } from './explored';
 
 /** All of one side. */
 export interface SideEvidence {
@@ -25,6 +26,8 @@ type Check = (evidence: SideEvidence) => string | undefined | false;
 const FEW = 3;
 /** An undecided case may leave a smaller loss open, if other cases have decided. */
 const OPEN_LOSS = 1.1;
+/** Counts and times can differ by this much, so a smaller lead that came to nothing leaves no doubt. */
+const OPEN_LEAD = 1.3;
 
 /** These keep a gain from being the outcome too. */
 const GRAVE: Check[] = [
@@ -45,6 +48,10 @@ const GRAVE: Check[] = [
     return odd && `its rows on ${odd.workload} differed, too seldom to rule out chance`;
   },
 
+  ({ run, side }) =>
+    findsOf(run).some((find) => find.side === side.name && find.kind === 'rows') &&
+    'a script that was found gave other rows in psql, though not in the samples',
+
   (evidence) => !!lockChangeOf(evidence.side)?.stronger && lockDoubt(evidence),
 
   ({ comparisons }) => {
@@ -63,6 +70,17 @@ const OTHERS: Check[] = [
     'no workload ran the changed code',
 
   lockDoubt,
+
+  ({ run }) => !!lastFact(run, 'unexplored') && 'no other inputs could be explored',
+
+  ({ run, side }) => {
+    const [lead] = progressOf(run).find((each) => each.side === side.name)?.best ?? [];
+    return (
+      !!lead &&
+      lead.ratio >= OPEN_LEAD &&
+      `one input was counted at ${formatRatio(lead.ratio)} the base's ${lead.metric === 'elapsed' ? 'work' : lead.metric}, which no sample has confirmed`
+    );
+  },
 
   ({ comparisons }) => {
     const open = undecided(comparisons).filter(

@@ -26,8 +26,8 @@ export interface Climb {
 
 /** Variations are drawn so many at a time, since those with the same data share a load. */
 const BATCH = 4;
-/** A lead this large is made into a script once it has not risen for `RIPE` candidates. */
-const [SURE, RIPE] = [1.5, 60];
+/** A lead this large is made into a script once it has not risen for `RIPE_MS`, and a larger one sooner. */
+const [SURE, RIPE_MS] = [1.5, 6000];
 /** In candidates: a review goes on so long after a loss, for a larger one, and after its last news. */
 const [AFTER_A_LOSS, STALLED] = [250, 1200];
 const MOST_SUSPECTS = 6;
@@ -84,7 +84,7 @@ export async function climb(search: Climb): Promise<void> {
       (lead) =>
         isOpen(lead) &&
         ratioOf(lead) >= SURE &&
-        tryout.candidates - lead.since >= RIPE &&
+        (tryout.cost - lead.since) * ratioOf(lead) >= RIPE_MS * SURE &&
         (isHunt || ratioOf(lead) > largestRefined / 2),
     );
     if (ripe && ratioOf(ripe) > largestRefined / 8) {

@@ -31,6 +31,7 @@ export interface Reading extends Execution {
   memory: number;
   /** Of all tables and indexes afterwards, if the timed steps write. */
   size: number;
+  index_size: number;
   plan?: PlanNode[];
 }
 
@@ -63,8 +64,9 @@ export interface Comparer {
 
 export const PASSES_PER_MS = 300_000;
 const [DATABASE_MS, SESSION_MS, STATEMENT_MS] = [12, 8, 0.15];
-const SIZE = `SELECT coalesce(sum(pg_relation_size(oid)), 0)::float8 AS size FROM pg_class
-  WHERE oid >= 16384 AND relkind IN ('r', 'i', 't', 'm')`;
+const SIZES = `SELECT coalesce(sum(pg_relation_size(oid)), 0)::float8 AS size,
+    coalesce(sum(pg_relation_size(oid)) FILTER (WHERE relkind = 'i'), 0)::float8 AS index_size
+  FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'i', 't', 'm')`;
 
 interface Loaded {
   key: string;
@@ -76,12 +78,18 @@ interface Loaded {
 
 export function comparerOn(lab: Lab): Comparer {
   let loaded: Loaded | undefined;
+  /** The sides' catalogs differ, once they have been stopped at different places. */
+  let mustRenew = false;
 
   async function load(script: Script, budget: number): Promise<Pick<Trial, 'loads' | 'loadPasses' | 'cost'>> {
     const units = unitsOf(script.setup);
     const done: Both<Execution[]> = [[], []];
     const results = await lab.onBoth(async (server, side) => {
-      const session = await sessionOn(server, await server.empty(isPlain(script)), script.variables);
+      const session = await sessionOn(
+        server,
+        await server.empty(isPlain(script), mustRenew),
+        script.variables,
+      );
       for (const unit of units) {
         const execution = await session.execute(unit, budget - sum(done[side].map(({ passes }) => passes)));
         done[side].push(execution);
@@ -95,8 +103,9 @@ export function comparerOn(lab: Lab): Comparer {
       const [base, patch] = both(done, (all) => all[index]);
       return base && patch ? { unit, executions: [base, patch] as Both<Execution> } : [];
     });
+    mustRenew = done.flat().some(({ ending }) => ending?.kind === 'over');
     const passes = Math.max(...both(done, (all) => sum(all.map((each) => each.passes))));
-    const cost = DATABASE_MS * (isPlain(script) ? 1 : 5) + Math.max(...both(done, costOf));
+    const cost = DATABASE_MS * (isPlain(script) ? 1 : 7) + Math.max(...both(done, costOf));
     const isWhole = results.every((result) => result && !(result instanceof Lost));
     const variables = results as Both<Variables>;
     loaded = isWhole ? { key: dataKeyOf(script), starts: lab.starts, variables, passes, cost } : undefined;
@@ -125,6 +134,7 @@ export function comparerOn(lab: Lab): Comparer {
       const cost = Math.max(...both(results, (result) => (result instanceof Lost ? 1000 : result.cost)));
       const isChanged =
         timed.some(({ wal }) => wal > 0) || [...script.before, ...script.timed].some(mayWrite);
+      mustRenew ||= isChanged && timed.some(({ ending }) => ending?.kind === 'over');
       if (isChanged || results.some((result) => result instanceof Lost)) loaded = undefined;
       return { script, ...setup, timed, cost: setup.cost + SESSION_MS + cost };
     },
@@ -171,12 +181,10 @@ async function measure(
     if (executions.at(-1)?.byFunction.has('XactLogCommitRecord')) break;
   }
   const last = executions.at(-1) as Execution;
-  const reading: Reading = { ...last, memory: probe.read().allocatedBytes, size: 0 };
+  const reading: Reading = { ...last, memory: probe.read().allocatedBytes, size: 0, index_size: 0 };
   if (last.wal > 0 && !last.ending) {
-    const { rows } = await session.connection.client
-      .query<{ size: number }>(SIZE)
-      .catch(() => ({ rows: [] }));
-    reading.size = rows[0]?.size ?? 0;
+    const { rows } = await session.connection.client.query<object>(SIZES).catch(() => ({ rows: [] }));
+    Object.assign(reading, rows[0]);
   }
   if (explains) reading.plan = await planOf(session, script);
   return { reading, cost: costOf(executions) };
@@ -204,5 +212,5 @@ export function costOf(executions: Execution[]): number {
 }
 
 function lostIn({ ending }: Lost, passes: number): Reading {
-  return { ...noWork(), passes, rows: '', statements: 0, memory: 0, size: 0, ending };
+  return { ...noWork(), passes, rows: '', statements: 0, memory: 0, size: 0, index_size: 0, ending };
 }

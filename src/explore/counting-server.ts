@@ -14,7 +14,7 @@ export interface CountingServer extends AsyncDisposable {
    * Leaves nothing of the last candidate, and gives the session in which to load the next, which stays open.
    * `isPlain`: that one will leave nothing but objects in the schema public.
    */
-  empty(isPlain: boolean): Promise<Connection>;
+  empty(isPlain: boolean, mustRenew?: boolean): Promise<Connection>;
 }
 
 const DATABASE = 'candidate';
@@ -91,8 +91,9 @@ export async function startCountingServer(
     ready,
     counter,
     connect: () => connect(ready.server, DATABASE),
-    async empty(isPlain) {
-      if (!loader || !wasPlain || !(await sweep(loader).catch(() => false))) loader = await renew();
+    async empty(isPlain, mustRenew) {
+      if (!loader || !wasPlain || mustRenew || !(await sweep(loader).catch(() => false)))
+        loader = await renew();
       wasPlain = isPlain;
       ready.probe.reset({ seedsStatements: true });
       return loader;

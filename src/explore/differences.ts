@@ -16,6 +16,7 @@ const PADDING: Record<Counted, number> = {
   memory: 0,
   wal: 500,
   size: 2 ** 15,
+  index_size: 2 ** 15,
   temp: 2 ** 19,
   writes: 100,
 };
@@ -36,7 +37,7 @@ export function ratioIn(
     endings.length === 0 ? !differInRows(script, timed) : endings.join() === 'over' && metric === 'elapsed';
   const [before, after] = [amountIn(base, metric), amountIn(patch, metric)];
   // A size is read only after a write.
-  if (!isFair || (before * after === 0 && (metric === 'size' || metric === 'memory'))) return 1;
+  if (!isFair || (before * after === 0 && ['size', 'index_size', 'memory'].includes(metric))) return 1;
   const ratio = (after + PADDING[metric]) / (before + PADDING[metric]);
   return endings.length > 0 && ratio < 2 && ratio > 0.5 ? 1 : ratio;
 }

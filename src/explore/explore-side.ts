@@ -65,8 +65,9 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
     };
   }
   const specs: Both<ServerSpec> = [await specOf(base, builds[0]), await specOf(side, builds[1])];
-  using baseCounter = await openWorkCounter(workArea, builds[0].value, 'work-of-base');
-  using counter = await openWorkCounter(workArea, builds[1].value, 'work-of-side');
+  const code = changedCodeOf(changes, [...builds]);
+  using baseCounter = await openWorkCounter(workArea, builds[0].value, 'work-of-base', code.functions);
+  using counter = await openWorkCounter(workArea, builds[1].value, 'work-of-side', code.functions);
   await using lab = openLab({ ...trials.rig, timeoutSeconds: FOREVER_SECONDS }, specs, [
     baseCounter,
     counter,
@@ -74,12 +75,14 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
 
   const [, priors] = await lab.onBoth(({ ready }) => readPriors(repo, changes, ready.session));
   if (priors instanceof Lost) throw new RunError(`The server of "${side.name}" does not list its settings.`);
-  const code = changedCodeOf(changes, [...builds]);
   const changesResults = side.changes.some(
     ({ path, hunks }) => path.includes('/expected/') && hunks.some(({ oldCount }) => oldCount > 0),
   );
   const [comparer, draw] = [comparerOn(lab), drawFrom(exploration.seed)];
-  const tryout = tryoutOn(comparer, code, priors, changesResults);
+  const tryout = tryoutOn(comparer, { code, changesResults }, priors, {
+    settings: { ...exploration.settings, ...side.settings },
+    variables: exploration.variables,
+  });
 
   const elapsed = (): number => (Date.now() - began) / 1000;
   const reserve = Math.min(LAST_SECONDS, seconds * LAST_SHARE);

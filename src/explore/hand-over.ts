@@ -1,7 +1,7 @@
 /** From a lead to a find: refined, and then seen in plain psql. What psql does not show is dropped. */
 import { SideFailure } from '../measure/sampler';
-import type { Cause, Counted, Find } from '../model/exploration';
-import { formatAmount, judgedMetric } from '../model/metrics';
+import { labelOfCounted, type Cause, type Counted, type Find } from '../model/exploration';
+import { formatAmount } from '../model/metrics';
 import type { ChangedCode } from './changed-code';
 import type { Budget, Trial } from './compare';
 import { causeIn, differInRows, isDefined, ratioIn } from './differences';
@@ -52,7 +52,7 @@ export async function findOfCost(
   (globalThis as any).SHOWN?.(body, counted, amounts); // DEBUG
   if (!(ratio() ** sign >= LEAST_SHOWN)) return undefined;
   const cause = causeIn(trial.timed, handler.code, sign);
-  const { label, unit } = judgedMetric(metric);
+  const { label, unit } = labelOfCounted(metric);
   const [base, patch] = amounts.map((amount) => formatAmount(unit, amount));
   return {
     ...described(
@@ -60,6 +60,7 @@ export async function findOfCost(
       kind,
       cause,
       `-- ${label}: ${base} on the base, ${patch} with the patch. ${HOW}\n${body}`,
+      metric,
     ),
     ...{ metric, ratio: ratio(), cause },
     growth: await growthOf(handler, trial, metric),
@@ -131,12 +132,13 @@ function described(
   kind: Find['kind'],
   cause: Cause | undefined,
   reproducer: string,
+  metric?: Counted,
 ): Pick<Found, 'kind' | 'workload' | 'text' | 'reproducer'> {
   const place = cause && (kind === 'loss' || kind === 'gain') ? `, in ${cause.function}()` : '';
   return {
     kind,
     workload: `found_${kind}`,
-    text: workloadText(script, `Found from ${script.origin}${place}`),
+    text: workloadText(script, `Found from ${script.origin}${place}`, metric),
     reproducer,
   };
 }

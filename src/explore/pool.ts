@@ -1,13 +1,13 @@
 /** The best candidate for each signal, and which of them is varied next. */
 import type { Draw } from './draw';
-import { stepsOf, type Script } from './script';
+import { sizesOf, stepsOf, type Script } from './script';
 import { KINDS, type Kind, type Signal } from './signals';
 import type { Table } from './tables';
 
 export interface Entry {
   script: Script;
   tables: Table[];
-  /** These three are in milliseconds, by the counts. */
+  /** These two are in milliseconds, by the counts. */
   cost: number;
   /** On its variations. */
   spent: number;
@@ -15,7 +15,8 @@ export interface Entry {
 
 export interface Held extends Signal {
   entry: Entry;
-  /** The number of candidates that had been tried when it last rose. */
+  handicap: number;
+  /** The milliseconds that had been spent when it last rose. */
   since: number;
   /** Its value when it was last made into a script. */
   refinedAt?: number;
@@ -26,13 +27,17 @@ export interface Pool {
   /** Those that are better than what is held, or as good and much cheaper. */
   newsIn(signals: Signal[], script: Script, cost: number): Signal[];
   add(entry: Entry, news: Signal[], now: number): void;
+  /** Of a candidate that was tried. */
+  count(signals: Signal[]): void;
   /** Nothing if it is empty. */
   next(draw: Draw): Entry | undefined;
 }
 
 /** After this long on its variations, an entry is drawn a third as often. */
 const PATIENCE_MS = 1500;
-const EASY_LINES = 14;
+const EASY_LINES = 12;
+/** With its variables, its comment and psql's commands, it then has about 25. */
+export const MOST_LINES = 18;
 
 export function linesIn(script: Script): number {
   return stepsOf(script).reduce((lines, { copyData = '' }) => lines + copyData.split('\n').length, 0);
@@ -43,26 +48,45 @@ function burdenOf(script: Script, cost: number): number {
   return cost * Math.min(8, Math.max(1, linesIn(script) / EASY_LINES));
 }
 
+/** One that nobody would post must be four times as good, and so must one that has no size to vary. */
+function handicapOf(script: Script): number {
+  return 2 * Number(linesIn(script) > MOST_LINES) + 2 * Number(sizesOf(script).length === 0);
+}
+
 export function emptyPool(): Pool {
   const held = new Map<string, Held>();
-  const rises = ({ key, kind, value }: Signal): boolean =>
-    !held.has(key) || value >= (held.get(key)?.value ?? 0) + KINDS[kind].step;
+  const hits = new Map<string, number>();
+  /** Among those of its kind. A block that few candidates run is at the edge of what has been reached. */
+  function qualityOf({ kind, key, value }: Signal): number {
+    const isOfSize = ['loss', 'apart', 'estimate', 'gain'].includes(kind);
+    return isOfSize ? 2 ** (Math.min(value, 3) * 0.7) : 1 / (hits.get(key) ?? 1) ** 0.7;
+  }
+  /** Over what is held, in doublings. */
+  function marginOf({ key, value }: Signal, handicap: number): number {
+    const best = held.get(key);
+    return best ? value - handicap - (best.value - best.handicap) : Infinity;
+  }
   return {
     held,
     newsIn(signals, script, cost) {
-      const burden = burdenOf(script, cost);
-      const isCheaper = ({ key, value }: Signal): boolean => {
-        const { entry, value: best } = held.get(key) as Held;
-        return value > best - 0.05 && burden < 0.6 * burdenOf(entry.script, entry.cost);
-      };
-      return signals.filter((signal) => rises(signal) || (signal.kind !== 'near' && isCheaper(signal)));
+      const [burden, handicap] = [burdenOf(script, cost), handicapOf(script)];
+      return signals.filter((signal) => {
+        const margin = marginOf(signal, handicap);
+        const { entry } = held.get(signal.key) ?? {};
+        if (!entry || margin >= KINDS[signal.kind].step) return true;
+        return signal.kind !== 'near' && margin > -0.05 && burden < 0.6 * burdenOf(entry.script, entry.cost);
+      });
     },
     add(entry, news, now) {
+      const handicap = handicapOf(entry.script);
       for (const signal of news.toSorted((a, b) => a.value - b.value)) {
         const earlier = held.get(signal.key);
-        const since = earlier && !rises(signal) ? earlier.since : now;
-        held.set(signal.key, { ...signal, entry, since, refinedAt: earlier?.refinedAt });
+        const since = earlier && signal.value < earlier.value + KINDS[signal.kind].step ? earlier.since : now;
+        held.set(signal.key, { ...signal, entry, handicap, since, refinedAt: earlier?.refinedAt });
       }
+    },
+    count(signals) {
+      for (const { key } of signals) hits.set(key, (hits.get(key) ?? 0) + 1);
     },
     next({ pick }) {
       const totals = new Map<Kind, number>();
@@ -82,9 +106,4 @@ export function emptyPool(): Pool {
       )[0];
     },
   };
-}
-
-/** Among those of its kind. Each block counts the same, since one that is seldom run may be the one that matters. */
-function qualityOf({ kind, value }: Signal): number {
-  return ['loss', 'apart', 'estimate', 'gain'].includes(kind) ? 2 ** (Math.min(value, 3) * 0.7) : 1;
 }

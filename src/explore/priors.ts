@@ -1,8 +1,10 @@
 /** What the text in and around a diff says to try first. It orders the search, and never limits it. */
+import { memoize } from 'es-toolkit';
 import { readObjects, type Repository } from '../git/repository';
 import { unique } from '../model/collections';
 import type { Change } from '../model/plan';
 import type { Connection } from '../postgres/connection';
+import { type SqlFunction, listFunctions } from './sql-functions';
 
 export interface Setting {
   name: string;
@@ -12,8 +14,10 @@ export interface Setting {
 }
 
 export interface Priors {
-  /** The changed files' names, and the lines near the hunks, with their comments. */
-  text: string;
+  /** How much likelier a variation is for these words: most if the diff itself has them, less if the lines near it do. */
+  favour: (words?: RegExp) => number;
+  /** The SQL functions that can be called on made-up values, with those near the patch first. */
+  functions: SqlFunction[];
   /** The constants in those lines, and those that the changed functions were seen to compare with. */
   numbers: Set<number>;
   /** Those that a session may change. */
@@ -39,24 +43,28 @@ export async function readPriors(
   { client }: Connection,
 ): Promise<Priors> {
   const [near, whole]: [string[], string[]] = [changes.map(({ path }) => path), []];
+  const own = [...near, ...changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions))];
   for (const { oldBlob, newBlob, hunks } of changes) {
     const texts = await readObjects(repo, [oldBlob ?? newBlob ?? '', newBlob ?? '']);
     for (const [side, text = ''] of texts.map((each) => each?.toString()).entries()) {
       whole.push(text);
       for (const { oldStart, oldCount, newStart, newCount } of hunks) {
         const [start, count] = side ? [newStart, newCount] : [oldStart, oldCount];
-        near.push(...text.split('\n').slice(Math.max(0, start - NEAR_LINES), start + count + NEAR_LINES));
+        const lines = text.split('\n');
+        near.push(...lines.slice(Math.max(0, start - NEAR_LINES), start + count + NEAR_LINES));
+        own.push(...lines.slice(Math.max(0, start - 2), start + count + 1));
       }
     }
   }
-  const text = near.join('\n');
+  const [text, ownText] = [near.join('\n'), own.join('\n')];
   // A setting's variable is mostly its name, in one letter case or another.
   const namesIn = (code: string): Set<string> =>
     new Set(code.toLowerCase().replaceAll('_', '').match(/\w+/g));
   const [nearNames, fileNames] = [namesIn(text), namesIn(whole.join())];
   const { rows } = await client.query<Omit<Setting, 'weight'> & { isUsual: boolean }>(SETTINGS);
   return {
-    text,
+    favour: memoize((words?: RegExp) => (words?.test(ownText) ? 5 : words?.test(text) ? 2 : 1)),
+    functions: await listFunctions(client, changes, whole.join('\n')),
     numbers: new Set(unique(text.match(/\b[1-9]\d{1,5}\b/g) ?? []).map(Number)),
     settings: rows.map(({ name, values, isUsual }) => {
       const bare = name.replaceAll('_', '');

@@ -26,6 +26,7 @@ const FELT: Record<Counted, number> = {
   memory: 2 ** 24,
   wal: 2 ** 20,
   size: 2 ** 19,
+  index_size: 2 ** 18,
   temp: 2 ** 22,
   writes: 500,
 };

@@ -1,10 +1,11 @@
 /** A candidate: statements that make their own data, and those among them whose cost is in question. */
-import { pickBy } from 'es-toolkit';
+import { attempt, pickBy } from 'es-toolkit';
 import { wordsIn } from '../sql/functions';
 import type { Meaning } from '../sql/meaning';
 import { lex, type Statement } from '../workload/lexer';
 import { meaningOf, refersTo, sqlOf, type Variables } from '../workload/statements';
 import { remembering } from './remembering';
+import type { Settings } from '../model/settings';
 
 export interface Step {
   /** With references to psql's variables. */
@@ -16,6 +17,13 @@ export interface Step {
   times?: string;
 }
 
+/** What the user has asked of every case of the run. */
+export interface Given {
+  /** Those that the patched side's server is started with. */
+  settings: Settings;
+  variables: Variables;
+}
+
 export interface Script {
   /** The workload, test or function that it descends from. */
   origin: string;
@@ -23,6 +31,7 @@ export interface Script {
   variables: Variables;
   /** Other values that its author thought worth trying. */
   shapes?: Record<string, string[]>;
+  given?: Given;
   setup: Step[];
   /** These and the timed ones run in a new session. */
   before: Step[];
@@ -37,7 +46,7 @@ export const COUNTER = '1987654321';
 
 export const statementOf = remembering(
   (sql: string): Statement =>
-    lex(sql, 'candidate').find((piece) => piece.kind === 'statement') ?? {
+    attempt(() => lex(sql, 'candidate'))[1]?.find((piece) => piece.kind === 'statement') ?? {
       kind: 'statement',
       line: 1,
       start: 0,
@@ -168,4 +177,12 @@ export function keyOf(script: Script): string {
 /** Scripts with the same key can share their data. */
 export function dataKeyOf(script: Script): string {
   return keyOf(tidied({ ...script, before: [], timed: [] })) + JSON.stringify(script.setup);
+}
+
+/** It then sets nothing that the run has a value of its own for. */
+export function under(given: Given, script: Script): Script {
+  const sets = stepsOf(script).filter((step) =>
+    Object.hasOwn(given.settings, meaningOfStep(step).setting?.name ?? ''),
+  );
+  return { ...sets.reduce((soFar, step) => replacing(soFar, step), script), given };
 }

@@ -1,17 +1,15 @@
 /** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
 import { hash } from 'node:crypto';
 import { attempt } from 'es-toolkit';
-import type { ChangedCode } from './changed-code';
 import type { Budget, Comparer, Trial } from './compare';
 import { editing, spotsIn, targets } from './edits';
 import type { Execution } from './execute';
-import { looksWrong } from './hand-over';
+import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
-import { emptyPool, linesIn, type Entry, type Pool } from './pool';
+import { emptyPool, type Entry, type Pool } from './pool';
 import type { Priors } from './priors';
-import { endingAt, keyOf, sizesOf, withSize, type Script } from './script';
+import { endingAt, keyOf, sizesOf, under, withSize, type Given, type Script } from './script';
 import { signalsOf, type Signal } from './signals';
-import { regenerated } from './vary/generators';
 import { onlyQuery } from './vary/variation';
 
 export interface Tryout {
@@ -34,13 +32,14 @@ export interface Tryout {
 /** A fraction of a second each. One that is climbing gets several times what its parent took. */
 const USUAL: Budget = { load: 1.2e8, timed: 5e7 };
 const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
-const LONG_LINES = 16;
+/** From here on, the sides work so differently that more of the same may show a loss. */
+const WELL_APART = Math.log2(0.01);
 
 export function tryoutOn(
   comparer: Comparer,
-  code: ChangedCode,
+  { code, changesResults }: Pick<Handler, 'code' | 'changesResults'>,
   priors: Priors,
-  changesResults: boolean,
+  given: Given,
 ): Tryout {
   const tried = new Set<string>();
   const pool = emptyPool();
@@ -75,20 +74,22 @@ export function tryoutOn(
   }
 
   function follow(entry: Entry, news: Signal[], wasKnown: (key: string) => boolean, parent?: Entry): void {
-    const { script, tables } = entry;
+    const { script } = entry;
     const scripts: (Script | null)[] = [];
-    if (linesIn(script) > LONG_LINES && !parent) {
-      scripts.push(...[true, false].map((isOwn) => regenerated(script, tables, isOwn)));
-    }
     // A count hides a wrong value.
-    if (news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key)))
+    if (entry.cost < 100 && news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key)))
       scripts.push(attempt(() => withAllRows(script))[1]);
-    if (parent && news.some(({ kind }) => ['loss', 'heat', 'threshold'].includes(kind))) {
-      const grown = sizesOf(script).filter(
-        ([name, value]) => value > Number(parent.script.variables[name] ?? 0),
-      );
-      scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
+    const isApart = news.some(
+      ({ kind, value }) => kind === 'loss' || (kind === 'apart' && value > WELL_APART),
+    );
+    const isRising = news.some(({ kind }) => kind === 'heat' || kind === 'threshold' || kind === 'apart');
+    const grown = sizesOf(script).filter(
+      ([name, value]) => parent && value > Number(parent.script.variables[name] ?? 0),
+    );
+    if (isApart && grown.length === 0 && script.variables.rows && entry.cost < 100) {
+      scripts.push(withSize(script, 'rows', Number(script.variables.rows) * 10));
     }
+    if (isApart || isRising) scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
     for (const each of scripts) if (each) tryout.waiting.push({ script: each, parent: entry });
   }
 
@@ -100,7 +101,8 @@ export function tryoutOn(
     waiting: [],
     suspects: [],
     note,
-    async try(script, parent, budget = parent && parent.cost > 120 ? CLIMBING : USUAL) {
+    async try(drawn, parent, budget = parent && parent.cost > 120 ? CLIMBING : USUAL) {
+      const script = under(given, drawn);
       const key = hash('sha1', keyOf(script), 'base64');
       if (tried.has(key)) return undefined;
       tried.add(key);
@@ -110,7 +112,9 @@ export function tryoutOn(
       tryout.cost += trial.cost;
       followLoads(trial);
       if (looksWrong(trial, changesResults)) tryout.suspects.push(trial);
-      const news = trial.timed ? pool.newsIn(note(script, trial.timed), script, trial.cost) : [];
+      const signals = trial.timed ? note(script, trial.timed) : [];
+      const news = pool.newsIn(signals, script, trial.cost);
+      pool.count(signals);
       if (news.length > 0) {
         const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
         const isWhole = trial.timed?.every(({ ending }) => !ending);
@@ -120,7 +124,7 @@ export function tryoutOn(
           cost: trial.cost,
           spent: 0,
         };
-        pool.add(entry, news, tryout.candidates);
+        pool.add(entry, news, tryout.cost);
         follow(entry, news, (each) => known.has(each), parent);
       }
       return { news, cost: trial.cost };

@@ -38,6 +38,8 @@ const [BINARIES, FUNCTIONS, RECORDS] = [255, 65_536, 131_072];
 const [BINARY_BYTES, RECORD_WORDS, BLOCK_BYTES] = [80, 4, 8192];
 const COUNTERS_AT = BINARY_BYTES * (1 + BINARIES);
 const RECORDS_AT = COUNTERS_AT + 8 * FUNCTIONS;
+/** These hash and sort addresses, so their work differs between any two builds. */
+const BY_ADDRESS = /^(ResourceOwner|resource_priority_cmp)/;
 /** For our own questions to the server. */
 const UNCOUNTED_PASSES = 1e9;
 const KINDS = ['function', 'site', 'memcpy and its kin', 'system calls', 'wal', 'temp', 'writes'] as const;
@@ -46,8 +48,13 @@ export async function openWorkCounter(
   workArea: WorkArea,
   all: CountingBinary[],
   name: string,
+  changed: Set<string>,
 ): Promise<WorkCounter> {
-  const binaries = all.filter(({ counters }) => counters.length > 0);
+  const isCounted = (each: string): boolean =>
+    !BY_ADDRESS.test(each) || [...changed].some((own) => BY_ADDRESS.test(own));
+  const binaries = all
+    .map((binary) => ({ ...binary, counters: binary.counters.filter(([each]) => isCounted(each)) }))
+    .filter(({ counters }) => counters.length > 0);
   const functions = binaries.flatMap(({ counters }) => counters.map(([each]) => each));
   const sites = new Map(
     binaries.flatMap((binary, index) => binary.sites.map((site) => [index * 2 ** 32 + site.address, site])),

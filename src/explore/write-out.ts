@@ -1,5 +1,6 @@
 /** A candidate as a workload, and as a script for plain psql. */
 import type { Counted } from '../model/exploration';
+import { formatSettings } from '../model/format';
 import { tokensOf } from '../sql/grammar';
 import { assignment, scripted } from '../workload/statements';
 import { quoted } from './edits';
@@ -17,6 +18,11 @@ const METERS: Record<Counted, { name: string; sql: string; isLevel?: boolean }> 
   size: {
     name: 'bytes',
     sql: "(SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm'))",
+    isLevel: true,
+  },
+  index_size: {
+    name: 'index_bytes',
+    sql: "(SELECT sum(pg_relation_size(oid)) FROM pg_class WHERE oid >= 16384 AND relkind = 'i')",
     isLevel: true,
   },
   temp: { name: 'temp_bytes', sql: '(SELECT sum(temp_bytes) FROM pg_stat_database)' },
@@ -68,6 +74,7 @@ function makerOf(sql: string): string {
 /** With the settings under which it was explored, where a usual server has others. */
 function sessionOf(script: Script): Step[] {
   const sets = (name: string): boolean =>
+    Object.hasOwn(script.given?.settings ?? {}, name) ||
     script.before.some((step) => meaningOfStep(step).setting?.name === name);
   const commitsOften =
     script.timed.some(({ times }) => times) &&
@@ -82,7 +89,9 @@ function sessionOf(script: Script): Step[] {
         : []),
     ),
     ...steps(
-      ...(commitsOften && meaningOfStep(script.timed[0] as Step).verb !== 'begin'
+      ...(commitsOften &&
+      !sets('synchronous_commit') &&
+      meaningOfStep(script.timed[0] as Step).verb !== 'begin'
         ? ['SET synchronous_commit = off']
         : []),
     ),
@@ -94,9 +103,10 @@ function assignmentsOf({ variables }: Script): string[] {
   return Object.entries(variables).map((pair) => assignment(...pair));
 }
 
-/** Its size is its own, whatever the run's is. */
-export function workloadText(script: Script, title: string): string {
+/** Its variables are its own, whatever size and values the run has. */
+export function workloadText(script: Script, title: string, metric?: Counted): string {
   const before = linesOf(sessionOf(script));
+  const taken = ['rows', ...Object.keys(script.given?.variables ?? {})].join('|');
   return [
     `-- @title   ${title}`,
     '-- @kind    cpu',
@@ -109,16 +119,19 @@ export function workloadText(script: Script, title: string): string {
     '',
     '-- @measure',
     ...linesOf(script.timed),
+    ...(metric === 'index_size' ? ['', `-- @metric ${metric} lower`, `SELECT ${METERS[metric].sql};`] : []),
     '',
   ]
     .join('\n')
-    .replace(/(?<=\\set |(?<!:):'?)rows\b/g, 'row_count');
+    .replace(new RegExp(String.raw`(?<=\\set |(?<!:):'?)(${taken})\b`, 'g'), 'own_$1');
 }
 
 /** Its last line of output has the amount. Without a metric, its output is the timed steps' rows. */
 export function psqlScript(script: Script, metric?: Counted): string {
   const timed = linesOf(script.timed);
+  const settings = formatSettings(script.given?.settings ?? {});
   const start = [
+    ...(settings.length > 0 ? [`-- The server was started with ${settings.join(' ')}.`] : []),
     ...assignmentsOf(script),
     '\\o /dev/null',
     ...linesOf(script.setup),

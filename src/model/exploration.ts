@@ -1,9 +1,10 @@
 /** What an exploration stores. Its figures chose the cases, and no verdict rests on them. */
 import * as z from 'zod';
+import { judgedMetric, type Unit } from './metrics';
 import { failureSchema } from './outcome';
 
-/** What the explorer counts, by the names of the metrics that they stand for. */
-export const COUNTED = ['elapsed', 'memory', 'wal', 'size', 'temp', 'writes'] as const;
+/** What the explorer counts, by the names of the metrics that they stand for. `index_size` becomes a workload's own. */
+export const COUNTED = ['elapsed', 'memory', 'wal', 'size', 'index_size', 'temp', 'writes'] as const;
 export type Counted = (typeof COUNTED)[number];
 
 /** The seconds for which a review explores, and those that a hunt takes in all. */
@@ -82,4 +83,8 @@ export interface Explored extends Pick<
 > {
   /** The finds that the samples bore out. */
   confirmed: number;
+}
+
+export function labelOfCounted(metric: Counted): { label: string; unit: Unit } {
+  return metric === 'index_size' ? { label: 'Indexes', unit: 'bytes' } : judgedMetric(metric);
 }

@@ -9,14 +9,24 @@ export type Selection = Record<keyof typeof comparison, string>;
 /** From the result page to the editor. */
 export const pageMessageSchema = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'drawn', 'copy', 'export', 'rerun', 'rerun-mended', 'resume', 'cancel']),
+    type: z.enum([
+      'ready',
+      'drawn',
+      'copy',
+      'export',
+      'rerun',
+      'rerun-mended',
+      'resume',
+      'cancel',
+      'confirm',
+    ]),
   }),
   z.object({ type: z.enum(['open-run', 'open-diff']), runId: z.string() }),
   z.object({ type: z.literal('add-samples'), caseId: z.string(), count: z.int().positive() }),
   z.object({ type: z.literal('follow'), ...comparison, code: z.string() }),
   z.object({ type: z.literal('reveal'), ...comparison, path: z.string(), line: z.int() }),
   z.object({ type: z.literal('open-workload'), name: z.string(), line: z.int().optional() }),
-  z.object({ type: z.enum(['select', 'latency-curve', 'psql']), ...comparison }),
+  z.object({ type: z.enum(['select', 'latency-curve', 'psql', 'open-script']), ...comparison }),
 ]);
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 

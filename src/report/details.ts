@@ -5,6 +5,7 @@ import type { JudgedName } from '../model/metrics';
 import type { Comparison, Result, SideSummary } from '../model/result';
 import { comparisonLabel, conditionsText } from './cases';
 import { diskText, latencyCurves, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
+import { scriptBlocks } from './explored';
 import { amountsText, BREAKDOWN_PARTS, judgedMetrics, metricTitle } from './metrics';
 import { outcomeLines } from './outcome';
 import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
@@ -27,6 +28,8 @@ import {
 export function detailsReport(result: Result): string {
   return joinBlocks([
     outcomeLines(result),
+    ...scriptBlocks(result, 'losses'),
+    ...scriptBlocks(result, 'gains'),
     [
       ...wrap(`Patchbench run ${result.id}${result.status === 'complete' ? '' : ` (${result.status})`}`),
       ...labelled(sideLines(result.plan)),

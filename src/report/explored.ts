@@ -1,12 +1,16 @@
 /** The words for an exploration, and for what it found. */
+
 import { formatPlace } from '../analysis/exercised';
+import { findFor, bearsOut } from '../analysis/explored';
 import type { Cause, Explored, Growth, Lead } from '../model/exploration';
 import { formatDuration, formatRatio, plural } from '../model/format';
+import type { Comparison, Result } from '../model/result';
+import { verbatim, wrap } from './plain-text';
 
 type Figures = Omit<Explored, 'confirmed'>;
 
 export function leadText({ ratio, metric, function: name }: Lead): string {
-  return `${formatRatio(ratio)} the ${metric === 'elapsed' ? 'work' : metric}${name && `, in ${name}()`}`;
+  return `${formatRatio(ratio)} the ${metric === 'elapsed' ? 'work' : metric.replace('_', ' ')}${name && `, in ${name}()`}`;
 }
 
 function branchesText({ branchesTaken, branchesChanged }: Figures): string[] {
@@ -49,5 +53,46 @@ export function growthText({ variable, base, patch }: Growth): string {
 export function causeText({ function: name, path, line, isRemoved, within }: Cause, isGain = false): string {
   const place = `${isRemoved ? "the base's " : ''}${formatPlace(path, line)}`;
   const inside = within === name || within === path ? '' : ` in ${within}()`;
-  return `work ${isGain ? 'fell' : 'grew'} most in ${name}(), by way of ${place}${inside}`;
+  return `Work ${isGain ? 'fell' : 'grew'} most in ${name}(), by way of ${place}${inside}`;
+}
+
+/** Why a case that was found loses or gains, and how that grows. */
+export function explanationOf({ cause, growth, losses, isInvalid }: Comparison): string {
+  if (isInvalid) return '';
+  const parts = [
+    cause && causeText(cause, losses.length === 0),
+    growth && `The cost is ${growthText(growth)}`,
+  ];
+  return parts.flatMap((part) => (part ? `${part}.` : [])).join(' ');
+}
+
+/** The cases that were found, and that the samples bore out. Losses come first. */
+export function borneOut(result: Result): Comparison[] {
+  return result.comparisons.filter((each) => {
+    const find = findFor(result, each.workload);
+    return each.reproducer && find && bearsOut(find, each);
+  });
+}
+
+/** Each script with a line above it, and as it can be pasted. */
+export function scriptBlocks(result: Result, which: 'losses' | 'gains'): string[][] {
+  const fault =
+    which === 'losses' && result.failures.find(({ kind, workload }) => kind && findFor(result, workload));
+  const found = borneOut(result).filter(
+    ({ isInvalid, losses }) => (isInvalid || losses.length > 0) === (which === 'losses'),
+  );
+  const block = (title: string, script = ''): string[] => [
+    ...wrap(title, '', ''),
+    '',
+    ...script.trimEnd().split('\n').map(verbatim),
+  ];
+  return [
+    ...(fault ? [block(`${fault.workload}:`, fault.reproducer)] : []),
+    ...found.map((each) =>
+      block(
+        `${each.workload}${which === 'gains' ? ', the largest gain' : ''}: ${explanationOf(each)}`,
+        each.reproducer,
+      ),
+    ),
+  ];
 }

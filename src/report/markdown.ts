@@ -17,6 +17,7 @@ import {
   samplingText,
   verdictLabel,
 } from './wording';
+import { borneOut, explanationOf } from './explored';
 
 export function markdownReport(result: Result): string {
   const { plan, comparisons } = result;
@@ -31,6 +32,10 @@ export function markdownReport(result: Result): string {
     `# Patchbench run ${escape(result.id)}${result.status === 'complete' ? '' : ` (${result.status})`}`,
     `**${outcomeTitle(result)}.** ${escape(outcomeReasons(result))}`,
     indented(faultOf(result)?.statement?.split('\n') ?? []),
+    ...borneOut(result).flatMap((each) => [
+      `**${escape(each.workload)}.** ${escape(explanationOf(each))}`,
+      indented(each.reproducer?.trimEnd().split('\n') ?? []),
+    ]),
     bullets([...sideLines(plan), ...summaryLines(result)]),
     bullets(failureMessages(result).map((message) => ['Failed', message])),
     table(

@@ -1,4 +1,5 @@
 /** The text for mail: what happened, the figures, what qualifies them, and how to repeat it. */
+import { findFor } from '../analysis/explored';
 import { isChange } from '../analysis/leading';
 import { groupBy, sum, unique } from '../model/collections';
 import { formatChange } from '../model/format';
@@ -6,6 +7,7 @@ import type { Comparison, MetricComparison, Result } from '../model/result';
 import { bisectionReport } from './bisection';
 import { conditionsOf, inPlannedOrder } from './cases';
 import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
+import { borneOut, scriptBlocks } from './explored';
 import { amountsText, judgedMetrics, metricTitle } from './metrics';
 import { outcomeLines } from './outcome';
 import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
@@ -31,7 +33,6 @@ export function replyReport(result: Result): string {
   ]);
   const failures = unique(failureMessages(result));
   const top = [
-    outcomeLines(result),
     wrap(leadSentence(result), '', '').filter(Boolean),
     figureLines(result),
     failures.flatMap((message) => wrap(`FAILED: ${message}`)),
@@ -44,11 +45,18 @@ export function replyReport(result: Result): string {
     MOST_LINES +
     Math.max(0, comparisons.length - 12) -
     1 -
-    sum(top.map(({ length }) => length && length + 1));
+    sum([outcomeLines(result), ...top].map(({ length }) => length && length + 1));
+  const shown = [...borneOut(result), ...result.failures].map(({ workload }) => workload);
+  const unshown = {
+    ...plan,
+    workloads: plan.workloads.filter(({ name }) => !(shown.includes(name) && findFor(result, name))),
+  };
   const findings = findingBlocks(result);
   const early = findings.filter(({ lines }) => (room -= lines.length) >= 2);
   const late = findings.slice(early.length);
   return joinBlocks([
+    outcomeLines(result),
+    ...scriptBlocks(result, 'losses'),
     ...top,
     [
       ...early.flatMap(({ lines }) => lines),
@@ -56,8 +64,9 @@ export function replyReport(result: Result): string {
         ? wrap(`See also, below the SQL: ${late.map(({ code }) => code).join(', ')}`, '! ')
         : []),
     ],
-    ...sqlBlocks(plan),
-    repeatLines(plan),
+    ...scriptBlocks(result, 'gains'),
+    ...sqlBlocks(unshown),
+    repeatLines(unshown),
     late.flatMap(({ lines }) => lines),
     io.length > FEW ? ioLines : [],
     labelled([...sideLines(plan), ...conditionLines(result), ...setupLines(result), ...noteLines(result)]),

@@ -11,6 +11,7 @@ export function scriptOf(result: Result, caseId?: string): string {
   const reproducer = faultOf(result)?.reproducer;
   if (reproducer && !caseId) return reproducer;
   const worst = comparisons.find((each) => each.caseId === (caseId ?? each.caseId));
+  if (worst?.reproducer) return worst.reproducer;
   const benchCase = plan.cases.find(({ id }) => id === (caseId ?? worst?.caseId ?? id));
   const file = plan.workloads.find(({ name }) => name === benchCase?.workload);
   if (!benchCase || !file) {

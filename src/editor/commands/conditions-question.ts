@@ -15,7 +15,7 @@ type Item = vscode.QuickPickItem & { optionName?: string; value?: unknown };
 
 const PROFILE: Item = { label: 'Profile both sides with perf' };
 const EACH_COMMIT: Item = { label: 'Measure each commit of the series' };
-const HUNT: Item = { label: 'Hunt for a shape of data, size or setting on which it loses' };
+const HUNT: Item = { label: 'Hunt: explore for the whole time limit, 30 minutes by default' };
 const COMMON: Item = { label: 'Put another patch on every side, the base too…' };
 
 export async function askConditions(request: Request, heading: Heading): Promise<Answer<Request>> {

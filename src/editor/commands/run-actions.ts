@@ -18,7 +18,8 @@ import { parseWorkload } from '../../workload/parse';
 import { checkoutAt, confirmSaved, pickCheckout, requireTrust } from '../checkouts';
 import { plainLabel, plainText } from '../log';
 import type { Runner } from '../running/runner';
-import { configuredHomeFolder, configuredOptions, setting } from '../settings';
+import { configuredHome, configuredHomeFolder, configuredOptions, setting } from '../settings';
+import { callToConfirm } from '../../store/store';
 
 export async function handlePageAction(runner: Runner, result: Result, message: PageMessage): Promise<void> {
   const comparison =
@@ -39,6 +40,10 @@ export async function handlePageAction(runner: Runner, result: Result, message: 
       return resume(runner, result);
     case 'cancel':
       return cancel(runner, result.id);
+    case 'confirm':
+      return callToConfirm(configuredHome(), result.id);
+    case 'open-script':
+      return openScript(comparison?.reproducer);
     case 'add-samples':
       return resume(runner, result, [message]);
     case 'follow':
@@ -71,6 +76,12 @@ async function openWorkload({ plan }: Result, wanted: string, line?: number): Pr
     viewColumn: vscode.ViewColumn.One,
     selection: new vscode.Range(row, 0, row, 0),
   });
+}
+
+/** Unsaved, and in the page's column, so that the diff stays in view. */
+async function openScript(content = ''): Promise<void> {
+  const document = await vscode.workspace.openTextDocument({ language: 'sql', content });
+  await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Two });
 }
 
 /** The command line does it, in a terminal that stays open if there is something to read. */

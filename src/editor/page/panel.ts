@@ -95,12 +95,13 @@ export function createPanel(
     const run = runId && runId !== result?.id ? await runList.read(runId).catch(() => undefined) : result;
     if (!run) return closeDiffs();
     const { caseId, side } = selections.of(run);
-    const { hunks = [] } = run.comparisons.find((each) => each.caseId === caseId && each.side === side) ?? {};
+    const { hunks = [], cause } =
+      run.comparisons.find((each) => each.caseId === caseId && each.side === side) ?? {};
     const [before, hasCounts] = [diffed, hunks.some(({ counts }) => Object.keys(counts).length > 0)];
     diffed = { subject: `${run.id} ${side}`, hasCounts };
     const gotCounts = hasCounts && !before?.hasCounts && isDiffShowing();
     if (!place && before?.subject === diffed.subject && !gotCounts) return;
-    await showDiff(run, side, hunks, place);
+    await showDiff(run, side, hunks, { path: cause?.path, ...place });
     await closeDiffs({ runId: run.id, side });
   }
 

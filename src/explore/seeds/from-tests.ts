@@ -42,7 +42,13 @@ export async function seedsIn(
     history.push({ ...statement, hasFailed: base instanceof Lost || !!base.ending });
     if (patch instanceof Lost && !(base instanceof Lost)) fatal.push(index);
     if (base instanceof Lost || patch instanceof Lost || !(await seeding.goesOn(costOf([base])))) break;
-    if (statement.file !== file || !standsAlone(statement) || base.ending) continue;
+    if (
+      statement.file !== file ||
+      !standsAlone(statement) ||
+      statement.meaning.type === 'CreateExtensionStmt' ||
+      base.ending
+    )
+      continue;
     for (const signal of seeding.newsOf({ origin: file, variables: {}, setup: [], before: [], timed }, [
       base,
       patch,

@@ -1,4 +1,5 @@
 /** Tries every statement that we have for a patch: those that call its functions first. */
+import { sortBy } from 'es-toolkit';
 import { unique } from '../../model/collections';
 import type { Repository } from '../../git/repository';
 import type { BuiltSide } from '../../prepare/builds';
@@ -10,14 +11,16 @@ import type { Variables } from '../../workload/statements';
 import type { ChangedCode } from '../changed-code';
 import type { Comparer } from '../compare';
 import type { Draw } from '../draw';
-import { Lost, type Lab } from '../lab';
+import { type Lab } from '../lab';
 import type { Priors } from '../priors';
 import { LARGE } from '../refine';
-import type { Script } from '../script';
+import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
 import type { Tryout } from '../tryout';
 import { seedsIn } from './from-tests';
 import { seedsOf } from './from-workloads';
 import { callsOf, PLAIN_TABLES, statementsOn } from './generated';
+import { linesIn, MOST_LINES } from '../pool';
+import { regenerated } from '../vary/generators';
 
 export interface Sources {
   repo: Repository;
@@ -42,14 +45,28 @@ export interface Sower extends Sources {
 }
 
 /** In milliseconds by the counts. Tests get twice as long while a part of the patch has not run. */
-const [WORKLOADS_MS, TESTS_MS] = [7000, 5000];
+const [WORKLOADS_MS, TESTS_MS] = [7000, 7000];
 const MOST_SCRIPTS = 10;
+/** To read what one statement has counted. */
+const TAKING_MS = 1;
 
 export async function sow(sower: Sower): Promise<void> {
-  const { repo, side, survey, lab, comparer, tryout, code, priors } = sower;
+  const { repo, side, survey, comparer, tryout, code, priors } = sower;
   async function tryAll(scripts: Script[], isLarge = false): Promise<void> {
-    for (const script of scripts)
-      if (await sower.goesOn()) await tryout.try(script, undefined, isLarge ? LARGE : undefined);
+    for (const script of scripts) {
+      if (!(await sower.goesOn())) return;
+      // A test's tables are tiny or long, and neither kind can grow.
+      const isOfTest =
+        script.origin.endsWith('.sql') &&
+        script.setup.some((step) => ['insert', 'copy'].includes(meaningOfStep(step).verb));
+      if (isOfTest) {
+        tryout.cost += (await comparer.compare(script, LARGE)).cost;
+        const tables = await comparer.tables(script);
+        if (linesIn(script) <= MOST_LINES) await tryout.try(script);
+        await tryout.try(tidied(regenerated(script, tables, true)));
+      }
+      await tryout.try(script, undefined, isLarge ? LARGE : undefined);
+    }
   }
   const groups = functionsOfHunks(code.changes);
   const files = await functionsBeside(repo, side.tree, code.changes);
@@ -72,10 +89,7 @@ export async function sow(sower: Sower): Promise<void> {
     await comparer.compare(script, LARGE);
     await tryAll(statementsOn({ ...sower.draw, script, tables: await comparer.tables(script), priors }));
   }
-  const [calls] = await lab.onBoth(({ ready }) =>
-    callsOf(ready.session.client, unique([...code.functions, ...files.flat()])),
-  );
-  await tryAll(calls instanceof Lost ? [] : calls);
+  await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));
   await sowTests(
     sower,
     unique([...byTopic(survey.scripts, groups, files).slice(0, 2), ...byCalls(survey.scripts, groups)]),
@@ -106,7 +120,7 @@ async function sowTests(
         tryout.pool.newsIn(tryout.note(...trial), trial[0], Infinity),
       goesOn(cost: number): Promise<boolean> | false {
         tryout.candidates++;
-        tryout.cost += cost;
+        tryout.cost += cost + TAKING_MS;
         return hasTime(1.5) && sower.goesOn();
       },
     };

@@ -51,6 +51,8 @@ const NAMES = ['colname', 'ctename', 'name'];
 function canGrow({ list, field, parent }: Place): boolean {
   if (!list || !(field in LISTS) || parent?.field === 'functions' || parent?.type === 'UpdateStmt')
     return false;
+  // A subquery that is a value has as many columns as it must.
+  if (field === 'targetList' && parent?.parent?.type === 'SubLink') return false;
   if (field === 'items') return parent?.field === 'rexpr';
   return field !== 'args' || (parent?.type !== 'FuncCall' && parent?.fields.boolop !== 'NOT_EXPR');
 }
@@ -109,7 +111,7 @@ function lengthen(context: Context, { step, place }: Spot): Script {
 }
 
 function someSpot({ script, pick }: Context, fits: (place: Place) => unknown): Spot {
-  const plain = stepsOf(script).filter(({ ending }) => !ending);
+  const plain = stepsOf(script).filter((step) => !step.ending && meaningOfStep(step).verb !== 'set');
   return pick(spotsIn(plain, fits), ({ step }) => (script.timed.includes(step) ? 3 : 1));
 }
 
@@ -245,7 +247,12 @@ export const COUNTS: Variations = {
     weight: 3,
     suggestedBy: /\/(cache|catalog|commands)\//,
     make({ script, pick, chance }) {
-      const makers = stepsOf(script).filter((step) => meaningOfStep(step).verb === 'create' && !step.times);
+      const makers = stepsOf(script).filter(
+        (step) =>
+          meaningOfStep(step).verb === 'create' &&
+          meaningOfStep(step).type !== 'CreateExtensionStmt' &&
+          !step.times,
+      );
       const maker = pick(makers);
       const { type = '', subjects } = meaningOfStep(maker);
       const what = type

@@ -113,6 +113,15 @@ export function regenerated(script: Script, tables: Table[], isOwn: boolean): Sc
       const { verb, subjects, relations } = meaningOfStep(step);
       return (verb === 'copy' || verb === 'insert') && (subjects[0] ?? relations[0]) === table.name;
     });
+    if (
+      loads.length === 0 &&
+      setup.some(
+        (step) =>
+          meaningOfStep(step).type === 'CreateTableAsStmt' && meaningOfStep(step).subjects[0] === table.name,
+      ) &&
+      tables.length > 1
+    )
+      continue;
     const at = loads.length > 0 ? setup.indexOf(loads.at(-1) as Step) : setup.length;
     setup = setup.toSpliced(at, 0, ...rowsFor(table, isOwn)).filter((step) => !loads.includes(step));
   }

@@ -26,6 +26,7 @@ import {
   withNewSize,
   type Script,
 } from '../script';
+import { argumentsOf, callOf } from '../sql-functions';
 import { isInteger, type Column } from '../tables';
 import { generatorsOf, withColumn, withUsualSizes } from './generators';
 import {
@@ -153,6 +154,32 @@ export const QUERIES: Variations = {
         ...(!onlyReads(script) && chance(0.6) ? appending(script, 'setup', ...script.timed) : script),
         timed,
       };
+    },
+  },
+  'a function of a column': {
+    weight: 2,
+    suggestedBy: /\/adt\/|detoast/,
+    make(context) {
+      const table = someTable(context);
+      const column = someColumn(context, table, ({ type }) => type !== 'integer');
+      const fits = (type: string): boolean =>
+        type === column.type ||
+        (type === 'anyarray' && column.category === 'A') ||
+        (/^any.*range$/.test(type) && column.category === 'R');
+      const called = context.pick(
+        context.priors.functions.filter(({ types: [first = ''] }) => fits(first)),
+        ({ nearness }) => 5 ** nearness,
+      );
+      let script = withUsualSizes(context.script);
+      const others = argumentsOf(called, false)
+        .slice(1)
+        .map((value = '') => {
+          const generator = required(generatorsOf(script).find((each) => each.table === table.name));
+          const [wider, name] = withColumn(script, generator, value);
+          script = wider;
+          return name;
+        });
+      return { ...script, timed: steps(callOf(called, table.name, [column.name, ...others])) };
     },
   },
   condition: {
@@ -316,7 +343,10 @@ export const QUERIES: Variations = {
     make(context) {
       const { script } = context;
       const step = required(
-        script.timed.length === 1 && script.timed.find((each) => meaningOfStep(each).hasPlan && !each.ending),
+        script.timed.length === 1 &&
+          script.timed.find(
+            (each) => meaningOfStep(each).hasPlan && meaningOfStep(each).verb !== 'explain' && !each.ending,
+          ),
       );
       const constants = spotsIn([step], (place) => place.type === 'A_Const' && place.field === 'rexpr');
       const name = freeName(script, 'prepared');

@@ -34,18 +34,21 @@ const INDEXES: [string, RegExp][] = [
   ['CREATE INDEX ON T USING spgist (A)', /spg/i],
 ];
 
-const CONSTRAINTS = [
-  'ALTER TABLE T ALTER A SET NOT NULL',
-  'ALTER TABLE T ADD CHECK (A IS NOT NULL OR B IS NULL)',
-  'ALTER TABLE T ADD FOREIGN KEY (A) REFERENCES U (X)',
-  'ALTER TABLE T REPLICA IDENTITY FULL',
-  'ALTER TABLE T ADD extra int DEFAULT 1',
-  'ALTER TABLE T SET (fillfactor = 50)',
-  'ALTER TABLE T ALTER A SET STORAGE external',
-  'ALTER TABLE T ALTER A SET STATISTICS 5000',
-  'ALTER TABLE T SET UNLOGGED',
-  'CREATE STATISTICS ON A, B FROM T',
-  'CREATE TRIGGER same BEFORE UPDATE ON T FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()',
+const CONSTRAINTS: [string, RegExp][] = [
+  ['ALTER TABLE T ALTER A SET NOT NULL', /not_?null|nullable/i],
+  ['ALTER TABLE T ADD CHECK (A IS NOT NULL OR B IS NULL)', /constraint|predtest/i],
+  ['ALTER TABLE T ADD FOREIGN KEY (A) REFERENCES U (X)', /foreign|fkey|\bri_/i],
+  ['ALTER TABLE T REPLICA IDENTITY FULL', /replica|logical/i],
+  ['ALTER TABLE T ADD extra int DEFAULT 1', /missing/i],
+  ['ALTER TABLE T SET (fillfactor = 50)', /fillfactor|\bhot|same page|heap_update|prun/i],
+  ['ALTER TABLE T ALTER A SET STORAGE external', /toast|slice|external/i],
+  ['ALTER TABLE T ALTER A SET STATISTICS 5000', /mcv|histogram|statistic/i],
+  ['ALTER TABLE T SET UNLOGGED', /unlogged|NeedsWAL/i],
+  ['CREATE STATISTICS ON A, B FROM T', /statistics\/|ndistinct|dependenc/i],
+  [
+    'CREATE TRIGGER same BEFORE UPDATE ON T FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()',
+    /trigger/i,
+  ],
 ];
 
 /** Gives the script with the table made empty and filled afterwards, and the step that makes it. */
@@ -75,7 +78,7 @@ function adding(context: Context, script: Script, added: Step[], isEarly: boolea
 function someIndex(context: Context): Step[] {
   const [form] = context.pick(
     INDEXES,
-    (index) => (INDEXES.indexOf(index) < 4 ? 2 : 0.5) * (index[1].test(context.priors.text) ? 6 : 1),
+    (index) => (INDEXES.indexOf(index) < 4 ? 2 : 0.5) * context.priors.favour(index[1]) ** 1.5,
   );
   return steps(written(context, form));
 }
@@ -96,21 +99,9 @@ export const SCHEMA: Variations = {
   },
   'constraint or storage': {
     weight: 2.5,
-    suggestedBy: /constraint|toast|trigger|statistic/i,
+    suggestedBy: /constraint|toast|trigger|statistic|fillfactor/i,
     make(context) {
-      const form = context.pick(
-        CONSTRAINTS,
-        (each) =>
-          1 +
-          3 *
-            Number(
-              each
-                .split(' ')
-                .some(
-                  (word) => word.length > 6 && context.priors.text.toLowerCase().includes(word.toLowerCase()),
-                ),
-            ),
-      );
+      const [form] = context.pick(CONSTRAINTS, ([, words]) => context.priors.favour(words) ** 1.5);
       const added = steps(written(context, form));
       const key = /REFERENCES (\S+ .*)/.exec(added[0]?.sql ?? '')?.[1];
       if (key) return loading(context.script, { sql: `CREATE UNIQUE INDEX ON ${key}` }, ...added);

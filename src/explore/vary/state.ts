@@ -126,7 +126,9 @@ export const STATE: Variations = {
     weight: 3.5,
     suggestedBy: /updat|bloat|split|cache|leak|commit|xact/i,
     make({ script: given, pick, chance }) {
-      required(isPlain(given));
+      required(
+        isPlain(given) && given.timed.every((step) => !['create', 'drop'].includes(meaningOfStep(step).verb)),
+      );
       const [script, times] = withNewSize(given, 'times', pick(onlyReads(given) ? [30] : [6, 30]));
       return chance(0.65)
         ? { ...script, timed: repeated(times, script.timed) }
@@ -161,8 +163,9 @@ export const STATE: Variations = {
     suggestedBy: /\/(cache|catalog|commands|lmgr|smgr|resowner|misc)\//,
     make(context) {
       const { pick, priors } = context;
-      const [what, { made, used, dropped }] = pick(Object.entries(CROWDS), ([, crowd]) =>
-        crowd.suggestedBy.test(priors.text) ? 6 : 1,
+      const [what, { made, used, dropped }] = pick(
+        Object.entries(CROWDS),
+        ([, crowd]) => priors.favour(crowd.suggestedBy) ** 1.5,
       );
       const [grown, times] = withNewSize(context.script, what, pick([100, 400]));
       const name = freeName(grown, what.slice(0, -1)) + COUNTER;
@@ -199,7 +202,10 @@ export const STATE: Variations = {
             ...(context.chance(0.3) ? [`GRANT SELECT ON ALL TABLES IN SCHEMA public TO ${role}`] : []),
           ),
         ),
-        ...steps(`GRANT ALL ON ALL TABLES IN SCHEMA public TO ${granted}`),
+        ...steps(
+          `GRANT ALL ON ALL TABLES IN SCHEMA public TO ${granted}`,
+          'GRANT ALL ON SCHEMA public TO PUBLIC',
+        ),
       ];
       const timed = unitsOf(script.timed).length === 1 && onlyReads(script) && context.chance(0.5);
       const become = { sql: `SET ROLE ${user}` };

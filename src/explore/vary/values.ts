@@ -118,7 +118,7 @@ export const VALUES: Variations = {
     { sql: ':n / g', size: ['top', 10_000] },
     { sql: 'g * :n', size: ['stride', 1024, 65_536] },
   ),
-  nulls: around(4, /null/i, [
+  nulls: around(4, /is_?null|nulls\b|null(frac|able|key)|strict/i, [
     { sql: 'CASE WHEN g % :n = 0 THEN $ END', size: ['one_in', 3, 100] },
     { sql: 'CASE WHEN g % :n > 0 THEN $ END', size: ['one_in', 10] },
   ]),
@@ -139,7 +139,7 @@ export const VALUES: Variations = {
     suggestedBy: /byval|palloc|context|leak|typlen|datumcopy/i,
     make(context) {
       const weightOf = (type: (typeof TYPES)[number]): number =>
-        (TYPES.indexOf(type) < 2 ? 4 : 1) * (type[1].test(context.priors.text) ? 4 : 1);
+        (TYPES.indexOf(type) < 2 ? 4 : 1) * context.priors.favour(type[1]);
       return around(1, /./, [{ sql: context.pick(TYPES, weightOf)[0] }], mayBeInteger).make(context);
     },
   },

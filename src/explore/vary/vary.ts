@@ -1,6 +1,6 @@
 /** Draws variations: by their own weight, by what the diff suggests, and by what has paid so far. */
+import { attempt } from 'es-toolkit';
 import type { Draw } from '../draw';
-import { NoEdit } from '../edits';
 import type { Priors } from '../priors';
 import { tidied, type Script } from '../script';
 import type { Table } from '../tables';
@@ -26,7 +26,6 @@ export interface Varier {
   learn(kinds: string[], worth: number, cost: number): void;
 }
 
-const SUGGESTED = 3;
 /** Each kind is taken to have had this much success, in this long, before it is first tried. */
 const [PRIOR_WORTH, PRIOR_COST] = [1, 1500];
 
@@ -34,7 +33,7 @@ export function varierFor(priors: Priors, draw: Draw): Varier {
   const kinds = Object.entries(VARIATIONS).map(([name, variation]) => ({
     name,
     variation,
-    weight: variation.weight * (variation.suggestedBy?.test(priors.text) ? SUGGESTED : 1),
+    weight: variation.weight * priors.favour(variation.suggestedBy),
     worth: PRIOR_WORTH,
     cost: PRIOR_COST,
   }));
@@ -46,12 +45,12 @@ export function varierFor(priors: Priors, draw: Draw): Varier {
           kinds,
           ({ weight, worth, cost }) => weight * Math.sqrt(worth / cost),
         );
-        try {
-          varied.script = tidied(variation.make({ ...draw, script: varied.script, tables, priors }));
-        } catch (error) {
-          if (error instanceof NoEdit) return undefined;
-          throw error;
-        }
+        // A statement of a stranger's test may have any form, and costs no more than this variation.
+        const [, script] = attempt(() =>
+          tidied(variation.make({ ...draw, script: varied.script, tables, priors })),
+        );
+        if (!script) return undefined;
+        varied.script = script;
         varied.kinds.push(name);
       }
       return varied;

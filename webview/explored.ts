@@ -1,0 +1,101 @@
+/** The exploration as it goes, and what it found. */
+import { h } from 'jsx-dom';
+import { findFor } from '../src/analysis/explored';
+import { labelOfCounted, type Counted, type Growth } from '../src/model/exploration';
+import { formatNumber } from '../src/model/format';
+import { formatAmount } from '../src/model/metrics';
+import type { Comparison } from '../src/model/result';
+import { explanationOf, leadText, progressText } from '../src/report/explored';
+import { chart } from './chart';
+import { button, disclosure, section, table, themeColour, type Child, type View } from './dom';
+
+/** The run that has been told to stop exploring, which takes it a moment. */
+let stopping: string | undefined;
+
+export function exploring({ result, send }: View): Child {
+  const { explored, plan, status, id } = result;
+  if (!explored || !plan.explores) return undefined;
+  const stop = button(
+    'confirm',
+    'Stop and confirm',
+    () => {
+      [stopping, stop.disabled] = [id, true];
+      send?.({ type: 'confirm' });
+    },
+    'primary',
+  );
+  stop.disabled = stopping === id;
+  const leads = explored.best.map((lead) =>
+    h('li', {}, h('strong', {}, leadText(lead)), h('pre', {}, lead.sql)),
+  );
+  return section(
+    'Exploring',
+    h('p', {}, `${progressText(explored)}.`),
+    leads.length > 0 && h('ol', { class: 'leads' }, leads),
+    leads.length > 0 && h('p', { class: 'muted' }, 'These are counts. Only timed samples give a verdict.'),
+    send && status === 'running' && stop,
+  );
+}
+
+export function found({ result, send }: View, chosen: Comparison): Child {
+  const { reproducer, growth, cause, caseId, side, workload } = chosen;
+  if (!reproducer) return undefined;
+  const metric = findFor(result, workload)?.metric ?? 'elapsed';
+  const actions = send && [
+    button('script', 'Open script', () => send({ type: 'open-script', caseId, side })),
+    cause &&
+      !cause.isRemoved &&
+      button('cause', 'Go to the changed line', () =>
+        send({ type: 'reveal', caseId, side, path: cause.path, line: cause.line }),
+      ),
+  ];
+  return section(
+    'The script that shows it',
+    h('p', {}, explanationOf(chosen)),
+    h('pre', { class: 'script' }, reproducer),
+    actions && h('div', { class: 'toolbar' }, actions),
+    ...(growth ? growthParts(growth, metric, side) : []),
+  );
+}
+
+function growthParts({ variable, points }: Growth, metric: Counted, side: string): Child[] {
+  const { label, unit } =
+    metric === 'elapsed'
+      ? ({ label: 'Work in millions of passes', unit: 'number' } as const)
+      : labelOfCounted(metric);
+  const format = (amount: number): string => formatAmount(unit, metric === 'elapsed' ? amount / 1e6 : amount);
+  const lineOf = (
+    name: string,
+    which: 'base' | 'patch',
+  ): {
+    label: string;
+    data: { x: number; y: number }[];
+    borderColor: string;
+    backgroundColor: string;
+    borderDash: number[];
+  } => ({
+    label: name,
+    data: points.map((point) => ({ x: point.value, y: point[which] })),
+    borderColor: themeColour(which),
+    backgroundColor: themeColour(which),
+    borderDash: which === 'base' ? [5, 4] : [],
+  });
+  const rows = points.map(({ value, base, patch }) => [formatNumber(value), format(base), format(patch)]);
+  return [
+    chart(`${label} against ${variable}`, 'tall', {
+      type: 'line',
+      data: { datasets: [lineOf('base', 'base'), lineOf(side, 'patch')] },
+      options: {
+        scales: {
+          x: { type: 'linear', min: 0, title: { display: true, text: variable } },
+          y: {
+            min: 0,
+            title: { display: true, text: label },
+            ticks: { callback: (value) => format(Number(value)) },
+          },
+        },
+      },
+    }),
+    disclosure('growth-table', 'Table', () => table([variable, 'base', side], rows)),
+  ];
+}
