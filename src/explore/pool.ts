@@ -1,4 +1,5 @@
 /** The best candidate for each signal, and which of them is varied next. */
+import type { Budget } from './compare';
 import type { Draw } from './draw';
 import { sizesOf, stepsOf, type Script } from './script';
 import { KINDS, type Kind, type Signal } from './signals';
@@ -7,6 +8,8 @@ import type { Table } from './tables';
 export interface Entry {
   script: Script;
   tables: Table[];
+  /** For each of its variations. */
+  budget: Budget;
   /** These two are in milliseconds, by the counts. */
   cost: number;
   /** On its variations. */

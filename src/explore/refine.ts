@@ -69,10 +69,14 @@ export async function shrink(
     timed: Math.max(...(given.timed ?? []).map(({ passes }) => passes)) * 3 + 5e7,
   };
   let best = given;
-  for (let [cuts, at] = [cutsOf(best.script), 0]; at < cuts.length;) {
-    const trial = await compare(cuts[at]?.(), budget);
-    if (trial && keeps(trial)) [best, cuts] = [trial, cutsOf(trial.script)];
-    else at++;
+  // A cut may open the way for one that has been passed.
+  for (let last; last !== best;) {
+    last = best;
+    for (let [cuts, at] = [cutsOf(best.script), 0]; at < cuts.length;) {
+      const trial = await compare(cuts[at]?.(), budget);
+      if (trial && keeps(trial)) [best, cuts] = [trial, cutsOf(trial.script)];
+      else at++;
+    }
   }
   return best;
 }

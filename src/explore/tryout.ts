@@ -1,6 +1,6 @@
 /** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
 import { hash } from 'node:crypto';
-import { attempt } from 'es-toolkit';
+import { attempt, clamp } from 'es-toolkit';
 import type { Budget, Comparer, Trial } from './compare';
 import { editing, spotsIn, targets } from './edits';
 import type { Execution } from './execute';
@@ -30,7 +30,7 @@ export interface Tryout {
 }
 
 /** A fraction of a second each. One that is climbing gets several times what its parent took. */
-const USUAL: Budget = { load: 1.2e8, timed: 5e7 };
+const USUAL: Budget = { load: 7e7, timed: 3e7 };
 const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
 /** From here on, the sides work so differently that more of the same may show a loss. */
 const WELL_APART = Math.log2(0.01);
@@ -79,17 +79,14 @@ export function tryoutOn(
     // A count hides a wrong value.
     if (entry.cost < 100 && news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key)))
       scripts.push(attempt(() => withAllRows(script))[1]);
-    const isApart = news.some(
-      ({ kind, value }) => kind === 'loss' || (kind === 'apart' && value > WELL_APART),
-    );
-    const isRising = news.some(({ kind }) => kind === 'heat' || kind === 'threshold' || kind === 'apart');
+    const isApart = news.some(isWellApart);
     const grown = sizesOf(script).filter(
       ([name, value]) => parent && value > Number(parent.script.variables[name] ?? 0),
     );
     if (isApart && grown.length === 0 && script.variables.rows && entry.cost < 100) {
       scripts.push(withSize(script, 'rows', Number(script.variables.rows) * 10));
     }
-    if (isApart || isRising) scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
+    if (isClimbing(news)) scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
     for (const each of scripts) if (each) tryout.waiting.push({ script: each, parent: entry });
   }
 
@@ -101,7 +98,7 @@ export function tryoutOn(
     waiting: [],
     suspects: [],
     note,
-    async try(drawn, parent, budget = parent && parent.cost > 120 ? CLIMBING : USUAL) {
+    async try(drawn, parent, budget = parent?.budget ?? USUAL) {
       const script = under(given, drawn);
       const key = hash('sha1', keyOf(script), 'base64');
       if (tried.has(key)) return undefined;
@@ -121,6 +118,7 @@ export function tryoutOn(
         const entry = {
           script,
           tables: isWhole || !parent ? await comparer.tables(script) : parent.tables,
+          budget: budgetAfter(trial, isClimbing(news)),
           cost: trial.cost,
           spent: 0,
         };
@@ -131,6 +129,29 @@ export function tryoutOn(
     },
   };
   return tryout;
+}
+
+function isWellApart({ kind, value }: Signal): boolean {
+  return kind === 'loss' || (kind === 'apart' && value > WELL_APART);
+}
+
+function isClimbing(news: Signal[]): boolean {
+  return news.some((signal) => isWellApart(signal) || signal.kind === 'heat' || signal.kind === 'threshold');
+}
+
+function budgetAfter(
+  { loadPasses, timed = [] }: Pick<Trial, 'loadPasses'> & { timed?: Execution[] },
+  isRising: boolean,
+): Budget {
+  const factor = isRising ? 8 : 1.5;
+  return {
+    load: clamp(loadPasses * factor, USUAL.load, CLIMBING.load),
+    timed: clamp(
+      Math.max(0, ...timed.map(({ passes }) => passes)) * factor * (isRising ? 2 : 1),
+      USUAL.timed,
+      CLIMBING.timed,
+    ),
+  };
 }
 
 /** With the arguments of its counts in their place. */

@@ -12,7 +12,8 @@ const METERS: Record<Counted, { name: string; sql: string; isLevel?: boolean }> 
   wal: { name: 'wal_bytes', sql: "pg_current_wal_insert_lsn() - '0/0'" },
   memory: {
     name: 'peak_bytes',
-    sql: String.raw`substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::bigint * 1024`,
+    // The peak, less what is mapped and is not the backend's own.
+    sql: String.raw`(SELECT 1024 * sum(m[2]::bigint * CASE m[1] WHEN 'Size' THEN -1 ELSE 1 END) FROM regexp_matches(pg_read_file('/proc/self/status'), 'Vm(Peak|Size|Data):\s*(\d+)', 'g') m)`,
     isLevel: true,
   },
   size: {

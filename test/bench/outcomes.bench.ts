@@ -1,4 +1,4 @@
-/** What a review says from the patch alone. PATCHBENCH_SEED draws other harmless patches. */
+/** What a review says from the patch alone, without the explorer. PATCHBENCH_SEED draws other harmless patches. */
 import { expect, test } from 'vitest';
 import { patchbenchIn, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
@@ -17,6 +17,7 @@ async function review(name, edits, flags = []) {
   const { stdout, stderr, exitCode } = await cli.start([
     'run',
     patch,
+    '--no-explore',
     '--fail-on',
     'slower',
     ...flags,

@@ -40,7 +40,7 @@ test('the first review on a base', async () => {
     rmSync(`${SHARED_HOME}/cache/${kind}`, { recursive: true, force: true });
   }
   const began = Date.now();
-  const { comparisons } = await cli.json(['run', patch], { env: { CCACHE_DISABLE: '1' } });
+  const { comparisons } = await cli.json(['run', patch, '--no-explore'], { env: { CCACHE_DISABLE: '1' } });
   console.log(`  ${outcomeOf(comparisons)}`);
   figure('beyond the build of the base', (Date.now() - began) / 1000, 's', { most: 600 });
 });
@@ -50,7 +50,7 @@ test('forty functions', { timeout: 4 * HOURS }, async () => {
   for (const { file, name } of await drawFunctions(40)) {
     const patch = patchOf(inDrawn({ file, name }, TWENTY_MICROSECONDS));
     const search = await timed(['suggest', patch]);
-    const run = await timed(['run', patch]);
+    const run = await timed(['run', patch, '--no-explore']);
     const comparisons = run.output?.comparisons ?? [];
     const rates = search.output?.filter(({ isChosen }) => isChosen).map(({ runsPerMs }) => runsPerMs);
     console.log(
@@ -76,23 +76,8 @@ test('forty functions', { timeout: 4 * HOURS }, async () => {
   }
 });
 
-test.each(TRADE_OFFS)('a trade-off: $name', async ({ edits, losesOn }) => {
-  const { output, seconds } = await timed(['run', patchOf(...edits), '--hunt']);
-  const { comparisons } = output;
-  console.log(`  ${outcomeOf(comparisons)}; ${seconds.toFixed(0)} s`);
-  expect
-    .soft(comparisons.filter(isSlower).map(({ workload }) => workload))
-    .toContainEqual(expect.stringMatching(losesOn));
-  expect.soft(comparisons.map(({ verdict }) => verdict)).toContain('faster');
-});
-
-test('harmless patches', { timeout: 4 * HOURS }, async () => {
-  const losses = [];
-  for (const { file, name } of await drawFunctions(20)) {
-    const patch = patchOf(inDrawn({ file, name }, '__asm__ volatile("");'));
-    const { output } = await timed(['run', patch, '--hunt', '--time-limit', '120']);
-    console.log(`  ${name}: ${outcomeOf(output?.comparisons ?? [])}`);
-    losses.push(output?.comparisons.some(isSlower));
-  }
-  figure('hunts that report a loss', count(losses, Boolean), 'of 20', { most: 1 });
+test.each(TRADE_OFFS)('a trade-off: $name', async ({ edits }) => {
+  const { output, seconds } = await timed(['run', patchOf(...edits)]);
+  console.log(`  ${outcomeOf(output.comparisons)}; ${seconds.toFixed(0)} s`);
+  expect(output.outcome).toBe('trade-off');
 });

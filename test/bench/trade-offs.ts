@@ -73,7 +73,6 @@ const AGG = 'src/backend/executor/nodeAgg.c';
 export const TRADE_OFFS = [
   {
     name: 'counting characters in blocks',
-    losesOn: /width_2$/,
     edits: [
       [
         'src/backend/utils/mb/mbutils.c',
@@ -84,7 +83,6 @@ export const TRADE_OFFS = [
   },
   {
     name: 'a small cache of groups',
-    losesOn: /groups_1000000/,
     edits: [
       [
         AGG,
@@ -96,7 +94,6 @@ export const TRADE_OFFS = [
   },
   {
     name: 'a radix sort of bigints',
-    losesOn: /disorder_0/,
     edits: [['src/backend/utils/sort/tuplesort.c', /== ssup_datum_signed_cmp\)\n\t+\{/, `$&${sortByRadix}`]],
   },
 ];

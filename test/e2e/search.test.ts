@@ -5,13 +5,13 @@ import { cloneWithPatch, openEditor } from '../support/editor';
 import { temporaryFolders } from '../support/folders';
 import { POSTGRES } from '../support/places';
 import { atStartOf, spin } from '../support/planted';
-import { surveyOfBase } from '../support/survey';
+import { prepareToExplore } from '../support/survey';
 
 const makeFolder = temporaryFolders();
 afterEach(expectNothingLeft);
-beforeAll(surveyOfBase, 1_800_000);
+beforeAll(prepareToExplore, 1_800_000);
 
-test('a change that no hint names gets suggestions in the question, and a review from its lens', async () => {
+test('a change that no hint names gets suggestions in the question, and from its lens a review that explores until it is told to confirm', async () => {
   const patch = writePatch(makeFolder(), 'slow.patch', [
     atStartOf('utils/adt/oracle_compat.c', 'translate', spin(2000)),
   ]);
@@ -45,13 +45,25 @@ test('a change that no hint names gets suggestions in the question, and a review
   );
   await editor.clickLens('Benchmark the change to translate');
   await editor.expectText(panel.locator('#status'), /running, 0 samples/);
-  await editor.expectText(panel.locator('#status'), /complete, 8 samples/);
+  await editor.expectText(panel.locator('.leads li'), /x the work, in translate\(\)\s+SELECT/);
+  await editor.screenshot('exploring');
+  await panel.getByRole('button', { name: 'Stop and confirm' }).click();
+  await editor.expectText(panel.locator('#status'), /complete, 16 samples/, 240_000);
   await editor.expectText(
     panel.locator('.summary'),
-    'Exercised: 1 of 1 changed line with code, in 1 of 1 hunk',
+    /Exercised: 1 of 1 changed line with code, in 1 of 1 hunk\s+Explored: .* 1 confirmed/,
   );
   expect(await panel.locator('.verdict').textContent()).toBe('slower');
+  await panel.locator('button.row', { hasText: 'found_loss_1' }).click();
+  await editor.expectText(panel.locator('.script'), /^-- Elapsed: .* with the patch[^]*translate/);
   await editor.screenshot('review');
+  await panel.locator('button.row', { hasText: 'text_building' }).click();
   await panel.getByRole('button', { name: 'Open workload' }).click();
   await editor.expectText(page.locator('.monaco-editor[data-uri^="untitled"]'), /@title\s+Joining,\spadding/);
+  await panel.locator('button.row', { hasText: 'found_loss_1' }).click();
+  await panel.getByRole('button', { name: 'Open script' }).click();
+  await editor.expectText(
+    page.locator('.editor-group-container.active .view-lines'),
+    /Elapsed:.*on\sthe\sbase/,
+  );
 });

@@ -1,8 +1,8 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { afterEach, beforeAll, expect, test } from 'vitest';
 import { loadCatalogue } from '../../src/workload/catalogue';
 import { isPlain } from '../../src/workload/parse';
-import { expectNothingLeft, patchbenchIn, said, writePatch } from '../support/cli';
+import { expectNothingLeft, patchbenchIn, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { IS_PINNED } from '../support/places';
 import { atStartOf, spin } from '../support/planted';
@@ -49,7 +49,7 @@ test('a patch alone is reviewed with a workload, a statement of the tests, and w
     /@from +src\/test\/regress\/sql\/dbsize.sql:\d+[^]*@measure\n.*pg_size_bytes/,
   );
 
-  const result = await cli.json(['run', patch, '--reps', '4', '--no-layouts']);
+  const result = await cli.json(['run', patch, '--reps', '4', '--no-layouts', '--no-explore']);
   expect(result.comparisons.map(({ workload }) => workload).sort()).toEqual(
     chosen.map(({ workload }) => workload).sort(),
   );
@@ -102,29 +102,6 @@ test("a macro is followed to the workloads that use it, and the patch's own test
   expect(suggestions.filter(({ source }) => source === 'regress').map(({ title }) => title)).toEqual([
     "SELECT akeys('mine=>1')",
   ]);
-});
-
-test('a hunt finds the one shape on which a patch loses, outlives a kill and its patch file, and stores only fresh samples', async () => {
-  const folder = makeFolder({
-    'flip.sql': `-- @kind cpu\n\\set width 32\n-- @hunt width=8,3,64,200\n-- @repeat 40\n-- @measure\nSELECT count(reverse(repeat('x', :width + g * 0))) FROM generate_series(1, 2000) g;`,
-  });
-  const patch = writePatch(folder, 'short.patch', [
-    atStartOf(
-      'utils/adt/varlena.c',
-      'text_reverse',
-      `if (VARSIZE_ANY_EXHDR(PG_GETARG_TEXT_PP(0)) < 4) ${spin(500)}`,
-    ),
-  ]);
-  const options = ['--hunt', '--reps', '4', '--no-layouts', '--no-reach'];
-  const killed = cli.start(['run', patch, '--workload', `${folder}/flip.sql`, ...options]);
-  await said(killed, /\(3 of 4 done\)/);
-  killed.kill('SIGKILL');
-  await killed;
-  rmSync(patch);
-  const { comparisons, samples, plan } = await cli.json(['resume']);
-  expect(comparisons[0]).toMatchObject({ workload: 'flip_width_3', verdict: 'slower' });
-  expect([plan.hunt.tried.length, comparisons.length, samples.length]).toEqual([4, 4, 32]);
-  expect(plan.workloads.find(({ name }) => name === 'flip_width_3').text).toContain('\\set width 3\n');
 });
 
 test.each([

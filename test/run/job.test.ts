@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { openRepository } from '../../src/git/repository';
+import { RunError } from '../../src/model/errors';
 import { unfinishedCases } from '../../src/model/facts';
 import { mendedRequest, repeatRequest } from '../../src/plan/follow-up';
 import { planRun } from '../../src/plan/plan';
@@ -12,10 +13,11 @@ import { newRun, storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
+import { makeFind, makeProgress } from '../support/runs';
 
 const makeFolder = temporaryFolders();
 const source = (value) => ({ 'src/backend/own.c': `int\nown(void)\n{\n\treturn ${value};\n}\n` });
-const TEXT = '-- @kind cpu\n\\set n 1\n-- @hunt n=2,3,4,5,6\n-- @measure\nSELECT :n;\n';
+const TEXT = '-- @kind cpu\n-- @measure\nSELECT 1;\n';
 const suggestion = (workload, isChosen) => ({ workload, isChosen, source: 'catalogue', text: TEXT });
 const FOUND = { suggestions: [suggestion('best', true), suggestion('next', false)], faults: [], notes: [] };
 
@@ -26,8 +28,8 @@ async function submit(request = {}) {
   await storeRun(home, run);
   const asked = [];
 
-  /** Once more from what is stored. The patch loses only where `n` is 5. */
-  async function conduct({ found = FOUND, stopsAt = Infinity } = {}) {
+  /** Once more from what is stored. The patch loses only on what the explorer finds. */
+  async function conduct({ found = FOUND, finds = [], stopsAt = Infinity } = {}) {
     await using journal = await openJournal(home, run.id, () => undefined);
     await using opened = await openRepository(repo);
     function ask(what, { sides }) {
@@ -40,7 +42,7 @@ async function submit(request = {}) {
       ask(cases.map(({ workload }) => workload).join(), own.run.plan);
       for (const { id: caseId, workload } of cases) {
         for (const [index, side] of ['base', 'patch', 'base', 'patch'].entries()) {
-          const elapsedMs = side === 'patch' && workload.endsWith('n_5') ? 20 : 10;
+          const elapsedMs = side === 'patch' && workload.startsWith('found') ? 20 : 10;
           await own.save({
             type: 'sample',
             caseId,
@@ -55,50 +57,72 @@ async function submit(request = {}) {
       }
     }
     const search = async (plan) => (ask('search', plan), found);
-    await conductPhases(journal, { home, repo: opened, emit() {}, build: async () => [], search, measure });
+    async function explore(own, seconds) {
+      if (finds instanceof Error) throw finds;
+      for (const find of finds) await own.save(find);
+      ask(`explore for ${seconds} s`, own.run.plan);
+      await own.save(makeProgress({ seconds: seconds / 2 }));
+    }
+    const { signal } = new AbortController();
+    await conductPhases(journal, { home, repo: opened, signal, emit() {}, search, explore, measure });
   }
   return { repo, asked, conduct, stored: () => readRun(home, run.id) };
 }
 
-test('a job searches, then measures what it chose, on the trees of its start whatever is edited since', async () => {
+test('a job searches, explores, then measures what it chose, on the trees of its start whatever is edited since', async () => {
   const { repo, asked, conduct, stored } = await submit();
   writeFiles(repo, source(3));
   await conduct();
   const { plan } = await stored();
-  expect(asked).toEqual(['search', 'best']);
+  expect(asked).toEqual(['search', 'explore for 300 s', 'best']);
   expect(plan.sides[1].diff).toContain('+\treturn 2;');
   expect([plan.search, plan.conditions.timeLimitSeconds]).toEqual([undefined, 50]);
 });
 
-test.each([0, 1, 2, 3, 4, 5])(
-  'a hunt that is interrupted at its step %i goes on from there',
+test.each([0, 1, 2])(
+  'a job that is interrupted at its step %i goes on from there, with what it had found',
   async (stopsAt) => {
     const { asked, conduct, stored } = await submit({ hunt: true });
-    await expect(conduct({ stopsAt })).rejects.toThrow('interrupted');
-    await conduct();
-    expect(asked).toEqual([
-      'search',
-      'best_n_2,next_n_2,best_n_3',
-      'next_n_3,best_n_4,next_n_4',
-      'best_n_5,next_n_5,best_n_6',
-      'next_n_6',
-      'best_n_5,next_n_5,best_n_2,best,next',
-    ]);
-    const { plan, samples } = await stored();
-    expect([plan.hunt.tried.length, plan.conditions.timeLimitSeconds, samples.length]).toEqual([10, 150, 20]);
+    const finds = [makeFind('found_loss_1')];
+    await expect(conduct({ finds, stopsAt })).rejects.toThrow('interrupted');
+    await conduct({ finds: stopsAt === 0 ? finds : [] });
+    expect(asked).toEqual(['search', 'explore for 1680 s', 'found_loss_1,best']);
+    expect((await stored()).samples).toHaveLength(8);
   },
 );
 
-test("the user's pick stands, a hunt adds to it, and its time is not a quick review's", async () => {
-  const workloads = [{ name: 'next', text: TEXT.replace(/-- @hunt.*/, '') }];
-  const [quick, hunting] = [
-    await submit({ workloads, isPicked: true }),
-    await submit({ workloads, isPicked: true, hunt: true }),
-  ];
-  for (const job of [quick, hunting]) await job.conduct();
-  expect(quick.asked).toEqual(['search', 'next']);
-  expect(hunting.asked.at(-1)).toMatch(/^best_n_5,.*,next,best$/);
-  expect((await hunting.stored()).plan.conditions.timeLimitSeconds).toBe(150);
+const MINE = [{ name: 'mine', text: TEXT }];
+test.each([
+  ['a named workload', { workloads: MINE }, ['mine'], undefined],
+  ['--no-explore', { conditions: { explore: false } }, ['search', 'best'], 50],
+  ['a time limit', { conditions: { timeLimitSeconds: 60 } }, ['search', 'explore for 30 s', 'best'], 45],
+  ["the user's pick", { workloads: MINE, isPicked: true }, ['search', 'explore for 300 s', 'mine'], 50],
+  [
+    'a hunt',
+    { workloads: MINE, hunt: true, conditions: { timeLimitSeconds: 600 } },
+    ['explore for 480 s', 'mine'],
+    240,
+  ],
+])('what a job with %s does, and the time that its samples get', async (_, request, steps, seconds) => {
+  const { asked, conduct, stored } = await submit(request);
+  await conduct();
+  expect([asked, (await stored()).plan.conditions.timeLimitSeconds]).toEqual([steps, seconds]);
+});
+
+test('an explorer that cannot run leaves the rest of the job to be done, and the report says why', async () => {
+  const { asked, conduct, stored } = await submit();
+  await conduct({ finds: new RunError('it does not build') });
+  expect(asked).toEqual(['search', 'best']);
+  expect(FORMATS.text.render(analyse(await stored()))).toContain('Not explored: it does not build');
+});
+
+test('what the explorer finds is measured where the search found nothing', async () => {
+  const { asked, conduct } = await submit();
+  await conduct({
+    found: { ...FOUND, suggestions: [] },
+    finds: [makeFind('found_reach_1', { kind: 'reach' })],
+  });
+  expect(asked.at(-1)).toBe('found_reach_1');
 });
 
 test('a crash in the search is the outcome, and ends the hunt', async () => {
@@ -111,7 +135,7 @@ test('a crash in the search is the outcome, and ends the hunt', async () => {
 });
 
 test('a job that has chosen nothing is no all-clear, can be shown, and searches when it is repeated', async () => {
-  const { repo, conduct, stored } = await submit({ focus: 'own' });
+  const { repo, conduct, stored } = await submit({ focus: 'own', conditions: { explore: false } });
   await expect(conduct({ found: { ...FOUND, suggestions: [] } })).rejects.toThrow('found that runs own.');
   const result = analyse(await stored());
   for (const format of ['text', 'details', 'markdown']) {

@@ -1,14 +1,9 @@
 import { expect, test } from 'vitest';
-import { analyse } from '../../src/analysis/analyse';
-import { expandMatrix } from '../../src/plan/matrix';
-import { summaryLines } from '../../src/report/summary';
 import { fitted } from '../../src/search/fitting';
 import { cover, isWanted, rank, weighedCounts } from '../../src/search/ranking';
 import { byCalls, byInput, byTopic } from '../../src/search/shortlist';
 import { fitRepeats } from '../../src/search/test-workload';
-import { variationsOf } from '../../src/search/variations';
 import { parseWorkload } from '../../src/workload/parse';
-import { makeCase, makeRun, pairsAround } from '../support/runs';
 
 const tried = (table) => Object.entries(table).map(([name, rates]) => ({ name, rates }));
 const names = (list) => list.map(({ name }) => name);
@@ -52,35 +47,6 @@ CREATE TABLE t AS SELECT repeat('x', :width) FROM generate_series(1, :rows);
 SELECT * FROM t ORDER BY 1;
 `;
 
-test('a hunt varies shapes, then sizes, then settings, and each variation is a file that says so', () => {
-  const variations = variationsOf([parseWorkload({ name: 'sort', text: SORT })], {});
-  const files = variations.map(({ workload: { name, text } }) => parseWorkload({ name, text }));
-  const cases = expandMatrix(files, {}, { serverIoMethod: 'sync', canDelay: false, directIoFor: () => [] });
-  expect(
-    cases.map(({ workload, rows, settings }, index) => [
-      workload,
-      /\\set width (.*)/.exec(files[index].setup.script)[1],
-      rows,
-      settings.work_mem,
-    ]),
-  ).toEqual([
-    ['sort_width_2', '2', 1e6, '1GB'],
-    ['sort_width_it_s', "'it''s'", 1e6, '1GB'],
-    ['sort_size_20000', '32', 20_000, '1GB'],
-    ['sort_size_small', '32', 100_000, '1GB'],
-    ['sort_work_mem_64kB', '32', 1e6, '64kB'],
-  ]);
-  const given = { sizes: ['small'], settings: { work_mem: ['1MB'] } };
-  expect(variationsOf([parseWorkload({ name: 'sort', text: SORT })], given)).toHaveLength(2);
-});
-
-test('every variation has a name of its own, which keeps signs and accents', () => {
-  const text = '-- @kind cpu\n-- @hunt x=-1,1,é,<,>\n\\set x 0\n-- @measure\nSELECT 1;';
-  expect(variationsOf([parseWorkload({ name: 'w', text })], {}).map(({ workload }) => workload.name)).toEqual(
-    ['w_x_-1', 'w_x_1', 'w_x_é', 'w_x_', 'w_x_+1'],
-  );
-});
-
 test.each([
   ['-- @hunt depth=1,2', /:1: depth has no usual value/],
   ['-- @hunt width', /:1: write @hunt NAME=LIST/],
@@ -88,30 +54,6 @@ test.each([
 ])('%s is refused with its line', (marker, message) => {
   expect(() => parseWorkload({ name: 'sort', text: `${marker}\n${SORT}` })).toThrow(message);
 });
-
-test.each([
-  [110, /^on fresh samples it loses on short \(0\.91x\); "patchbench workloads short --run made-up"/],
-  [100, /^no loss found; .* the largest not ruled out is \d\.\d%, on short$/],
-])(
-  "a hunt's outcome rests on the fresh samples, here of %i ms, whatever the screening showed",
-  (elapsedMs, outcome) => {
-    const hunt = {
-      tried: [
-        { workload: 'sort', variation: 'width=2', gain: 0.5 },
-        { workload: 'sort', variation: 'width=9' },
-      ],
-      untried: 3,
-    };
-    const pairs = () => pairsAround({ elapsedMs: 100 }, { elapsedMs });
-    const lines = Object.fromEntries(
-      summaryLines(analyse(makeRun({ cases: [makeCase({ workload: 'short' })], pairs, plan: { hunt } }))),
-    );
-    expect(lines.Hunt).toMatch(outcome);
-    expect(lines.Screened).toBe(
-      'sort with width=2; these failed to run: sort with width=9; 3 more did not fit in the time limit',
-    );
-  },
-);
 
 test("a test's statement is repeated less where the patch makes it far slower, and never more", () => {
   const workload = parseWorkload({ name: 't', text: '-- @repeat 5000\n-- @measure\nSELECT 1;' });

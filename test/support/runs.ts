@@ -172,3 +172,32 @@ export function withSampleCount(run, count) {
   }));
   return { ...run, samples };
 }
+
+export function makeProgress(overrides = {}) {
+  const counts = { seconds: 120, candidates: 4000, leads: 2, branchesChanged: 6, branchesTaken: 5 };
+  return {
+    type: 'explored',
+    side: 'patch',
+    ...counts,
+    seeding: { seconds: 20, candidates: 3000 },
+    best: [],
+    ...overrides,
+  };
+}
+
+export function makeFind(workload, overrides = {}) {
+  const points = [1, 2, 4].map((n) => ({ value: n * 100, base: n * 1e6, patch: n * n * 1.5e6 }));
+  return {
+    type: 'found',
+    side: 'patch',
+    kind: 'loss',
+    workload,
+    text: '-- @kind cpu\n-- @measure\nSELECT 1;',
+    reproducer: `-- Elapsed: 10 ms on the base, 60 ms with the patch.\n\\timing on\nSELECT '${workload}';\n`,
+    metric: 'elapsed',
+    ratio: 6,
+    cause: { function: 'hash_search', path: 'src/scan.c', line: 10, isRemoved: false, within: 'scan' },
+    growth: { variable: 'partitions', base: 1, patch: 1.9, points },
+    ...overrides,
+  };
+}

@@ -1,3 +1,4 @@
+import { ensureWorkCountingBuild } from '../../src/meson/work-counting';
 import { planRun } from '../../src/plan/plan';
 import { withTestbed } from '../../src/run/testbed';
 import { ensureSurvey } from '../../src/search/survey';
@@ -7,15 +8,24 @@ import { loadCatalogue } from '../../src/workload/catalogue';
 import { isPlain } from '../../src/workload/parse';
 import { CCACHE_DIR, POSTGRES, SHARED_HOME } from './places';
 
-/** The survey that a search would use, from the shared cache or into it. */
-export async function surveyOfBase() {
+async function onBase(work) {
   process.env.CCACHE_DIR = CCACHE_DIR;
   const [home, { signal }, emit] = [findHome(SHARED_HOME), new AbortController(), () => undefined];
   const { plan } = await planRun({ repo: POSTGRES, noise: true, conditions: {} });
-  const workloads = (await loadCatalogue()).workloads.filter(isPlain);
   const services = { home, signal, emit, runStep: runCommand, sandbox: 'required' };
-  return withTestbed({ plan, facts: [] }, 'a test', services, async (testbed, holdings) => {
-    const [base] = await testbed.build(plan);
-    return ensureSurvey(holdings, base, workloads);
-  });
+  return withTestbed({ plan, facts: [] }, 'a test', services, async (testbed, holdings) =>
+    work(holdings, (await testbed.build(plan))[0]),
+  );
+}
+
+/** The survey that a search would use, from the shared cache or into it. */
+export async function surveyOfBase() {
+  const workloads = (await loadCatalogue()).workloads.filter(isPlain);
+  return onBase((holdings, base) => ensureSurvey(holdings, base, workloads));
+}
+
+/** The long steps of a base's first exploration. */
+export async function prepareToExplore() {
+  await surveyOfBase();
+  await onBase(({ builder }, base) => ensureWorkCountingBuild(builder, base.tree, base.spec, []));
 }

@@ -32,6 +32,8 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
     all.filter(({ ending }) => !ending).reverse(),
     (place) => canGo(place) || innerOf(place),
   );
+  // Without it, a reader's autovacuum would decide what the plan is.
+  const upkeep = script.setup.findLast((step) => meaningOfStep(step).type === 'VacuumStmt');
   const cuts: (() => Script)[] = [
     ...made.map(
       ({ subjects }) =>
@@ -40,7 +42,7 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
     ),
     ...(script.timed.some(isEdge) ? [() => without(script.timed.filter(isEdge))] : []),
     ...all
-      .filter((step) => !isEdge(step))
+      .filter((step) => !isEdge(step) && step !== upkeep)
       .reverse()
       .map((step) => () => without([step])),
     ...all

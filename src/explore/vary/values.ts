@@ -1,6 +1,7 @@
 /** Other data in the same tables: duplicates, order, skew, NULLs, width and type. */
+import { partition } from 'es-toolkit';
 import { editing, expression, isWithin, nameIn, required, spotsIn, wrap } from '../edits';
-import { withNewSize, type Script } from '../script';
+import { meaningOfStep, steps, withNewSize, type Script } from '../script';
 import { isInteger } from '../tables';
 import { valueOfType } from '../typed-values';
 import {
@@ -11,7 +12,7 @@ import {
   withUsualSizes,
   type Generated,
 } from './generators';
-import { someTable, type Context, type Variation, type Variations } from './variation';
+import { loading, someTable, type Context, type Variation, type Variations } from './variation';
 
 /** `size` names the variable that `:n` stands for, and gives the values that it may start from. */
 interface Form {
@@ -79,21 +80,25 @@ function around(
 
 const TOASTED = "(SELECT string_agg(md5($::text || j), '') FROM generate_series(1, :n) j)";
 
-const TYPES: [string, RegExp][] = [
-  ['$::numeric', /numeric/i],
-  ['$::text', /text|varlena|string|collat|byval/i],
-  ['md5($::text)', /text|abbrev/i],
-  ['$::bigint', /int8|int64/i],
-  ['$::float8', /float/i],
-  ['md5($::text)::uuid', /uuid/i],
-  ["timestamptz '2000-01-01' + $ * interval '1 s'", /timestamp|date/i],
-  ['ARRAY[$, 1]', /array/i],
-  ['to_jsonb($)', /jsonb/i],
-  ['int8range($, $ + 10::bigint)', /range/i],
-  ["inet '128.0.0.0' + $", /inet|network/i],
-  ['$::text::bytea', /bytea/i],
-  ['$::text::char(20)', /bpchar/i],
+/** Each with a value of it for the integer `$`. */
+const TYPES: [type: string, sql: string, suggestedBy: RegExp][] = [
+  ['numeric', '$::numeric', /numeric/i],
+  ['text', '$::text', /text|varlena|string|collat|byval/i],
+  ['text', 'md5($::text)', /text|abbrev/i],
+  ['bigint', '$::bigint', /int8|int64/i],
+  ['float8', '$::float8', /float/i],
+  ['uuid', 'md5($::text)::uuid', /uuid/i],
+  ['timestamptz', "timestamptz '2000-01-01' + $ * interval '1 s'", /timestamp|date/i],
+  ['bigint[]', 'ARRAY[$, 1]', /array/i],
+  ['jsonb', 'to_jsonb($)', /jsonb/i],
+  ['int8range', 'int8range($, $ + 10::bigint)', /range/i],
+  ['inet', "inet '128.0.0.0' + $", /inet|network/i],
+  ['bytea', '$::text::bytea', /bytea/i],
+  ['char(20)', '$::text::char(20)', /bpchar/i],
 ];
+
+/** Its column has the type that it is given, and not one that was declared. */
+const setsItsType = ({ step, table }: Generated): boolean => !table || meaningOfStep(step).verb === 'create';
 
 export const VALUES: Variations = {
   duplicates: shape(
@@ -122,12 +127,17 @@ export const VALUES: Variations = {
     { sql: 'CASE WHEN g % :n = 0 THEN $ END', size: ['one_in', 3, 100] },
     { sql: 'CASE WHEN g % :n > 0 THEN $ END', size: ['one_in', 10] },
   ]),
-  width: around(3, /toast|compress|prefix|abbrev|width|length|varlena|slice|truncat/i, [
-    { sql: 'repeat($::text, :n)', size: ['repeats', 30, 1000] },
-    { sql: "repeat('x', :n) || $", size: ['prefix', 30, 1000] },
-    { sql: "$ || repeat('x', :n)", size: ['suffix', 300, 10_000] },
-    { sql: TOASTED, size: ['blocks', 10, 150] },
-  ]),
+  width: around(
+    3,
+    /toast|compress|prefix|abbrev|width|length|varlena|slice|truncat/i,
+    [
+      { sql: 'repeat($::text, :n)', size: ['repeats', 30, 1000] },
+      { sql: "repeat('x', :n) || $", size: ['prefix', 30, 1000] },
+      { sql: "$ || repeat('x', :n)", size: ['suffix', 300, 10_000] },
+      { sql: TOASTED, size: ['blocks', 10, 150] },
+    ],
+    (each) => setsItsType(each) || each.column?.category === 'S',
+  ),
   letters: around(
     0.7,
     /multibyte|mblen|utf|encoding|collat|locale/i,
@@ -138,9 +148,19 @@ export const VALUES: Variations = {
     weight: 4,
     suggestedBy: /byval|palloc|context|leak|typlen|datumcopy/i,
     make(context) {
-      const weightOf = (type: (typeof TYPES)[number]): number =>
-        (TYPES.indexOf(type) < 2 ? 4 : 1) * context.priors.favour(type[1]);
-      return around(1, /./, [{ sql: context.pick(TYPES, weightOf)[0] }], mayBeInteger).make(context);
+      const [type, sql] = context.pick(
+        TYPES,
+        (each) => (TYPES.indexOf(each) < 2 ? 4 : 1) * context.priors.favour(each[2]),
+      );
+      const [free, declared] = partition(someGenerated(context, mayBeInteger), setsItsType);
+      const alters = declared.map(
+        ({ table, name }) =>
+          `ALTER TABLE ${table} ALTER ${required(name)} TYPE ${type} USING ${sql.replaceAll('$', () => name ?? '')}`,
+      );
+      const script = editing(context.script, free, (place) =>
+        wrap(place, (text) => sql.replaceAll('$', () => text)),
+      );
+      return loading(script, ...steps(...alters));
     },
   },
   column: {

@@ -1,0 +1,165 @@
+/** What the explorer makes of counts, which are made up here. */
+import { expect, test } from 'vitest';
+import { isDefined, ratioIn } from '../../src/explore/differences';
+import { drawFrom } from '../../src/explore/draw';
+import { looksWrong } from '../../src/explore/hand-over';
+import { emptyPool } from '../../src/explore/pool';
+import { exponentOf, growthOf, refine } from '../../src/explore/refine';
+import { steps } from '../../src/explore/script';
+import { noWork } from '../../src/explore/work-counter';
+import { sitesIn } from '../../src/meson/work-counting';
+import { growthText } from '../../src/report/explored';
+
+const script = (timed, more = {}) => ({
+  origin: 'own',
+  variables: {},
+  setup: [],
+  before: [],
+  timed: steps(timed),
+  ...more,
+});
+const reading = (passes, more) => ({ ...noWork(), passes, rows: 'same', memory: 1e6, ...more });
+const trialOf = (sql, base, patch) => ({
+  script: script(sql),
+  timed: [reading(1e6, base), reading(1e6, patch)],
+});
+
+test('a lead is shrunk to what matters, grown until it would be felt, and given its order of growth', async () => {
+  const lead = script('SELECT slow(a), other(a) FROM t WHERE a > :low', {
+    variables: { rows: '100', parts: '10', low: '5' },
+    setup: steps('CREATE TABLE t AS SELECT :rows + :parts AS a', 'CREATE TABLE idle (a int)'),
+    before: steps('SET jit = off'),
+  });
+  const refiner = {
+    isHurried: () => false,
+    async compare(candidate) {
+      const { rows, parts } = candidate.variables;
+      const { sql } = candidate.timed[0];
+      const base = 1000 * (Number(parts) + Number(rows) / 100) * (sql.includes('other') ? 2 : 1);
+      const runs = rows && parts && sql.includes('FROM t');
+      const timed = runs
+        ? [reading(base), reading(base + (sql.includes('slow') ? 100 * parts ** 2 : 0))]
+        : undefined;
+      return { script: candidate, timed, loadPasses: 0, cost: 1 };
+    },
+  };
+  const refined = await refine(refiner, lead, 'elapsed', 1);
+  expect(refined.script).toMatchObject({
+    setup: [lead.setup[0]],
+    before: [],
+    timed: steps('SELECT slow(a) FROM t'),
+  });
+  expect(ratioIn(refined, 'elapsed')).toBeGreaterThan(8);
+  expect(refined.timed[1].passes).toBeGreaterThan(2e7);
+  expect(growthText(await growthOf(refiner, refined, 'elapsed'))).toBe(
+    'linear in parts on the base, quadratic with the patch',
+  );
+});
+
+test.each([
+  [[100, 101, 103], 0],
+  [[110, 120, 140], 1],
+  [[6, 9, 21], 2],
+  [[0, 0, 0], 0],
+])('costs of %j grow with the exponent %d', (costs, exponent) => {
+  expect(exponentOf(costs)).toBe(exponent);
+});
+
+test('sides that did different jobs have no ratio, and one that was stopped gives a bound only if that is large', () => {
+  const over = { ending: { kind: 'over' } };
+  const ratios = [
+    trialOf('SELECT 1', {}, { passes: 3e6, rows: 'other' }),
+    trialOf('SELECT 1', {}, { passes: 3e6, ending: { kind: 'error' } }),
+    trialOf('SELECT 1', over, { passes: 3e6, ...over }),
+    trialOf('SELECT 1', {}, { passes: 1.8e6, ...over }),
+    trialOf('SELECT 1', {}, { passes: 3e6, ...over }),
+    trialOf('EXPLAIN SELECT 1', {}, { passes: 3e6, rows: 'other' }),
+  ].map((trial) => Math.round(ratioIn(trial, 'elapsed')));
+  expect(ratios).toEqual([1, 1, 1, 1, 3, 3]);
+});
+
+test.each([
+  ['SELECT a FROM t', true],
+  ['SELECT count(*) FROM (SELECT a FROM t ORDER BY a OFFSET 0) s', true],
+  ['SELECT a FROM t ORDER BY b LIMIT 1', false],
+  ['SELECT array_agg(a) FROM t', false],
+  ['SELECT sum(a::float8) FROM t', false],
+  ["SELECT pg_relation_size('t')", false],
+])('whether every correct server gives the same rows for %s', (sql, isSame) => {
+  expect(isDefined(script(sql))).toBe(isSame);
+});
+
+test("other rows and errors are not held against a patch that changes the tests' results, but a crash is", () => {
+  const endings = [
+    { kind: 'error', code: '22012' },
+    { kind: 'error', code: 'XX000' },
+    { kind: 'crash' },
+    { kind: 'over' },
+  ];
+  const trials = [{ rows: 'other' }, ...endings.map((ending) => ({ ending }))].map((patch) =>
+    trialOf('SELECT 1', {}, patch),
+  );
+  expect(trials.map((trial) => looksWrong(trial, false))).toEqual([
+    'rows',
+    'fault',
+    'fault',
+    'fault',
+    undefined,
+  ]);
+  expect(trials.map((trial) => looksWrong(trial, true))).toEqual([
+    undefined,
+    undefined,
+    'fault',
+    'fault',
+    undefined,
+  ]);
+  const crash = { ending: { kind: 'crash' } };
+  expect(looksWrong(trialOf('SELECT 1', crash, crash), false)).toBeUndefined();
+});
+
+test('the pool keeps what is clearly better or much cheaper, and turns from an entry that has had its time', () => {
+  const [pool, sized] = [emptyPool(), script('SELECT :rows', { variables: { rows: '1' } })];
+  const signal = (value, key = 'loss wal') => [{ kind: 'loss', key, value }];
+  const [tired, fresh] = [60_000, 0].map((spent) => ({ script: sized, cost: 100, spent }));
+  pool.add(tired, signal(1), 0);
+  const isNews = (value, cost, of = sized) => pool.newsIn(signal(value), of, cost).length > 0;
+  expect([isNews(1.1, 100), isNews(1.5, 100), isNews(1, 30), isNews(1.5, 100, script('SELECT 1'))]).toEqual([
+    false,
+    true,
+    true,
+    false,
+  ]);
+  pool.add(fresh, signal(0, 'loss size'), 0);
+  const draw = drawFrom(1);
+  expect(
+    Array.from({ length: 50 }, () => pool.next(draw)).filter((entry) => entry === fresh).length,
+  ).toBeGreaterThan(45);
+});
+
+test('a block has the lines of its instructions, also those that were inlined, and a comparison is no block', () => {
+  const listing = `0000000000001000 <outer>:
+outer():
+/w/build/../source/src/a.c:10
+    1000:\tcall   9000 <__sanitizer_cov_trace_pc>
+inner():
+/w/build/../source/src/include/b.h:3 (discriminator 1)
+inlined by /w/build/../source/src/a.c:11 (outer)
+    1005:\tcall   9010 <__sanitizer_cov_trace_const_cmp4>
+outer():
+/w/build/../source/src/a.c:12
+    100a:\tret`;
+  expect(sitesIn(listing)).toEqual([
+    {
+      address: 0x1005,
+      isComparison: false,
+      functions: ['outer', 'inner'],
+      lines: ['src/a.c:10', 'src/include/b.h:3', 'src/a.c:11', 'src/a.c:12'],
+    },
+    {
+      address: 0x100a,
+      isComparison: true,
+      functions: ['inner', 'outer'],
+      lines: ['src/include/b.h:3', 'src/a.c:11'],
+    },
+  ]);
+});

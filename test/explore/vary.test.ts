@@ -1,0 +1,164 @@
+/** Variations of the built-in workloads, as text. test/integration/explore.test.ts runs some. */
+import { attempt } from 'es-toolkit';
+import { beforeAll, expect, test } from 'vitest';
+import { drawFrom } from '../../src/explore/draw';
+import { NoEdit } from '../../src/explore/edits';
+import { steps, tidied, under } from '../../src/explore/script';
+import { seedsOf } from '../../src/explore/seeds/from-workloads';
+import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
+import { cutsOf } from '../../src/explore/vary/less';
+import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
+import { psqlScript, workloadText } from '../../src/explore/write-out';
+import { loadCatalogue } from '../../src/workload/catalogue';
+import { parseWorkload } from '../../src/workload/parse';
+
+const column = (name, type, category, values) => ({
+  name,
+  type,
+  category,
+  values,
+  isDistinct: name === 'id',
+});
+const columns = [
+  column('id', 'integer', 'N', ['1', '2']),
+  column('k', 'integer', 'N', ['1']),
+  column('s', 'text', 'S', ["'it''s'"]),
+];
+const tables = ['t', 'u'].map((name) => ({ name, columns }));
+const priors = {
+  favour: () => 1,
+  numbers: new Set([100]),
+  settings: [{ name: 'work_mem', values: ['64kB'], weight: 1 }],
+  functions: [{ name: 'repeat', types: ['text', 'integer'], nearness: 0 }],
+};
+const on = (...timed) => tidied({ ...PLAIN_TABLES[0], timed: steps(...timed) });
+
+let seeds;
+beforeAll(async () => {
+  const { workloads } = await loadCatalogue();
+  const some = [
+    'hash_join',
+    'plan_partitions',
+    'text_search',
+    'update_hot',
+    'window_functions',
+    'foreign_keys',
+  ];
+  seeds = workloads
+    .filter(({ name }) => some.includes(name))
+    .flatMap((each) => seedsOf(each, priors.settings));
+});
+
+/** What a kind of variation makes of these scripts, over several draws. */
+function made(kind, scripts, draws = 30) {
+  const draw = drawFrom(1);
+  const make = (script) => attempt(() => VARIATIONS[kind].make({ ...draw, script, tables, priors }));
+  return scripts
+    .flatMap((script) => Array.from({ length: draws }, () => make(script)))
+    .flatMap(([error, varied]) => {
+      if (error && !(error instanceof NoEdit)) throw error;
+      return varied ? tidied(varied) : [];
+    });
+}
+const textsOf = (kind, script) =>
+  made(kind, [script])
+    .map((each) => psqlScript(each))
+    .join('\n');
+
+test('a workload gives a seed for each statement that it times or checks, with its variables and settings', () => {
+  const own = seeds.filter(({ origin }) => origin === 'hash_join');
+  expect(own).toHaveLength(6);
+  expect(own[0]).toMatchObject({
+    variables: { rows: '10000', groups: '1000' },
+    shapes: { groups: ['2', '1000000'] },
+  });
+  expect(own[0].before.map(({ sql }) => sql)).toEqual([
+    "SET work_mem = '256MB'",
+    'SET enable_mergejoin = off',
+    'SET enable_nestloop = off',
+  ]);
+});
+
+test.each(Object.keys(VARIATIONS))(
+  '"%s" applies to some seed, and gives a workload that sets all of its variables',
+  (kind) => {
+    const scripts = made(kind, [...seeds, on('SELECT max(s) FROM t WHERE k = 1')], 2);
+    expect(scripts.length).toBeGreaterThan(0);
+    for (const script of scripts.slice(0, 12)) {
+      const text = workloadText(script, 'Varied');
+      expect([...parseWorkload({ name: 'varied', text }).unsetVariables.keys()], text).toEqual([]);
+    }
+  },
+);
+
+test('a list of any length takes two lines, and stays open to further changes', () => {
+  const longer = made('longer list', [on("SELECT 1 FROM t WHERE s IN ('5%', '6%')")]).find(({ timed }) =>
+    timed[0].sql.includes(':items'),
+  );
+  expect(psqlScript(longer)).toMatch(
+    /format\('''\d%%%1\$s''', i\), ', '\) AS items_list FROM generate_series\(1, :items\) i \\gset/,
+  );
+  expect(textsOf('condition', longer)).toMatch(/IN \('5%', '6%', :items_list\) AND /);
+});
+
+test('a constant argument becomes a column that varies, also in a query that had no table', () => {
+  expect(textsOf('a column for a constant', on("SELECT translate(s, 'abc', 'X') FROM t"))).toMatch(
+    /'abc' \|\| .* AS c FROM[^]*translate\(s, c, /,
+  );
+  expect(textsOf('a column for a constant', { ...on("SELECT reverse('abc')"), setup: [] })).toMatch(
+    /count\(reverse\(c\)\) FROM inputs/,
+  );
+});
+
+test('columns that are compared with each other change together', () => {
+  const typed = made('type', [on('SELECT count(*) FROM t WHERE id IN (SELECT k FROM u)')]);
+  expect(
+    typed.some(({ setup }) => /numeric\)? AS id/.test(setup[0].sql) && /numeric\)? AS k/.test(setup[1].sql)),
+  ).toBe(true);
+});
+
+test('a table is partitioned by a statement that psql repeats', () => {
+  expect(textsOf('partitions', on('SELECT * FROM t'))).toContain(
+    `SELECT format('CREATE TABLE part%1$s PARTITION OF t FOR VALUES WITH (MODULUS %2$s, REMAINDER %1$s)', i, :'partitions') FROM generate_series(0, :partitions - 1) i \\gexec`,
+  );
+});
+
+test('statements, select-list items and conditions can each be left out, but never all that is timed', () => {
+  const cuts = cutsOf(on('SELECT upper(s), lower(s) FROM t WHERE k = 1 AND id > 2')).flatMap(
+    (cut) => cut() ?? [],
+  );
+  expect(cuts.map(({ timed }) => timed[0].sql)).toEqual(
+    expect.arrayContaining([
+      'SELECT upper(s) FROM t WHERE k = 1 AND id > 2',
+      'SELECT upper(s), lower(s) FROM t WHERE id > 2',
+      'SELECT upper(s), lower(s) FROM t',
+    ]),
+  );
+  expect(cuts.some(({ setup }) => setup.length === 2)).toBe(true);
+});
+
+test('one seed draws the same variations in the same order, and another draws others', () => {
+  function drawn(seed) {
+    const varier = varierFor(priors, drawFrom(seed));
+    return Array.from({ length: 40 }, () => varier.vary(seeds[0], tables, 2));
+  }
+  expect(drawn(7)).toEqual(drawn(7));
+  expect(drawn(7)).not.toEqual(drawn(8));
+});
+
+test("a script leaves the run's own settings and variables alone", () => {
+  const given = {
+    settings: { work_mem: '1GB', max_parallel_workers_per_gather: '4' },
+    variables: { groups: '5' },
+  };
+  const script = under(
+    given,
+    seeds.find(({ origin }) => origin === 'hash_join'),
+  );
+  const text = workloadText(script, 'Found');
+  expect(text).not.toMatch(/work_mem|max_parallel|:rows|:groups/);
+  expect(text).toContain('\\set own_groups 1000');
+  expect(psqlScript(script)).toMatch(
+    /^-- The server was started with work_mem=1GB max_parallel_workers_per_gather=4\./,
+  );
+});
