@@ -7,7 +7,7 @@ import type { Counted, Lead } from '../model/exploration';
 import type { Draw } from './draw';
 import { findOfCost, findOfWrong, LEAST_COUNTED, type Found, type Handler } from './hand-over';
 import type { Entry, Held, Pool } from './pool';
-import { dataKeyOf } from './script';
+import { dataKeyOf, type Script } from './script';
 import { KINDS, type Signal } from './signals';
 import type { Tryout } from './tryout';
 import type { Varied, Varier } from './vary/vary';
@@ -17,6 +17,7 @@ export interface Climb {
   varier: Varier;
   draw: Draw;
   handler: Handler;
+  drawSeeds(): Script[];
   /** It does not end just because it has found a loss, or finds nothing new. */
   isHunt: boolean;
   /** False once no more should be varied. */
@@ -30,6 +31,8 @@ const BATCH = 4;
 const [SURE, RIPE_MS] = [1.5, 6000];
 /** In candidates: a review goes on so long after a loss, for a larger one, and after its last news. */
 const [AFTER_A_LOSS, STALLED] = [250, 1200];
+/** How often new statements are drawn in their place. */
+const AFRESH = 0.05;
 const MOST_SUSPECTS = 6;
 const LAST_LEADS = 3;
 
@@ -96,11 +99,13 @@ export async function climb(search: Climb): Promise<void> {
       tryout.candidates - newsAt > STALLED;
     if (isSatisfied && !isHunt) break;
 
+    if (tryout.waiting.length === 0 && draw.chance(AFRESH))
+      tryout.waiting.push(...search.drawSeeds().map((script) => ({ script })));
     const waiting = tryout.waiting.pop();
     const parent = waiting ? waiting.parent : pool.next(draw);
     if (!waiting && !parent) break;
     for (const { script, kinds } of waiting
-      ? [{ ...waiting, kinds: [] }]
+      ? asWaiting(search, waiting)
       : variationsOf(search, parent as Entry)) {
       const { news = [], cost = 5 } = (await tryout.try(script, parent)) ?? {};
       const worth = Math.max(0, ...news.map(({ kind }) => KINDS[kind].effort)) / KINDS.loss.effort;
@@ -132,4 +137,9 @@ function variationsOf({ varier, draw }: Climb, parent: Entry): Varied[] {
   }
   const data = dataKeyOf(parent.script);
   return sortBy(batch, [({ script }) => Number(dataKeyOf(script) !== data)]);
+}
+
+function asWaiting({ varier }: Climb, { script, parent, variation }: Tryout['waiting'][number]): Varied[] {
+  const varied = variation ? varier.vary(script, parent?.tables ?? [], 1, variation) : { script, kinds: [] };
+  return varied ? [varied] : [];
 }

@@ -202,8 +202,9 @@ async function planOf(
     .query<string[]>({ text, rowMode: 'array' })
     .catch(() => ({ rows: [] }));
   return rows.flatMap(([line = '']) => {
-    const [, name, cost, estimate] = /^[\s>-]*(.*?) +\(cost=[\d.]+\.\.([\d.]+) rows=(\d+)/.exec(line) ?? [];
-    return name ? { name, rows: Number(estimate), cost: Number(cost) } : [];
+    const [, cost, estimate] = / {2}\(cost=[\d.]+\.\.([\d.]+) rows=(\d+)/.exec(line) ?? [];
+    const name = line.slice(0, line.indexOf('  (cost=')).replace('->', '').trim();
+    return cost ? { name, rows: Number(estimate), cost: Number(cost) } : [];
   });
 }
 

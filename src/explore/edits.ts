@@ -29,7 +29,11 @@ const withStandIns = remembering((sql: string): string | undefined => {
     };
     return parts.map((part, index) => (index % 2 ? standIn(part, index) : part)).join('');
   }
-  return [fill(() => false), fill(() => true)].find((text) => parse(text));
+  return [fill(() => false), fill(() => true)].find((text) => {
+    const tree = parse(text);
+    // A list of joins reads as an alias, and would be printed as one.
+    return tree && !JSON.stringify(tree).includes('"aliasname":"var_');
+  });
 });
 
 function withVariables(text: string | undefined): string {

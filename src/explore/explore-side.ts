@@ -117,7 +117,7 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
     inPsql: (index, script) => runInPsql(trials.rig, specs[index], script),
   };
 
-  await sow({
+  const drawSeeds = await sow({
     ...exploration,
     lab,
     comparer,
@@ -130,7 +130,7 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
   seeding = { seconds: elapsed(), candidates: tryout.candidates };
   let hasFound = false;
   const keep = (found: Found): Promise<void> => ((hasFound = true), exploration.keep(found));
-  await climb({ tryout, varier: varierFor(priors, draw), draw, handler, isHunt, goesOn, keep });
+  await climb({ tryout, drawSeeds, varier: varierFor(priors, draw), draw, handler, isHunt, goesOn, keep });
   const hottest = maxBy(
     [...tryout.pool.held.values()].filter(({ kind }) => kind === 'changed'),
     ({ value }) => value,

@@ -6,7 +6,7 @@ import type { ChangedCode } from './changed-code';
 import type { PlanNode, Reading } from './compare';
 import { grownIn, ratioIn, shiftsIn } from './differences';
 import type { Execution } from './execute';
-import type { Both } from './lab';
+import { both, type Both } from './lab';
 import type { Script } from './script';
 
 /** For each kind, its share of the effort, and by how much a value must rise to be news. Values are in doublings. */
@@ -64,8 +64,15 @@ export function signalsOf(
   const [basePlan, plan] = [timed[0].plan, timed[1].plan];
   if (basePlan && plan) {
     const isOther = basePlan.map(({ name }) => name).join() !== plan.map(({ name }) => name).join();
-    const gap = estimateGap(basePlan, plan);
-    if (gap > NOISE) add('estimate', `${isOther} ${script.origin}`, gap);
+    // A small difference in a scan is multiplied by every join above it, and is no larger for that.
+    const gap = estimateGap(
+      ...both([basePlan, plan], (nodes) => nodes.filter(({ name }) => name.includes('Scan'))),
+    );
+    const overall = estimateGap(basePlan, plan);
+    if (isOther) add('estimate', `plan ${script.origin}`, 2);
+    else if (gap > NOISE) add('estimate', `scan ${script.origin}`, Math.min(gap, 200));
+    else if (overall > NOISE)
+      add('estimate', `above ${script.origin}`, Math.log(1 + Math.min(overall, 200)) / (plan.length / 3));
   }
   for (const [side, { blocks, comparisons, passes }] of timed.entries()) {
     for (const [site, count] of blocks) {

@@ -31,7 +31,7 @@ export async function listFunctions(client: Client, changes: Change[], code: str
   // In PostgreSQL's style, a definition's name begins its line.
   const defined = new Set(code.match(/^\w+(?=\()/gm));
   const stems = changes.flatMap(
-    (change) => /^[a-z]{4,}?(?=s?(_|\.|func|type|util))/.exec(path.basename(change.path)) ?? [],
+    (change) => /^[a-z]{4,}?(?=s?(?:_|\.|func|type|util))/.exec(path.basename(change.path)) ?? [],
   );
   const { rows } = await client.query<SqlFunction>(FUNCTIONS);
   const nearnessOf = ({ source }: SqlFunction): number =>

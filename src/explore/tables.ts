@@ -19,14 +19,17 @@ export interface Column {
 export interface Table {
   name: string;
   isPartitioned: boolean;
+  /** Its first partition or child, if it has any. */
+  child?: string;
   columns: Column[];
 }
 
 const MOST_TABLES = 8;
-const ROWS = 40;
+const ROWS = 200;
 const [MOST_VALUES, LONGEST_VALUE] = [5, 80];
 
 const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartitioned",
+    (SELECT min(inhrelid)::regclass::text FROM pg_inherits WHERE inhparent = c.oid) AS child,
     (SELECT coalesce(json_agg(json_build_object('name', quote_ident(attname), 'type', format_type(atttypid, atttypmod),
        'category', typcategory, 'isGenerated', attgenerated <> '' OR attidentity = 'a') ORDER BY attnum), '[]')
      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid

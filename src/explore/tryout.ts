@@ -1,6 +1,6 @@
 /** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
 import { hash } from 'node:crypto';
-import { attempt, clamp } from 'es-toolkit';
+import { attempt, clamp, range } from 'es-toolkit';
 import type { Budget, Comparer, Trial } from './compare';
 import { editing, spotsIn, targets } from './edits';
 import type { Execution } from './execute';
@@ -19,8 +19,8 @@ export interface Tryout {
   cost: number;
   /** The blocks of the patch that have run. */
   taken: Set<string>;
-  /** To be tried before anything is drawn. */
-  waiting: { script: Script; parent?: Entry }[];
+  /** To be tried before anything is drawn: as it is, or after one `variation`. */
+  waiting: { script: Script; parent?: Entry; variation?: string }[];
   /** Those on which the side may be at fault. */
   suspects: Trial[];
   /** Nothing for one that has been tried. */
@@ -87,6 +87,11 @@ export function tryoutOn(
       scripts.push(withSize(script, 'rows', Number(script.variables.rows) * 10));
     }
     if (isClimbing(news)) scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
+    if (news.some(({ kind, value }) => kind === 'estimate' && value > 0)) {
+      tryout.waiting.push(
+        ...range(2).map(() => ({ script, parent: entry, variation: 'where its estimate decides a join' })),
+      );
+    }
     for (const each of scripts) if (each) tryout.waiting.push({ script: each, parent: entry });
   }
 

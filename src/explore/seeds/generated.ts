@@ -2,36 +2,44 @@
 import { attempt } from 'es-toolkit';
 import { steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH } from '../typed-values';
-import { withUsualSizes } from '../vary/generators';
+import { USUAL_ROWS } from '../vary/generators';
 import type { Context } from '../vary/variation';
-import { READS, WRITES, written } from '../vary/written-queries';
+import { written } from '../vary/written-queries';
 import { type SqlFunction, argumentsOf, callOf } from '../sql-functions';
 
+/** A column for each common shape of data, so that a statement can meet any of them without a new load. */
+const SHAPES = [
+  'g AS id',
+  'g % 50 AS k',
+  'abs(hashint4(g)) % 1000 AS r',
+  'CASE WHEN g % 5 = 0 THEN g ELSE 1 END AS skewed',
+  'CASE WHEN g % 50 = 0 THEN g % 3 END AS sparse',
+  '(g / 10)::numeric AS n',
+  'md5(g::text) AS s',
+].join(', ');
 const TWO_TABLES = [
-  'CREATE TABLE t AS SELECT g AS id, g % 100 AS k, md5(g::text) AS s FROM generate_series(1, :rows) g',
-  'CREATE TABLE u AS SELECT g AS id, g % 10 AS k, md5(g::text) AS s FROM generate_series(1, :rows / 4) g',
+  `CREATE TABLE t AS SELECT ${SHAPES} FROM generate_series(1, :rows) g`,
+  `CREATE TABLE u AS SELECT ${SHAPES} FROM generate_series(1, :rows / 4) g`,
 ];
 const INDEXES = [
   'ALTER TABLE t ADD PRIMARY KEY (id)',
   'ALTER TABLE u ADD PRIMARY KEY (id)',
-  'CREATE INDEX ON t (k)',
+  'CREATE INDEX ON t (k, id)',
+  'CREATE INDEX ON t (r)',
 ];
 
-export const PLAIN_TABLES: Script[] = [[], INDEXES].map((more) =>
-  withUsualSizes({
-    origin: more.length > 0 ? 'indexed tables' : 'plain tables',
-    variables: {},
-    setup: steps(...TWO_TABLES, ...more, 'VACUUM ANALYZE'),
-    before: [],
-    timed: steps('SELECT count(*) FROM t, u WHERE false'),
-  }),
-);
+export const PLAIN_TABLES: Script[] = [[], INDEXES].map((more) => ({
+  origin: more.length > 0 ? 'indexed tables' : 'plain tables',
+  variables: { rows: USUAL_ROWS },
+  setup: steps(...TWO_TABLES, ...more, 'VACUUM ANALYZE'),
+  before: [],
+  timed: steps('SELECT count(*) FROM t, u WHERE false'),
+}));
 
-/** Those that only read come first, so that they share one load. */
-export function statementsOn(context: Context): Script[] {
-  return [...READS, ...WRITES].flatMap((form) => {
+export function statementsOn(context: Context, forms: string[]): Script[] {
+  return forms.flatMap((form) => {
     const [, sql] = attempt(() => written(context, form));
-    return sql ? tidied({ ...context.script, timed: steps(sql) }) : [];
+    return sql ? { ...context.script, timed: steps(sql) } : [];
   });
 }
 

@@ -1,5 +1,5 @@
 /** Tries every statement that we have for a patch: those that call its functions first. */
-import { sortBy } from 'es-toolkit';
+import { range, sortBy } from 'es-toolkit';
 import { unique } from '../../model/collections';
 import type { Repository } from '../../git/repository';
 import type { BuiltSide } from '../../prepare/builds';
@@ -16,11 +16,13 @@ import type { Priors } from '../priors';
 import { LARGE } from '../refine';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
 import type { Tryout } from '../tryout';
+import type { Context } from '../vary/variation';
 import { seedsIn } from './from-tests';
 import { seedsOf } from './from-workloads';
 import { callsOf, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES } from '../pool';
-import { regenerated } from '../vary/generators';
+import { regenerated, withSizedSeries } from '../vary/generators';
+import { READS, WRITES } from '../vary/written-queries';
 
 export interface Sources {
   repo: Repository;
@@ -45,15 +47,17 @@ export interface Sower extends Sources {
 }
 
 /** In milliseconds by the counts. Tests get twice as long while a part of the patch has not run. */
-const [WORKLOADS_MS, TESTS_MS] = [7000, 7000];
+const [WORKLOADS_MS, TESTS_MS] = [5000, 5000];
 const MOST_SCRIPTS = 10;
+const DRAWN = 15;
 /** To read what one statement has counted. */
 const TAKING_MS = 1;
 
-export async function sow(sower: Sower): Promise<void> {
+/** Gives a function that draws further statements on the plain tables. */
+export async function sow(sower: Sower): Promise<() => Script[]> {
   const { repo, side, survey, comparer, tryout, code, priors } = sower;
   async function tryAll(scripts: Script[], isLarge = false): Promise<void> {
-    for (const script of scripts) {
+    for (const script of scripts.map(withSizedSeries)) {
       if (!(await sower.goesOn())) return;
       // A test's tables are tiny or long, and neither kind can grow.
       const isOfTest =
@@ -84,10 +88,13 @@ export async function sow(sower: Sower): Promise<void> {
     if (workload && tryout.cost < until) await tryAll(seedsOf(workload, priors.settings));
   }
 
+  const plain: Context[] = [];
   for (const script of PLAIN_TABLES) {
-    if (!(await sower.goesOn())) return;
     await comparer.compare(script, LARGE);
-    await tryAll(statementsOn({ ...sower.draw, script, tables: await comparer.tables(script), priors }));
+    const context = { ...sower.draw, script, tables: await comparer.tables(script), priors };
+    plain.push(context);
+    // Those that only read come first, so that they share one load.
+    await tryAll(statementsOn(context, [...READS, ...READS, ...WRITES]));
   }
   await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));
   await sowTests(
@@ -95,6 +102,12 @@ export async function sow(sower: Sower): Promise<void> {
     unique([...byTopic(survey.scripts, groups, files).slice(0, 2), ...byCalls(survey.scripts, groups)]),
     tryAll,
   );
+  const { pick } = sower.draw;
+  return () =>
+    statementsOn(
+      pick(plain),
+      range(DRAWN).map(() => pick(READS)),
+    );
 }
 
 async function sowTests(

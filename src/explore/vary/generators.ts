@@ -1,8 +1,29 @@
 /** The queries that make rows from a series of numbers. All variation of data goes through them. */
+import { attempt } from 'es-toolkit';
+import { unique } from '../../model/collections';
 import type { Place } from '../../sql/rewrite';
 import type { Fields } from '../../sql/tree';
-import { editing, isWithin, nameIn, required, spotsIn, targets, type Spot } from '../edits';
-import { freeName, meaningOfStep, mentions, steps, stepsOf, type Script, type Step } from '../script';
+import {
+  editing,
+  expression,
+  integerIn,
+  isWithin,
+  nameIn,
+  required,
+  spotsIn,
+  targets,
+  type Spot,
+} from '../edits';
+import {
+  freeName,
+  meaningOfStep,
+  mentions,
+  steps,
+  stepsOf,
+  withNewSize,
+  type Script,
+  type Step,
+} from '../script';
 import type { Column, Table } from '../tables';
 import { USUAL_WIDTH, valueLike } from '../typed-values';
 import type { Context } from './variation';
@@ -127,4 +148,26 @@ export function regenerated(script: Script, tables: Table[], isOwn: boolean): Sc
   }
   const isAnalyzed = meaningOfStep(setup.at(-1) ?? { sql: '' }).type === 'VacuumStmt';
   return withUsualSizes({ ...script, setup: isAnalyzed ? setup : [...setup, ...steps('VACUUM ANALYZE')] });
+}
+
+/** Where its setup goes through a series of a fixed length, that length becomes a size. */
+export function withSizedSeries(given: Script): Script {
+  const isEnd = (place: Place): boolean =>
+    place.list?.[1] === place.node &&
+    !!place.parent &&
+    nameIn(place.parent) === 'generate_series' &&
+    (integerIn(place) ?? 0) > 1;
+  const ends = spotsIn(
+    given.setup.filter(({ ending }) => !ending),
+    isEnd,
+  );
+  const names = new Map<number | undefined, string>();
+  let script = given;
+  for (const length of unique(ends.map(({ place }) => integerIn(place)))) {
+    const [sized, name] = withNewSize(script, 'rows', length ?? 0);
+    script = sized;
+    names.set(length, name);
+  }
+  const change = (place: Place): void => place.put(expression(`:${names.get(integerIn(place))}`));
+  return attempt(() => editing(script, ends, change))[1] ?? given;
 }

@@ -307,7 +307,10 @@ export const QUERIES: Variations = {
     weight: 1.5,
     suggestedBy: /selec|estimat|numdistinct|->rows|tuples/i,
     make(context) {
-      const spot = someTimed(context, ({ fields }) => fields.fromClause);
+      const spot = someTimed(
+        context,
+        (place) => place.fields.fromClause && !isWithin(place, ({ type }) => type === 'SubLink'),
+      );
       const key = context.pick(
         columnsAt(context, spot),
         (column) => (isInteger(column) ? 5 : 1) * (column.isDistinct ? 3 : 1),

@@ -76,8 +76,14 @@ function adding(context: Context, script: Script, added: Step[], isEarly: boolea
 }
 
 function someIndex(context: Context): Step[] {
+  const hasOnly = (categories: string): boolean =>
+    context.tables.every(({ columns }) => columns.every(({ category }) => categories.includes(category)));
+  // These have no operator classes for numbers.
+  const usable = INDEXES.filter(
+    ([form]) => !/gi(n|st)/.test(form) || !hasOnly(form.includes('spgist') ? 'N' : 'NS'),
+  );
   const [form] = context.pick(
-    INDEXES,
+    usable,
     (index) => (INDEXES.indexOf(index) < 4 ? 2 : 0.5) * context.priors.favour(index[1]) ** 1.5,
   );
   return steps(written(context, form));
@@ -88,6 +94,16 @@ export const SCHEMA: Variations = {
     weight: 5,
     suggestedBy: /index|btree|_bt_/i,
     make: (context) => adding(context, context.script, someIndex(context), context.chance(0.25)),
+  },
+  'index on one partition': {
+    weight: 2,
+    suggestedBy: /append|partition|child/i,
+    make(context) {
+      const table = context.pick(context.tables.filter(({ child }) => child));
+      return loading(context.script, {
+        sql: `CREATE INDEX ON ${table.child} (${someColumn(context, table).name})`,
+      });
+    },
   },
   'many indexes': {
     weight: 0.7,

@@ -1,7 +1,7 @@
 /** Other data in the same tables: duplicates, order, skew, NULLs, width and type. */
 import { partition } from 'es-toolkit';
 import { editing, expression, isWithin, nameIn, required, spotsIn, wrap } from '../edits';
-import { meaningOfStep, steps, withNewSize, type Script } from '../script';
+import { meaningOfStep, mentions, steps, withNewSize, type Script } from '../script';
 import { isInteger } from '../tables';
 import { valueOfType } from '../typed-values';
 import {
@@ -183,7 +183,9 @@ export const VALUES: Variations = {
     weight: 6,
     make(context) {
       const made = generatorsOf(context.script).map(({ table }) => table);
-      const tables = context.tables.filter(({ name }) => !made.includes(name));
+      const isLoaded = (name: string): boolean =>
+        context.script.setup.some((step) => !step.ending && mentions(step, name));
+      const tables = context.tables.filter(({ name }) => !made.includes(name) && isLoaded(name));
       required(tables.length > 0);
       const chosen = context.chance(0.5) ? tables : [someTable({ ...context, tables })];
       return regenerated(context.script, chosen, context.chance(0.5));

@@ -21,7 +21,7 @@ export interface Varied {
 
 export interface Varier {
   /** Nothing if what was drawn does not apply. */
-  vary(script: Script, tables: Table[], changes: number): Varied | undefined;
+  vary(script: Script, tables: Table[], changes: number, first?: string): Varied | undefined;
   /** `worth` is from 0 to 1, and `cost` in milliseconds. */
   learn(kinds: string[], worth: number, cost: number): void;
 }
@@ -38,11 +38,12 @@ export function varierFor(priors: Priors, draw: Draw): Varier {
     cost: PRIOR_COST,
   }));
   return {
-    vary(given, tables, changes) {
+    vary(given, tables, changes, first) {
       const varied: Varied = { script: given, kinds: [] };
       while (varied.kinds.length < changes) {
+        const allowed = kinds.filter(({ name }) => varied.kinds.length > 0 || name === (first ?? name));
         const { name, variation } = draw.pick(
-          kinds,
+          allowed,
           ({ weight, worth, cost }) => weight * Math.sqrt(worth / cost),
         );
         // A statement of a stranger's test may have any form, and costs no more than this variation.

@@ -10,6 +10,8 @@ export const READS = [
   'SELECT * FROM T WHERE A = V',
   'SELECT count(*) FROM T WHERE A = V',
   'SELECT count(*) FROM T WHERE A > V',
+  'SELECT count(*) FROM T WHERE A <> V',
+  'SELECT count(*) FROM T WHERE A = V AND N < 100',
   'SELECT count(*) FROM T WHERE A IS NULL',
   'SELECT count(*) FROM T WHERE A IS NOT NULL',
   'SELECT count(*) FROM T WHERE A IN (V, V, V)',
