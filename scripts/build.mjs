@@ -18,8 +18,8 @@ const forNode = {
   format: 'cjs',
   target: 'node20',
   external: ['vscode', 'pg-native'],
-  // VS Code's extension host throws when `navigator` is touched.
-  define: { 'import.meta.url': 'importMetaUrl', navigator: 'undefined' },
+  // VS Code's extension host throws when `navigator` is touched. Without one, pg loads all of fetch() to learn where it runs.
+  define: { 'import.meta.url': 'importMetaUrl', navigator: '{ "userAgent": "Node.js" }' },
   banner: { js: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
 };
 

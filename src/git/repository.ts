@@ -1,7 +1,8 @@
+import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { execa } from 'execa';
+import { noop } from 'es-toolkit';
 import { control } from '../model/controls';
-import { InputError, RunError } from '../model/errors';
+import { hasCode, InputError, RunError } from '../model/errors';
 import { makeStoreFolder } from './store-folder';
 
 export interface GitOptions {
@@ -48,10 +49,11 @@ export async function findRepositoryRoot(folder: string): Promise<string> {
 export async function openRepository(folder: string, signal?: AbortSignal): Promise<Repository> {
   const root = await findRepositoryRoot(folder);
   const user = gitIn(root, {}, signal);
-  const objects = path.resolve(root, await user.text(['rev-parse', '--git-path', 'objects']));
+  const facts = await user.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
+  const [objectFormat, ...place] = facts.split('\n');
+  const objects = path.resolve(root, place.join('\n'));
   const alternates = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
   const fetching = await lazyFetchingOf(user);
-  const objectFormat = await user.text(['rev-parse', '--show-object-format']);
   const { folder: storeFolder, [Symbol.asyncDispose]: dispose } = await makeStoreFolder();
   const own = { GIT_DIR: storeFolder, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
   await gitIn(storeFolder, own).text(['init', '--quiet', '--bare', '--template='], {
@@ -98,27 +100,31 @@ export async function readObjects(repo: Repository, names: string[]): Promise<(B
 
 export function gitIn(cwd: string, env: GitOptions['env'] = {}, signal?: AbortSignal): Git {
   async function run(args: string[], options: GitOptions = {}): Promise<[boolean, Buffer, string]> {
-    const result = await execa('git', args, {
-      cwd: options.cwd ?? cwd,
-      env: { ...INHERITED, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', ...env, ...options.env },
-      input: options.input ?? '',
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 1 << 30,
-      reject: false,
-      cancelSignal: signal,
+    // A plan takes dozens of these, and execa would cost more than git does.
+    const [failure, stdout, errors] = await new Promise<[Error | null, Buffer, Buffer]>((resolve) => {
+      const all = {
+        ...process.env,
+        ...INHERITED,
+        LC_ALL: 'C',
+        GIT_OPTIONAL_LOCKS: '0',
+        ...env,
+        ...options.env,
+      };
+      const how = { cwd: options.cwd ?? cwd, env: all, maxBuffer: 1 << 30, signal };
+      const { stdin } = execFile('git', args, { ...how, encoding: 'buffer' }, (...ended) => resolve(ended));
+      stdin?.on('error', noop).end(options.input);
     });
     signal?.throwIfAborted();
-    if (result.code === 'ENOENT') {
+    if (hasCode(failure, 'ENOENT')) {
       throw new RunError(`git is missing. ${control('"patchbench doctor"')} says how to install it.`);
     }
-    const stderr = Buffer.from(result.stderr).toString();
-    if (result.failed && stderr.includes('from promisor remote')) {
+    const stderr = errors.toString();
+    if (failure && stderr.includes('from promisor remote')) {
       throw new RunError(
         `This is a partial clone, and files that it lacks cannot be fetched (${stderr.split('\n')[0]}). Try again when its remote can be reached, or use a full clone.`,
       );
     }
-    return [!result.failed, Buffer.from(result.stdout), stderr];
+    return [!failure, stdout, stderr];
   }
   const asText = (bytes: Buffer): string => bytes.toString().replace(/\n$/, '');
   const git: Git = {

@@ -1,4 +1,4 @@
-import { mkdir, rename, stat, utimes } from 'node:fs/promises';
+import { mkdir, open, rename, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { sum } from '../model/collections';
@@ -112,8 +112,15 @@ export async function listEntries(home: Home, kind: Kind): Promise<{ folder: str
   for (const name of await listFolder(path.join(home.cache, kind))) {
     if (!ENTRY_NAME.test(name)) continue;
     const folder = path.join(home.cache, kind, name);
-    const manifest = await readCached(path.join(folder, MANIFEST), z.object({ bytes: z.number() }));
-    entries.push({ folder, bytes: name.endsWith('.partial') ? undefined : manifest?.bytes });
+    entries.push({ folder, bytes: name.endsWith('.partial') ? undefined : await bytesOf(folder) });
   }
   return entries;
+}
+
+/** From the manifest's first field, since its value may be megabytes long. */
+async function bytesOf(folder: string): Promise<number | undefined> {
+  await using manifest = await open(path.join(folder, MANIFEST)).catch(() => undefined);
+  const head = await manifest?.read(Buffer.alloc(32));
+  const bytes = /^\{"bytes":(\d+),/.exec(head?.buffer.toString() ?? '')?.[1];
+  return bytes === undefined ? undefined : Number(bytes);
 }
