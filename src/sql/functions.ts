@@ -37,22 +37,6 @@ export function wordsIn(sql: string): string[] {
   return words.map((word) => word.replaceAll('"', ''));
 }
 
-// DO, EXECUTE and \gexec run strings that are not yet SQL, such as 'COPY t FROM %L', so these search the text.
-const OUTSIDE =
-  /\bcopy\b[^;]*\b(from|to)\s+(program\b|e?'|:|\$|%)|\b(pg_(read|stat)_\w*file|pg_ls_dir|lo_(im|ex)port|dblink\w*|\w+_fdw|pl(python3|perl|tcl)u)\b/i;
-const SHARED =
-  /\bcopy\b[^;]*\b(from\s+program\b|to\s+(program\b|e?'(?!\/dev\/null')|:|\$|%))|\b(lo_export|dblink\w*)\b/i;
-
-/** Files, programs or servers beyond its cluster. */
-export function mayUseOutside(sql: string): boolean {
-  return OUTSIDE.test(sql);
-}
-
-/** Whether two servers that ran it could write the same file, or work on the same third server. */
-export function mayShareOutside(sql: string): boolean {
-  return SHARED.test(sql);
-}
-
 /** Which rows these keep, or in what order they gather them, turns on ties and on the plan. */
 const isOpenToThePlan = named(
   'limit offset fetch tablesample over any_value xmlagg json_arrayagg json_objectagg *_agg *_agg_*',

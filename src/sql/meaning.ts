@@ -59,6 +59,8 @@ export interface Meaning {
   hasFrom?: boolean;
   hasWhere?: boolean;
   isOrdered?: boolean;
+  /** Its text has the name of every column that it returns. */
+  namesColumns?: boolean;
   /** Its work may depend on work_mem. */
   maySpill?: boolean;
   /** What it makes ends with the session. */
@@ -150,6 +152,7 @@ function meaningOf(tree: Node, explained?: Meaning): Meaning {
     hasFrom: parts.has('fromClause'),
     hasWhere: parts.has('whereClause'),
     isOrdered: verb === 'select' && !!(own as SelectStmt).sortClause,
+    namesColumns: !parts.has('A_Star') && !['ExecuteStmt', 'FetchStmt', 'CallStmt'].includes(type),
     maySpill: SPILLING.some((key) => parts.has(key)),
     isTemporary: parts.get('relpersistence')?.includes('t'),
     isMissingOk: own.missing_ok === true,

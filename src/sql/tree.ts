@@ -14,7 +14,7 @@ const SUBJECT_FIELDS =
 const NAME_FIELDS = 'relname rolename objname names items sval rel relation pubtable'.split(' ');
 
 /** Every value in the tree, by the name of its field or the type of its node. */
-export function partsOf(tree: Node): Map<string, unknown[]> {
+export function partsOf(tree: object): Map<string, unknown[]> {
   const parts = new Map<string, unknown[]>();
   const waiting: object[] = [tree];
   for (const holder of waiting) {

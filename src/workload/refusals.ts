@@ -66,9 +66,10 @@ export function unsetVariables(pieces: Piece[]): Map<string, number> {
     if (piece.kind === 'marker') continue;
     const text = piece.kind === 'meta' ? piece.text : '';
     const previous = pieces[index - 1];
-    const columns = /^\\[ag]set\b/.test(text) && previous?.kind === 'statement' ? sqlOf(previous, {}) : '';
+    const query = /^\\[ag]set\b/.test(text) && previous?.kind === 'statement' ? previous : undefined;
+    const columns = query ? sqlOf(query, {}) : '';
     // These set variables that the file does not name.
-    if (includedBy(piece) || /(?<!\()\*\s*(,|from\b|$)/i.test(columns)) return new Map();
+    if (includedBy(piece) || (query && !meaningOf(query).namesColumns)) return new Map();
     const prefix = (columns && text.split(/\s+/)[1]) || '';
     for (const word of wordsIn((columns || text).replace(/(?<!:):['"]?\w+/g, ''))) {
       settable.add(prefix + word);

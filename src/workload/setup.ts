@@ -2,10 +2,10 @@
 import { pick } from 'es-toolkit';
 import { unique } from '../model/collections';
 import type { Setup } from '../model/setup';
-import { mayShareOutside, mayUseOutside, named, wordsIn } from '../sql/functions';
+import { named, wordsIn } from '../sql/functions';
 import { ARGUMENTS, lex, type Piece, type Statement } from './lexer';
 import type { Fail, Section } from './sections';
-import { meaningOf, refersTo, sqlOf, variablesIn, type Variables } from './statements';
+import { meaningOf, outsideUsesOf, refersTo, sqlOf, variablesIn, type Variables } from './statements';
 
 const RUNS_SHELL = /^\\(!|ir?\s|include)|`|\||\bprogram\b/i;
 const OUTSIDE_COMMAND = /^\\(ir?|include\w*|copy|lo_\w+|getenv|w|write|(o|out|gx?)\s+\S+)(\s|$)/;
@@ -43,7 +43,7 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
       .map(({ line }) => line),
     usesOutside:
       commands.some(({ text }) => RUNS_SHELL.test(text) || OUTSIDE_COMMAND.test(text)) ||
-      statements.some((statement) => mayUseOutside(sqlOf(statement, {}))),
+      statements.some((statement) => outsideUsesOf(statement).length > 0),
     loads: notable.filter((each) => meaningOf(each).verb === 'load').map((each) => sqlOf(each, {})),
     ...(databases.length > 0 && { databases }),
     customSettings: unique(notable.flatMap((each) => meaningOf(each).setting?.name.match(/.+\..+/) ?? [])),
@@ -98,7 +98,7 @@ export function assignmentsTo(variable: string): RegExp {
 }
 
 export function sharesOutside(pieces: Piece[]): boolean {
-  return statementsAmong(pieces).some((statement) => mayShareOutside(sqlOf(statement, {})));
+  return statementsAmong(pieces).some((statement) => outsideUsesOf(statement).includes('shared'));
 }
 
 function statementsAmong(pieces: Piece[]): Statement[] {

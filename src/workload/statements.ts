@@ -1,5 +1,6 @@
 /** The sections that we send to the server ourselves, read as psql would read them. */
 import { describe, splitExplain, UNKNOWN, type Meaning } from '../sql/meaning';
+import { mayReachOutside, outsideOf, type Outside } from '../sql/outside';
 import type { Command, Piece, Statement } from './lexer';
 
 export type Variables = Record<string, string>;
@@ -103,22 +104,24 @@ export function variablesIn({ parts }: Statement): string[] {
 /** Whatever its variables hold. Nothing is known of what a generator's statements do. */
 export function meaningOf(statement: Statement): Meaning {
   if (statement.isGenerator || statement.shell !== undefined) return UNKNOWN;
-  const meaning = meanings.get(statement) ?? describeWithStandIns(statement.parts);
+  const meaning = meanings.get(statement) ?? describe(withStandIns(statement));
   meanings.set(statement, meaning);
   return meaning;
 }
 
 /** A reference may be part of a slice, or stand for a name, a number, a list or an optional clause. */
-function describeWithStandIns(parts: string[]): Meaning {
-  let meaning = describe(parts.join(''));
-  for (const standIn of parts.length > 1 ? ['"$&"', '1', '(1)', ''] : []) {
-    if (meaning.isKnown) break;
+function withStandIns({ parts }: Statement): string {
+  if (parts.length === 1) return parts.join('');
+  const filled = ['"$&"', '1', '(1)', ''].map((standIn) => {
     const fill = (part: string): string =>
       part.includes("'") ? `':${nameIn(part)}'` : `:${nameIn(part)}`.replace(/.+/, standIn);
-    const tried = describe(parts.map((part, index) => (index % 2 ? fill(part) : part)).join(''));
-    if (tried.isKnown) meaning = tried;
-  }
-  return meaning;
+    return parts.map((part, index) => (index % 2 ? fill(part) : part)).join('');
+  });
+  return [parts.join(''), ...filled].find((sql) => describe(sql).isKnown) ?? parts.join('');
+}
+
+export function outsideUsesOf(statement: Statement): Outside[] {
+  return mayReachOutside(statement.parts.join('')) ? outsideOf(withStandIns(statement)) : [];
 }
 
 /** Its rows hold times, so they are not compared. */

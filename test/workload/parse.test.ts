@@ -113,6 +113,26 @@ test.each([
   expect(parse(`-- @setup\n${setup}\n-- @measure\nTABLE t;`).setup.usesOutside).toBe(usesOutside);
 });
 
+test.each([
+  ["COPY t FROM /* a file */ '/tmp/x'", true, false],
+  ["COPY t FROM :'file'", true, false],
+  ["COPY (SELECT ';', :rows) TO '/dev/null'", true, false],
+  ["COPY (SELECT ';') TO $$/tmp/x$$", true, true],
+  ["COPY t FROM PROGRAM 'cat'", true, true],
+  ["COPY (SELECT extract(day FROM '1 day'::interval), :rows) TO STDOUT", false, false],
+  ["COPY t TO '/tmp/x' WITH NEW SYNTAX", true, true],
+  ["DO $$ BEGIN IF true THEN COPY t FROM '/tmp/x'; END IF; END $$", true, false],
+  ["DO 'BEGIN EXECUTE ''COPY t TO ''''/tmp/x''''''; END'", true, true],
+  ["DO $$ BEGIN EXECUTE 'COPY t TO ''' || name || ''''; END $$", true, true],
+  ["DO $$ BEGIN EXECUTE format('COPY t TO %L', name); END $$", true, true],
+  ["SELECT \"dblink_exec\"('other', 'VACUUM')", true, true],
+  ['CREATE EXTENSION file_fdw', true, false],
+  ["SELECT copy, 'a copy from $1' /* no dblink */ FROM t", false, false],
+])('%j uses what is outside: %s; two sides would share it: %s', (sql, uses, shares) => {
+  const { setup, sharesOutside } = parse(`-- @setup\n${sql};\n-- @measure\n${sql};`);
+  expect([setup.usesOutside, sharesOutside]).toEqual([uses, shares]);
+});
+
 test('a setup names the databases that it creates, also through \\gexec', () => {
   const setup = "CREATE /**/ DATABASE A;\nSELECT 'create database b' \\gexec\n-- create database c";
   expect(parse(`-- @setup\n${setup}\n-- @measure\nSELECT 1;`).setup.databases).toEqual(['a', 'b']);
