@@ -22,7 +22,9 @@
 #include <unistd.h>
 
 enum { BLOCK = 8192, LARGE = 128 * 1024, MEGABYTE = 1024 * 1024, DEPTH = 64 };
-enum { FEWEST_REQUESTS = 25, MOST_REQUESTS = 20000 };
+enum { FEWEST_REQUESTS = 3, ENOUGH_REQUESTS = 25, MOST_REQUESTS = 20000 };
+/* How much longer than it was told a probe may go on, to have enough requests. */
+enum { PATIENCE_MS = 1000 };
 
 static int	file;
 static off_t file_size;
@@ -68,11 +70,13 @@ time_each(const char *action, double ms)
 	double		end = now_ms() + ms;
 
 	scramble(BLOCK);
-	for (long i = 0; i < FEWEST_REQUESTS || (i < MOST_REQUESTS && now_ms() < end); i++)
+	for (long i = 0; i < MOST_REQUESTS; i++)
 	{
 		off_t		offset = offset_of(i, BLOCK, is_random);
 		double		start = now_ms();
 
+		if (i >= FEWEST_REQUESTS && start >= end + (i < ENOUGH_REQUESTS ? PATIENCE_MS : 0))
+			break;
 		require((writes ? pwrite(file, memory, BLOCK, offset) : pread(file, memory, BLOCK, offset)) == BLOCK, action);
 		require(!flushes || fdatasync(file) == 0, action);
 		printf("%.4f\n", now_ms() - start);
@@ -96,7 +100,7 @@ time_many(size_t size, int is_random, double ms)
 	require(syscall(SYS_io_setup, DEPTH, &context) == 0, "io_setup");
 	for (int i = 0; i < DEPTH; i++)
 		ended[i].data = i;
-	while (last < start + ms || counted < FEWEST_REQUESTS)
+	while (last < start + ms || counted < ENOUGH_REQUESTS)
 	{
 		for (int i = 0; i < idle; i++)
 		{
