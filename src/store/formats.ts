@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { InputError } from '../model/errors';
 import { recipeOf } from '../model/recipe';
 import type { Result } from '../model/result';
 import { csvReport } from '../report/csv';
@@ -12,6 +11,7 @@ import { replyReport } from '../report/reply';
 import { findHome, packageFile } from '../system/paths';
 import { forExport } from './for-export';
 import { scriptOf } from './script';
+import { notChosenYet } from './store';
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -22,7 +22,7 @@ function exported<T>(render: (result: Result) => T): (result: Result) => T {
 
 function chosen(result: Result): Result {
   if (result.plan.workloads.length > 0) return result;
-  throw new InputError(`Run ${result.id} has not chosen its workloads yet. Resume it first.`);
+  throw notChosenYet(result);
 }
 
 export const FORMATS = {

@@ -3,7 +3,7 @@ import { InputError } from '../model/errors';
 import { currentFailures, factsOf } from '../model/facts';
 import type { Run } from '../model/run';
 import { hashOf } from '../system/files';
-import { newRun } from './store';
+import { newRun, notChosenYet } from './store';
 
 /** Joins shards of one matrix. Each case comes whole from one of them, with that machine's facts. */
 export function mergeRuns(runs: readonly Run[]): Run {
@@ -11,7 +11,7 @@ export function mergeRuns(runs: readonly Run[]): Run {
   if (!first) throw new InputError('Name the runs to merge.');
   if (runs.some(({ plan }) => plan.commits)) throw new InputError('A bisection has no shards to merge.');
   const early = runs.find(({ plan }) => plan.search);
-  if (early) throw new InputError(`Run ${early.id} has not chosen its workloads yet. Resume it first.`);
+  if (early) throw notChosenYet(early);
   for (const run of runs) requireSameMatrix(first, run);
   const cases = runs
     .flatMap(({ plan }) => plan.cases)

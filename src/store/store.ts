@@ -19,6 +19,10 @@ export function newRun(plan: Plan): Run {
   return { ...header, status: 'interrupted', facts: [], samples: [] };
 }
 
+export function notChosenYet({ id }: Run): InputError {
+  return new InputError(`Run ${id} has not chosen its workloads yet. Resume it first.`);
+}
+
 /** The run appears whole or not at all. */
 export async function storeRun(home: Home, run: Run, blobs: Blobs = new Map()): Promise<void> {
   const { id } = run;
