@@ -8,7 +8,7 @@ import { TIMED } from './markers';
 import { readPgbench, type Pgbench } from './pgbench';
 import { setupScriptOf, type Fail, type Outline, type Section } from './sections';
 import { readSetup, sharesOutside } from './setup';
-import { meaningOf, readStatements } from './statements';
+import { hasWord, meaningOf, readStatements } from './statements';
 
 /** Sessions beside the measured one. */
 export interface Background {
@@ -46,6 +46,7 @@ export interface Query {
 
 const LEADING = ['setup', 'background', 'before'];
 const MOST_SESSIONS = 5000;
+const isSettingWord = (word: string): boolean => ['set', 'reset', 'discard'].includes(word);
 
 /** Where there are several, the file reads from the top: each has the leading sections above it. */
 export function readQueries(outline: Outline, headers: Headers, fail: Fail): [Query, ...Query[]] {
@@ -147,7 +148,7 @@ function readBackground(section: Section, fail: Fail): Omit<Background, 'isEarly
 function assignmentsOf(before: Statement[], timed: Piece[]): Query['assignments'] {
   const read = (pieces: Piece[]): (NonNullable<Meaning['setting']> & { line: number })[] =>
     pieces.flatMap((piece) => {
-      const setting = piece.kind === 'statement' && meaningOf(piece).setting;
+      const setting = piece.kind === 'statement' && hasWord(piece, isSettingWord) && meaningOf(piece).setting;
       return setting ? { ...setting, line: piece.line } : [];
     });
   const lasting = new Map(read(before).flatMap((each) => (each.isLocal ? [] : [[each.name, each]])));

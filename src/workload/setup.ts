@@ -5,7 +5,15 @@ import type { Setup } from '../model/setup';
 import { named, wordsIn } from '../sql/functions';
 import { ARGUMENTS, lex, type Piece, type Statement } from './lexer';
 import type { Fail, Section } from './sections';
-import { meaningOf, outsideUsesOf, refersTo, sqlOf, variablesIn, type Variables } from './statements';
+import {
+  hasWord,
+  meaningOf,
+  outsideUsesOf,
+  refersTo,
+  sqlOf,
+  variablesIn,
+  type Variables,
+} from './statements';
 
 const RUNS_SHELL = /^\\(!|ir?\s|include)|`|\||\bprogram\b/i;
 const OUTSIDE_COMMAND = /^\\(ir?|include\w*|copy|lo_\w+|getenv|w|write|(o|out|gx?)\s+\S+)(\s|$)/;
@@ -22,8 +30,7 @@ export function readSetup(script: string, pieces: Piece[], sections: Section[], 
     ...later.flatMap((piece) => (piece.kind === 'meta' ? piece.text : [])),
     ...sections.flatMap(({ name, text }) => (name === 'shell' ? text : [])),
   ];
-  // The whole catalogue is read at each start, so those without such a word are not parsed.
-  const notable = statements.filter(({ parts }) => wordsIn(parts.join('')).some(isNotable));
+  const notable = statements.filter((statement) => hasWord(statement, isNotable));
   const lost =
     notable.some((each) => meaningOf(each).isTemporary) && lostTemporary(statements, laterStatements);
   if (lost) {

@@ -1,4 +1,5 @@
 /** The sections that we send to the server ourselves, read as psql would read them. */
+import { wordsIn } from '../sql/functions';
 import { describe, splitExplain, UNKNOWN, type Meaning } from '../sql/meaning';
 import { mayReachOutside, outsideOf, type Outside } from '../sql/outside';
 import type { Command, Piece, Statement } from './lexer';
@@ -118,6 +119,11 @@ function withStandIns({ parts }: Statement): string {
     return parts.map((part, index) => (index % 2 ? fill(part) : part)).join('');
   });
   return [parts.join(''), ...filled].find((sql) => describe(sql).isKnown) ?? parts.join('');
+}
+
+/** The whole catalogue is read at each start, so a statement that lacks the word for something is not parsed for it. */
+export function hasWord({ parts }: Statement, isWanted: (word: string) => boolean): boolean {
+  return wordsIn(parts.join('')).some(isWanted);
 }
 
 export function outsideUsesOf(statement: Statement): Outside[] {
