@@ -1,6 +1,6 @@
 /** The sessions of @background, which last as long as a sample. */
 import type { Measurement } from '../model/sample';
-import { connect, queryRow } from '../postgres/connection';
+import { connect } from '../postgres/connection';
 import type { Server } from '../postgres/server';
 import { childrenOf } from '../system/procfs';
 import type { Background } from '../workload/queries';
@@ -67,20 +67,13 @@ async function whileIdle<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const earlier = new Set(childrenOf(ready.server.pid));
-  const pids: number[] = [];
   const open = [];
   try {
     while (open.length < sessions) {
       const session = await connect(ready.server);
       open.push(session);
       for (const sql of ready.on.dataset.session.statements) await session.client.query(sql);
-      if (statements.length > 0) {
-        const { pid } = (await queryRow(session, 'SELECT pg_catalog.pg_backend_pid() AS pid')) as {
-          pid: number;
-        };
-        pids.push(pid);
-        holders.lines.set(pid, line);
-      }
+      if (statements.length > 0) holders.lines.set(session.innerPid, line);
       const sent =
         statements.length > 0 ? await sendStatements({ ...ready.sender, session }, statements) : undefined;
       // Or else it would hand in its counts some seconds later, as if they were the measured step's.
@@ -97,7 +90,7 @@ async function whileIdle<T>(
     }
     return result;
   } finally {
-    for (const pid of pids) holders.lines.delete(pid);
+    for (const { innerPid } of open) holders.lines.delete(innerPid);
     await Promise.all(open.map((session) => session[Symbol.asyncDispose]()));
   }
 }

@@ -1,6 +1,6 @@
 import { Fault } from '../model/errors';
 import { runUntimed } from './ready-server';
-import { failureAt, onlyRowOf } from './sending';
+import { failureAt, rowsOf } from './sending';
 import type { ReadyServer } from './server-spec';
 
 /** A query of @metric may well time something itself, so no other side works meanwhile. */
@@ -15,8 +15,8 @@ export async function readOwnMetrics(ready: ReadyServer): Promise<Record<string,
       `the metric ${name} must be one number, zero or more, and this gave ${given}.`;
     // A Fault, or the server's complaint about the lost session would be added to it.
     const tooMany = new Fault(`${sender.fileName}:${last.line}: ${problem('more than one row')}`, 'error');
-    const read = (): Promise<(string | null)[]> => onlyRowOf(sender, last, tooMany);
-    const cells = await (seat ? seat.take(read, true) : read());
+    const read = (): Promise<(string | null)[][]> => rowsOf(sender, last, tooMany);
+    const [cells = []] = await (seat ? seat.take(read, true) : read());
     const value = cells.length === 1 && cells[0]?.trim() ? Number(cells[0]) : NaN;
     if (!(value >= 0 && value < Infinity)) {
       const given = cells.length === 1 ? (cells[0]?.slice(0, 40) ?? 'NULL') : `${cells.length} values`;

@@ -23,11 +23,7 @@ export interface Sender {
   spool: string;
 }
 
-export function failureAt(
-  { fileName }: Pick<Sender, 'fileName'>,
-  line: number | undefined,
-  problem: string,
-): RunError {
+export function failureAt({ fileName }: Sender, line: number | undefined, problem: string): RunError {
   return new RunError(`${fileName}:${line ?? 0}: ${problem}`);
 }
 
@@ -68,38 +64,25 @@ async function readCopyFile(sender: Sender, { copyFile = '', line }: Statement):
     .catch((error: unknown) => Promise.reject(failureAt(sender, line, messageOf(error))));
 }
 
+type Row = (string | null)[];
 const AS_TEXT = { getTypeParser: () => String };
 
-async function rowsOf(sender: Sender, statement: Statement): Promise<(string | null)[][]> {
-  try {
-    const text = sqlOf(statement, sender.variables);
-    return (await sender.session.client.query<(string | null)[]>({ text, rowMode: 'array', types: AS_TEXT }))
-      .rows;
-  } catch (error) {
-    throw failureAt(sender, statement.line, messageOf(error));
-  }
-}
-
-/** For a statement that must give one row. At a second, it ends the session and throws `tooMany`. */
-export async function onlyRowOf(
-  sender: Sender,
-  statement: Statement,
-  tooMany: Error,
-): Promise<(string | null)[]> {
+/** With `tooMany`, the statement must give one row. At a second, this ends the session and throws that. */
+export async function rowsOf(sender: Sender, statement: Statement, tooMany?: Error): Promise<Row[]> {
   const { default: pg } = await import('pg');
   const { client, socket } = sender.session;
   const config = { text: sqlOf(statement, sender.variables), rowMode: 'array', types: AS_TEXT };
+  const rows: Row[] = [];
   return new Promise((resolve, reject) => {
-    let first: (string | null)[] | undefined;
     client
-      .query(new pg.Query<(string | null)[]>(config))
+      .query(new pg.Query<Row>(config))
       .on('row', (row) => {
-        if (!first) return void (first = row);
+        if (!tooMany || rows.length === 0) return void rows.push(row);
         reject(tooMany);
         socket.destroy();
       })
       .on('error', (error) => reject(failureAt(sender, statement.line, messageOf(error))))
-      .on('end', () => resolve(first ?? []));
+      .on('end', () => resolve(rows));
   });
 }
 

@@ -1,8 +1,8 @@
 /** A server in use recycles its WAL segments. One on freshly loaded data would fill and flush each new one while timed. */
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { segmentsIn } from '../postgres/load';
 import type { PreparedCase, PreparedSide } from '../prepare/cases';
-import { listFolder } from '../system/files';
 
 export interface SpareWal {
   /** The files that a copy of the side's data is to have besides, with their sizes. */
@@ -37,12 +37,6 @@ export function spareWalOf(prepared: PreparedCase): SpareWal {
   };
   known.set(prepared, spareWal);
   return spareWal;
-}
-
-async function segmentsIn(dataFolder: string): Promise<string[]> {
-  return (await listFolder(path.join(dataFolder, 'pg_wal')))
-    .filter((name) => /^[0-9A-F]{24}$/.test(name))
-    .sort();
 }
 
 /** A name is the timeline, the upper half of the position, and the segment's number within those 4 GB. */

@@ -5,7 +5,7 @@ import { sum } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { formatBytes } from '../model/format';
-import type { Plan } from '../model/plan';
+import type { Case, Plan } from '../model/plan';
 import { listEntries } from '../system/cache';
 import { hashOf } from '../system/files';
 import { makeHome, type Home } from '../system/paths';
@@ -16,16 +16,19 @@ export const LEAST_CLUSTER_BYTES = 44 * 2 ** 20;
 /** A small cap says how little is to be kept afterwards, and must not refuse an ordinary run. */
 const ALWAYS_ALLOWED_BYTES = 2 ** 31;
 
+export function dataKeyOf(benchCase: Case): unknown[] {
+  return AXIS_LIST.filter(({ changesData }) => changesData === true).map(({ name }) => benchCase[name]);
+}
+
 export function countLoads({ workloads, cases, sides }: Plan): number {
   const loaders = 1 + sides.slice(1).filter(({ ownData }) => ownData).length;
   if (cases.length < 2) return cases.length * loaders;
-  const axes = AXIS_LIST.filter(({ changesData }) => changesData === true);
   const keys = workloads.map(parseWorkload).flatMap((workload) =>
     cases
       .filter((benchCase) => benchCase.workload === workload.name)
       .map((benchCase) => {
         const { script, variables } = workloadFor(workload, benchCase).setup;
-        return hashOf(script.trim(), variables, ...axes.map(({ name }) => benchCase[name]));
+        return hashOf(script.trim(), variables, dataKeyOf(benchCase));
       }),
   );
   return new Set(keys).size * loaders;

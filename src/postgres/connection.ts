@@ -70,8 +70,6 @@ export async function queryRow(connection: Connection, sql: string, ...values: u
   return (await connection.client.query(sql, values)).rows[0] as unknown;
 }
 
-export function readSql(
-  name: 'after-setup' | 'counters' | 'evict' | 'facts' | 'overridden' | 'prewarm' | 'session' | 'settings',
-): string {
+export function readSql(name: string): string {
   return readFileSync(packageFile('src/postgres/sql', `${name}.sql`), 'utf8');
 }

@@ -151,9 +151,12 @@ async function initdb(installation: Installation, spec: LoadSpec, signal: AbortS
 
 /** After a clean shutdown, only the segment with the last checkpoint is needed: the one after the switch. */
 async function trimWal(dataFolder: string, switchedFrom: string): Promise<void> {
-  const folder = path.join(dataFolder, 'pg_wal');
-  const segments = (await listFolder(folder)).filter((name) => /^[0-9A-F]{24}$/.test(name));
+  const segments = await segmentsIn(dataFolder);
   const needed = segments.find((name) => name > switchedFrom);
   if (!needed) return;
-  for (const name of segments) if (name !== needed) await remove(path.join(folder, name));
+  for (const name of segments) if (name !== needed) await remove(path.join(dataFolder, 'pg_wal', name));
+}
+
+export async function segmentsIn(dataFolder: string): Promise<string[]> {
+  return (await listFolder(path.join(dataFolder, 'pg_wal'))).filter((name) => /^[0-9A-F]{24}$/.test(name));
 }

@@ -1,8 +1,6 @@
 /** What a server holds in the workload's tables and indexes. */
-import { readFileSync } from 'node:fs';
 import { hasCode, messageOf } from '../model/errors';
-import { packageFile } from '../system/paths';
-import { connect } from './connection';
+import { connect, readSql } from './connection';
 import type { Installation } from './installation';
 
 const LOCK_NOT_AVAILABLE = '55P03';
@@ -25,9 +23,7 @@ export async function findDamage(server: Installation): Promise<string | undefin
     "SET default_transaction_read_only = off; SET statement_timeout = 0; SET lock_timeout = '1s'",
   );
   await client.query('CREATE EXTENSION IF NOT EXISTS amcheck SCHEMA patchbench');
-  const { rows: checks } = await client.query<Record<'relation' | 'query', string>>(
-    readFileSync(packageFile('src/postgres/sql/verify.sql'), 'utf8'),
-  );
+  const { rows: checks } = await client.query<Record<'relation' | 'query', string>>(readSql('verify'));
   for (const { relation, query } of checks) {
     const damage = await client.query<{ msg?: string }>(query).then(
       ({ rows }) => rows[0]?.msg,

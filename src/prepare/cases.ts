@@ -5,7 +5,7 @@ import { BASE, currentFailures, unfinishedCases } from '../model/facts';
 import type { Blame } from '../model/outcome';
 import type { Case } from '../model/plan';
 import type { Settings } from '../model/settings';
-import { countLoads } from '../plan/loads';
+import { countLoads, dataKeyOf } from '../plan/loads';
 import { blameOf } from '../postgres/faults';
 import type { Installation } from '../postgres/installation';
 import { completeSettings } from '../postgres/settings';
@@ -14,7 +14,7 @@ import { hashOf } from '../system/files';
 import { moduleVariable, parseWorkload, workloadFor, type Workload } from '../workload/parse';
 import { reproducerOf } from '../workload/reproducer';
 import type { BuiltSide } from './builds';
-import { dataKeyOf, ensureDataset, type Dataset, type Loader } from './datasets';
+import { ensureDataset, type Dataset, type Loader } from './datasets';
 
 /** A side, ready for one case. */
 export interface PreparedSide {

@@ -4,7 +4,6 @@ import type { Prober } from '../disk/characterise';
 import { createDelayedDisk, plainDisk, type Disk } from '../disk/disk';
 import { STATE_ROOT, type HelperSession } from '../disk/helper-session';
 import { mirrorOf, type Mirror } from '../disk/mirror';
-import { pageCacheTool, type PageCache } from '../disk/page-cache';
 import { makeScratch } from '../machine/scratch';
 import type { WorkArea } from '../machine/work-area';
 import { sum } from '../model/collections';
@@ -14,7 +13,9 @@ import { valueOrDefault } from '../model/options';
 import type { Journal } from '../store/journal';
 import { canReach } from '../system/account';
 import { hashOf, remove, requireSpace } from '../system/files';
+import { compileOwn } from '../system/own-c';
 import type { Home } from '../system/paths';
+import { requireSuccess } from '../system/processes';
 import { datasetsOf, type PreparedCase } from './cases';
 import type { Dataset } from './datasets';
 
@@ -22,7 +23,7 @@ import type { Dataset } from './datasets';
 export interface DataDisk extends AsyncDisposable {
   disk: Disk;
   folder: string;
-  pageCache: PageCache;
+  pageCache(action: 'drop' | 'load', folder: string): Promise<unknown>;
   /** Servers that are up at once each need a copy. */
   clusterFor(dataset: Dataset, copy?: number): Mirror;
   /** Copies these datasets onto the disk, so that no first copy parts the samples of a round, and removes all others. */
@@ -52,7 +53,8 @@ export async function openDataDisk(
   home: Home,
   isDelayed = false,
 ): Promise<DataDisk> {
-  const pageCache = await pageCacheTool(home);
+  // Node has no posix_fadvise, and dd would need a process for each of a thousand files.
+  const pageCacheTool = await compileOwn(home, 'src/disk/page-cache.c', 'program');
   const scratch = await makeScratch(home, disk.folder, workArea.account);
   const clusters = new Map<string, Record<number, Mirror>>();
   function clusterFor({ entry, folder }: Dataset, copy = 0): Mirror {
@@ -64,7 +66,7 @@ export async function openDataDisk(
   return {
     disk,
     folder: scratch.folder,
-    pageCache,
+    pageCache: (action, folder) => requireSuccess({ argv: [pageCacheTool, action, folder] }),
     clusterFor,
     async holdOnly(datasets, signal) {
       for (const [entry, copies] of clusters) {

@@ -2,14 +2,14 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { pick } from 'es-toolkit';
 import type { WorkArea } from '../machine/work-area';
-import { AXIS_LIST } from '../model/axes';
 import type { Emit } from '../model/events';
 import { BASE } from '../model/facts';
 import { formatSettings } from '../model/format';
 import type { Case } from '../model/plan';
 import { sessionStateSchema, type SessionState } from '../model/setup';
+import { dataKeyOf } from '../plan/loads';
 import { readSql } from '../postgres/connection';
-import { loadCluster } from '../postgres/load';
+import { loadCluster, type LoadSpec } from '../postgres/load';
 import { PROBE_SOURCE } from '../postgres/probe';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove, requireSpace } from '../system/files';
@@ -81,29 +81,14 @@ export async function ensureDataset(
     );
     const installation = await workArea.install(side.build.folder);
     const dataFolder = path.join(workArea.folder, 'load');
-    const cwd = setup.usesOutside ? await workArea.folderOf(workload) : undefined;
-    const probeLibrary = await workArea.library(PROBE_SOURCE);
-    const reaper = await workArea.program('src/measure/run-script.c');
-    const onSlow = (at: string): void =>
-      emit({ type: 'progress', activity: 'load', message: `${message}, now at ${at}` });
-    const work = (inner: AbortSignal): Promise<SessionState> =>
-      loadCluster(
-        installation,
-        {
-          dataFolder,
-          checksums,
-          settings,
-          rows,
-          cwd,
-          setup,
-          fileName,
-          database,
-          probeLibrary,
-          reaper,
-          onSlow,
-        },
-        inner,
-      );
+    const spec: LoadSpec = {
+      ...{ dataFolder, checksums, settings, rows, setup, fileName, database },
+      cwd: setup.usesOutside ? await workArea.folderOf(workload) : undefined,
+      probeLibrary: await workArea.library(PROBE_SOURCE),
+      reaper: await workArea.program('src/measure/run-script.c'),
+      onSlow: (at) => emit({ type: 'progress', activity: 'load', message: `${message}, now at ${at}` }),
+    };
+    const work = (inner: AbortSignal): Promise<SessionState> => loadCluster(installation, spec, inner);
     try {
       // The base's load may take as long as it needs, unless the user has said otherwise. A patched one may hang.
       const isUnlimited = side.name === BASE && !isTimeoutGiven;
@@ -123,8 +108,4 @@ export async function ensureDataset(
   }
   const { folder, bytes, value } = cached ?? (await makeEntry(home, 'data', key, load));
   return { entry: folder, folder: path.join(folder, 'cluster'), bytes, session: value };
-}
-
-export function dataKeyOf(benchCase: Case): unknown[] {
-  return AXIS_LIST.filter(({ changesData }) => changesData === true).map(({ name }) => benchCase[name]);
 }

@@ -1,12 +1,22 @@
 import { cpus } from 'node:os';
 import which from 'which';
-import { sum } from '../model/collections';
+import { sum, unique } from '../model/collections';
 import { control } from '../model/controls';
 import { RunError } from '../model/errors';
 import { isRoot } from './account';
-import { commandToInstall, type Packages } from './packages';
 import { lastLines, runCommand } from './processes';
 import { readKernelFile } from './procfs';
+
+/** By the names in os-release. */
+const INSTALLERS = {
+  ubuntu: 'apt-get install',
+  debian: 'apt-get install',
+  fedora: 'dnf install',
+  arch: 'pacman -S --needed',
+  suse: 'zypper install',
+};
+type Family = keyof typeof INSTALLERS;
+type Packages = Partial<Record<Family | 'all', string>>;
 
 export type Purpose = 'build' | 'sandbox' | 'delayed disk' | 'optional';
 
@@ -90,11 +100,17 @@ export async function hasTool(name: string): Promise<boolean> {
 }
 
 /** Nothing on a distribution whose packages we do not know. */
-export function installCommand(names: readonly string[], osRelease?: string): string | undefined {
-  return commandToInstall(
-    TOOLS.filter(({ name }) => names.includes(name)),
-    osRelease,
+export function installCommand(
+  names: readonly string[],
+  osRelease = readKernelFile('/etc/os-release') ?? '',
+): string | undefined {
+  const ids = [...osRelease.matchAll(/^ID(?:_LIKE)?=(.*)/gm)].flatMap(([, list = '']) => list.split(/[ "']/));
+  const families = (Object.keys(INSTALLERS) as Family[]).filter((family) => ids.includes(family));
+  if (!families[0]) return undefined;
+  const list = TOOLS.filter(({ name }) => names.includes(name)).map(
+    ({ name, packages }) => families.map((family) => packages[family]).find(Boolean) ?? packages.all ?? name,
   );
+  return `${isRoot() ? '' : 'sudo '}${INSTALLERS[families[0]]} ${unique(list).join(' ')}`;
 }
 
 export function howToInstall(names: readonly string[]): string {

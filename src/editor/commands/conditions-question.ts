@@ -54,10 +54,8 @@ export async function askConditions(request: Request, heading: Heading): Promise
 }
 
 function describe({ cases, workloads }: Plan): string {
-  return `${plural(cases.length, 'case')} of ${abridge(
-    workloads.map(({ name }) => name),
-    3,
-  )}`;
+  const names = workloads.map(({ name }) => name);
+  return `${plural(cases.length, 'case')} of ${abridge(names, 3)}`;
 }
 
 function separator(label: string): Item {

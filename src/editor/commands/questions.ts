@@ -13,12 +13,8 @@ import { askWorkloads, type Searcher } from './workload-question';
 
 /** Asks for base, workloads and conditions. Enter takes the default each time. Nothing if the user backs out. */
 export function completeRequest(start: Request, searchFor: Searcher): Promise<Request | undefined> {
-  const subject = start.patches
-    ? abridge(
-        start.patches.map((file) => path.basename(file)),
-        2,
-      )
-    : 'the working tree';
+  const names = start.patches?.map((file) => path.basename(file));
+  const subject = names ? abridge(names, 2) : 'the working tree';
   const plans = new WeakMap<Request, Promise<Planned>>();
   function planOf(request: Request): Promise<Planned> {
     const planned = plans.get(request) ?? planRun(request);

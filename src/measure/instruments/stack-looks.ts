@@ -14,6 +14,7 @@ import { flushCounts } from './flush-counts';
 import type { Instrument } from './instrument';
 
 const SOURCE = 'src/measure/instruments/stack-looks.c';
+const ADDR2LINE = ['addr2line', '--addresses', '--functions', '--inlines', '--pretty-print'];
 
 /** A process's stack at one moment. It stands for as many periods as its weight. */
 export interface Look<Frame = string> {
@@ -94,24 +95,10 @@ async function namesAt(
 ): Promise<Map<string, string[]>> {
   const names = new Map<string, string[]>();
   for (const [binary, own] of groupBy(places, (place) => place.binary)) {
-    const output = await requireSuccess(
-      confine(
-        {
-          argv: [
-            'addr2line',
-            '--addresses',
-            '--functions',
-            '--inlines',
-            '--pretty-print',
-            '-e',
-            await realpath(path.join(build, binary)),
-          ],
-          env: { LC_ALL: 'C' },
-        },
-        { sandbox },
-      ),
-      { input: unique(own.map(({ address }) => address)).join('\n') },
-    );
+    const argv = [...ADDR2LINE, '-e', await realpath(path.join(build, binary))];
+    const output = await requireSuccess(confine({ argv, env: { LC_ALL: 'C' } }, { sandbox }), {
+      input: unique(own.map(({ address }) => address)).join('\n'),
+    });
     for (const block of output.split(/^0x0*/m)) {
       // The compiler's clones, such as foo.isra.0, are the function itself.
       const functions = [...block.matchAll(/(?:^\w+:|\(inlined by\)) (\w+)/g)].map(([, name = '']) => name);
