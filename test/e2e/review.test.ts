@@ -2,15 +2,14 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { once } from 'es-toolkit';
-import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { clippedElements } from '../support/browser';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
 import { cloneWithPatch, openEditor } from '../support/editor';
-import { QUICK, SMALL } from '../support/flags';
+import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { example } from '../support/places';
-import { LEAK, SLOW_PLANNING } from '../support/planted';
 import { makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
@@ -61,17 +60,6 @@ async function importRun(made) {
   return run.id;
 }
 
-/** Tries again, because the counts move the text as they arrive. */
-const expectHover = (hasText, pattern) =>
-  vi.waitFor(
-    async () => {
-      await page.mouse.move(0, 0);
-      await page.locator('.monaco-diff-editor .editor.modified .view-line span', { hasText }).last().hover();
-      await editor.expectText(page.locator('.monaco-hover'), pattern, 3000);
-    },
-    { timeout: 30_000 },
-  );
-
 test('a lens leads to one real result for a double click, keeps its file open, and shows the result, whose finding has a button', async () => {
   const runs = (await cli.json(['list'])).length;
   await editor.openFile(SOURCE, 60);
@@ -103,7 +91,7 @@ test('a hunk leads to its line in the diff, which has its count on hover, and bo
       .findLastIndex((text) => text.includes('read_stream_next_buffer')) + 1;
   await panel.getByRole('button', { name: `line ${line}, blvacuumcleanup` }).click();
   await editor.expectText(page.locator('.statusbar'), `Ln ${line},`);
-  await expectHover('read_stream_next_buffer', /Ran\s40\stimes\sin\sbloom_vacuum/);
+  await editor.expectHover('read_stream_next_buffer', /Ran\s40\stimes\sin\sbloom_vacuum/);
 
   const speedup = await panel.locator('.speedup').innerText();
   await editor.reload();
@@ -221,27 +209,6 @@ test("a workload file's lens runs it as it is in the buffer, if the user saves i
   await editor.command('Patchbench: Rerun Last Benchmark');
   await editor.expectText(panel.locator('#status'), /complete, 4 samples/);
   expect(await panel.locator('.headline .case').innerText()).toBe('mine');
-});
-
-test("a CPU patch's page has its metrics and instructions, and its line has its cost in the diff", async () => {
-  const patch = writePatch(makeFolder(), 'costs.patch', [SLOW_PLANNING, LEAK]);
-  const workload = `${makeFolder({ 'job.sql': '-- @kind cpu\n-- @repeat 200\n-- @measure\nSELECT 1;' })}/job.sql`;
-  const { id } = await cli.json([
-    'run',
-    patch,
-    '--workload',
-    workload,
-    ...SMALL,
-    '--reps',
-    '6',
-    '--instructions',
-  ]);
-  await editor.openRun(id);
-  await editor.expectText(panel.locator('.metric.worse'), /Instructions/);
-  await editor.expectText(panel.locator('section[aria-label=Instructions]'), 'standard_planner');
-  await panel.getByRole('button', { name: /standard_planner$/ }).click();
-  await expectHover('uint64', /800\d\d\sinstructions\sof\sits\sown/);
-  await editor.screenshot('instructions');
 });
 
 test('a run started in a terminal appears in the Runs view, and is deleted from there', async () => {

@@ -1,5 +1,6 @@
 /** What the oldest supported editor shows of stored runs. One window: the tests go on from each other. */
 import { existsSync } from 'node:fs';
+import { execaSync } from 'execa';
 import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from 'vitest';
 import { recipeOf } from '../../src/model/recipe';
 import { openJournal } from '../../src/store/journal';
@@ -39,6 +40,15 @@ const ran = (caseId, count) => ({
   side: 'patch',
   files: { 'src/scan.c': { lines: { 10: count }, functions: { scan: count } } },
 });
+const counted = (side, added) => ({
+  type: 'instructions',
+  caseId: 'c1',
+  side,
+  countedBy: 'valgrind',
+  total: 20_000 + added,
+  functions: { scan: 20_000 + added },
+  lines: { 'src/scan.c': { 10: added } },
+});
 const taking = (elapsedMs, count) => pairsAround({ elapsedMs: 100 }, { elapsedMs }, count);
 
 const text = '-- @measure\nSELECT 1;\n';
@@ -59,6 +69,11 @@ const RUNS = {
   }),
   'no-patch': makeRun({ sides: [{ ...makeSide('base'), name: 'again' }], pairs: () => taking(100), plan }),
   'one-pair': makeRun({ sides: [sideOf('patch')], pairs: () => taking(25, 1) }),
+  costly: makeRun({
+    sides: [sideOf('patch')],
+    pairs: () => taking(200),
+    facts: [ran('c1', 1), ...[1, 2].flatMap(() => [counted('base', 0), counted('patch', 80_000)])],
+  }),
   broken: makeRun({ pairs: () => [] }),
 };
 RUNS.broken.facts.push({
@@ -188,4 +203,26 @@ test("the base against itself does not take a patch's place in a lens", async ()
   await editor.openRun('no-patch');
   await editor.openFile(workloadFile, 1);
   await editor.expectText(page.locator('.codelens-decoration'), /^job,\slarge\s2\.00x/);
+});
+
+test("a CPU patch's page has its metrics and instructions, and its line has its cost in the diff", async () => {
+  await editor.openRun('costly');
+  await editor.expectText(panel.locator('.metric.worse'), /Instructions/);
+  await editor.expectText(panel.locator('section[aria-label=Instructions]'), 'scan');
+  await panel.getByRole('button', { name: /scan$/ }).click();
+  await editor.expectHover('by_patch', /80000\sinstructions\sof\sits\sown/);
+  await editor.screenshot('instructions');
+});
+
+test('Open psql leaves the sandbox if the setting is off', async () => {
+  await editor.changeSettings({ 'patchbench.sandbox': false });
+  await editor.openRun('one-pair');
+  await panel.getByRole('button', { name: 'Open psql' }).click();
+  await editor.expectText(page.locator('.quick-input-title'), 'which side');
+  await editor.expectText(editor.rows, /^patch\s+base$/);
+  await editor.rows.filter({ hasText: 'patch' }).click();
+  await page.getByRole('button', { name: 'Run It' }).click();
+  await expect
+    .poll(() => execaSync('ps', ['-ww', '-eo', 'args']).stdout, { timeout: 30_000 })
+    .toMatch(/cli\.js psql .* --no-sandbox -- one-pair patch$/m);
 });

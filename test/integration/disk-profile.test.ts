@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { afterEach, expect, test } from 'vitest';
+import { execaSync } from 'execa';
+import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { probeLatency } from '../../src/disk/characterise';
+import { findHome } from '../../src/system/paths';
 import { expectNothingLeft, patchbenchIn } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 
@@ -30,4 +33,19 @@ test("a real disk's profile is saved, leaves nothing there, and can be planned w
   const plan = await cli.start(['run', '--example', '--disk-profile', `${folder}/mine.json`, '--dry-run']);
   expect(plan.stdout).toContain('mine.json disk');
   expect((await cli.start(probe)).stderr).toContain('is there already');
+});
+
+test('a disk whose reads take a second is probed with a few of them', async () => {
+  const begun = Date.now();
+  const { stdout } = await cli.start(['disk', 'probe', '--disk', 'fuse', '--read-delay', '1000']);
+  expect(stdout).toMatch(/^fuse: a read takes 1,?000 ms/);
+  expect(Date.now() - begun).toBeLessThan(24_000);
+});
+
+test('a folder without direct I/O has no latency, and any other that cannot be probed is an error', async () => {
+  const [folder, prober] = [makeFolder(), { home: findHome(cli.home), signal: new AbortController().signal }];
+  execaSync('mount', ['-t', 'ramfs', 'none', folder]);
+  onTestFinished(() => void execaSync('umount', [folder]));
+  expect([await probeLatency(prober, folder), readdirSync(folder)]).toEqual([{}, []]);
+  await expect(probeLatency(prober, `${folder}/nonesuch`)).rejects.toThrow('cannot be probed (open: No such');
 });

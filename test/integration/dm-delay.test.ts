@@ -4,6 +4,8 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { installedHelper } from '../../src/disk/helper-session';
+import { compileOwn } from '../../src/system/own-c';
+import { findHome } from '../../src/system/paths';
 import { temporaryFolders } from '../support/folders';
 import { CLI, DEV_CACHE } from '../support/places';
 
@@ -55,7 +57,7 @@ async function inGuest(job) {
     '-initrd',
     initrd,
     '-append',
-    'console=ttyS0 quiet panic=-1',
+    'console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests',
   ];
   return (
     await execa('qemu-system-x86_64', [...machine, ...boot], { input: '', timeout: 280_000 })
@@ -63,7 +65,11 @@ async function inGuest(job) {
 }
 
 test('dm-delay is created, changed while mounted, measured and taken down', async () => {
+  // The guest would take many times as long to compile it.
+  const home = makeFolder();
+  await compileOwn(findHome(home), 'src/disk/disk-probe.c', 'program');
   const screen = await inGuest(`
+      export PATCHBENCH_HOME=/run/home; cp -r '${home}' $PATCHBENCH_HOME
       echo "auto: $('${process.execPath}' '${CLI}' disk probe --read-delay 100 --gigabytes 1 2>&1 | tail -n 2 | tr '\\n' ' ')"
       coproc helper { '${await installedHelper()}' session; }
       ask() { echo "$1" >&"\${helper[1]}"; read -r answer <&"\${helper[0]}"; }

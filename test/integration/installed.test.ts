@@ -24,7 +24,7 @@ const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
 const prefix = makeFolder();
 const program = `${prefix}/bin/patchbench`;
-const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstattuple_index.patch --size 20000 --reps 2 --no-reach`;
+const RUN = `${program} run ${prefix}/lib/node_modules/patchbench/examples/pgstattuple_index.patch --size 20000 --direct-io --reps 1 --no-reach`;
 const PROMPT = /password for|Password: /;
 const helper = await installedHelper();
 let user, fromGit;

@@ -151,35 +151,27 @@ test('a common patch is on every side, also in the recipe', async () => {
   expect(samples.map(({ own }) => own.answer)).toEqual([42, 42, 42, 42]);
 });
 
-test.each([
-  [
-    '-- @shell\ntrue\npg_dump --nonesuch | cat',
-    {},
-    /job.sql:4: the command failed with status 1.\n.*nonesuch/,
-  ],
-  [
-    '-- @module bad.c\n-- @measure\nSELECT 1;',
-    { 'bad.c': '#include "postgres.h"\nint f(void) { return nonesuch(); }' },
-    /\/bad.c:2:\d+: error: /,
-  ],
-  [
-    '-- @measure\nSELECT 1;\n-- @metric n lower\nSELECT NULL;',
-    {},
-    /job.sql:5: the metric n must be one number, .* NULL/,
-  ],
-  [
-    '-- @background loop\nSELECT nonesuch;\n-- @measure\nSELECT pg_sleep(0.1);',
-    {},
-    /job.sql:2: the load stopped:\n.*nonesuch/,
-  ],
-])('a failure in %j names its line', async (text, others, message) => {
-  const { exitCode, stderr } = await cli.start([
-    'run',
-    ...ONE_PAIR,
-    '--workload',
-    fileOf(`-- @kind cpu\n${text}`, others),
-  ]);
-  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(message)]);
+test('a failure in a script, a metric or a load names its line', async () => {
+  const files = {
+    'shell.sql': '-- @kind cpu\n-- @shell\ntrue\npg_dump --nonesuch | cat',
+    'metric.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\n-- @metric n lower\nSELECT NULL;',
+    'load.sql': '-- @kind cpu\n-- @background loop\nSELECT nonesuch;\n-- @measure\nSELECT pg_sleep(0.1);',
+  };
+  const folder = makeFolder(files);
+  const workloads = Object.keys(files).map((name) => `${folder}/${name}`);
+  const { exitCode, stderr } = await cli.start(['run', ...ONE_PAIR, '--workload', workloads.join()]);
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(/shell.sql:4: the command failed with status 1.\n.*nonesuch/);
+  expect(stderr).toMatch(/metric.sql:5: the metric n must be one number, .* NULL/);
+  expect(stderr).toMatch(/load.sql:2: the load stopped:\n.*nonesuch/);
+});
+
+test('a failure in a module names its line', async () => {
+  const file = fileOf('-- @kind cpu\n-- @module bad.c\n-- @measure\nSELECT 1;', {
+    'bad.c': '#include "postgres.h"\nint f(void) { return nonesuch(); }',
+  });
+  const { exitCode, stderr } = await cli.start(['run', ...ONE_PAIR, '--workload', file]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/\/bad.c:2:\d+: error: /)]);
 });
 
 test('a kill leaves no standby, no load and nothing that a script started', async () => {

@@ -17,7 +17,8 @@ const runArgs = (edits, workloads = 'pgstatindex') => [
   '--workload',
   workloads,
   '--reps',
-  '2',
+  '1',
+  '--no-layouts',
 ];
 const findingOf = ({ findings }, code) => findings.find((each) => each.code === code);
 

@@ -48,10 +48,12 @@ test("a patch's meson.build has no home folder, environment or network", async (
 });
 
 test("nor has a patch's C code", async () => {
+  // A setting names the port and the file, so that the build is the same each time.
   const attempt = `{
+    extern char *cluster_name;
     char secret[20] = "";
-    FILE *marker = fopen("${HOME}/marker", "r");
-    struct sockaddr_in to = {AF_INET, htons(${listener.address().port}), {htonl(INADDR_LOOPBACK)}};
+    FILE *marker = fopen(strchr(cluster_name, '/'), "r");
+    struct sockaddr_in to = {AF_INET, htons(atoi(cluster_name)), {htonl(INADDR_LOOPBACK)}};
     int failure = connect(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr *) &to, sizeof(to));
 
     if (marker && fscanf(marker, "%19s", secret) != 1)
@@ -62,7 +64,8 @@ test("nor has a patch's C code", async () => {
     inPgstatindex(attempt),
     [inPgstatindex('')[0], '#include "postgres.h"\n', '$&#include <netinet/in.h>\n#include <unistd.h>\n'],
   ]);
-  expect(await tryBothWays([patch, '--workload', 'pgstatindex'])).toEqual([
+  const target = `cluster_name=${listener.address().port}${HOME}/marker`;
+  expect(await tryBothWays([patch, '--workload', 'pgstatindex', '--set', target])).toEqual([
     CONTAINED,
     { saw: 'the-secret listener as 65534', hasCalled: true },
   ]);

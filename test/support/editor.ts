@@ -7,7 +7,7 @@ import { writeFiles } from './folders';
 import { git } from './git';
 import { CCACHE_DIR, DEV_CACHE, POSTGRES, VSIX } from './places';
 
-// Only what it takes to run unattended and offline. The editor's own behaviour is at its defaults.
+// Only what it takes to run unattended, offline and without a GPU. The editor's own behaviour is at its defaults.
 const SETTINGS = {
   'workbench.startupEditor': 'none',
   'chat.disableAIFeatures': true,
@@ -16,9 +16,19 @@ const SETTINGS = {
   'workbench.editor.useModal': 'off',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'terminal.integrated.gpuAcceleration': 'off',
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
 };
 
 const TIMEOUT_MS = Number(process.env.E2E_TIMEOUT_MS ?? 120_000);
+
+/** Runs in the page. Without a GPU, a spinner or a progress bar takes a core for as long as it is shown. */
+function keepStill() {
+  const sheet = new globalThis.CSSStyleSheet();
+  sheet.replaceSync('.codicon, .codicon::before, .progress-bit { animation: none !important }');
+  globalThis.document.adoptedStyleSheets.push(sheet);
+}
 
 export function cloneWithPatch(folder, patch) {
   const repo = path.join(folder, 'postgresql');
@@ -82,6 +92,7 @@ export async function openEditor({
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const page = await context.newPage();
+  await page.addInitScript(keepStill);
   page.setDefaultTimeout(TIMEOUT_MS);
   await page.goto(
     `${url}?${open.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(open)}`,
@@ -136,6 +147,19 @@ export async function openEditor({
       }
     },
     expectText,
+    /** Over the diff's new side. It tries again, because the counts move the text as they arrive. */
+    expectHover: (hasText, pattern) =>
+      vi.waitFor(
+        async () => {
+          await page.mouse.move(0, 0);
+          await page
+            .locator('.monaco-diff-editor .editor.modified .view-line span', { hasText })
+            .last()
+            .hover();
+          await expectText(page.locator('.monaco-hover'), pattern, 3000);
+        },
+        { timeout: 30_000 },
+      ),
     // A webview that is loading can take the focus, which closes a quick pick, so this tries again.
     openRun: (id) =>
       vi.waitFor(
