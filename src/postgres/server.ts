@@ -57,9 +57,10 @@ export async function withServer<T>(
   const server: Server = { ...options, pid: 0, log: serverLog(logFile) };
   function tell(name: NodeJS.Signals): void {
     if (hasEnded) return;
-    // A postmaster that is not known yet has nothing to put in order.
-    if (server.pid) signalProcess(server.pid, name);
-    else child.kill(name);
+    if (server.pid) return signalProcess(server.pid, name);
+    // A postmaster that is not known yet has nothing to put in order. A sandbox that is half made would wait
+    // for its maker for ever, and is deaf to any other signal.
+    signalProcess(child.pid && -child.pid, options.sandbox ? 'SIGKILL' : name);
   }
 
   let maps = '';

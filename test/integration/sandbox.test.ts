@@ -1,9 +1,13 @@
 /** Each attempt is at a file and a listener of the test's own. Without the sandbox it succeeds. */
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { withServer } from '../../src/postgres/server';
+import { openSandbox } from '../../src/system/open-sandbox';
+import { findHome } from '../../src/system/paths';
 import { childrenOf, readKernelFile } from '../../src/system/procfs';
+import { widened } from '../../src/system/sandbox';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
@@ -123,4 +127,19 @@ test("a load's time limit names its line, and its shell command ends with it", a
   child.kill('SIGKILL');
   await vi.waitUntil(() => !isSleep(pid), { timeout: 5000 });
   expect((await cli.start(['resume', '--timeout', '5'])).stderr).toContain('mail.sql:2: timed out after 5');
+});
+
+test('a server that is cancelled while its sandbox is being made leaves nothing', async () => {
+  const install = makeFolder({ 'bin/postgres': '#!/bin/sh\nexec sleep 1000\n' });
+  chmodSync(`${install}/bin/postgres`, 0o755);
+  // Its name is one that the search for leftovers knows.
+  const dataFolder = `${makeFolder({ 'patchbench-0123456789/.keep': '' })}/patchbench-0123456789`;
+  const sandbox = widened(await openSandbox(findHome(cli.home)), { reads: [install] });
+  const options = { install, dataFolder, socketFolder: dataFolder, sandbox, settings: {} };
+  for (let tries = 0; tries < 60; tries++) {
+    await expect(withServer(options, AbortSignal.timeout(tries % 10), () => undefined)).rejects.toThrow(
+      'timeout',
+    );
+  }
+  await expectNothingLeft();
 });
