@@ -56,12 +56,17 @@ export async function openProbeFile(
 }
 
 /** The medians of a few reads and writes. Nothing where there is no direct I/O. */
-export async function probeLatency(prober: Prober, folder: string): Promise<Latency> {
+export async function probeLatency(
+  prober: Prober,
+  folder: string,
+  onReady?: () => unknown,
+): Promise<Latency> {
   await using probe = await openProbeFile(prober, folder, 1).catch((error: unknown) => {
     if (!messageOf(error).includes('(open: Invalid argument)')) throw error;
     return undefined;
   });
   if (!probe) return {};
+  await onReady?.();
   const [read, write] = [await probe.latency('read', 1), await probe.latency('write', 1)];
   return { readLatencyMs: read.p50, writeLatencyMs: write.p50 };
 }

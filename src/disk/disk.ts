@@ -70,8 +70,8 @@ export async function measureDisk(
   delays: Delays,
   prober: Prober,
 ): Promise<DiskFacts> {
-  await disk.setDelays(delays);
-  let latency = await probeLatency(prober, folder);
+  // Only once its file is made, which would wait for each of the file system's own reads.
+  let latency = await probeLatency(prober, folder, () => disk.setDelays(delays));
   // A burst of other work passes. A disk that is off stays off.
   for (let tries = 1; tries < PROBE_TRIES && disk.backend === 'fuse' && missOf(latency, delays); tries++) {
     await sleep(400);
