@@ -1,9 +1,13 @@
 /** Each attempt is at a file and a listener of the test's own. Without the sandbox it succeeds. */
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { withServer } from '../../src/postgres/server';
+import { openSandbox } from '../../src/system/open-sandbox';
+import { findHome } from '../../src/system/paths';
 import { childrenOf, readKernelFile } from '../../src/system/procfs';
+import { widened } from '../../src/system/sandbox';
 import { expectNothingLeft, inPgstatindex, patchbenchIn, writePatch } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
@@ -48,10 +52,12 @@ test("a patch's meson.build has no home folder, environment or network", async (
 });
 
 test("nor has a patch's C code", async () => {
+  // A setting names the port and the file, so that the build is the same each time.
   const attempt = `{
+    extern char *cluster_name;
     char secret[20] = "";
-    FILE *marker = fopen("${HOME}/marker", "r");
-    struct sockaddr_in to = {AF_INET, htons(${listener.address().port}), {htonl(INADDR_LOOPBACK)}};
+    FILE *marker = fopen(strchr(cluster_name, '/'), "r");
+    struct sockaddr_in to = {AF_INET, htons(atoi(cluster_name)), {htonl(INADDR_LOOPBACK)}};
     int failure = connect(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr *) &to, sizeof(to));
 
     if (marker && fscanf(marker, "%19s", secret) != 1)
@@ -62,7 +68,8 @@ test("nor has a patch's C code", async () => {
     inPgstatindex(attempt),
     [inPgstatindex('')[0], '#include "postgres.h"\n', '$&#include <netinet/in.h>\n#include <unistd.h>\n'],
   ]);
-  expect(await tryBothWays([patch, '--workload', 'pgstatindex'])).toEqual([
+  const target = `cluster_name=${listener.address().port}${HOME}/marker`;
+  expect(await tryBothWays([patch, '--workload', 'pgstatindex', '--set', target])).toEqual([
     CONTAINED,
     { saw: 'the-secret listener as 65534', hasCalled: true },
   ]);
@@ -120,4 +127,19 @@ test("a load's time limit names its line, and its shell command ends with it", a
   child.kill('SIGKILL');
   await vi.waitUntil(() => !isSleep(pid), { timeout: 5000 });
   expect((await cli.start(['resume', '--timeout', '5'])).stderr).toContain('mail.sql:2: timed out after 5');
+});
+
+test('a server that is cancelled while its sandbox is being made leaves nothing', async () => {
+  const install = makeFolder({ 'bin/postgres': '#!/bin/sh\nexec sleep 1000\n' });
+  chmodSync(`${install}/bin/postgres`, 0o755);
+  // Its name is one that the search for leftovers knows.
+  const dataFolder = `${makeFolder({ 'patchbench-0123456789/.keep': '' })}/patchbench-0123456789`;
+  const sandbox = widened(await openSandbox(findHome(cli.home)), { reads: [install] });
+  const options = { install, dataFolder, socketFolder: dataFolder, sandbox, settings: {} };
+  for (let tries = 0; tries < 60; tries++) {
+    await expect(withServer(options, AbortSignal.timeout(tries % 10), () => undefined)).rejects.toThrow(
+      'timeout',
+    );
+  }
+  await expectNothingLeft();
 });
