@@ -111,7 +111,6 @@ export async function climb(search: Climb): Promise<void> {
       const worth = Math.max(0, ...news.map(({ kind }) => KINDS[kind].effort)) / KINDS.loss.effort;
       if (worth > 0.3) newsAt = tryout.candidates;
       if (parent) parent.spent += cost;
-      (globalThis as any).DEBUG?.(script, kinds, news, cost, parent); // DEBUG
       search.varier.learn(kinds, worth, cost);
     }
   }

@@ -49,7 +49,6 @@ export async function findOfCost(
     }
     if (metric !== 'elapsed') break;
   }
-  (globalThis as any).SHOWN?.(body, counted, amounts); // DEBUG
   if (!(ratio() ** sign >= LEAST_SHOWN)) return undefined;
   const cause = causeIn(trial.timed, handler.code, sign);
   const { label, unit } = labelOfCounted(metric);

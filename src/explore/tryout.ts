@@ -109,7 +109,6 @@ export function tryoutOn(
       if (tried.has(key)) return undefined;
       tried.add(key);
       const trial = await comparer.compare(script, budget, priors.isAboutPlans);
-      (globalThis as any).TRIAL?.(trial); // DEBUG
       tryout.candidates++;
       tryout.cost += trial.cost;
       followLoads(trial);
