@@ -5,7 +5,7 @@ import { labelOfCounted, type Counted, type Growth } from '../src/model/explorat
 import { formatNumber } from '../src/model/format';
 import { formatAmount } from '../src/model/metrics';
 import type { Comparison } from '../src/model/result';
-import { explanationOf, leadText, progressText } from '../src/report/explored';
+import { countsText, explanationOf, leadText } from '../src/report/explored';
 import { chart } from './chart';
 import { button, disclosure, section, table, themeColour, type Child, type View } from './dom';
 
@@ -30,7 +30,7 @@ export function exploring({ result, send }: View): Child {
   );
   return section(
     'Exploring',
-    h('p', {}, `${progressText(explored)}.`),
+    h('p', {}, `${countsText(explored)}${leads.length > 0 ? '. The best leads:' : ', and no lead yet.'}`),
     leads.length > 0 && h('ol', { class: 'leads' }, leads),
     leads.length > 0 && h('p', { class: 'muted' }, 'These are counts. Only timed samples give a verdict.'),
     send && status === 'running' && stop,
@@ -60,9 +60,7 @@ export function found({ result, send }: View, chosen: Comparison): Child {
 
 function growthParts({ variable, points }: Growth, metric: Counted, side: string): Child[] {
   const { label, unit } =
-    metric === 'elapsed'
-      ? ({ label: 'Work in millions of passes', unit: 'number' } as const)
-      : labelOfCounted(metric);
+    metric === 'elapsed' ? ({ label: 'Million passes', unit: 'number' } as const) : labelOfCounted(metric);
   const format = (amount: number): string => formatAmount(unit, metric === 'elapsed' ? amount / 1e6 : amount);
   const lineOf = (
     name: string,

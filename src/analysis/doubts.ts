@@ -52,6 +52,10 @@ const GRAVE: Check[] = [
     findsOf(run).some((find) => find.side === side.name && find.kind === 'rows') &&
     'a script that was found gave other rows in psql, though not in the samples',
 
+  ({ run, side }) =>
+    progressOf(run).some((each) => each.side === side.name && each.crashes > 0) &&
+    "it crashed on the explorer's build, though not on the ordinary one",
+
   (evidence) => !!lockChangeOf(evidence.side)?.stronger && lockDoubt(evidence),
 
   ({ comparisons }) => {

@@ -9,7 +9,7 @@ import { findOfCost, findOfWrong, LEAST_COUNTED, type Found, type Handler } from
 import type { Entry, Held, Pool } from './pool';
 import { dataKeyOf, type Script } from './script';
 import { KINDS, type Signal } from './signals';
-import type { Tryout } from './tryout';
+import type { Tryout, Waiting } from './tryout';
 import type { Varied, Varier } from './vary/vary';
 
 export interface Climb {
@@ -33,7 +33,8 @@ const [SURE, RIPE_MS] = [1.5, 6000];
 const [AFTER_A_LOSS, STALLED] = [250, 1200];
 /** How often new statements are drawn in their place. */
 const AFRESH = 0.05;
-const MOST_SUSPECTS = 6;
+/** Of each kind. Most that come to nothing give other rows each time, which one more execution shows. */
+const MOST_SUSPECTS = 30;
 const LAST_LEADS = 3;
 
 function ratioOf({ value }: Signal): number {
@@ -57,14 +58,15 @@ export function leadsIn(pool: Pool): Lead[] {
     function: lead.key.split(' ')[2] ?? '',
     sql: (lead.entry.script.timed.findLast(({ sql }) => sql !== 'COMMIT')?.sql ?? '')
       .replace(/\s+/g, ' ')
-      .slice(0, 200),
+      .replace(/(?<=.{200}).+/, '…'),
   }));
 }
 
 export async function climb(search: Climb): Promise<void> {
   const { tryout, draw, handler, isHunt } = search;
   const { pool } = tryout;
-  let [largestShown, shownAt, newsAt, suspects] = [0, Infinity, tryout.candidates, 0];
+  let [largestShown, shownAt, newsAt] = [0, Infinity, tryout.candidates];
+  const examined = new Map<string, number>();
   /** By the counts. A smaller lead is most likely the same loss again. */
   let largestRefined = 0;
   const isOpen = ({ refinedAt = -Infinity, value }: Held): boolean => value > refinedAt + 1;
@@ -78,11 +80,22 @@ export async function climb(search: Climb): Promise<void> {
     shownAt = Math.min(shownAt, tryout.candidates);
   }
 
-  while (await search.goesOn()) {
-    const suspect = tryout.suspects.shift();
-    const found = suspect && suspects++ < MOST_SUSPECTS && (await findOfWrong(handler, suspect));
-    if (found) return search.keep(found);
-    if (largestShown === Infinity) return;
+  /** Whether one has proved to be at fault. */
+  async function examineSuspects(): Promise<boolean> {
+    for (let suspect; (suspect = tryout.suspects.shift());) {
+      const kind = suspect.timed?.[1].ending?.kind ?? 'rows';
+      examined.set(kind, (examined.get(kind) ?? 0) + 1);
+      const found = (examined.get(kind) ?? 0) <= MOST_SUSPECTS && (await findOfWrong(handler, suspect));
+      if (!found) continue;
+      await search.keep(found);
+      return true;
+    }
+    return false;
+  }
+
+  for (;;) {
+    if (largestShown === Infinity || (await examineSuspects())) return;
+    if (!(await search.goesOn())) break;
     const ripe = leadsAmong(pool, 'loss').find(
       (lead) =>
         isOpen(lead) &&
@@ -138,7 +151,7 @@ function variationsOf({ varier, draw }: Climb, parent: Entry): Varied[] {
   return sortBy(batch, [({ script }) => Number(dataKeyOf(script) !== data)]);
 }
 
-function asWaiting({ varier }: Climb, { script, parent, variation }: Tryout['waiting'][number]): Varied[] {
+function asWaiting({ varier }: Climb, { script, parent, variation }: Waiting): Varied[] {
   const varied = variation ? varier.vary(script, parent?.tables ?? [], 1, variation) : { script, kinds: [] };
   return varied ? [varied] : [];
 }

@@ -96,6 +96,7 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
       ...soFar,
       ...branches,
       seeding: seeding ?? soFar,
+      crashes: tryout.crashes,
       leads: leads.length,
       best: leads.slice(0, 3),
       isDone,

@@ -47,7 +47,7 @@ export async function findOfCost(
         return side === 1 && output.fault ? faultFound(handler, trial, output) : undefined;
       amounts[side] = Math.min(amounts[side], amountShownIn(output));
     }
-    if (metric !== 'elapsed') break;
+    if (metric !== 'elapsed' || handler.isHurried()) break;
   }
   if (!(ratio() ** sign >= LEAST_SHOWN)) return undefined;
   const cause = causeIn(trial.timed, handler.code, sign);

@@ -4,7 +4,16 @@ import type { Counted, Growth } from '../model/exploration';
 import type { Budget, Trial } from './compare';
 import { amountIn, ratioIn } from './differences';
 import { linesIn } from './pool';
-import { keyOf, onlyReads, repeated, sizesOf, withNewSize, withSize, type Script } from './script';
+import {
+  keyOf,
+  onlyReads,
+  repeated,
+  sizesOf,
+  withNewSize,
+  withPlainNames,
+  withSize,
+  type Script,
+} from './script';
 import { LARGEST_SIZE } from './vary/counts';
 import { cutsOf } from './vary/less';
 
@@ -112,6 +121,7 @@ export async function refine(
     strongest = Math.max(strongest, strength(trial));
     return true;
   });
+  best = { ...best, script: withPlainNames(best.script) };
   best = await climb(
     refiner,
     best,
@@ -185,12 +195,19 @@ export async function growthOf(refiner: Refiner, whole: Trial, metric: Counted):
   const amounts = ({ timed }: Trial): [number, number] =>
     (timed?.map((reading) => amountIn(reading, metric)) ?? [0, 0]) as [number, number];
   const gap = (trial: Trial): number => Math.log(1 + Math.abs(amounts(trial)[1] - amounts(trial)[0]));
+  // That twice as many executions cost twice as much is no news.
+  const isRepeat = (name: string): boolean => whole.script.timed.every(({ times }) => times === name);
   const quarters = [];
   for (const [name, value] of sizesOf(whole.script).filter(([, each]) => each >= 4)) {
     const trial = await compare(withSize(whole.script, name, value / 4));
     if (!trial || !isWhole(trial)) continue;
     const moves = Math.abs(Math.log(ratioIn(whole, metric))) - Math.abs(Math.log(ratioIn(trial, metric)));
-    quarters.push({ name, value, trial, worth: Math.max(0, moves) + 0.2 * (gap(whole) - gap(trial)) });
+    quarters.push({
+      name,
+      value,
+      trial,
+      worth: Math.max(0, moves) + (isRepeat(name) ? 0 : 0.2 * (gap(whole) - gap(trial))),
+    });
   }
   const chosen = maxBy(quarters, ({ worth }) => worth);
   const half =
@@ -208,7 +225,7 @@ export async function growthOf(refiner: Refiner, whole: Trial, metric: Counted):
 export function exponentOf([first = 0, second = 0, third = 0]: number[]): number {
   if (third < first * 1.25 || third === 0) return 0;
   const overall = Math.log2(third / Math.max(first, 1)) / 2;
-  const isSmooth = first < second && second < third;
+  const isSmooth = first < second && second < third && third - second < 12 * (second - first);
   return Number(
     clamp(
       isSmooth ? Math.log2((third - second) / (second - first)) : overall,

@@ -1,5 +1,5 @@
 /** A candidate: statements that make their own data, and those among them whose cost is in question. */
-import { attempt, pickBy } from 'es-toolkit';
+import { attempt, mapKeys, pickBy } from 'es-toolkit';
 import { wordsIn } from '../sql/functions';
 import type { Meaning } from '../sql/meaning';
 import { lex, type Statement } from '../workload/lexer';
@@ -185,4 +185,26 @@ export function under(given: Given, script: Script): Script {
     Object.hasOwn(given.settings, meaningOfStep(step).setting?.name ?? ''),
   );
   return { ...sets.reduce((soFar, step) => replacing(soFar, step), script), given };
+}
+
+/** Without the numbers that told its variables from others, which have gone since. */
+export function withPlainNames(script: Script): Script {
+  const names = Object.keys(script.variables);
+  const name = names.find((each) => /\d$/.test(each) && !names.includes(each.replace(/\d+$/, '')));
+  if (!name) return script;
+  const plain = name.replace(/\d+$/, '');
+  const reference = new RegExp(`(?<!:)(:'?)${name}\\b`, 'g');
+  const renamed = (some: Step[]): Step[] =>
+    some.map((step) => ({
+      ...step,
+      sql: step.sql.replace(reference, `$1${plain}`),
+      times: step.times === name ? plain : step.times,
+    }));
+  return withPlainNames({
+    ...script,
+    variables: mapKeys(script.variables, (_, each) => (each === name ? plain : each)),
+    setup: renamed(script.setup),
+    before: renamed(script.before),
+    timed: renamed(script.timed),
+  });
 }

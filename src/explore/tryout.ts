@@ -12,6 +12,13 @@ import { endingAt, keyOf, sizesOf, under, withSize, type Given, type Script } fr
 import { signalsOf, type Signal } from './signals';
 import { onlyQuery } from './vary/variation';
 
+/** As it is, or after one `variation`. */
+export interface Waiting {
+  script: Script;
+  parent?: Entry;
+  variation?: string;
+}
+
 export interface Tryout {
   pool: Pool;
   candidates: number;
@@ -19,10 +26,12 @@ export interface Tryout {
   cost: number;
   /** The blocks of the patch that have run. */
   taken: Set<string>;
-  /** To be tried before anything is drawn: as it is, or after one `variation`. */
-  waiting: { script: Script; parent?: Entry; variation?: string }[];
+  /** To be tried before anything is drawn, the last first. */
+  waiting: Waiting[];
   /** Those on which the side may be at fault. */
   suspects: Trial[];
+  /** How many of them it crashed on. */
+  crashes: number;
   /** Nothing for one that has been tried. */
   try(script: Script, parent?: Entry, budget?: Budget): Promise<{ news: Signal[]; cost: number } | undefined>;
   /** Counts a candidate that was run elsewhere, and gives its signals. */
@@ -32,6 +41,7 @@ export interface Tryout {
 /** A fraction of a second each. One that is climbing gets several times what its parent took. */
 const USUAL: Budget = { load: 7e7, timed: 3e7 };
 const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
+const CHEAP_MS = 100;
 /** From here on, the sides work so differently that more of the same may show a loss. */
 const WELL_APART = Math.log2(0.01);
 
@@ -75,24 +85,30 @@ export function tryoutOn(
 
   function follow(entry: Entry, news: Signal[], wasKnown: (key: string) => boolean, parent?: Entry): void {
     const { script } = entry;
-    const scripts: (Script | null)[] = [];
+    const isLoss = news.some(({ kind }) => kind === 'loss');
+    const next: Omit<Waiting, 'parent'>[] = [];
     // A count hides a wrong value.
-    if (entry.cost < 100 && news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key)))
-      scripts.push(attempt(() => withAllRows(script))[1]);
-    const isApart = news.some(isWellApart);
+    const [, allRows] = attempt(() => withAllRows(script));
+    if (
+      allRows &&
+      entry.cost < CHEAP_MS &&
+      news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key))
+    ) {
+      next.push({ script: allRows });
+    }
+    if (news.some(({ kind, value }) => kind === 'estimate' && value > 0)) {
+      next.push(...range(2).map(() => ({ script, variation: 'where its estimate decides a join' })));
+    }
+    // More of what has just helped or, if that was no size, more of anything.
     const grown = sizesOf(script).filter(
       ([name, value]) => parent && value > Number(parent.script.variables[name] ?? 0),
     );
-    if (isApart && grown.length === 0 && script.variables.rows && entry.cost < 100) {
-      scripts.push(withSize(script, 'rows', Number(script.variables.rows) * 10));
+    const others = sizesOf(script).filter(([name]) => isLoss || name === 'rows');
+    const mayGrow = grown.length > 0 ? isClimbing(news) : news.some(isWellApart) && entry.cost < CHEAP_MS;
+    for (const [name, value] of mayGrow ? (grown.length > 0 ? grown : others.slice(0, 3)) : []) {
+      next.push({ script: withSize(script, name, value * (grown.length > 0 ? 4 : 8)) });
     }
-    if (isClimbing(news)) scripts.push(...grown.map(([name, value]) => withSize(script, name, value * 4)));
-    if (news.some(({ kind, value }) => kind === 'estimate' && value > 0)) {
-      tryout.waiting.push(
-        ...range(2).map(() => ({ script, parent: entry, variation: 'where its estimate decides a join' })),
-      );
-    }
-    for (const each of scripts) if (each) tryout.waiting.push({ script: each, parent: entry });
+    tryout.waiting[isLoss ? 'push' : 'unshift'](...next.map((each) => ({ ...each, parent: entry })));
   }
 
   const tryout: Tryout = {
@@ -102,6 +118,7 @@ export function tryoutOn(
     taken: new Set(),
     waiting: [],
     suspects: [],
+    crashes: 0,
     note,
     async try(drawn, parent, budget = parent?.budget ?? USUAL) {
       const script = under(given, drawn);
@@ -112,7 +129,11 @@ export function tryoutOn(
       tryout.candidates++;
       tryout.cost += trial.cost;
       followLoads(trial);
-      if (looksWrong(trial, changesResults)) tryout.suspects.push(trial);
+      const isCrash = trial.timed?.[1].ending?.kind === 'crash';
+      if (looksWrong(trial, changesResults)) {
+        tryout.suspects[isCrash ? 'unshift' : 'push'](trial);
+        tryout.crashes += Number(isCrash);
+      }
       const signals = trial.timed ? note(script, trial.timed) : [];
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);

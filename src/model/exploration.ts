@@ -32,6 +32,8 @@ export const progressSchema = z.object({
   branchesChanged: z.int(),
   branchesTaken: z.int(),
   best: z.array(leadSchema),
+  /** The candidates on which the side's counting server alone crashed. */
+  crashes: z.int(),
   isDone: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof progressSchema>;

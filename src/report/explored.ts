@@ -17,11 +17,15 @@ function branchesText({ branchesTaken, branchesChanged }: Figures): string[] {
   return branchesChanged > 0 ? [`${branchesTaken} of ${branchesChanged} changed branches taken`] : [];
 }
 
+export function countsText(figures: Figures): string {
+  return [plural(figures.candidates, 'input'), ...branchesText(figures)].join(', ');
+}
+
 /** While it goes on. */
 export function progressText(figures: Figures): string {
   const [best] = figures.best;
   const lead = best ? `best lead ${leadText(best)}` : 'no lead yet';
-  return [plural(figures.candidates, 'input'), ...branchesText(figures), lead].join(', ');
+  return `${countsText(figures)}, ${lead}`;
 }
 
 export function exploredText(explored: Explored): string {
@@ -45,8 +49,18 @@ const ORDERS: [number, string][] = [
   [Infinity, 'worse than quadratic'],
 ];
 
-export function growthText({ variable, base, patch }: Growth): string {
-  const [before, after] = [base, patch].map((exponent) => ORDERS.find(([most]) => exponent <= most)?.[1]);
+/** As where a plan flips: next to nothing for one doubling, and then a multiple. */
+function jumps({ points: [first, second, third] }: Growth, side: 'base' | 'patch'): boolean {
+  return !!first && !!second && !!third && second[side] < 1.5 * first[side] && third[side] > 5 * second[side];
+}
+
+export function growthText(growth: Growth): string {
+  const { variable, points } = growth;
+  const [before, after] = (['base', 'patch'] as const).map((side) =>
+    jumps(growth, side)
+      ? `flat until it jumps past ${points[1]?.value}`
+      : ORDERS.find(([most]) => growth[side] <= most)?.[1],
+  );
   return `${before} in ${variable} ${before === after ? 'on both sides' : `on the base, ${after} with the patch`}`;
 }
 

@@ -73,6 +73,7 @@ function added<T extends Omit<Progress, 'side'>>(own: T, earlier?: Progress): T 
     ...own,
     seconds: own.seconds + earlier.seconds,
     candidates: own.candidates + earlier.candidates,
+    crashes: own.crashes + earlier.crashes,
     leads: Math.max(own.leads, earlier.leads),
     branchesTaken: Math.max(own.branchesTaken, earlier.branchesTaken),
   };

@@ -47,6 +47,7 @@ test.each([
     { type: 'unexplored', reason: 'it does not build' },
     /no other inputs could be explored/,
   ],
+  ['a crash that psql did not meet', makeProgress({ crashes: 1 }), /crashed on the explorer's build/],
   ['other rows in psql alone', makeFind('found_loss_1', { kind: 'rows' }), /other rows in psql/],
 ])('%s stands in the way of an all-clear', (_, fact, reason) => {
   expect(resultWith(10, [fact]).doubts).toContainEqual({

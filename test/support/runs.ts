@@ -174,7 +174,14 @@ export function withSampleCount(run, count) {
 }
 
 export function makeProgress(overrides = {}) {
-  const counts = { seconds: 120, candidates: 4000, leads: 2, branchesChanged: 6, branchesTaken: 5 };
+  const counts = {
+    seconds: 120,
+    candidates: 4000,
+    leads: 2,
+    branchesChanged: 6,
+    branchesTaken: 5,
+    crashes: 0,
+  };
   return {
     type: 'explored',
     side: 'patch',

@@ -168,7 +168,7 @@ export const STATE: Variations = {
         ([, crowd]) => priors.favour(crowd.suggestedBy) ** 1.5,
       );
       const [grown, times] = withNewSize(context.script, what, pick([100, 400]));
-      const name = freeName(grown, what.slice(0, -1)) + COUNTER;
+      const name = freeName(grown, `${what.slice(0, -1)}_`) + COUNTER;
       const each = (texts: (string | undefined)[]): Step[] =>
         repeated(times, steps(...texts.flatMap((text) => text?.replaceAll('#', name) ?? [])));
       const script = loading(grown, ...each(made));
