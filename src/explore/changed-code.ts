@@ -39,8 +39,9 @@ export function changedCodeOf(changes: Change[], builds: Both<WorkCountingBuild>
         ? [hunk.change.path, hunk.newStart, hunk.newCount]
         : [hunk.change.oldPath, hunk.oldStart, hunk.oldCount];
       for (let line = start; line < start + count; line++) lines.add(`${file}:${line}`);
-      for (const line of count === 0 ? [start - 1, start, start + 1, start + 2] : [])
+      for (const line of count === 0 ? [start - 1, start, start + 1, start + 2] : []) {
         edges.add(`${file}:${line}`);
+      }
       for (const user of hunk.users ?? []) for (const line of user.lines) edges.add(`${user.path}:${line}`);
     }
     const [sites, entries] = [new Map<Site, Watched>(), new Map<string, Site>()];

@@ -112,8 +112,9 @@ export async function climb(search: Climb): Promise<void> {
       tryout.candidates - newsAt > STALLED;
     if (isSatisfied && !isHunt) break;
 
-    if (tryout.waiting.length === 0 && draw.chance(AFRESH))
+    if (tryout.waiting.length === 0 && draw.chance(AFRESH)) {
       tryout.waiting.push(...search.drawSeeds().map((script) => ({ script })));
+    }
     const waiting = tryout.waiting.pop();
     const parent = waiting ? waiting.parent : pool.next(draw);
     if (!waiting && !parent) break;

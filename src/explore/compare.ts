@@ -97,8 +97,9 @@ export function comparerOn(lab: Lab): Comparer {
       }
       return session.variables;
     });
-    for (const [side, result] of results.entries())
+    for (const [side, result] of results.entries()) {
       if (result instanceof Lost) done[side]?.push(lostIn(result, budget));
+    }
     const loads = units.flatMap((unit, index) => {
       const [base, patch] = both(done, (all) => all[index]);
       return base && patch ? { unit, executions: [base, patch] as Both<Execution> } : [];

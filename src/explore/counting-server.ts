@@ -68,7 +68,7 @@ export async function startCountingServer(
   let release = noop;
   let running: Promise<void> | undefined;
   const ready = await new Promise<ReadyServer>((resolve, reject) => {
-    running = withStartedServer(rig, own, (started) => {
+    running = withStartedServer({ ...rig, timeoutSeconds: Infinity }, own, (started) => {
       resolve(started);
       return new Promise<void>((done) => (release = done));
     }).catch(reject);
@@ -92,8 +92,9 @@ export async function startCountingServer(
     counter,
     connect: () => connect(ready.server, DATABASE),
     async empty(isPlain, mustRenew) {
-      if (!loader || !wasPlain || mustRenew || !(await sweep(loader).catch(() => false)))
+      if (!loader || !wasPlain || mustRenew || !(await sweep(loader).catch(() => false))) {
         loader = await renew();
+      }
       wasPlain = isPlain;
       ready.probe.reset({ seedsStatements: true });
       return loader;

@@ -7,7 +7,7 @@ import type { ChangedCode } from './changed-code';
 import type { Reading, Trial } from './compare';
 import type { Execution } from './execute';
 import type { Both } from './lab';
-import { meaningOfStep, stepsOf, type Script } from './script';
+import { meaningOfStep, stepsOf, type Script, type Step } from './script';
 import type { Work } from './work-counter';
 
 /** Added to both counts, so that a difference which nobody would mind gives no large ratio. */
@@ -53,13 +53,14 @@ const isInexact = named(
 
 /** Whether every correct server gives the same rows. */
 export function isDefined(script: Script): boolean {
-  // What reads no table goes through its series in order.
-  const open = stepsOf(script).filter(
-    (step) =>
-      !script.setup.includes(step) ||
-      meaningOfStep(step).relations.length !== (step.ending ? 0 : 1) ||
-      (meaningOfStep(step).verb === 'create' && meaningOfStep(step).type !== 'CreateTableAsStmt'),
-  );
+  // A load that reads no table goes through its series in order, so it may gather that into a value.
+  const isGenerated = (step: Step): boolean => {
+    const { verb, type, relations } = meaningOfStep(step);
+    return step.ending
+      ? relations.length === 0
+      : (verb === 'insert' || type === 'CreateTableAsStmt') && relations.length === 1;
+  };
+  const open = [...script.setup.filter((step) => !isGenerated(step)), ...script.before, ...script.timed];
   const text = open.map(({ sql }) => sql.replace(/\bOFFSET 0\b/gi, '')).join('\n');
   return hasDefinedRows(text) && !stepsOf(script).some(({ sql }) => wordsIn(sql).some(isInexact));
 }
@@ -67,8 +68,9 @@ export function isDefined(script: Script): boolean {
 /** The side's passes less the base's, in each function. */
 export function shiftsIn([base, patch]: Both<Work>): [name: string, passes: number][] {
   const shifts: [string, number][] = [];
-  for (const [name, passes] of patch.byFunction)
+  for (const [name, passes] of patch.byFunction) {
     shifts.push([name, passes - (base.byFunction.get(name) ?? 0)]);
+  }
   for (const [name, passes] of base.byFunction) if (!patch.byFunction.has(name)) shifts.push([name, -passes]);
   return shifts;
 }
@@ -99,8 +101,9 @@ export function causeIn(pair: Both<Work>, code: ChangedCode, sign = 1): Cause | 
     ({ count, side }) => count * 2 + side,
   );
   const grown = grownIn(pair, sign);
-  if (block?.place)
+  if (block?.place) {
     return { function: grown, ...block.place, isRemoved: block.side === 0, within: block.function };
+  }
   // It ran in the setup, or has no code of its own.
   const hunks = code.changes.flatMap(({ path, hunks: all }) =>
     all.filter(({ kind }) => kind !== 'inert').map((hunk) => ({ ...hunk, path })),

@@ -58,14 +58,8 @@ export const placesOf = remembering((sql: string): Place[] => {
 export function edited(sql: string, places: Place[], change: (...own: Place[]) => unknown): string {
   const tree = required(treeOf(sql));
   const own = placesIn(tree);
-  change(...places.map((place) => required(own[indexOf(place)])));
+  change(...places.map((place) => required(own[place.index])));
   return withVariables(print(tree));
-}
-
-const indexes = new WeakMap<Place, number>();
-
-function indexOf(place: Place): number {
-  return indexes.get(place) ?? -1;
 }
 
 export interface Spot {
@@ -74,11 +68,7 @@ export interface Spot {
 }
 
 export function spotsIn(steps: Step[], fits: (place: Place) => unknown): Spot[] {
-  return steps.flatMap((step) =>
-    placesOf(step.sql).flatMap(
-      (place, index) => (indexes.set(place, index), fits(place) ? { step, place } : []),
-    ),
-  );
+  return steps.flatMap((step) => placesOf(step.sql).flatMap((place) => (fits(place) ? { step, place } : [])));
 }
 
 /** Makes the same change at each of the spots. */

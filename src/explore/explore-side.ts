@@ -2,14 +2,15 @@
 import { maxBy } from 'es-toolkit';
 import { filesToCount } from '../measure/changed-lines';
 import type { ServerSpec } from '../measure/server-spec';
-import { ensureWorkCountingBuild } from '../meson/work-counting';
+import type { Builder } from '../meson/build-folder';
+import { ensureWorkCountingBuild, type WorkCountingBuild } from '../meson/work-counting';
 import { RunError } from '../model/errors';
 import type { Progress } from '../model/exploration';
 import type { Change } from '../model/plan';
 import type { Settings } from '../model/settings';
 import type { BuiltSide } from '../prepare/builds';
 import type { Means } from '../search/survey';
-import { NO_DATA, openTrials } from '../search/trials';
+import { NO_DATA, openTrials, type Trials } from '../search/trials';
 import { changedCodeOf } from './changed-code';
 import { climb, leadsIn } from './climb';
 import { comparerOn } from './compare';
@@ -43,41 +44,22 @@ export interface Exploration extends Means, Sources {
 const REPORT_MS = 5000;
 /** Of the time, or `LAST_SECONDS` if that is less, is kept for the leads that are left. */
 const [LAST_SHARE, LAST_SECONDS] = [0.15, 40];
-const FOREVER_SECONDS = 1e6;
 
 export async function exploreSide(exploration: Exploration): Promise<void> {
   const { repo, builder, signal, base, side, changes, seconds, isHunt } = exploration;
-  const files = filesToCount(changes);
-  const oldFiles = files.map((file) => changes.find(({ path }) => path === file)?.oldPath ?? file);
-  const builds = [
-    await ensureWorkCountingBuild(builder, base.tree, base.spec, oldFiles),
-    await ensureWorkCountingBuild(builder, side.tree, side.spec, files),
-  ] as const;
-
+  const builds = await countingBuildsOf(builder, [base, side], changes);
   const began = Date.now();
+  const code = changedCodeOf(changes, builds);
   await using trials = await openTrials(builder, signal);
+  const specs = await specsOf(trials, [base, side], builds, exploration.settings);
   const { workArea } = trials.rig;
-  async function specOf(each: BuiltSide, { folder }: { folder: string }): Promise<ServerSpec> {
-    const spec = await trials.specFor(NO_DATA, each, { build: folder });
-    return {
-      ...spec,
-      on: { ...spec.on, settings: { ...spec.on.settings, ...exploration.settings, ...each.settings } },
-    };
-  }
-  const specs: Both<ServerSpec> = [await specOf(base, builds[0]), await specOf(side, builds[1])];
-  const code = changedCodeOf(changes, [...builds]);
   using baseCounter = await openWorkCounter(workArea, builds[0].value, 'work-of-base', code.functions);
   using counter = await openWorkCounter(workArea, builds[1].value, 'work-of-side', code.functions);
-  await using lab = openLab({ ...trials.rig, timeoutSeconds: FOREVER_SECONDS }, specs, [
-    baseCounter,
-    counter,
-  ]);
+  await using lab = openLab(trials.rig, specs, [baseCounter, counter]);
 
   const [, priors] = await lab.onBoth(({ ready }) => readPriors(repo, changes, ready.session));
   if (priors instanceof Lost) throw new RunError(`The server of "${side.name}" does not list its settings.`);
-  const changesResults = side.changes.some(
-    ({ path, hunks }) => path.includes('/expected/') && hunks.some(({ oldCount }) => oldCount > 0),
-  );
+  const changesResults = side.changes.some(({ path }) => path.includes('/expected/'));
   const [comparer, draw] = [comparerOn(lab), drawFrom(exploration.seed)];
   const tryout = tryoutOn(comparer, { code, changesResults }, priors, {
     settings: { ...exploration.settings, ...side.settings },
@@ -140,4 +122,33 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
     exploration.needsWorkload && !hasFound && hottest && (await findOfReach(handler, hottest.entry.script));
   if (reaching) await keep(reaching);
   await report(true);
+}
+
+async function countingBuildsOf(
+  builder: Builder,
+  [base, side]: Both<BuiltSide>,
+  changes: Change[],
+): Promise<Both<WorkCountingBuild>> {
+  const files = filesToCount(changes);
+  const oldFiles = files.map((file) => changes.find(({ path }) => path === file)?.oldPath ?? file);
+  return [
+    await ensureWorkCountingBuild(builder, base.tree, base.spec, oldFiles),
+    await ensureWorkCountingBuild(builder, side.tree, side.spec, files),
+  ];
+}
+
+async function specsOf(
+  trials: Trials,
+  sides: Both<BuiltSide>,
+  builds: Both<WorkCountingBuild>,
+  given: Settings,
+): Promise<Both<ServerSpec>> {
+  async function specOf(side: 0 | 1): Promise<ServerSpec> {
+    const spec = await trials.specFor(NO_DATA, sides[side], { build: builds[side].folder });
+    return {
+      ...spec,
+      on: { ...spec.on, settings: { ...spec.on.settings, ...given, ...sides[side].settings } },
+    };
+  }
+  return [await specOf(0), await specOf(1)];
 }

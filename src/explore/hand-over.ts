@@ -14,7 +14,7 @@ export interface Handler extends Refiner {
   code: ChangedCode;
   compare(script: Script, budget: Budget, explains?: boolean): Promise<Trial>;
   inPsql(side: 0 | 1, script: string): Promise<string | SideFailure>;
-  /** The patch changes what the tree's tests expect, so other rows and errors may be what it is for. */
+  /** The patch changes or adds to what the tree's tests expect, so other rows and errors may be what it is for. */
   changesResults: boolean;
 }
 
@@ -43,8 +43,12 @@ export async function findOfCost(
   for (let tries = 0; tries < PSQL_TRIES && !(ratio() ** sign > Math.max(1.5, Math.sqrt(counted))); tries++) {
     for (const side of [0, 1] as const) {
       const output = await handler.inPsql(side, body);
-      if (output instanceof SideFailure)
-        return side === 1 && output.fault ? faultFound(handler, trial, output) : undefined;
+      if (output instanceof SideFailure) {
+        // What both sides have been counted to the end of can time out only on a busy machine.
+        const isItsOwn =
+          side === 1 && (output.fault?.kind === 'crash' || (output.fault && trial.timed[1].ending));
+        return isItsOwn ? faultFound(handler, trial, output) : undefined;
+      }
       amounts[side] = Math.min(amounts[side], amountShownIn(output));
     }
     if (metric !== 'elapsed' || handler.isHurried()) break;
@@ -84,8 +88,9 @@ export async function findOfWrong(handler: Handler, lead: Trial): Promise<Found 
   if (!again.timed || !keeps(again) || again.timed[0].rows !== lead.timed?.[0].rows) return undefined;
   // Another plan may rightly meet a row that divides by zero.
   const [basePlan, plan] = again.timed.map((reading) => reading.plan?.map(({ name }) => name).join());
-  if (ending?.kind === 'error' && !ending.code?.startsWith('XX') && plan !== undefined && plan !== basePlan)
+  if (ending?.kind === 'error' && !ending.code?.startsWith('XX') && plan !== undefined && plan !== basePlan) {
     return undefined;
+  }
 
   const small = await lessen(handler, await shrink(handler, again, keeps), keeps);
   // A memory fault can show on one build and not on another.

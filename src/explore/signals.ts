@@ -52,8 +52,9 @@ export function signalsOf(
     void signals.push({ kind, key: `${kind} ${key}`, value: Math.log2(amount) });
   for (const metric of COUNTED) {
     const ratio = ratioIn({ script, timed }, metric);
-    if (ratio > LEAST_LOSS)
+    if (ratio > LEAST_LOSS) {
       add('loss', metric === 'elapsed' ? `${metric} ${grownIn(timed)}` : metric, ratio - 1);
+    }
     if (1 / ratio > 1.1) add('gain', metric, 1 / ratio - 1);
   }
   if (timed.some(({ ending }) => ending)) return signals;
@@ -71,8 +72,9 @@ export function signalsOf(
     const overall = estimateGap(basePlan, plan);
     if (isOther) add('estimate', `plan ${script.origin}`, 2);
     else if (gap > NOISE) add('estimate', `scan ${script.origin}`, Math.min(gap, 200));
-    else if (overall > NOISE)
+    else if (overall > NOISE) {
       add('estimate', `above ${script.origin}`, Math.log(1 + Math.min(overall, 200)) / (plan.length / 3));
+    }
   }
   for (const [side, { blocks, comparisons, passes }] of timed.entries()) {
     for (const [site, count] of blocks) {
@@ -87,8 +89,9 @@ export function signalsOf(
     }
     for (const [site, { value, constant }] of comparisons) {
       const watched = code.watched[side]?.get(site);
-      if (watched && constant >= 8 && constant < 2 ** 28)
+      if (watched && constant >= 8 && constant < 2 ** 28) {
         add('threshold', watched.id, Math.min(value, constant * 2) / constant);
+      }
     }
   }
   return signals;

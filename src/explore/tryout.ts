@@ -61,8 +61,9 @@ export function tryoutOn(
       for (const [site, watched] of code.watched[side] ?? []) {
         if (watched.place && blocks.has(site)) tryout.taken.add(watched.id);
         const { constant = 0 } = comparisons.get(site) ?? {};
-        if (constant >= 16 && constant <= 1e6 && (watched.place ?? watched.isAtEdge))
+        if (constant >= 16 && constant <= 1e6 && (watched.place ?? watched.isAtEdge)) {
           priors.numbers.add(constant);
+        }
       }
     }
     return signalsOf(script, executions, code);
@@ -78,8 +79,9 @@ export function tryoutOn(
         .filter(({ kind }) => kind === 'loss' || kind === 'changed');
       const isNew = news.some(({ key, value }) => value > (promoted.get(key) ?? -Infinity) + 1);
       for (const { key, value } of isNew ? news : []) promoted.set(key, value);
-      if ((isOdd || isNew) && unit.every(({ ending }) => ending !== 'gset'))
+      if ((isOdd || isNew) && unit.every(({ ending }) => ending !== 'gset')) {
         tryout.waiting.push({ script: own });
+      }
     }
   }
 

@@ -70,8 +70,9 @@ export function valueLike({ type, values, isDistinct, category }: Column, isOwn:
   const made = valueOfType(type);
   if (made && (!isOwn || values.length === 0 || (isDistinct && 'NSD'.includes(category)))) return made;
   const largest = Math.max(...values.map(Number));
-  if (category === 'N' && Number.isInteger(largest) && largest > 4 && largest < 1e4)
+  if (category === 'N' && Number.isInteger(largest) && largest > 4 && largest < 1e4) {
     return `g % ${largest + 1}`;
+  }
   if (values.length < 2) return `${values[0] ?? 'NULL'}::${type}`;
   return `(ARRAY[${values.map((value) => `${value}::text`).join(', ')}])[1 + g % ${values.length}]::${type}`;
 }

@@ -142,8 +142,9 @@ export function psqlScript(script: Script, metric?: Counted): string {
   const isOne = script.timed.length === 1 && !script.timed[0]?.times && !script.timed[0]?.ending;
   const warmUp = onlyReads(script) ? timed : [];
   if (!metric) return [...start, '\\o', ...timed, ''].join('\n');
-  if (metric === 'elapsed' && isOne)
+  if (metric === 'elapsed' && isOne) {
     return [...start, '\\timing on', ...timed, ...warmUp.map(() => '\\g'), ''].join('\n');
+  }
   const { name, sql, isLevel } = METERS[metric];
   const flush = sql.includes('pg_stat_') ? ['SELECT pg_stat_force_next_flush();'] : [];
   return [

@@ -9,6 +9,8 @@ export type { Node } from 'libpg-query';
 
 /** A node, and where it hangs. */
 export interface Place {
+  /** Among those of its tree. */
+  index: number;
   type: NodeType;
   node: Node;
   fields: Fields;
@@ -33,7 +35,13 @@ export function placesIn(tree: Node): Place[] {
     const isArm = at.parent?.type === 'SelectStmt' && (at.field === 'larg' || at.field === 'rarg');
     const type = isNamed ? (first as NodeType) : isArm ? 'SelectStmt' : BARE[at.field];
     const fields = (isNamed ? (value as Fields)[first] : value) as Fields;
-    const place = type && { ...at, type, node: (isNamed ? value : { [type]: value }) as Node, fields };
+    const place = type && {
+      ...at,
+      index: places.length,
+      type,
+      node: (isNamed ? value : { [type]: value }) as Node,
+      fields,
+    };
     if (place) places.push(place);
     const parent = place ?? at.parent;
     for (const [field, inner] of Object.entries(fields)) {
@@ -46,12 +54,13 @@ export function placesIn(tree: Node): Place[] {
           }
           visit(item, { field, list, parent, put });
         }
-      } else
+      } else {
         visit(inner, {
           field,
           parent,
           put: (node) => void (node ? (fields[field] = node) : delete fields[field]),
         });
+      }
     }
   }
   visit(tree, { field: '', put: () => undefined });

@@ -107,8 +107,9 @@ const CALL_TO_CONFIRM = 'confirm';
 /** Asks a run that is exploring, in whichever process, to go on to its samples. */
 export async function callToConfirm(home: Home, id: string): Promise<void> {
   const { plan, status } = await readRun(home, id);
-  if (!plan.explores || status === 'complete')
+  if (!plan.explores || status === 'complete') {
     throw new InputError(`Run ${id} is not exploring, so there is nothing to stop.`);
+  }
   await writeDurably(path.join(home.runs, id, CALL_TO_CONFIRM), '');
 }
 

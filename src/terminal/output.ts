@@ -50,8 +50,9 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
     for (const { code, next } of uniqBy(steps, (each) => each.code)) {
       say(`Next, for ${code}: ${describeNext(next, run.id)}`);
     }
-    if (result.outcome === 'crashes' || result.explored?.confirmed)
+    if (result.outcome === 'crashes' || result.explored?.confirmed) {
       say(`Its script: patchbench show ${run.id} --format sql`);
+    }
     say(`More: patchbench show ${detailsIdOf(result)} --format details`);
   }
   const [tripped] = result.sides.flatMap(({ name, outcome }) =>

@@ -1,7 +1,7 @@
 /** Patches that must not get an all-clear, three of each kind, with what a review of each must say. */
 import { atStartOf, spin } from '../support/planted';
+import { inFile } from './edits';
 
-const inFile = (file, text, replacement) => [`src/backend/${file}`, text, replacement];
 const SHARED = (name) => new RegExp(`(^${name}\\([^]*?LWLockAcquire\\([\\w>-]+, )LW_SHARED`, 'm');
 
 export const FALSE_ALL_CLEARS = {

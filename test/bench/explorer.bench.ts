@@ -45,8 +45,9 @@ async function review(name, edits, flags = []) {
     const [id] = execaSync('ls', [`${cli.home}/runs`]).stdout.split('\n');
     const facts =
       readFileSync(`${cli.home}/runs/${id}/journal.jsonl`, 'utf8').match(/^\{"type":"found".*\}$/gm) ?? [];
-    if (facts.map((line) => JSON.parse(line)).some(({ kind, ratio }) => kind === 'loss' && ratio >= 1.5))
+    if (facts.map((line) => JSON.parse(line)).some(({ kind, ratio }) => kind === 'loss' && ratio >= 1.5)) {
       await cli.start(['confirm']);
+    }
   }, 10_000);
   const { stdout } = await child;
   clearInterval(watch);

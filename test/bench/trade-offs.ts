@@ -68,6 +68,31 @@ const sortByRadix = `
 					return;
 				}`;
 
+const translateByTable = `
+	{
+		struct Table { int fromlen, tolen; char from[64], to[64]; int16 map[256]; } *table = fcinfo->flinfo->fn_extra;
+
+		if (fromlen <= 64 && tolen <= 64 && pg_mbstrlen_with_len(from_ptr, fromlen) == fromlen && pg_mbstrlen_with_len(to_ptr, tolen) == tolen)
+		{
+			if (!table || table->fromlen != fromlen || table->tolen != tolen || memcmp(table->from, from_ptr, fromlen) || memcmp(table->to, to_ptr, tolen))
+			{
+				table = fcinfo->flinfo->fn_extra = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(*table));
+				memcpy(table->from, from_ptr, table->fromlen = fromlen);
+				memcpy(table->to, to_ptr, table->tolen = tolen);
+				for (i = 0; i < 256; i++)
+					table->map[i] = i;
+				for (i = fromlen - 1; i >= 0; i--)
+					table->map[(uint8) from_ptr[i]] = i < tolen ? (uint8) to_ptr[i] : -1;
+			}
+			result = palloc(m + VARHDRSZ);
+			for (i = retlen = 0; i < m; i++)
+				if (table->map[(uint8) source[i]] >= 0)
+					VARDATA(result)[retlen++] = table->map[(uint8) source[i]];
+			SET_VARSIZE(result, retlen + VARHDRSZ);
+			PG_RETURN_TEXT_P(result);
+		}
+	}`;
+
 const AGG = 'src/backend/executor/nodeAgg.c';
 
 export const TRADE_OFFS = [
@@ -91,6 +116,10 @@ export const TRADE_OFFS = [
       ],
       [AGG, /(^agg_fill_hash_table\([^]*?)\n\t\tlookup_hash_entries\(aggstate\);/m, `$1${rememberGroups}`],
     ],
+  },
+  {
+    name: 'a table for translate(), which is kept between calls',
+    edits: [['src/backend/utils/adt/oracle_compat.c', 'to_end = to_ptr + tolen;', `$&${translateByTable}`]],
   },
   {
     name: 'a radix sort of bigints',

@@ -22,8 +22,9 @@ test('the mail begins with a confirmed loss, its cause, its growth and its scrip
   );
   expect(rest.join()).not.toContain('found_loss_1.sql');
   expect(FORMATS.sql.render(result)).toBe(`${script}\n`);
-  for (const format of ['details', 'markdown'])
+  for (const format of ['details', 'markdown']) {
     expect(FORMATS[format].render(result)).toContain("SELECT 'found_loss_1';");
+  }
   expect(JSON.parse(FORMATS.json.render(result))).toMatchObject({
     explored: { candidates: 4000, leads: 2, confirmed: 1, branchesTaken: 5, branchesChanged: 6 },
     comparisons: [{ reproducer: `${script}\n`, growth: { variable: 'partitions', base: 1, patch: 1.9 } }],

@@ -44,8 +44,9 @@ export function createPanel(
   }
 
   function update(): void {
-    if (result)
+    if (result) {
       page?.post({ type: 'result', result: forPage(result), selection: selections.of(result), selects });
+    }
   }
 
   async function receive(message: PageMessage): Promise<void> {

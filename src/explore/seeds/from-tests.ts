@@ -47,20 +47,23 @@ export async function seedsIn(
       !standsAlone(statement) ||
       statement.meaning.type === 'CreateExtensionStmt' ||
       base.ending
-    )
+    ) {
       continue;
+    }
     for (const signal of seeding.newsOf({ origin: file, variables: {}, setup: [], before: [], timed }, [
       base,
       patch,
     ])) {
-      if (signal.value > (best.get(signal.key)?.value ?? -Infinity))
+      if (signal.value > (best.get(signal.key)?.value ?? -Infinity)) {
         best.set(signal.key, { ...signal, index });
+      }
     }
   }
 
   const worths = new Map<number, number>();
-  for (const { index, kind } of best.values())
+  for (const { index, kind } of best.values()) {
     worths.set(index, (worths.get(index) ?? 0) + KINDS[kind].effort ** 2);
+  }
   const chosen = sortBy([...worths], [([, worth]) => -worth]).map(([index]) => index);
   return [...fatal, ...chosen.slice(0, MOST_SEEDS)].map((index) => scriptOf(history, index));
 }

@@ -32,8 +32,9 @@ export function seedsOf(workload: Workload, settings: Setting[], given: Variable
     const read = readSetup(query);
     const others = [query.before, query.measure, workload.check].map(stepsIn);
     const [before, measure, check = []] = others;
-    if (!read || !before || !measure || (workload.path && (query.setup.usesOutside || query.sharesOutside)))
+    if (!read || !before || !measure || (workload.path && (query.setup.usesOutside || query.sharesOutside))) {
       return [];
+    }
     const loaded: Script = {
       origin: workload.name,
       variables: {
@@ -88,8 +89,9 @@ function stepsIn(statements: Statement[]): Step[] | undefined {
 function readSetup({ setup: { script } }: Query): Pick<Script, 'setup' | 'variables'> | undefined {
   const [setup, variables]: [Step[], Variables] = [[], {}];
   for (const piece of lex(script, 'setup')) {
-    if (piece.kind === 'statement')
+    if (piece.kind === 'statement') {
       setup.push({ sql: piece.parts.join('').trim(), copyData: piece.copyData });
+    }
     if (piece.kind !== 'meta' || isDisplayOnly(piece)) continue;
     const [, ending] = /^\\(gexec|gset)\s*$/.exec(piece.text) ?? [];
     const [, name, bare, inQuotes] =

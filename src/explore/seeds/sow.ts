@@ -11,7 +11,7 @@ import type { Variables } from '../../workload/statements';
 import type { ChangedCode } from '../changed-code';
 import type { Comparer } from '../compare';
 import type { Draw } from '../draw';
-import { type Lab } from '../lab';
+import type { Lab } from '../lab';
 import type { Priors } from '../priors';
 import { LARGE } from '../refine';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
@@ -75,8 +75,9 @@ export async function sow(sower: Sower): Promise<() => Script[]> {
   const groups = functionsOfHunks(code.changes);
   const files = await functionsBeside(repo, side.tree, code.changes);
 
-  for (const workload of sower.chosen)
+  for (const workload of sower.chosen) {
     await tryAll(seedsOf(workload, priors.settings, sower.variables), !!workload.path);
+  }
   const names = unique([
     ...byInput(survey.workloads, groups, files).slice(0, 3),
     ...byCalls(survey.workloads, groups),

@@ -49,11 +49,16 @@ const LISTS: Record<string, string> = {
 const NAMES = ['colname', 'ctename', 'name'];
 
 function canGrow({ list, field, parent }: Place): boolean {
-  if (!list || !(field in LISTS) || parent?.field === 'functions' || parent?.type === 'UpdateStmt')
+  if (!list || !(field in LISTS) || parent?.field === 'functions' || parent?.type === 'UpdateStmt') {
     return false;
+  }
   // These have as many columns as they must.
-  if (field === 'targetList' && ['SubLink', 'InsertStmt', 'SelectStmt'].includes(parent?.parent?.type ?? ''))
+  if (
+    field === 'targetList' &&
+    ['SubLink', 'InsertStmt', 'SelectStmt'].includes(parent?.parent?.type ?? '')
+  ) {
     return false;
+  }
   if (field === 'items') return parent?.field === 'rexpr';
   return field !== 'args' || (parent?.type !== 'FuncCall' && parent?.fields.boolop !== 'NOT_EXPR');
 }

@@ -93,8 +93,9 @@ export function someGenerated(context: Context, fits: (each: Generated) => unkno
     .map((names) => all.filter(({ name }) => names.includes(name)))
     .filter((some) => some.length > 1);
   if (compared.length > 0 && chance(0.45)) return pick(compared);
-  if (chance(0.15))
+  if (chance(0.15)) {
     return required(all.length > 0 && (all.some(isNamed) && chance(0.6) ? all.filter(isNamed) : all));
+  }
   return [pick(all, (each) => (isNamed(each) ? 4 : 1))];
 }
 
@@ -129,20 +130,16 @@ export function withUsualSizes(script: Script): Script {
 /** The rows of these tables come from a generator, in place of whatever put them there. */
 export function regenerated(script: Script, tables: Table[], isOwn: boolean): Script {
   let { setup } = script;
+  const isMadeWithRows = ({ name }: Table): boolean =>
+    setup
+      .map(meaningOfStep)
+      .some(({ type, subjects }) => type === 'CreateTableAsStmt' && subjects[0] === name);
   for (const table of tables) {
     const loads = setup.filter((step) => {
       const { verb, subjects, relations } = meaningOfStep(step);
       return (verb === 'copy' || verb === 'insert') && (subjects[0] ?? relations[0]) === table.name;
     });
-    if (
-      loads.length === 0 &&
-      setup.some(
-        (step) =>
-          meaningOfStep(step).type === 'CreateTableAsStmt' && meaningOfStep(step).subjects[0] === table.name,
-      ) &&
-      tables.length > 1
-    )
-      continue;
+    if (loads.length === 0 && tables.length > 1 && isMadeWithRows(table)) continue;
     const at = loads.length > 0 ? setup.indexOf(loads.at(-1) as Step) : setup.length;
     setup = setup.toSpliced(at, 0, ...rowsFor(table, isOwn)).filter((step) => !loads.includes(step));
   }

@@ -1,5 +1,4 @@
 /** Another statement on the same data, or the same one with a clause more or less. */
-import { splitExplain } from '../../sql/meaning';
 import type { Node, Place } from '../../sql/rewrite';
 import type { Fields } from '../../sql/tree';
 import {
@@ -16,24 +15,15 @@ import {
   wrap,
   type Spot,
 } from '../edits';
-import {
-  appending,
-  freeName,
-  meaningOfStep,
-  onlyReads,
-  replacing,
-  steps,
-  withNewSize,
-  type Script,
-} from '../script';
+import { appending, freeName, meaningOfStep, onlyReads, steps, type Script } from '../script';
 import { argumentsOf, callOf } from '../sql-functions';
-import { isInteger, type Column } from '../tables';
 import { generatorsOf, withColumn, withUsualSizes } from './generators';
 import {
-  loading,
+  columnsAt,
   onlyQuery,
   someColumn,
   someTable,
+  someTimed,
   someValue,
   type Context,
   type Variations,
@@ -65,34 +55,6 @@ const FRAMES = [
   'RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING',
   'GROUPS 10 PRECEDING',
 ];
-
-function someTimed({ script, pick }: Context, fits: (place: Place) => unknown): Spot {
-  return pick(
-    spotsIn(
-      script.timed.filter(({ ending }) => !ending),
-      fits,
-    ),
-  );
-}
-
-interface Visible extends Column {
-  relation: string;
-}
-
-/** The columns of the tables that a query or a join has directly below it, with their tables' names in front. */
-function columnsAt({ tables }: Context, { step, place }: Spot): Visible[] {
-  const isBelow = ({ parent }: Place): boolean =>
-    parent === place || (parent?.type === 'JoinExpr' && isBelow(parent));
-  const own = place.fields.relation ? [place.fields.relation as Fields] : [];
-  const listed = spotsIn([step], (each) => each.type === 'RangeVar' && isBelow(each)).map(
-    (each) => each.place.fields,
-  );
-  return [...own, ...listed].flatMap(({ relname, alias }) => {
-    const relation = String((alias as Fields | undefined)?.aliasname ?? relname);
-    const { columns = [] } = tables.find(({ name }) => name === relname) ?? {};
-    return columns.map((column) => ({ ...column, relation, name: `${relation}.${column.name}` }));
-  });
-}
 
 function conjoin(context: Context, spot: Spot, field: string, condition: string, isFirst = false): Script {
   return editing(context.script, [spot], ({ fields }) => {
@@ -234,16 +196,19 @@ export const QUERIES: Variations = {
       const named = (names: string[]): unknown => [{ String: { sval: pick(names) } }];
       const changeOf = (place: Place): (() => Fields) | undefined => {
         const name = nameIn(place) ?? '';
-        if (place.type === 'A_Expr' && [...OPERATORS, '>', '<='].includes(name))
+        if (place.type === 'A_Expr' && [...OPERATORS, '>', '<='].includes(name)) {
           return () => ({ name: named(OPERATORS) });
+        }
         if (place.type === 'FuncCall' && AGGREGATES.includes(name) && place.fields.args) {
           return () => (context.chance(0.8) ? { funcname: named(AGGREGATES) } : { agg_distinct: true });
         }
-        if (place.type === 'JoinExpr')
+        if (place.type === 'JoinExpr') {
           return () => ({ jointype: `JOIN_${pick(['INNER', 'LEFT', 'RIGHT', 'FULL'])}` });
+        }
         if (place.type === 'SortBy') return () => ({ sortby_dir: 'SORTBY_DESC' });
-        if (place.type === 'BoolExpr' && place.fields.boolop !== 'NOT_EXPR')
+        if (place.type === 'BoolExpr' && place.fields.boolop !== 'NOT_EXPR') {
           return () => ({ boolop: pick(['AND_EXPR', 'OR_EXPR']) });
+        }
         if (place.type !== 'WindowDef' || !place.fields.orderClause) return undefined;
         return () => {
           const [window] = statement(`SELECT WINDOW w AS (${pick(FRAMES)})`).windowClause as [
@@ -269,8 +234,9 @@ export const QUERIES: Variations = {
       const constants = (): Spot[] => spotsIn(script.timed, isConstantArgument);
       // Or else the planner would work the call out once.
       script = inColumn(context, script, context.pick(constants()));
-      while (constants().length > 0 && context.chance(0.4))
+      while (constants().length > 0 && context.chance(0.4)) {
         script = inColumn(context, script, context.pick(constants()));
+      }
       return script;
     },
   },
@@ -286,103 +252,6 @@ export const QUERIES: Variations = {
       return editing(context.script, [spot], (place) =>
         wrap(place, (text) => text.replace(/\w+(?=\)$)/, () => name)),
       );
-    },
-  },
-  'within a query': {
-    weight: 2,
-    make(context) {
-      const step = onlyQuery(context.script);
-      const form = context.pick([
-        'SELECT count(*) FROM ($ OFFSET 0) s',
-        'SELECT * FROM ($) s ORDER BY 1 LIMIT 10',
-        'SELECT * FROM ($) s LIMIT 1',
-        'SELECT DISTINCT * FROM ($) s',
-        'WITH w AS MATERIALIZED ($) SELECT count(*) FROM w',
-        'SELECT sum((SELECT count(*) FROM ($) s WHERE i > 0)) FROM generate_series(1, 20) i',
-      ]);
-      return replacing(context.script, step, { ...step, sql: form.replace('$', () => step.sql) });
-    },
-  },
-  'where its estimate decides a join': {
-    weight: 1.5,
-    suggestedBy: /selec|estimat|numdistinct|->rows|tuples/i,
-    make(context) {
-      const spot = someTimed(
-        context,
-        (place) => place.fields.fromClause && !isWithin(place, ({ type }) => type === 'SubLink'),
-      );
-      const key = context.pick(
-        columnsAt(context, spot),
-        (column) => (isInteger(column) ? 5 : 1) * (column.isDistinct ? 3 : 1),
-      );
-      const { fromClause, whereClause } = spot.place.fields;
-      const [script, size] = withNewSize(context.script, 'lookups', 20_000);
-      const table = freeName(script, 'lookup');
-      const made = steps(
-        `CREATE TABLE ${table} AS SELECT g AS lookup_id, g % 100 AS amount FROM generate_series(1, :${size}) g`,
-        `CREATE UNIQUE INDEX ON ${table} (lookup_id)`,
-        `VACUUM ANALYZE ${table}`,
-      );
-      const joined = isInteger(key) ? key.name : `abs(hashtext(${key.name}::text) % :${size})`;
-      const from = (fromClause as Node[]).map(textOf).join(', ');
-      const where = whereClause ? ` AND (${textOf(whereClause)})` : '';
-      const sql = `SELECT sum(amount) FROM ${from}, ${table} WHERE lookup_id = ${joined}${where}`;
-      return { ...script, setup: [...made, ...script.setup], timed: steps(sql) };
-    },
-  },
-  explained: {
-    weight: 2,
-    suggestedBy: /explain|ruleutils|\/optimizer\/|selfuncs|\/parser\/|\/rewrite\//i,
-    make({ script, pick }) {
-      const step = pick(script.timed.filter((each) => meaningOfStep(each).hasPlan && !each.ending));
-      const [clause, sql] = splitExplain(step.sql);
-      const form = pick(['EXPLAIN ', 'EXPLAIN ', 'EXPLAIN VERBOSE ', ...(clause ? ['', ''] : [])]);
-      return replacing(script, step, { ...step, sql: form + sql.trim() });
-    },
-  },
-  prepared: {
-    weight: 1,
-    suggestedBy: /param|plancache|generic|prun|ExecInit/i,
-    make(context) {
-      const { script } = context;
-      const step = required(
-        script.timed.length === 1 &&
-          script.timed.find(
-            (each) => meaningOfStep(each).hasPlan && meaningOfStep(each).verb !== 'explain' && !each.ending,
-          ),
-      );
-      const constants = spotsIn([step], (place) => place.type === 'A_Const' && place.field === 'rexpr');
-      const name = freeName(script, 'prepared');
-      const [{ sql } = step] = editing(script, constants, (place, spot) =>
-        place.put(expression(`$${constants.indexOf(spot) + 1}`)),
-      ).timed;
-      const values = constants.map(({ place }) => textOf(place.node)).join(', ');
-      const before = steps('SET plan_cache_mode = force_generic_plan', `PREPARE ${name} AS ${sql}`);
-      return {
-        ...appending(script, 'before', ...before),
-        timed: [{ ...step, sql: `EXECUTE ${name}${values && `(${values})`}` }],
-      };
-    },
-  },
-  'through a function': {
-    weight: 0.7,
-    suggestedBy: /functions\.c|spi|plpgsql|rewrite|inline/i,
-    make(context) {
-      const table = someTable(context);
-      const { name: column, type } = someColumn(context, table);
-      const name = freeName(context.script, 'routine');
-      const body = context.pick([
-        "sql AS 'SELECT $1'",
-        "sql STABLE AS 'SELECT $1 LIMIT 1'",
-        "plpgsql AS 'BEGIN RETURN $1; END'",
-        "plpgsql AS 'BEGIN RETURN (SELECT $1); EXCEPTION WHEN OTHERS THEN RETURN NULL; END'",
-        "sql SET search_path = public AS 'SELECT $1'",
-      ]);
-      const spot = someTimed(context, (place) => place.type === 'ColumnRef' && nameIn(place) === column);
-      const script = loading(context.script, {
-        sql: `CREATE FUNCTION ${name}(${type}) RETURNS ${type} LANGUAGE ${body}`,
-      });
-      return editing(script, [spot], (place) => wrap(place, (text) => name + text));
     },
   },
 };

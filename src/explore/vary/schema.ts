@@ -137,8 +137,9 @@ export const SCHEMA: Variations = {
       const way = context.pick(
         isInteger(key) ? ['HASH', 'RANGE', 'LIST', 'INHERITS'] : ['HASH', 'HASH', 'INHERITS'],
       );
-      if (way === 'INHERITS')
+      if (way === 'INHERITS') {
         return replacing(script, maker, maker, { sql: `${child} () INHERITS (${table.name})`, times });
+      }
       const bounds = {
         HASH: `WITH (MODULUS :${times}, REMAINDER ${COUNTER})`,
         RANGE: `FROM (${COUNTER} * 100) TO (${COUNTER} * 100 + 100)`,

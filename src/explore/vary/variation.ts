@@ -1,6 +1,8 @@
 /** One kind of change to a candidate. It draws the particulars, and throws `NoEdit` where it does not apply. */
 import type { Draw } from '../draw';
-import { required } from '../edits';
+import type { Place } from '../../sql/rewrite';
+import type { Fields } from '../../sql/tree';
+import { required, spotsIn, type Spot } from '../edits';
 import type { Priors } from '../priors';
 import { meaningOfStep, mentions, type Script, type Step } from '../script';
 import type { Column, Table } from '../tables';
@@ -56,4 +58,32 @@ export function loading(script: Script, ...more: Step[]): Script {
     meaningOfStep(step).type === 'VacuumStmt' || step.ending === 'gset';
   const at = script.setup.findLastIndex((step) => !isUpkeep(step)) + 1;
   return { ...script, setup: script.setup.toSpliced(at, 0, ...more) };
+}
+
+export function someTimed({ script, pick }: Context, fits: (place: Place) => unknown): Spot {
+  return pick(
+    spotsIn(
+      script.timed.filter(({ ending }) => !ending),
+      fits,
+    ),
+  );
+}
+
+interface Visible extends Column {
+  relation: string;
+}
+
+/** The columns of the tables that a query or a join has directly below it, with their tables' names in front. */
+export function columnsAt({ tables }: Context, { step, place }: Spot): Visible[] {
+  const isBelow = ({ parent }: Place): boolean =>
+    parent === place || (parent?.type === 'JoinExpr' && isBelow(parent));
+  const own = place.fields.relation ? [place.fields.relation as Fields] : [];
+  const listed = spotsIn([step], (each) => each.type === 'RangeVar' && isBelow(each)).map(
+    (each) => each.place.fields,
+  );
+  return [...own, ...listed].flatMap(({ relname, alias }) => {
+    const relation = String((alias as Fields | undefined)?.aliasname ?? relname);
+    const { columns = [] } = tables.find(({ name }) => name === relname) ?? {};
+    return columns.map((column) => ({ ...column, relation, name: `${relation}.${column.name}` }));
+  });
 }

@@ -11,8 +11,18 @@ import { SCHEMA } from './schema';
 import { SETTINGS } from './settings';
 import { STATE } from './state';
 import { VALUES } from './values';
+import { WRAPPERS } from './wrappers';
 
-export const VARIATIONS = { ...COUNTS, ...VALUES, ...QUERIES, ...SCHEMA, ...STATE, ...SETTINGS, ...LESS };
+export const VARIATIONS = {
+  ...COUNTS,
+  ...VALUES,
+  ...QUERIES,
+  ...WRAPPERS,
+  ...SCHEMA,
+  ...STATE,
+  ...SETTINGS,
+  ...LESS,
+};
 
 export interface Varied {
   script: Script;

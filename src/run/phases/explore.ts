@@ -1,7 +1,7 @@
 /** Looks for inputs on which a side loses, by counting. What it finds is then measured like any workload. */
 import { omit } from 'es-toolkit';
 import { findsOf, secondsExplored } from '../../analysis/explored';
-import { messageOf, RunError } from '../../model/errors';
+import { InputError, messageOf, RunError } from '../../model/errors';
 import { HUNT_SECONDS, REVIEW_SECONDS } from '../../model/exploration';
 import { JUDGED_NAMES, judgedMetric } from '../../model/metrics';
 import { valueOrDefault } from '../../model/options';
@@ -23,7 +23,8 @@ export const explore: Phase = {
       requireScriptsToFit(plan);
       await testbed.explore(journal, seconds);
     } catch (error) {
-      if (!(error instanceof RunError) || testbed.signal.aborted) throw error;
+      // The workloads that have been chosen still deserve their samples.
+      if (error instanceof InputError || testbed.signal.aborted) throw error;
       await journal.save({ type: 'unexplored', reason: messageOf(error) });
     }
     const finds = findsOf(run);
@@ -32,15 +33,12 @@ export const explore: Phase = {
     );
     if (workloads.length === 0) throw nothingFoundFor(plan, undefined, plan.notes);
 
-    const left =
-      total &&
-      Math.max(
-        total - seconds,
-        Math.min(total - secondsExplored(run), plan.explores === 'hunt' ? 2 * CONFIRMING_SECONDS : total),
-      );
+    // The samples get what exploring has left, though a hunt that was cut short is not to go on for long.
+    const most = plan.explores === 'hunt' ? 2 * CONFIRMING_SECONDS : Infinity;
+    const left = total && Math.round(Math.max(total - seconds, Math.min(total - secondsExplored(run), most)));
     const outline = {
       ...omit(plan, ['explores']),
-      conditions: { ...plan.conditions, timeLimitSeconds: left && Math.round(left) },
+      conditions: { ...plan.conditions, timeLimitSeconds: left },
     };
     const faults = finds.flatMap(({ failure, side, workload, reproducer }) =>
       failure ? { ...failure, side, workload, reproducer } : [],
