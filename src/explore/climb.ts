@@ -7,17 +7,18 @@ import type { Counted, Lead } from '../model/exploration';
 import type { Draw } from './draw';
 import { findOfCost, findOfWrong, LEAST_COUNTED, type Found, type Handler } from './hand-over';
 import type { Entry, Held, Pool } from './pool';
-import { dataKeyOf, type Script } from './script';
+import { dataKeyOf } from './script';
 import { KINDS, type Signal } from './signals';
 import type { Tryout, Waiting } from './tryout';
 import type { Varied, Varier } from './vary/vary';
+import type { MoreSeeds } from './seeds/sow';
 
 export interface Climb {
   tryout: Tryout;
   varier: Varier;
   draw: Draw;
   handler: Handler;
-  drawSeeds(): Script[];
+  seeds: MoreSeeds;
   /** It does not end just because it has found a loss, or finds nothing new. */
   isHunt: boolean;
   /** False once no more should be varied. */
@@ -65,7 +66,7 @@ export function leadsIn(pool: Pool): Lead[] {
 export async function climb(search: Climb): Promise<void> {
   const { tryout, draw, handler, isHunt } = search;
   const { pool } = tryout;
-  let [largestShown, shownAt, newsAt] = [0, Infinity, tryout.candidates];
+  let [largestShown, shownAt, newsAt, varied] = [0, Infinity, 0, 0];
   const examined = new Map<string, number>();
   /** By the counts. A smaller lead is most likely the same loss again. */
   let largestRefined = 0;
@@ -77,7 +78,7 @@ export async function climb(search: Climb): Promise<void> {
     if (found) await search.keep(found);
     if (kind === 'gain' || !found) return;
     largestShown = Math.max(largestShown, found.kind === 'fault' ? Infinity : found.ratio);
-    shownAt = Math.min(shownAt, tryout.candidates);
+    shownAt = Math.min(shownAt, varied);
   }
 
   /** Whether one has proved to be at fault. */
@@ -108,12 +109,13 @@ export async function climb(search: Climb): Promise<void> {
       await handOver(ripe, 'loss');
     }
     const isSatisfied =
-      (largestShown >= SURE && tryout.candidates - shownAt > AFTER_A_LOSS) ||
-      tryout.candidates - newsAt > STALLED;
+      (largestShown >= SURE && varied - shownAt > AFTER_A_LOSS) || varied - newsAt > STALLED;
     if (isSatisfied && !isHunt) break;
 
+    const hasLead = leadsAmong(pool, 'loss').some((lead) => ratioOf(lead) >= LEAST_COUNTED);
+    if (tryout.waiting.length === 0 && (isHunt || !hasLead)) await search.seeds.tryTest();
     if (tryout.waiting.length === 0 && draw.chance(AFRESH)) {
-      tryout.waiting.push(...search.drawSeeds().map((script) => ({ script })));
+      tryout.waiting.push(...search.seeds.draw().map((script) => ({ script })));
     }
     const waiting = tryout.waiting.pop();
     const parent = waiting ? waiting.parent : pool.next(draw);
@@ -123,7 +125,8 @@ export async function climb(search: Climb): Promise<void> {
       : variationsOf(search, parent as Entry)) {
       const { news = [], cost = 5 } = (await tryout.try(script, parent)) ?? {};
       const worth = Math.max(0, ...news.map(({ kind }) => KINDS[kind].effort)) / KINDS.loss.effort;
-      if (worth > 0.3) newsAt = tryout.candidates;
+      varied++;
+      if (worth > 0.3) newsAt = varied;
       if (parent) parent.spent += cost;
       search.varier.learn(kinds, worth, cost);
     }

@@ -100,7 +100,7 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
     inPsql: (index, script) => runInPsql(trials.rig, specs[index], script),
   };
 
-  const drawSeeds = await sow({
+  const seeds = await sow({
     ...exploration,
     lab,
     comparer,
@@ -108,12 +108,12 @@ export async function exploreSide(exploration: Exploration): Promise<void> {
     code,
     priors,
     draw,
-    goesOn: async () => (await goesOn()) && elapsed() < seconds / 2,
+    goesOn: async () => (await goesOn()) && (!!seeding || elapsed() < seconds / 2),
   });
   seeding = { seconds: elapsed(), candidates: tryout.candidates };
   let hasFound = false;
   const keep = (found: Found): Promise<void> => ((hasFound = true), exploration.keep(found));
-  await climb({ tryout, drawSeeds, varier: varierFor(priors, draw), draw, handler, isHunt, goesOn, keep });
+  await climb({ tryout, seeds, varier: varierFor(priors, draw), draw, handler, isHunt, goesOn, keep });
   const hottest = maxBy(
     [...tryout.pool.held.values()].filter(({ kind }) => kind === 'changed'),
     ({ value }) => value,

@@ -61,7 +61,7 @@ export function emptyPool(): Pool {
   const hits = new Map<string, number>();
   /** Among those of its kind. A block that few candidates run is at the edge of what has been reached. */
   function qualityOf({ kind, key, value }: Signal): number {
-    const isOfSize = ['loss', 'apart', 'estimate', 'gain'].includes(kind);
+    const isOfSize = ['loss', 'apart', 'estimate', 'gain', 'seed'].includes(kind);
     return isOfSize ? 2 ** (Math.min(value, 3) * 0.7) : 1 / (hits.get(key) ?? 1) ** 0.7;
   }
   /** Over what is held, in doublings. */
@@ -77,7 +77,11 @@ export function emptyPool(): Pool {
         const margin = marginOf(signal, handicap);
         const { entry } = held.get(signal.key) ?? {};
         if (!entry || margin >= KINDS[signal.kind].step) return true;
-        return signal.kind !== 'near' && margin > -0.05 && burden < 0.6 * burdenOf(entry.script, entry.cost);
+        return (
+          KINDS[signal.kind].step < Infinity &&
+          margin > -0.05 &&
+          burden < 0.6 * burdenOf(entry.script, entry.cost)
+        );
       });
     },
     add(entry, news, now) {

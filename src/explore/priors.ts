@@ -14,6 +14,8 @@ export interface Setting {
 }
 
 export interface Priors {
+  /** The diff's own lines, and the names of its files and functions. */
+  text: string;
   /** How much likelier a variation is for these words: most if the diff itself has them, less if the lines near it do. */
   favour: (words?: RegExp) => number;
   /** The SQL functions that can be called on made-up values, with those near the patch first. */
@@ -63,6 +65,7 @@ export async function readPriors(
   const [nearNames, fileNames] = [namesIn(text), namesIn(whole.join())];
   const { rows } = await client.query<Omit<Setting, 'weight'> & { isUsual: boolean }>(SETTINGS);
   return {
+    text: ownText,
     favour: memoize((words?: RegExp) => (words?.test(ownText) ? 5 : words?.test(text) ? 2 : 1)),
     functions: await listFunctions(client, changes, whole.join('\n')),
     numbers: new Set(unique(text.match(/\b[1-9]\d{1,5}\b/g) ?? []).map(Number)),

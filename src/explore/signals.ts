@@ -21,6 +21,8 @@ export const KINDS = {
   changed: { effort: 18, step: 1 },
   /** The same, for any other block of a changed function. */
   beside: { effort: 5, step: 3 },
+  /** It is the first of its workload or test to run the patch at all. */
+  seed: { effort: 10, step: Infinity },
   /** A loop in a changed function turns more often for each call. */
   heat: { effort: 7, step: 1.5 },
   /** A value comes nearer to a constant that a changed function holds it against. */
@@ -70,7 +72,7 @@ export function signalsOf(
       ...both([basePlan, plan], (nodes) => nodes.filter(({ name }) => name.includes('Scan'))),
     );
     const overall = estimateGap(basePlan, plan);
-    if (isOther) add('estimate', `plan ${script.origin}`, 2);
+    if (isOther) add('estimate', `plan ${script.origin}`, 4);
     else if (gap > NOISE) add('estimate', `scan ${script.origin}`, Math.min(gap, 200));
     else if (overall > NOISE) {
       add('estimate', `above ${script.origin}`, Math.log(1 + Math.min(overall, 200)) / (plan.length / 3));
@@ -94,6 +96,7 @@ export function signalsOf(
       }
     }
   }
+  if (signals.some(({ kind }) => kind === 'changed')) add('seed', script.origin, 1);
   return signals;
 }
 

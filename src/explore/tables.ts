@@ -14,6 +14,8 @@ export interface Column {
   values: string[];
   /** Among the rows that were looked at, none had the value of another. */
   isDistinct: boolean;
+  /** It is the partition key, and `values` have one for each partition that will take it. */
+  isKey?: boolean;
 }
 
 export interface Table {
@@ -30,6 +32,8 @@ const [MOST_VALUES, LONGEST_VALUE] = [5, 80];
 
 const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartitioned",
     (SELECT min(inhrelid)::regclass::text FROM pg_inherits WHERE inhparent = c.oid) AS child,
+    substring(pg_get_partkeydef(c.oid) FROM '^(?:LIST|RANGE) .(\\w+).$') AS key,
+    ARRAY(SELECT pg_get_expr(relpartbound, oid) FROM pg_class JOIN pg_inherits ON inhrelid = oid WHERE inhparent = c.oid LIMIT 8) AS bounds,
     (SELECT coalesce(json_agg(json_build_object('name', quote_ident(attname), 'type', format_type(atttypid, atttypmod),
        'category', typcategory, 'isGenerated', attgenerated <> '' OR attidentity = 'a') ORDER BY attnum), '[]')
      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
@@ -39,8 +43,10 @@ const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartit
 
 /** Those that are `named` come first. */
 export async function describeTables(client: Client, named: string[]): Promise<Table[]> {
-  const { rows: tables } = await client.query<Table>(TABLES, [named]);
-  for (const { name, columns } of tables) {
+  const { rows: tables } = await client.query<Table & { key?: string; bounds: (string | null)[] }>(TABLES, [
+    named,
+  ]);
+  for (const { name, columns, key, bounds } of tables) {
     const list = columns.map((column) => `left(${column.name}::text, ${LONGEST_VALUE + 1})`).join(', ');
     const { rows } = await client
       .query<(string | null)[]>({ text: `SELECT ${list} FROM ${name} LIMIT ${ROWS}`, rowMode: 'array' })
@@ -48,7 +54,11 @@ export async function describeTables(client: Client, named: string[]): Promise<T
     for (const [index, column] of columns.entries()) {
       const all = rows.flatMap((row) => row[index] ?? []);
       const short = unique(all).filter((value) => value.length <= LONGEST_VALUE && !value.includes('\n'));
-      column.values = short.slice(0, MOST_VALUES).map((value) => literalOf(value, column));
+      const step = Math.max(1, (short.length - 1) / (MOST_VALUES - 1));
+      column.values = short.filter((_, at) => at % step < 1).map((value) => literalOf(value, column));
+      const taken = bounds.flatMap((bound) => /(?:IN|FROM) \((-?\d+|'[^']*')/.exec(bound ?? '')?.[1] ?? []);
+      if (column.name === key && all.length === 0 && taken.length > 0)
+        Object.assign(column, { values: taken, isKey: true });
       column.isDistinct = unique(all).length === all.length;
     }
   }

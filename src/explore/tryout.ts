@@ -2,7 +2,6 @@
 import { hash } from 'node:crypto';
 import { attempt, clamp, range } from 'es-toolkit';
 import type { Budget, Comparer, Trial } from './compare';
-import { editing, spotsIn, targets } from './edits';
 import type { Execution } from './execute';
 import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
@@ -10,7 +9,7 @@ import { emptyPool, type Entry, type Pool } from './pool';
 import type { Priors } from './priors';
 import { endingAt, keyOf, sizesOf, under, withSize, type Given, type Script } from './script';
 import { signalsOf, type Signal } from './signals';
-import { onlyQuery } from './vary/variation';
+import { itemsOf, withAllRows } from './vary/select-list';
 
 /** As it is, or after one `variation`. */
 export interface Waiting {
@@ -89,6 +88,9 @@ export function tryoutOn(
     const { script } = entry;
     const isLoss = news.some(({ kind }) => kind === 'loss');
     const next: Omit<Waiting, 'parent'>[] = [];
+    // The other items of a select list dilute the one that runs the patch.
+    if (!parent && news.some(({ kind }) => kind !== 'near' && kind !== 'beside'))
+      next.push(...itemsOf(script).map((each) => ({ script: each })));
     // A count hides a wrong value.
     const [, allRows] = attempt(() => withAllRows(script));
     if (
@@ -179,17 +181,4 @@ function budgetAfter(
       CLIMBING.timed,
     ),
   };
-}
-
-/** With the arguments of its counts in their place. */
-function withAllRows(script: Script): Script {
-  const whole = spotsIn(
-    [onlyQuery(script)],
-    ({ parent, fields }) => !parent && fields.fromClause && !fields.groupClause,
-  );
-  return editing(script, whole, ({ fields }) => {
-    const list = (fields.targetList ?? []) as { ResTarget: { val: { FuncCall?: { args?: unknown[] } } } }[];
-    const values = list.flatMap(({ ResTarget }) => ResTarget.val.FuncCall?.args?.slice(0, 1) ?? []);
-    fields.targetList = values.length > 0 ? values.map((val) => ({ ResTarget: { val } })) : targets('*');
-  });
 }

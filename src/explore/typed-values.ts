@@ -66,11 +66,12 @@ export function valueOfType(type: string, isOther = false): string | undefined {
 }
 
 /** More values like those that a column has. */
-export function valueLike({ type, values, isDistinct, category }: Column, isOwn: boolean): string {
+export function valueLike({ type, values, isDistinct, isKey, category }: Column, isOwn: boolean): string {
   const made = valueOfType(type);
-  if (made && (!isOwn || values.length === 0 || (isDistinct && 'NSD'.includes(category)))) return made;
+  if (made && !isKey && (!isOwn || values.length === 0 || (isDistinct && 'NSD'.includes(category))))
+    return made;
   const largest = Math.max(...values.map(Number));
-  if (category === 'N' && Number.isInteger(largest) && largest > 4 && largest < 1e4) {
+  if (!isKey && category === 'N' && Number.isInteger(largest) && largest > 4 && largest < 1e4) {
     return `g % ${largest + 1}`;
   }
   if (values.length < 2) return `${values[0] ?? 'NULL'}::${type}`;

@@ -6,6 +6,7 @@ import { looksWrong } from '../../src/explore/hand-over';
 import { emptyPool } from '../../src/explore/pool';
 import { exponentOf, growthOf, refine } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
+import { byWords } from '../../src/explore/seeds/by-words';
 import { noWork } from '../../src/explore/work-counter';
 import { sitesIn } from '../../src/meson/work-counting';
 import { growthText } from '../../src/report/explored';
@@ -134,6 +135,17 @@ test('the pool keeps what is clearly better or much cheaper, and turns from an e
   expect(
     Array.from({ length: 50 }, () => pool.next(draw)).filter((entry) => entry === fresh).length,
   ).toBeGreaterThan(45);
+});
+
+test('tests are ranked by the rare words that they share with a diff', () => {
+  const texts = new Map(
+    Object.entries({
+      other: 'select from table',
+      own: '-- Summarizing indexes\nselect from table',
+      near: 'create index on table',
+    }),
+  );
+  expect(byWords('if (doSummarize) index_table();', texts)).toEqual(['own', 'near', 'other']);
 });
 
 test('a block has the lines of its instructions, also those that were inlined, and a comparison is no block', () => {

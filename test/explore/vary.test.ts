@@ -7,6 +7,7 @@ import { steps, tidied, under } from '../../src/explore/script';
 import { seedsOf } from '../../src/explore/seeds/from-workloads';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { cutsOf } from '../../src/explore/vary/less';
+import { itemsOf } from '../../src/explore/vary/select-list';
 import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
 import { psqlScript, workloadText } from '../../src/explore/write-out';
 import { loadCatalogue } from '../../src/workload/catalogue';
@@ -135,6 +136,13 @@ test('statements, select-list items and conditions can each be left out, but nev
     ]),
   );
   expect(cuts.some(({ setup }) => setup.length === 2)).toBe(true);
+});
+
+test('each item of a select list is tried by itself', () => {
+  expect(itemsOf(on('SELECT upper(s), count(*) FROM t')).map(({ timed }) => timed[0].sql)).toEqual([
+    'SELECT upper(s) FROM t',
+    'SELECT count(*) FROM t',
+  ]);
 });
 
 test('one seed draws the same variations in the same order, and another draws others', () => {

@@ -1,6 +1,6 @@
 /** Seeds that we write: common statements on two plain tables, and calls of the SQL functions near the patch. */
 import { attempt } from 'es-toolkit';
-import { steps, tidied, type Script } from '../script';
+import { COUNTER, steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH } from '../typed-values';
 import { USUAL_ROWS } from '../vary/generators';
 import type { Context } from '../vary/variation';
@@ -35,6 +35,25 @@ export const PLAIN_TABLES: Script[] = [[], INDEXES].map((more) => ({
   before: [],
   timed: steps('SELECT count(*) FROM t, u WHERE false'),
 }));
+
+export const PARTITIONED: Script = {
+  ...(PLAIN_TABLES[0] as Script),
+  origin: 'partitioned tables',
+  variables: { rows: USUAL_ROWS, partitions: '8' },
+  setup: [
+    ...steps(TWO_TABLES[1] ?? '', 'CREATE TABLE t (LIKE u) PARTITION BY RANGE (id)'),
+    {
+      sql: `CREATE TABLE t${COUNTER} PARTITION OF t FOR VALUES FROM (${COUNTER} * :rows / :partitions) TO ((${COUNTER} + 1) * :rows / :partitions)`,
+      times: 'partitions',
+    },
+    ...steps(
+      'CREATE TABLE rest PARTITION OF t DEFAULT',
+      `INSERT INTO t SELECT ${SHAPES} FROM generate_series(1, :rows) g`,
+      'CREATE INDEX ON t (id)',
+      'VACUUM ANALYZE',
+    ),
+  ],
+};
 
 export function statementsOn(context: Context, forms: string[]): Script[] {
   return forms.flatMap((form) => {

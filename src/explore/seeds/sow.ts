@@ -1,11 +1,11 @@
 /** Tries every statement that we have for a patch: those that call its functions first. */
-import { range, sortBy } from 'es-toolkit';
+import { range, sortBy, zip } from 'es-toolkit';
 import { unique } from '../../model/collections';
-import type { Repository } from '../../git/repository';
+import { readObjects, type Repository } from '../../git/repository';
 import type { BuiltSide } from '../../prepare/builds';
 import { byCalls, byInput, byTopic, functionsBeside, functionsOfHunks } from '../../search/shortlist';
 import type { Survey } from '../../search/survey';
-import { listSuites, withNeeded } from '../../search/test-suites';
+import { listSuites, withNeeded, type Suite } from '../../search/test-suites';
 import type { Workload } from '../../workload/parse';
 import type { Variables } from '../../workload/statements';
 import type { ChangedCode } from '../changed-code';
@@ -17,12 +17,13 @@ import { LARGE } from '../refine';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
 import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
-import { seedsIn } from './from-tests';
+import { seedsIn, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
-import { callsOf, PLAIN_TABLES, statementsOn } from './generated';
+import { callsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES } from '../pool';
 import { regenerated, withSizedSeries } from '../vary/generators';
 import { READS, WRITES } from '../vary/written-queries';
+import { byWords } from './by-words';
 
 export interface Sources {
   repo: Repository;
@@ -46,15 +47,23 @@ export interface Sower extends Sources {
   goesOn(): Promise<boolean>;
 }
 
-/** In milliseconds by the counts. Tests get twice as long while a part of the patch has not run. */
-const [WORKLOADS_MS, TESTS_MS] = [5000, 5000];
-const MOST_SCRIPTS = 10;
+/** Where further seeds come from, once the first have been varied for a while. */
+export interface MoreSeeds {
+  /** Other statements on the plain tables. */
+  draw(): Script[];
+  /** Tries the next of the tree's tests, if its turn has come. */
+  tryTest(): Promise<void>;
+}
+
+/** In milliseconds by the counts. */
+const [WORKLOADS_MS, FIRST_TESTS_MS, SCRIPT_MS] = [5000, 4000, 6000];
+/** Of all the time, once the first have been tried. */
+const TESTS_SHARE = 0.3;
 const DRAWN = 15;
 /** To read what one statement has counted. */
 const TAKING_MS = 1;
 
-/** Gives a function that draws further statements on the plain tables. */
-export async function sow(sower: Sower): Promise<() => Script[]> {
+export async function sow(sower: Sower): Promise<MoreSeeds> {
   const { repo, side, survey, comparer, tryout, code, priors } = sower;
   async function tryAll(scripts: Script[], isLarge = false): Promise<void> {
     for (const script of scripts.map(withSizedSeries)) {
@@ -62,7 +71,7 @@ export async function sow(sower: Sower): Promise<() => Script[]> {
       // A test's tables are tiny or long, and neither kind can grow.
       const isOfTest =
         script.origin.endsWith('.sql') &&
-        script.setup.some((step) => ['insert', 'copy'].includes(meaningOfStep(step).verb));
+        script.setup.some((step) => meaningOfStep(step).type === 'CreateStmt');
       if (isOfTest) {
         tryout.cost += (await comparer.compare(script, LARGE)).cost;
         const tables = await comparer.tables(script);
@@ -78,9 +87,13 @@ export async function sow(sower: Sower): Promise<() => Script[]> {
   for (const workload of sower.chosen) {
     await tryAll(seedsOf(workload, priors.settings, sower.variables), !!workload.path);
   }
+  const calling = byCalls(survey.workloads, groups);
+  const callers = new Map(
+    sower.catalogue.filter(({ name }) => calling.includes(name)).map(({ name, text }) => [name, text]),
+  );
   const names = unique([
     ...byInput(survey.workloads, groups, files).slice(0, 3),
-    ...byCalls(survey.workloads, groups),
+    ...inTurns(calling, byWords(priors.text, callers)),
     ...byCalls(survey.workloads, files).slice(0, 8),
   ]);
   const until = tryout.cost + WORKLOADS_MS;
@@ -90,7 +103,9 @@ export async function sow(sower: Sower): Promise<() => Script[]> {
   }
 
   const plain: Context[] = [];
-  for (const script of PLAIN_TABLES) {
+  for (const script of priors.favour(/partition|append/i) > 1
+    ? [...PLAIN_TABLES, PARTITIONED]
+    : PLAIN_TABLES) {
     await comparer.compare(script, LARGE);
     const context = { ...sower.draw, script, tables: await comparer.tables(script), priors };
     plain.push(context);
@@ -98,46 +113,77 @@ export async function sow(sower: Sower): Promise<() => Script[]> {
     await tryAll(statementsOn(context, [...READS, ...READS, ...WRITES]));
   }
   await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));
-  await sowTests(
+
+  const tests = await testsFor(
     sower,
-    unique([...byTopic(survey.scripts, groups, files).slice(0, 2), ...byCalls(survey.scripts, groups)]),
-    tryAll,
+    byCalls(survey.scripts, groups),
+    byTopic(survey.scripts, groups, files),
   );
+  let testsCost = 0;
+  async function tryTest(): Promise<void> {
+    const [test, began] = [tests.shift(), tryout.cost];
+    if (test) await tryAll(await runTest(sower, test));
+    testsCost += tryout.cost - began;
+  }
+  while (tests.length > 0 && testsCost < FIRST_TESTS_MS && (await sower.goesOn())) await tryTest();
   const { pick } = sower.draw;
-  return () =>
-    statementsOn(
-      pick(plain),
-      range(DRAWN).map(() => pick(READS)),
-    );
+  return {
+    draw: () =>
+      statementsOn(
+        pick(plain),
+        range(DRAWN).map(() => pick(READS)),
+      ),
+    tryTest: () => (testsCost < TESTS_SHARE * tryout.cost ? tryTest() : Promise.resolve()),
+  };
 }
 
-async function sowTests(
-  sower: Sower,
+function inTurns(...rankings: string[][]): string[] {
+  return unique(zip(...rankings).flat()).filter(Boolean);
+}
+
+interface Test {
+  file: string;
+  suite: Suite;
+}
+
+/** The patch's own, then those that call the changed functions. */
+async function testsFor(
+  { repo, side, priors }: Sower,
   calling: string[],
-  tryAll: (scripts: Script[]) => Promise<void>,
-): Promise<void> {
-  const { repo, side, lab, comparer, tryout, code } = sower;
+  byItsTopic: string[],
+): Promise<Test[]> {
   const suites = await listSuites(repo, side.tree);
-  const began = tryout.cost;
-  const hasTime = (share = 1): boolean =>
-    tryout.cost - began < share * TESTS_MS * (tryout.taken.size < code.blockCount ? 2 : 1);
-  const files = unique([...side.changes.map(({ path }) => path), ...calling]).flatMap((file) => {
+  const texts = await readObjects(
+    repo,
+    calling.map((file) => `${side.tree}:${file}`),
+  );
+  const worded = byWords(
+    priors.text,
+    new Map(calling.map((file, index) => [file, texts[index]?.toString() ?? ''])),
+  );
+  const files = unique([
+    ...side.changes.map(({ path }) => path),
+    ...worded.slice(0, 1),
+    ...inTurns(worded, byItsTopic.slice(0, 2), calling),
+  ]);
+  return files.flatMap((file) => {
     const suite = suites.find(({ scripts }) => scripts.some((script) => script.file === file));
     return suite ? { file, suite } : [];
   });
-  for (const { file, suite } of files.slice(0, MOST_SCRIPTS)) {
-    if (!hasTime() || !(await sower.goesOn())) return;
-    comparer.forget();
-    const seeding = {
-      lab,
-      newsOf: (...trial: Parameters<Tryout['note']>) =>
-        tryout.pool.newsIn(tryout.note(...trial), trial[0], Infinity),
-      goesOn(cost: number): Promise<boolean> | false {
-        tryout.candidates++;
-        tryout.cost += cost + TAKING_MS;
-        return hasTime(1.5) && sower.goesOn();
-      },
-    };
-    await tryAll(await seedsIn(seeding, await withNeeded(repo, side.tree, suite, file), file));
-  }
+}
+
+async function runTest(sower: Sower, { file, suite }: Test): Promise<Script[]> {
+  const { repo, side, lab, comparer, tryout } = sower;
+  const until = tryout.cost + SCRIPT_MS;
+  const seeding: TestSeeding = {
+    lab,
+    newsOf: (script, executions) => tryout.pool.newsIn(tryout.note(script, executions), script, Infinity),
+    goesOn(cost) {
+      tryout.candidates++;
+      tryout.cost += cost + TAKING_MS;
+      return tryout.cost < until && sower.goesOn();
+    },
+  };
+  comparer.forget();
+  return seedsIn(seeding, await withNeeded(repo, side.tree, suite, file), file);
 }
