@@ -57,8 +57,9 @@ export async function describeTables(client: Client, named: string[]): Promise<T
       const step = Math.max(1, (short.length - 1) / (MOST_VALUES - 1));
       column.values = short.filter((_, at) => at % step < 1).map((value) => literalOf(value, column));
       const taken = bounds.flatMap((bound) => /(?:IN|FROM) \((-?\d+|'[^']*')/.exec(bound ?? '')?.[1] ?? []);
-      if (column.name === key && all.length === 0 && taken.length > 0)
+      if (column.name === key && all.length === 0 && taken.length > 0) {
         Object.assign(column, { values: taken, isKey: true });
+      }
       column.isDistinct = unique(all).length === all.length;
     }
   }

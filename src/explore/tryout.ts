@@ -89,8 +89,9 @@ export function tryoutOn(
     const isLoss = news.some(({ kind }) => kind === 'loss');
     const next: Omit<Waiting, 'parent'>[] = [];
     // The other items of a select list dilute the one that runs the patch.
-    if (!parent && news.some(({ kind }) => kind !== 'near' && kind !== 'beside'))
+    if (!parent && news.some(({ kind }) => kind !== 'near' && kind !== 'beside')) {
       next.push(...itemsOf(script).map((each) => ({ script: each })));
+    }
     // A count hides a wrong value.
     const [, allRows] = attempt(() => withAllRows(script));
     if (

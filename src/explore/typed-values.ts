@@ -68,8 +68,9 @@ export function valueOfType(type: string, isOther = false): string | undefined {
 /** More values like those that a column has. */
 export function valueLike({ type, values, isDistinct, isKey, category }: Column, isOwn: boolean): string {
   const made = valueOfType(type);
-  if (made && !isKey && (!isOwn || values.length === 0 || (isDistinct && 'NSD'.includes(category))))
+  if (made && !isKey && (!isOwn || values.length === 0 || (isDistinct && 'NSD'.includes(category)))) {
     return made;
+  }
   const largest = Math.max(...values.map(Number));
   if (!isKey && category === 'N' && Number.isInteger(largest) && largest > 4 && largest < 1e4) {
     return `g % ${largest + 1}`;

@@ -32,8 +32,11 @@ async function submit(request = {}) {
   async function conduct({ found = FOUND, finds = [], stopsAt = Infinity } = {}) {
     await using journal = await openJournal(home, run.id, () => undefined);
     await using opened = await openRepository(repo);
+    const controller = new AbortController();
+    const { signal } = controller;
     function ask(what, { sides }) {
-      if (asked.length === stopsAt) throw new Error('interrupted');
+      if (asked.length === stopsAt) controller.abort(new Error('interrupted'));
+      signal.throwIfAborted();
       expect(sides).toEqual(run.plan.sides);
       asked.push(what);
     }
@@ -63,7 +66,6 @@ async function submit(request = {}) {
       ask(`explore for ${seconds} s`, own.run.plan);
       await own.save(makeProgress({ seconds: seconds / 2 }));
     }
-    const { signal } = new AbortController();
     await conductPhases(journal, { home, repo: opened, signal, emit() {}, search, explore, measure });
   }
   return { repo, asked, conduct, stored: () => readRun(home, run.id) };

@@ -6,7 +6,7 @@ import { sum } from '../../model/collections';
 function stemsIn(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const [word] of text.matchAll(/[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])/g)) {
-    const stem = word.slice(0, 6).toLowerCase();
+    const stem = word.slice(0, 5).toLowerCase();
     counts.set(stem, (counts.get(stem) ?? 0) + 1);
   }
   return counts;

@@ -162,10 +162,11 @@ export const COUNTS: Variations = {
         parent?.type === 'SortBy' || field === 'groupClause' || field === 'typmods';
       const spot = someSpot(context, (place) => integerIn(place) !== undefined && !isPosition(place));
       // A place or a bound may have to keep up with a size.
-      if (context.chance(0.3))
+      if (context.chance(0.3)) {
         return editing(context.script, [spot], (place) =>
           place.put(expression(`:${context.pick(sizesOf(context.script))[0]}`)),
         );
+      }
       const value = Math.max(1, integerIn(spot.place) ?? 1) * context.pick([10, 10, 100, 1000, 0.1, 0]);
       const [script, name] = withNewSize(context.script, 'n', Math.min(value, LARGEST_SIZE));
       return editing(script, [spot], (place) => place.put(expression(`:${name}`)));
