@@ -15,6 +15,7 @@ const LAYERS = [
   'measure',
   'search',
   'explore',
+  'query-plans',
   'run',
   'worker',
 ];

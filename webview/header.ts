@@ -46,7 +46,7 @@ export function headline({ result, send }: View, comparison: Comparison): HTMLEl
   );
 }
 
-export function findings({ result, send }: View, { findings: list, caseId, side }: Comparison): Child {
+export function findings({ result, send }: View, { findings: list, caseId, side, plans }: Comparison): Child {
   const action = ({ code, next }: Finding): Child => {
     if (!next) return undefined;
     if (!send) return h('p', { class: 'muted' }, 'Next: ', h('code', {}, describeNext(next, result.id)));
@@ -62,7 +62,7 @@ export function findings({ result, send }: View, { findings: list, caseId, side 
       'li',
       {},
       h('p', {}, h('code', {}, finding.code), ' ', finding.message),
-      finding.diff && diffOf(finding.diff),
+      !plans && finding.diff && diffOf(finding.diff),
       action(finding),
     ),
   );

@@ -7,8 +7,10 @@ import { FLATTERY, needsLatencyCurve, SIMULATION_CAVEAT } from '../src/report/di
 import { noteLines, setupLines, sideLines, subjectOf } from '../src/report/setup';
 import { summaryLines } from '../src/report/summary';
 import { bisectionParts } from './bisection';
+import { plansOfCase } from './both-plans';
 import { resetCharts } from './chart';
 import { section, type Child, type View } from './dom';
+import { exploring, found } from './explored';
 import { failures, findings, headline, toolbar } from './header';
 import { hunks } from './hunks';
 import { breakdown, io, samples } from './measurements';
@@ -17,9 +19,9 @@ import { outcome } from './outcome';
 import { overview } from './overview';
 import './page.css';
 import { profiles } from './profiles';
+import { changedPlans } from './query-plans';
 import { latencyCurve, steps } from './trends';
 import { variables } from './variables';
-import { found, exploring } from './explored';
 
 /** What VS Code keeps for us across a window reload. */
 interface State {
@@ -81,11 +83,13 @@ function comparisonParts(view: View, chosen: Comparison): Child[] {
   return [
     headline(view, chosen),
     found(view, chosen),
+    plansOfCase(chosen),
     findings(view, chosen),
     failures(view),
     toolbar(view, chosen),
     variables(view, chosen),
     overview(view, chosen),
+    changedPlans(view),
     metrics(chosen),
     narrowing(chosen),
     instructions(chosen),
@@ -107,12 +111,15 @@ function waitingParts(view: View): Child[] {
   const text =
     result.status === 'running'
       ? 'The result appears here after the first pair of samples.'
-      : 'No pair of samples was completed.';
+      : cases.length === 0 && result.status === 'complete'
+        ? 'Nothing was found that deserves samples.'
+        : 'No pair of samples was completed.';
   return [
     exploring(view) ?? h('section', { class: 'headline' }, h('p', {}, text)),
     failures(view),
     toolbar(view, undefined),
     overview(view, undefined),
+    changedPlans(view),
     samples(view, caseId, side.name),
     hunks(view, { ...reachOf(result, caseId, side), caseId, side: side.name }),
   ];

@@ -11,6 +11,7 @@ import { compare } from './comparison';
 import { exercisedBy } from './exercised';
 import { gainIn, gainOf } from './leading';
 import { failuresOf, outcomeOf, worstOf } from './outcome';
+import { plansOfCase, queryPlansIn } from './query-plans';
 import { stepOf } from './steps';
 import { exploredIn, findFor } from './explored';
 
@@ -40,6 +41,7 @@ export function analyse(run: Run, metric?: JudgedName): Result {
     })),
     exercised: judged.flatMap(({ exercised }) => exercised ?? []),
     explored: exploredIn(run, comparisons),
+    plans: queryPlansIn(run),
     comparisons,
     geometricMeans: judged.flatMap((each) => meanOf(each.comparisons)),
     failures,
@@ -76,6 +78,7 @@ export function comparisonsOf(
       return all.map((each) => ({
         ...each,
         step: stepOf(run, each, all, own),
+        plans: plansOfCase(run, each),
         ...(find?.side === each.side && pick(find, ['reproducer', 'growth', 'cause'])),
       }));
     })

@@ -99,7 +99,7 @@ export function compare(
     results,
     timing: unqualified.elapsed?.verdict ?? 'inconclusive',
     isCpuBound,
-    plans: [BASE, side.name].map((name) => lastFact(run, 'server', { caseId, side: name })?.plans),
+    planTexts: [BASE, side.name].map((name) => lastFact(run, 'server', { caseId, side: name })?.plans),
     isInMemory: disk?.disk.isInMemory,
     estimate: gainIn(metrics.elapsed).estimate ?? 1,
     baseMs: comparison.base.elapsedMs ?? 0,

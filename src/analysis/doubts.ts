@@ -2,7 +2,7 @@
 import { sortBy } from 'es-toolkit';
 import { unique } from '../model/collections';
 import { factsOf, isCaseDone, lastFact } from '../model/facts';
-import { abridge, formatPercent, formatRatio, plural } from '../model/format';
+import { abridge, formatPercent, formatRatio, plural, queriesText } from '../model/format';
 import type { Side } from '../model/plan';
 import type { Comparison, Exercised } from '../model/result';
 import type { Run } from '../model/run';
@@ -12,6 +12,7 @@ import { gainOf, leadingVerdict } from './leading';
 import { lockChangeOf } from './locking';
 import { functionGroupsOf, MUST_SHOW, smallestShown } from './share';
 import { findsOf, progressOf } from './explored';
+import { planComparisonsOf, ratioOf, worstChangeIn } from './query-plans';
 
 /** All of one side. */
 export interface SideEvidence {
@@ -56,6 +57,18 @@ const GRAVE: Check[] = [
     progressOf(run).some((each) => each.side === side.name && each.crashes > 0) &&
     "it crashed on the explorer's build, though not on the ordinary one",
 
+  ({ run, side }) => {
+    const { suspects = 0, changes = [] } =
+      planComparisonsOf(run).find((each) => each.side === side.name) ?? {};
+    const worst = worstChangeIn(changes);
+    if (suspects > 0)
+      return `it alone failed or gave other rows on ${queriesText(suspects)}, which no script has repeated`;
+    return (
+      worst &&
+      `${worst.name} took ${formatRatio(ratioOf(worst))} as long with its new plan, which no sample has confirmed`
+    );
+  },
+
   (evidence) => !!lockChangeOf(evidence.side)?.stronger && lockDoubt(evidence),
 
   ({ comparisons }) => {
@@ -68,6 +81,13 @@ const GRAVE: Check[] = [
 ];
 
 const OTHERS: Check[] = [
+  ({ run, side }) => {
+    const { changed = 0, queries = 0 } = planComparisonsOf(run).find((each) => each.side === side.name) ?? {};
+    const found =
+      changed === 0 ? `none of ${queriesText(queries)} has another` : 'no loss was found among them';
+    return !!run.plan.queryPlans?.isAlone && `only plans were compared, and ${found}`;
+  },
+
   ({ comparisons }) =>
     comparisons.length > 0 &&
     comparisons.every(({ reach }) => reach === 'not-reached') &&

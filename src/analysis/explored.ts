@@ -5,6 +5,7 @@ import type { Explored, Find, Progress } from '../model/exploration';
 import { factsOf } from '../model/facts';
 import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
+import { planComparisonsOf } from './query-plans';
 
 const KINDS: Find['kind'][] = ['fault', 'rows', 'loss', 'gain', 'reach'];
 const MOST_LOSSES = 3;
@@ -16,8 +17,9 @@ export function progressOf(run: Pick<Run, 'facts'>): Progress[] {
   );
 }
 
+/** With those in which plans were compared. */
 export function secondsExplored(run: Pick<Run, 'facts'>): number {
-  return sum(progressOf(run).map(({ seconds }) => seconds));
+  return sum([...planComparisonsOf(run), ...progressOf(run)].map(({ seconds }) => seconds));
 }
 
 /** Those that are measured, the gravest first. Of the finds that one changed function leads to, the largest stands for all. */

@@ -21,6 +21,8 @@ export interface Climb {
   seeds: MoreSeeds;
   /** It does not end just because it has found a loss, or finds nothing new. */
   isHunt: boolean;
+  /** The ratio of a loss that has been shown before it began, or 0. */
+  largestFound: number;
   /** False once no more should be varied. */
   goesOn(): Promise<boolean>;
   keep(found: Found): Promise<void>;
@@ -64,12 +66,12 @@ export function leadsIn(pool: Pool): Lead[] {
 }
 
 export async function climb(search: Climb): Promise<void> {
-  const { tryout, draw, handler, isHunt } = search;
+  const { tryout, draw, handler, isHunt, largestFound } = search;
   const { pool } = tryout;
-  let [largestShown, shownAt, newsAt, varied] = [0, Infinity, 0, 0];
+  let [largestShown, shownAt, newsAt, varied] = [largestFound, largestFound ? 0 : Infinity, 0, 0];
   const examined = new Map<string, number>();
   /** By the counts. A smaller lead is most likely the same loss again. */
-  let largestRefined = 0;
+  let largestRefined = largestFound * 4;
   const isOpen = ({ refinedAt = -Infinity, value }: Held): boolean => value > refinedAt + 1;
 
   async function handOver(lead: Held, kind: 'loss' | 'gain'): Promise<void> {

@@ -213,6 +213,6 @@ export function costOf(executions: Execution[]): number {
   return sum(executions.map(({ passes, statements }) => passes / PASSES_PER_MS + statements * STATEMENT_MS));
 }
 
-function lostIn({ ending }: Lost, passes: number): Reading {
+export function lostIn({ ending }: Lost, passes: number): Reading {
   return { ...noWork(), passes, rows: '', statements: 0, memory: 0, size: 0, index_size: 0, ending };
 }

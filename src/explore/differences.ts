@@ -53,6 +53,7 @@ const isInexact = named(
 
 /** Whether every correct server gives the same rows. */
 export function isDefined(script: Script): boolean {
+  if (script.timed.every(({ sql }) => sql === script.definedSql)) return true;
   // A load that reads no table goes through its series in order, so it may gather that into a value.
   const isGenerated = (step: Step): boolean => {
     const { verb, type, relations } = meaningOfStep(step);

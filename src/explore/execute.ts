@@ -29,6 +29,8 @@ export interface Session {
   /** Gets what \gset makes. */
   variables: Variables;
   execute(steps: Step[], budget: number): Promise<Execution>;
+  /** For a statement that gives text, such as EXPLAIN. */
+  read(sql: string, budget: number): Promise<Execution & { lines: string[] }>;
 }
 
 /** Out of memory, disk or locks; too large or too deep. */
@@ -104,28 +106,34 @@ export async function sessionOn(
       );
     }
   }
+  async function counted(budget: number, work: () => Promise<unknown>): Promise<Execution> {
+    [digests, statements] = [[], 0];
+    counter.allow(budget);
+    const ending = await work().then(
+      () => undefined,
+      (error: unknown) => (error instanceof Ended ? error.ending : Promise.reject(error as Error)),
+    );
+    const wasStopped = counter.isOver() || OF_LIMITS.test(ending?.code ?? '');
+    const taken = await counter.take(connection);
+    const isOver = wasStopped || taken.passes > budget;
+    return {
+      ...taken,
+      // How far it got before it was stopped is a matter of chance.
+      passes: isOver ? Math.max(budget, 0) : taken.passes,
+      rows: digests.join(),
+      statements,
+      ending: isOver ? { kind: 'over' } : ending,
+    };
+  }
   await counter.take(connection);
   return {
     connection,
     variables,
-    async execute(steps, budget) {
-      [digests, statements] = [[], 0];
-      counter.allow(budget);
-      const ending = await sendAll(steps).then(
-        () => undefined,
-        (error: unknown) => (error instanceof Ended ? error.ending : Promise.reject(error as Error)),
-      );
-      const wasStopped = counter.isOver() || OF_LIMITS.test(ending?.code ?? '');
-      const work = await counter.take(connection);
-      const isOver = wasStopped || work.passes > budget;
-      return {
-        ...work,
-        // How far it got before it was stopped is a matter of chance.
-        passes: isOver ? Math.max(budget, 0) : work.passes,
-        rows: digests.join(),
-        statements,
-        ending: isOver ? { kind: 'over' } : ending,
-      };
+    execute: (steps, budget) => counted(budget, () => sendAll(steps)),
+    async read(sql, budget) {
+      let rows: (string | null)[][] = [];
+      const execution = await counted(budget, async () => ({ rows } = await ask(filled(sql, variables))));
+      return { ...execution, lines: rows.map(([line]) => line ?? '') };
     },
   };
 }

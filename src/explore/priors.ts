@@ -3,6 +3,7 @@ import { memoize } from 'es-toolkit';
 import { readObjects, type Repository } from '../git/repository';
 import { unique } from '../model/collections';
 import type { Change } from '../model/plan';
+import { PLANNER_CODE } from '../model/query-plans';
 import type { Connection } from '../postgres/connection';
 import { type SqlFunction, listFunctions } from './sql-functions';
 
@@ -28,7 +29,6 @@ export interface Priors {
 }
 
 const NEAR_LINES = 25;
-const PLANNER = /\/(optimizer|statistics|partitioning)\/|selfuncs|typanalyze|\/(analyze|plancache)\.c$|cost/;
 
 const SETTINGS = `SELECT name, category ~ 'Method|Memory' AS "isUsual", array_remove(CASE vartype
     WHEN 'bool' THEN ARRAY['on', 'off']
@@ -77,6 +77,6 @@ export async function readPriors(
         weight: nearNames.has(bare) ? 60 : fileNames.has(bare) ? 10 : isUsual ? 1 : 0.15,
       };
     }),
-    isAboutPlans: changes.some(({ path }) => PLANNER.test(path)),
+    isAboutPlans: changes.some(({ path }) => PLANNER_CODE.test(path)),
   };
 }

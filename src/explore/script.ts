@@ -32,6 +32,8 @@ export interface Script {
   /** Other values that its author thought worth trying. */
   shapes?: Record<string, string[]>;
   given?: Given;
+  /** While this is all that it times, every correct server is known to give the same rows. */
+  definedSql?: string;
   setup: Step[];
   /** These and the timed ones run in a new session. */
   before: Step[];

@@ -17,6 +17,7 @@ import { attempt } from './attempt';
 import { specOn } from './case-sampler';
 import type { Measurer } from './compare';
 import { countInstructions } from './count-instructions';
+import { explainCase } from './explain';
 import { perfStacks } from './instruments/perf';
 import { findReach } from './reach';
 import { setCacheState, underDelay, withReadyServer } from './ready-server';
@@ -29,6 +30,8 @@ const MOST_EXECUTIONS = 20;
 const QUICK_TO_COUNT_MS = 50;
 /** A longer step is not run once more for its share, unless the verdict turns on that. */
 const QUICK_TO_LOOK_AT_MS = 2000;
+/** Nor is a longer one for the actual rows of its plan. */
+const QUICK_TO_EXPLAIN_MS = 30_000;
 
 interface CaseAtHand {
   prepared: PreparedCase;
@@ -146,6 +149,23 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     else await orNote(`The instructions of ${workload.name} were not counted`, count);
   }
 
+  async function explain(): Promise<void> {
+    const differing = comparisonsOf(run, [benchCase]).filter(({ findings }) =>
+      findings.some(({ code }) => code === 'plans-differ'),
+    );
+    for (const side of differing.length > 0 ? [BASE, ...differing.map((each) => each.side)] : []) {
+      if (lastFact(run, 'explained', { caseId, side })) continue;
+      say('reach', `Explaining ${workload.name} on ${side}`);
+      const executes = (latestSample(run, caseId, side)?.elapsedMs ?? 0) < QUICK_TO_EXPLAIN_MS;
+      await journal.save({
+        type: 'explained',
+        caseId,
+        side,
+        plans: await explainCase(rig, specOf(side), executes),
+      });
+    }
+  }
+
   /** One more execution under perf, on the build and conditions that were timed. */
   async function profile(side: string): Promise<void> {
     say('profile', `Profiling ${side} on ${workload.name}`);
@@ -173,6 +193,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     },
     async afterAll(sides, fail) {
       await orNote(`The changed functions' share of ${workload.name} is not known`, share);
+      await orNote(`The plans of ${workload.name} have no figures`, explain);
       await instructions(sides);
       for (const side of conditions.profile ? sides : []) {
         if (lastFact(run, 'profile', { caseId, side })) continue;

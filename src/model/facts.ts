@@ -1,3 +1,4 @@
+import { omit } from 'es-toolkit';
 import type { Case, Plan, WorkloadFile } from './plan';
 import type { Fact, FactOf, Run } from './run';
 import type { Sample, Sampling } from './sample';
@@ -73,4 +74,17 @@ export function isCaseDone(run: Pick<Run, 'facts'>, caseId: string): boolean {
 
 export function unfinishedCases(run: Run): Case[] {
   return run.plan.cases.filter(({ id }) => !isCaseDone(run, id));
+}
+
+/** Whether it is yet to compare plans or to explore, and so to choose its cases. */
+export function isStillLooking({ explores, queryPlans }: Pick<Plan, 'explores' | 'queryPlans'>): boolean {
+  return !!explores || (!!queryPlans && !queryPlans.isDone);
+}
+
+/** With the conditions for doing it all again. A comparison of our queries has left a limit that is for its samples. */
+export function forRepeating(plan: Plan): Plan {
+  const { isAlone, isOfWorkloads, isDone } = plan.queryPlans ?? {};
+  return isAlone && isDone && !isOfWorkloads
+    ? { ...plan, conditions: omit(plan.conditions, ['timeLimitSeconds']) }
+    : plan;
 }

@@ -56,6 +56,10 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+export function queriesText(count: number): string {
+  return `${count} ${count === 1 ? 'query' : 'queries'}`;
+}
+
 export function formatList(items: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(items);
 }

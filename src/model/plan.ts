@@ -146,6 +146,10 @@ export const planSchema = z.object({
   search: z.object({ focus: z.string().optional(), isPicked: z.boolean().optional() }).optional(),
   /** Until the explorer has added what it found to `workloads`. */
   explores: z.enum(['review', 'hunt']).optional(),
+  /** Whether the sides' query plans are compared: on our queries, or `isOfWorkloads`. `isAlone`: nothing else is asked. */
+  queryPlans: z
+    .object({ isAlone: z.boolean(), isOfWorkloads: z.boolean(), isDone: z.boolean().optional() })
+    .optional(),
   hunt: huntSchema.optional(),
   /** Whether the sides that are numbered from 0001 are the commits of a series. Without it, their names tell. */
   isSeries: z.boolean().optional(),

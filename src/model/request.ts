@@ -29,6 +29,8 @@ export interface Request {
   /** Choose workloads for this changed function alone. */
   focus?: string;
   hunt?: boolean;
+  /** Compare query plans, and measure only what that finds. */
+  plans?: boolean;
   conditions: Options;
   workRoot?: string;
   shard?: { index: number; count: number };

@@ -4,6 +4,7 @@ import type { JudgedName, Metrics, Unit } from './metrics';
 import type { Options } from './options';
 import type { Doubt, Failure, Outcome } from './outcome';
 import type { Case } from './plan';
+import type { PlanLine, QueryPlans } from './query-plans';
 import type { DiskFacts, InstructionCount, Run } from './run';
 import type { Sample, Sampling } from './sample';
 
@@ -144,6 +145,8 @@ export interface Comparison extends Omit<Case, 'id'> {
   instructionsCountedBy?: InstructionCount['countedBy'];
   instructionShifts?: InstructionShift[];
   findings: Finding[];
+  /** If they differ. */
+  plans?: { base: PlanLine[]; patch: PlanLine[] };
   /** These three for a case that the explorer found. */
   reproducer?: string;
   growth?: Growth;
@@ -183,6 +186,7 @@ interface Derived extends Run {
   sides: { name: string; tree: string; commit?: string; subject: string; outcome?: Outcome }[];
   exercised: Exercised[];
   explored?: Explored;
+  plans?: QueryPlans;
   /** Worst first. */
   comparisons: Comparison[];
   /** By side, over the comparisons that are valid and not known to have missed its code. */

@@ -3,6 +3,7 @@ import { stepSchema } from './bisection';
 import { findSchema, progressSchema } from './exploration';
 import { failureSchema } from './outcome';
 import { planSchema } from './plan';
+import { planComparisonSchema, planLinesSchema } from './query-plans';
 import { sampleSchema, samplingSchema, type Sample } from './sample';
 
 export const FORMAT_VERSION = 1;
@@ -145,6 +146,9 @@ export const factSchema = z.discriminatedUnion('type', [
     /** The sides that the time limit stopped. */
     outOfTime: z.array(z.string()).optional(),
   }),
+  /** For a case whose sides have different plans. */
+  z.object({ type: z.literal('explained'), ...onSide, plans: planLinesSchema }),
+  z.object({ type: z.literal('plans'), ...planComparisonSchema.shape }),
   z.object({ type: z.literal('explored'), ...progressSchema.shape }),
   z.object({ type: z.literal('unexplored'), reason: z.string() }),
   z.object({ type: z.literal('found'), ...findSchema.shape }),

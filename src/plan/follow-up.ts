@@ -1,5 +1,6 @@
 import { omit, pick } from 'es-toolkit';
 import { NO_PROFILE } from '../model/disk-profile';
+import { forRepeating } from '../model/facts';
 import { overrideOptions } from '../model/options';
 import { sourceOf, type Plan, type WorkloadSource } from '../model/plan';
 import { recipeOf } from '../model/recipe';
@@ -14,9 +15,11 @@ export const LATENCY_CURVE: NextRun = {
 
 /** As they were measured, or what is still to choose them. A recipe has them too, but not their paths. */
 function workloadsOf(
-  { workloads, search, explores }: Plan,
+  { workloads, search, explores, queryPlans }: Plan,
   give: (workload: WorkloadSource) => string | WorkloadSource = sourceOf,
 ): Partial<Request> {
+  if (queryPlans?.isAlone)
+    return { plans: true, workloads: queryPlans.isOfWorkloads ? workloads.map(give) : [] };
   return {
     ...search,
     hunt: explores === 'hunt',
@@ -27,7 +30,7 @@ function workloadsOf(
 /** The same trees, workloads and conditions once more. */
 export function repeatRequest(plan: Plan, repo: string): Request {
   const same = { repo, ...workloadsOf(plan), ...pick(plan, ['workRoot', 'shard']) };
-  if (!plan.commits) return { ...same, recipe: recipeOf(plan), conditions: {} };
+  if (!plan.commits) return { ...same, recipe: recipeOf(forRepeating(plan)), conditions: {} };
   const [base, rev] = plan.sides.map(({ commit }) => commit);
   return { ...same, bisect: true, base, rev, conditions: plan.conditions };
 }
@@ -38,7 +41,7 @@ export function mendedRequest(plan: Plan, repo: string): Request {
     repo,
     ...plan.sources,
     ...workloadsOf(plan, (each) => each.path ?? sourceOf(each)),
-    ...pick(plan, ['conditions', 'workRoot', 'shard']),
+    ...pick(forRepeating(plan), ['conditions', 'workRoot', 'shard']),
   };
 }
 

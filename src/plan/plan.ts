@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { isString, pick } from 'es-toolkit';
+import { codeChanges } from '../c-source/hunks';
 import type { Blobs } from '../git/changes';
 import { openRepository } from '../git/repository';
 import { readTreeFacts } from '../git/tree-facts';
@@ -8,6 +9,7 @@ import { control } from '../model/controls';
 import { describeIssues, InputError } from '../model/errors';
 import { overrideOptions, type Options } from '../model/options';
 import { optionsSchema, type Plan } from '../model/plan';
+import { PLANNER_CODE } from '../model/query-plans';
 import type { Request } from '../model/request';
 import { checkSettable } from '../model/settings';
 import { loadCatalogue, referenceTo } from '../workload/catalogue';
@@ -34,6 +36,9 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
       'A hunt chooses its cases as it goes, so it has no shards. Leave one of the two out.',
     );
   }
+  if (request.plans && shard) {
+    throw new InputError('A comparison of plans chooses its cases as it goes, so it has no shards.');
+  }
   if (request.example) return planExample(request, signal);
   const conditions = checkOptions(overrideOptions(recipe?.conditions ?? {}, request.conditions));
   const workRoot = await checkWorkRoot(request.workRoot);
@@ -48,9 +53,14 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   const words = [...named.filter(isString), ...changedFunctions(sides), ...(focus ? [focus] : []), 'shell'];
   const catalogue = await loadCatalogue(repo.root, words);
   const reaching = hintedWorkloads(catalogue, sides, focus);
-  const workloads = named.length > 0 ? await chooseWorkloads(catalogue, named) : reaching;
+  const workloads =
+    named.length > 0 ? await chooseWorkloads(catalogue, named) : request.plans ? [] : reaching;
   const needsSearch =
-    isPicked || (named.length === 0 && conditions.reach !== false && !hintsSuffice(reaching, sides, focus));
+    isPicked ||
+    (named.length === 0 &&
+      !request.plans &&
+      conditions.reach !== false &&
+      !hintsSuffice(reaching, sides, focus));
   if (named.length === 0 || isPicked) {
     notes.push(...catalogue.problems.map(({ message }) => `A workload was passed over. ${message}`));
   }
@@ -66,15 +76,21 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
     await addFeatures(conditions, resolved, treeFacts, extrasFor(workloads).hasPrograms);
   }
 
+  const explores = request.hunt
+    ? 'hunt'
+    : needsSearch && conditions.explore !== false && !shard
+      ? 'review'
+      : undefined;
+  const isOfPlanner = sides.flatMap(codeChanges).some((change) => PLANNER_CODE.test(change.path));
   const outline: Outline = {
     ...{ repo: repo.root, sides, common, commits, shard, conditions, workRoot, notes },
     sources: sourcesOf(request),
     reachingWorkloads: reaching.map(referenceTo),
     search: needsSearch ? { focus, isPicked } : undefined,
-    explores: request.hunt
-      ? 'hunt'
-      : needsSearch && conditions.explore !== false && !shard
-        ? 'review'
+    explores,
+    queryPlans:
+      request.plans || (explores && isOfPlanner)
+        ? { isAlone: !!request.plans, isOfWorkloads: !!request.plans && named.length > 0 }
         : undefined,
     isSeries: recipe ? undefined : !!request.eachCommit,
   };

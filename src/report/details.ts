@@ -9,6 +9,7 @@ import { scriptBlocks } from './explored';
 import { amountsText, BREAKDOWN_PARTS, judgedMetrics, metricTitle } from './metrics';
 import { outcomeLines } from './outcome';
 import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
+import { planBlocks } from './query-plans';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
 import {
@@ -35,6 +36,7 @@ export function detailsReport(result: Result): string {
       ...labelled(sideLines(result.plan)),
     ],
     labelled(summaryLines(result)),
+    ...planBlocks(result),
     ...result.failures.map(({ message }) => wrap(`FAILED: ${message}`)),
     ...result.comparisons.map((comparison) => comparisonBlock(result, comparison)),
     ...latencyCurves(result).map((curve) => curveBlock(result, curve)),

@@ -5,6 +5,7 @@ import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
 import { amountsText, instructionRows, metricRows, profileRows, verdictRows } from './metrics';
 import { faultOf, outcomeReasons, outcomeTitle } from './outcome';
 import { verbatim } from './plain-text';
+import { planBlocks } from './query-plans';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
 import {
@@ -37,6 +38,7 @@ export function markdownReport(result: Result): string {
       indented(each.reproducer?.trimEnd().split('\n') ?? []),
     ]),
     bullets([...sideLines(plan), ...summaryLines(result)]),
+    ...planBlocks(result).map(indented),
     bullets(failureMessages(result).map((message) => ['Failed', message])),
     table(
       [

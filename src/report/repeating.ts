@@ -1,6 +1,6 @@
 /** What a reader of the reply needs in order to run it again. */
 import { omitBy } from 'es-toolkit';
-import { commitsOf } from '../model/facts';
+import { commitsOf, forRepeating } from '../model/facts';
 import { formatSettings, formatTypedCommand } from '../model/format';
 import { flagsOf, OPTION_LIST } from '../model/options';
 import type { Plan } from '../model/plan';
@@ -33,7 +33,7 @@ function sideWords(plan: Plan): string[] {
   const main = others.find(({ name }) => name === (commits.at(-1) ?? 'patch'));
   const extras = others.filter((side) => side !== main && !commits.includes(side.name));
   return [
-    'run',
+    plan.queryPlans?.isAlone ? 'plans' : 'run',
     ...(main?.diff ? ['PATCH'] : []),
     ...['--base', (base.commit ?? base.tree).slice(0, 10)],
     ...(commits.length > 0 ? ['--each-commit'] : []),
@@ -50,10 +50,13 @@ function sideWords(plan: Plan): string[] {
 }
 
 export function repeatLines(plan: Plan): string[] {
-  const { workloads, conditions } = plan;
+  const { workloads, conditions } = forRepeating(plan);
   const words = [
     ...sideWords(plan),
-    ...workloads.flatMap(({ name }) => ['--workload', `${name}.sql`]),
+    ...(plan.queryPlans?.isAlone && !plan.queryPlans.isOfWorkloads ? [] : workloads).flatMap(({ name }) => [
+      '--workload',
+      `${name}.sql`,
+    ]),
     ...flagsOf(
       omitBy(conditions, (value, name) =>
         OPTION_LIST.some((option) => option.name === name && option.default === value),

@@ -11,6 +11,7 @@ import { borneOut, scriptBlocks } from './explored';
 import { amountsText, judgedMetrics, metricTitle } from './metrics';
 import { outcomeLines } from './outcome';
 import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } from './plain-text';
+import { planBlocks } from './query-plans';
 import { repeatLines, sqlBlocks } from './repeating';
 import { leadSentence } from './reply-lead';
 import { figureLines, partsOf, titleOf } from './reply-table';
@@ -64,6 +65,7 @@ export function replyReport(result: Result): string {
         ? wrap(`See also, below the SQL: ${late.map(({ code }) => code).join(', ')}`, '! ')
         : []),
     ],
+    ...planBlocks(result),
     ...scriptBlocks(result, 'gains'),
     ...sqlBlocks(unshown),
     repeatLines(unshown),
@@ -131,7 +133,12 @@ function explanationLines(result: Result): string[] {
 function findingBlocks(result: Result): { code: string; lines: string[] }[] {
   const { comparisons } = result;
   const all = comparisons.flatMap((comparison) =>
-    comparison.findings.map((finding) => ({ ...finding, comparison })),
+    comparison.findings
+      // Where another plan is what was looked for, both are shown anyway.
+      .filter(
+        ({ code }) => code !== 'plans-differ' || !(result.plans ?? findFor(result, comparison.workload)),
+      )
+      .map((finding) => ({ ...finding, comparison })),
   );
   return [...groupBy(all, ({ code }) => code)].map(([code, own]) => {
     const [{ message, diff = [], comparison }] = own as [(typeof own)[number]];

@@ -8,6 +8,7 @@ import type { Hunt } from '../model/plan';
 import type { Exercised, Result } from '../model/result';
 import { bisectionLines } from './bisection';
 import { exploredText } from './explored';
+import { plansText } from './query-plans';
 
 const MOST_PLACES = 8;
 
@@ -24,6 +25,17 @@ export function summaryLines(result: Result, forOthers = false): [string, string
       plan.sides.length > 2 ? `Exercised of ${each.side}` : 'Exercised',
       exercisedText(each),
     ]),
+    ...(result.plans
+      ? [
+          [
+            'Plans',
+            plansText(
+              result.plans,
+              plan.sides.some(({ changes }) => changes.length > 0),
+            ),
+          ] as [string, string],
+        ]
+      : []),
     ...exploredLines(result),
     ...(plan.hunt ? [['Screened', screenedText(plan.hunt)] as [string, string]] : []),
   ];

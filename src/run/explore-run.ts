@@ -1,7 +1,9 @@
 /** Explores each of a run's sides in turn, from where an earlier start of the job left off. */
 import { mapValues } from 'es-toolkit';
 import { progressOf, secondsExplored } from '../analysis/explored';
+import { planComparisonsOf } from '../analysis/query-plans';
 import { exploreSide } from '../explore/explore-side';
+import type { Found } from '../explore/hand-over';
 import { countableChanges } from '../measure/changed-lines';
 import { requireCoverage } from '../meson/coverage';
 import { RunError } from '../model/errors';
@@ -32,14 +34,18 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
   for (const [index, side] of sides.entries()) {
     const earlier = progressOf(run).find((each) => each.side === side.name);
     const finds = factsOf(run, 'found', { side: side.name });
+    const leads = planComparisonsOf(run).find((each) => each.side === side.name)?.leads ?? [];
     if (earlier?.isDone || isCalledOff) continue;
     emit({ type: 'progress', activity: 'explore', message: `Building ${side.name} to count its work` });
     await exploreSide({
       ...{ ...holdings, base, side, survey, catalogue },
       changes: countableChanges(side),
-      chosen: [...finds.map(({ workload: name, text }) => ({ name, text })), ...plan.workloads].map(
-        parseWorkload,
-      ),
+      chosen: [
+        ...finds.map(({ workload: name, text }) => ({ name, text })),
+        ...leads.map((text, place) => ({ name: `changed_plan_${place + 1}`, text })),
+        ...plan.workloads,
+      ].map(parseWorkload),
+      largestFound: Math.max(0, ...finds.flatMap(({ kind, ratio }) => (kind === 'loss' ? ratio : []))),
       variables: mapValues(plan.conditions.variables ?? {}, ([first = '']) => first),
       settings: mapValues(plan.conditions.settings ?? {}, ([first = '']) => first),
       // The same candidates again would show nothing new.
@@ -59,12 +65,15 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
           remainingSeconds: Math.max(0, seconds - secondsExplored(run)),
         });
       },
-      keep(found) {
-        const workload = `${found.workload}_${factsOf(run, 'found', { kind: found.kind }).length + 1}`;
-        return journal.save({ type: 'found', ...found, side: side.name, workload });
-      },
+      keep: (found) => keepFind(journal, side.name, found),
     });
   }
+}
+
+/** It gets a name of its own. */
+export function keepFind(journal: Journal, side: string, found: Found): Promise<void> {
+  const workload = `${found.workload}_${factsOf(journal.run, 'found', { kind: found.kind }).length + 1}`;
+  return journal.save({ type: 'found', ...found, side, workload });
 }
 
 function added<T extends Omit<Progress, 'side'>>(own: T, earlier?: Progress): T {

@@ -1,6 +1,6 @@
 /** A job is a stored run, from its request to its outcome. Only this file knows the order of its phases. */
 import { cannotResume } from '../model/errors';
-import { factsOf } from '../model/facts';
+import { factsOf, isStillLooking } from '../model/facts';
 import { countsInstructions } from '../model/options';
 import type { Plan } from '../model/plan';
 import type { Search } from '../model/suggestion';
@@ -8,12 +8,14 @@ import { estimateSampling, planLines, planSummary } from '../plan/estimate';
 import { requireRoomForLoads } from '../plan/loads';
 import type { Planned } from '../plan/plan';
 import { requireWorkloads } from '../plan/workloads';
+import { suitesOf } from '../query-plans/given';
 import { openJournal, type Journal } from '../store/journal';
 import { newRun, storeRun } from '../store/store';
 import { makeHome, packageVersion } from '../system/paths';
 import { describeMachine } from '../system/procfs';
 import { findInstructionCounters, requirePerf, requireTools } from '../system/tools';
 import { bisect } from './phases/bisect';
+import { comparePlans } from './phases/compare-plans';
 import { explore } from './phases/explore';
 import { measure } from './phases/measure';
 import type { Phase } from './phases/phase';
@@ -22,12 +24,14 @@ import { amended, conductAndRecord, type Conducted, type MorePairs, type Resumpt
 import type { Services } from './services';
 import { withTestbed, type Testbed } from './testbed';
 
-const PHASES: Phase[] = [search, explore, bisect, measure];
+const PHASES: Phase[] = [search, comparePlans, explore, bisect, measure];
 
 export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
   const { home, emit } = services;
   requireWorkloads(plan);
-  const summary = plan.search || plan.explores ? [] : [planSummary(plan, await estimateSampling(home, plan))];
+  if (plan.queryPlans?.isOfWorkloads) suitesOf(plan);
+  const summary =
+    plan.search || isStillLooking(plan) ? [] : [planSummary(plan, await estimateSampling(home, plan))];
   emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
   await requireToolsFor(plan);
   await requireRoomForLoads(plan, home, services.cacheCapBytes);

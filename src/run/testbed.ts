@@ -19,6 +19,7 @@ import { builderFor } from './builder';
 import { measureRun } from './measure-run';
 import type { Holdings, Services } from './services';
 import { suggestWorkloads } from './suggest';
+import { comparePlansOfRun } from './compare-plans-run';
 import { exploreRun } from './explore-run';
 
 export interface Testbed extends Pick<Holdings, 'home' | 'cacheCapBytes' | 'signal' | 'emit'> {
@@ -29,6 +30,8 @@ export interface Testbed extends Pick<Holdings, 'home' | 'cacheCapBytes' | 'sign
   search(plan: Plan): Promise<Search>;
   /** Saves how far it has got, and what it finds. The seconds are for all sides, and all starts of the job. */
   explore(journal: Journal, seconds: number): Promise<void>;
+  /** The same for a comparison of query plans. */
+  comparePlans(journal: Journal, seconds: number): Promise<void>;
   /** The journal may be the job's own, or one in memory for figures that only guide it. */
   measure(journal: Journal, emit?: Emit): Promise<void>;
 }
@@ -60,6 +63,7 @@ export async function withTestbed<T>(
     build: (plan) => buildSides(repo, builder, journalInMemory(newRun(plan)), emit),
     search: (plan) => suggestWorkloads(holdings, plan),
     explore: (journal, seconds) => exploreRun(holdings, journal, seconds),
+    comparePlans: (journal, seconds) => comparePlansOfRun(holdings, journal, seconds),
     measure: (journal, own = emit) => measureRun({ ...holdings, emit: own }, journal),
   };
   return await use(testbed, holdings);

@@ -29,8 +29,17 @@ export const NO_DATA = parseWorkload({ name: 'tests', text: '-- @kind cpu\n-- @m
 
 export interface Trials extends AsyncDisposable {
   rig: Rig;
-  /** Holds until the next is asked for. `build` is run in place of the side's own. */
-  specFor(workload: Workload, side: BuiltSide, how?: { build?: string; size?: string }): Promise<ServerSpec>;
+  /** Holds until the next is asked for, unless its data is `loadedBy` a side. */
+  specFor(workload: Workload, side: BuiltSide, how?: Trial): Promise<ServerSpec>;
+}
+
+interface Trial {
+  /** It is run in place of the side's own. */
+  build?: string;
+  size?: string;
+  benchCase?: Case;
+  /** The data then goes to the cache. */
+  loadedBy?: BuiltSide;
 }
 
 export async function openTrials(
@@ -55,13 +64,16 @@ export async function openTrials(
       timeoutSeconds,
       signal,
     },
-    async specFor(file, side, { build = side.build.folder, size } = {}) {
-      const benchCase = trialCase(file, side, size);
+    async specFor(
+      file,
+      side,
+      { build = side.build.folder, size, loadedBy, benchCase = trialCase(file, side, size) } = {},
+    ) {
       const workload = workloadFor(file, benchCase);
-      const scratch = file === NO_DATA ? undefined : path.join(workArea.folder, 'dataset');
+      const scratch = file === NO_DATA || loadedBy ? undefined : path.join(workArea.folder, 'dataset');
       const load = (): Promise<Dataset> =>
         withinTimeout(Math.max(timeoutSeconds, LEAST_LOAD_SECONDS), signal, (inner) =>
-          ensureDataset({ ...loader, signal: inner, scratch }, side, workload, benchCase),
+          ensureDataset({ ...loader, signal: inner, scratch }, loadedBy ?? side, workload, benchCase),
         );
       await dataDisk.holdOnly([], signal);
       const settings = {

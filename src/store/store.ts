@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Blobs } from '../git/changes';
 import { control } from '../model/controls';
 import { InputError, messageOf } from '../model/errors';
+import { isStillLooking } from '../model/facts';
 import type { Plan } from '../model/plan';
 import { FORMAT_VERSION, type Run } from '../model/run';
 import { exists, listFolder, remove, syncFolder, writeDurably } from '../system/files';
@@ -19,7 +20,8 @@ export function newRun(plan: Plan): Run {
   return { ...header, status: 'interrupted', facts: [], samples: [] };
 }
 
-export function notChosenYet({ id }: Run): InputError {
+export function notChosenYet({ id, status }: Run): InputError {
+  if (status === 'complete') return new InputError(`Run ${id} found nothing to measure, so it has no case.`);
   return new InputError(`Run ${id} has not chosen its workloads yet. Resume it first.`);
 }
 
@@ -107,7 +109,7 @@ const CALL_TO_CONFIRM = 'confirm';
 /** Asks a run that is exploring, in whichever process, to go on to its samples. */
 export async function callToConfirm(home: Home, id: string): Promise<void> {
   const { plan, status } = await readRun(home, id);
-  if (!plan.explores || status === 'complete') {
+  if (!isStillLooking(plan) || status === 'complete') {
     throw new InputError(`Run ${id} is not exploring, so there is nothing to stop.`);
   }
   await writeDurably(path.join(home.runs, id, CALL_TO_CONFIRM), '');

@@ -36,6 +36,7 @@ export function addMeasureCommands(program: Command): void {
       await submit({ ...request, hunt: options.hunt }, notes, options);
     });
 
+  addPlansCommand(program);
   addBisectCommand(program);
 
   program
@@ -75,6 +76,22 @@ export function addMeasureCommands(program: Command): void {
         await resumeJob(id, services, { more, repo, timeoutSeconds: options.timeout }),
         options,
       );
+    });
+}
+
+function addPlansCommand(program: Command): void {
+  const { command, readRequest } = commandWithRunOptions('plans', {
+    usualWorkloads: 'our own schema and queries',
+  });
+  program.addCommand(command.copyInheritedSettings(program));
+  command
+    .description('compare the query plans of a patch with those of its base, and measure the worst and best')
+    .argument('[PATCH...]', 'as for run')
+    .addOption(formatFlag)
+    .addOption(failOnFlag)
+    .action(async (patches, options) => {
+      const { request, notes } = await readRequest(patches, process.env);
+      await submit({ ...request, plans: true }, notes, options);
     });
 }
 

@@ -8,6 +8,7 @@ import { plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
 import { detailsIdOf, type Result } from '../model/result';
 import type { Run } from '../model/run';
+import { borneOut } from '../report/explored';
 import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
 import { FORMATS, type Format } from '../store/formats';
@@ -50,7 +51,7 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
     for (const { code, next } of uniqBy(steps, (each) => each.code)) {
       say(`Next, for ${code}: ${describeNext(next, run.id)}`);
     }
-    if (result.outcome === 'crashes' || result.explored?.confirmed) {
+    if (result.outcome === 'crashes' || borneOut(result).length > 0) {
       say(`Its script: patchbench show ${run.id} --format sql`);
     }
     say(`More: patchbench show ${detailsIdOf(result)} --format details`);

@@ -19,7 +19,10 @@ export function parser<T>(read: (text: string, earlier?: T) => T): (text: string
 
 /** A command with the flags that say what to measure, and the way to read them once it has been parsed. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- its type is made from its flags
-export function commandWithRunOptions(name: string, { hasOwnSides = false } = {}) {
+export function commandWithRunOptions(
+  name: string,
+  { hasOwnSides = false, usualWorkloads = 'the few that are found to run the patch' } = {},
+) {
   const workloads = parser((text, earlier: string[] = []) => [...earlier, ...splitList(text)]);
   const command = new Command(name)
     .optionsGroup('Sides and workloads:')
@@ -46,7 +49,7 @@ export function commandWithRunOptions(name: string, { hasOwnSides = false } = {}
     .option('--baseline', 'accepted, and always so')
     .option(
       '--workload <LIST>',
-      `names, or .sql files with or without markers${hasOwnSides ? '' : '; default: the few that are found to run the patch'}`,
+      `names, or .sql files with or without markers${hasOwnSides ? '' : `; default: ${usualWorkloads}`}`,
       workloads,
     )
     .option('--test <LIST>', 'the same as --workload', workloads)

@@ -13,23 +13,26 @@ import { newRun, storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
+import { makeComparison } from '../support/plans';
 import { makeFind, makeProgress } from '../support/runs';
 
 const makeFolder = temporaryFolders();
-const source = (value) => ({ 'src/backend/own.c': `int\nown(void)\n{\n\treturn ${value};\n}\n` });
+const source = (value, file = 'own.c') => ({
+  [`src/backend/${file}`]: `int\nown(void)\n{\n\treturn ${value};\n}\n`,
+});
 const TEXT = '-- @kind cpu\n-- @measure\nSELECT 1;\n';
 const suggestion = (workload, isChosen) => ({ workload, isChosen, source: 'catalogue', text: TEXT });
 const FOUND = { suggestions: [suggestion('best', true), suggestion('next', false)], faults: [], notes: [] };
 
-async function submit(request = {}) {
-  const [repo, home] = [initRepository(makeFolder(), source(1)), findHome(makeFolder())];
-  writeFiles(repo, source(2));
+async function submit(request = {}, file = undefined) {
+  const [repo, home] = [initRepository(makeFolder(), source(1, file)), findHome(makeFolder())];
+  writeFiles(repo, source(2, file));
   const run = newRun((await planRun({ repo, conditions: {}, ...request })).plan);
   await storeRun(home, run);
   const asked = [];
 
   /** Once more from what is stored. The patch loses only on what the explorer finds. */
-  async function conduct({ found = FOUND, finds = [], stopsAt = Infinity } = {}) {
+  async function conduct({ found = FOUND, finds = [], ofPlans = [], stopsAt = Infinity } = {}) {
     await using journal = await openJournal(home, run.id, () => undefined);
     await using opened = await openRepository(repo);
     const controller = new AbortController();
@@ -66,7 +69,12 @@ async function submit(request = {}) {
       ask(`explore for ${seconds} s`, own.run.plan);
       await own.save(makeProgress({ seconds: seconds / 2 }));
     }
-    await conductPhases(journal, { home, repo: opened, signal, emit() {}, search, explore, measure });
+    async function comparePlans(own, seconds) {
+      ask(`plans for ${seconds} s`, own.run.plan);
+      for (const fact of [makeComparison([]), ...ofPlans]) await own.save(fact);
+    }
+    const phases = { search, comparePlans, explore, measure };
+    await conductPhases(journal, { home, repo: opened, signal, emit() {}, ...phases });
   }
   return { repo, asked, conduct, stored: () => readRun(home, run.id) };
 }
@@ -147,4 +155,33 @@ test('a job that has chosen nothing is no all-clear, can be shown, and searches 
   for (const again of [repeatRequest, mendedRequest]) {
     expect((await planRun(again(result.plan, repo))).plan.search).toEqual({ focus: 'own' });
   }
+});
+
+const PLANNER = 'optimizer/own.c';
+const LOSS = makeFind('found_loss_1');
+test.each([
+  ['a review', {}, [LOSS], ['search', 'plans for 135 s', 'explore for 300 s', 'found_loss_1,best']],
+  [
+    'a review that meets other rows',
+    {},
+    [{ ...LOSS, kind: 'rows' }],
+    ['search', 'plans for 135 s', 'found_loss_1,best'],
+  ],
+  ['--no-explore', { conditions: { explore: false } }, [], ['search', 'best']],
+  ['plans alone', { plans: true }, [LOSS], ['plans for 150 s', 'found_loss_1']],
+  ['plans that are all the same', { plans: true }, [], ['plans for 150 s']],
+  [
+    "plans of the user's queries",
+    { plans: true, workloads: [...MINE, { name: 'other', text: TEXT }] },
+    [makeComparison([], { cases: ['c2'] })],
+    ['plans for Infinity s', 'other'],
+  ],
+])('for a patch to the planner, what %s does', async (_, request, ofPlans, steps) => {
+  const { asked, conduct, stored, repo } = await submit(request, PLANNER);
+  await conduct({ ofPlans });
+  await conduct();
+  expect(asked).toEqual(steps);
+  const again = (await planRun(repeatRequest((await stored()).plan, repo))).plan;
+  expect(again.queryPlans?.isAlone).toBe(request.plans);
+  if (request.plans) expect(again.conditions.timeLimitSeconds).toBeUndefined();
 });

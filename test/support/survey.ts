@@ -8,7 +8,7 @@ import { loadCatalogue } from '../../src/workload/catalogue';
 import { isPlain } from '../../src/workload/parse';
 import { CCACHE_DIR, POSTGRES, SHARED_HOME } from './places';
 
-async function onBase(work) {
+export async function onBase(work) {
   process.env.CCACHE_DIR = CCACHE_DIR;
   const [home, { signal }, emit] = [findHome(SHARED_HOME), new AbortController(), () => undefined];
   const { plan } = await planRun({ repo: POSTGRES, noise: true, conditions: {} });

@@ -12,7 +12,7 @@ export interface Evidence extends Omit<Comparison, 'findings'> {
   timing: Verdict;
   isCpuBound: boolean;
   /** The base's and the side's, where they were stored. */
-  plans: (string | undefined)[];
+  planTexts: (string | undefined)[];
   isInMemory?: boolean;
   estimate: number;
   baseMs: number;

@@ -92,11 +92,11 @@ export const sameJobChecks: Checks = {
     };
   },
 
-  'plans-differ'({ samples, side, plans }) {
+  'plans-differ'({ samples, side, planTexts }) {
     if (agreement(samples, 'planShape') !== 'different') return undefined;
     const before = samples.base[0]?.planShape;
     const after = samples.patch.find(({ planShape }) => planShape !== before)?.planShape;
-    const [stored, own] = plans;
+    const [stored, own] = planTexts;
     // Only a side's first sample has its whole plan stored.
     const hasWhole = stored && own && stored !== own && samples.patch[0]?.planShape === after;
     const nodesOf = (shape = ''): string => shape.replace(/ > |; /g, '\n');

@@ -72,6 +72,14 @@ export function benchmarkCommands(runner: Runner, memory: vscode.Memento): Comma
         (await completeBisection({ repo: folder.uri.fsPath, conditions: configuredOptions(folder.uri) }));
       if (request) await start(folder.uri, request, false);
     },
+    comparePlans() {
+      const uri = activeUri();
+      const file = uri?.scheme === 'file' ? uri.fsPath : '';
+      if (/\.(patch|diff)$/i.test(file)) return start(undefined, { plans: true, patches: [file] }, false);
+      // A test of the tree's is likelier to be open for the patch than as a workload.
+      const isWorkload = file.endsWith('.sql') && !/\/(src|contrib)\/.*\/sql\//.test(file);
+      return start(uri, { plans: true, workloads: isWorkload ? [file] : undefined }, false);
+    },
     runExample: () => start(undefined, { example: true }, false),
     async runRecipe(clicked?: vscode.Uri) {
       const file =

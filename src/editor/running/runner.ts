@@ -53,6 +53,7 @@ interface LiveRun {
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
 const SEARCHING = 'Searching for workloads that run the patch.';
+const COMPARING = 'Comparing query plans.';
 const DOUBLE_CLICK_MS = 1500;
 // A window whose connection has dropped shows nothing, and must not hold up the run.
 const LONGEST_SETTLING_MS = 5000;
@@ -122,8 +123,9 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
     requireWorkloads(plan);
     await onPlanned?.();
     const estimate = await estimateSampling(configuredHome(), plan);
-    const summary = plan.search && !plan.search.isPicked ? SEARCHING : planSummary(plan, estimate);
-    const isLong = estimate.leastSeconds > LONG_RUN_SECONDS;
+    const isSearch = plan.search && !plan.search.isPicked;
+    const summary = isSearch ? SEARCHING : plan.queryPlans?.isAlone ? COMPARING : planSummary(plan, estimate);
+    const isLong = summary !== COMPARING && estimate.leastSeconds > LONG_RUN_SECONDS;
     if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
     tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }));
   }

@@ -52,6 +52,9 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
         timed: script.timed.map((each) => (each.times === step.times ? { sql: each.sql } : each)),
       })),
     ...spots.map((spot) => () => cut(script, spot)),
+    ...spots
+      .filter(({ place }) => place.type === 'JoinExpr')
+      .map((spot) => () => editing(script, [spot], (place) => place.put(place.fields.rarg as Place['node']))),
   ];
   return cuts.map((make) => () => {
     const less = attempt(make)[1];
@@ -68,8 +71,9 @@ function canGo({ field, list, parent }: Place): boolean {
   );
 }
 
-/** What is left of a generated value without the cast, the NULLs or the function around it. */
+/** What is left of a join without its right side, or of a value without the cast, the NULLs or the function around it. */
 function innerOf({ type, field, fields, parent }: Place): unknown {
+  if (type === 'JoinExpr') return fields.larg;
   if (field !== 'val' || !parent?.parent?.parent) return undefined;
   const [first] = (fields.args ?? []) as { CaseWhen?: { result: unknown } }[];
   return type === 'TypeCast'

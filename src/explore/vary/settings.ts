@@ -3,7 +3,7 @@ import { quoted } from '../edits';
 import { meaningOfStep, steps, type Script } from '../script';
 import type { Variations } from './variation';
 
-const PARALLEL = {
+export const PARALLEL = {
   max_parallel_workers_per_gather: '2',
   parallel_setup_cost: '0',
   parallel_tuple_cost: '0',

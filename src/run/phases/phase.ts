@@ -1,5 +1,6 @@
 import { difference, omit } from 'es-toolkit';
 import type { Failure } from '../../model/outcome';
+import type { Case } from '../../model/plan';
 import type { Run } from '../../model/run';
 import { planCases, type Outline } from '../../plan/cases';
 import { estimateSampling, planSummary } from '../../plan/estimate';
@@ -23,14 +24,17 @@ export async function replan(
   outline: Outline,
   workloads: Workload[],
   faults: Failure[],
+  isWanted: (benchCase: Case) => boolean = () => true,
 ): Promise<void> {
   if (workloads.length > 0) requireOptionsToApply(outline.conditions, workloads);
-  const plan = await planCases(repo, outline, workloads);
+  const whole = await planCases(repo, outline, workloads);
+  const cases = whole.cases.filter(isWanted);
+  const plan = { ...whole, cases, matrixSize: whole.matrixSize - (whole.cases.length - cases.length) };
   await requireRoomForLoads(plan, home, cacheCapBytes);
   const lines = [
-    `Chosen: ${workloads.map(referenceTo).join(', ') || 'nothing so far'}`,
+    `Chosen: ${workloads.map(referenceTo).join(', ') || (plan.explores ? 'nothing so far' : 'nothing')}`,
     ...difference(plan.notes, journal.run.plan.notes),
-    ...(plan.explores ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
+    ...(plan.explores || cases.length === 0 ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
   ];
   await journal.save({ type: 'plan', plan: omit(plan, ['sides']) });
   emit({ type: 'plan', message: lines.join('\n') });

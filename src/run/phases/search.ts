@@ -15,7 +15,13 @@ export const search: Phase = {
     const explores = isSound ? plan.explores : undefined;
     // The explorer may yet write one.
     if (workloads.length === 0 && !explores) throw nothingFoundFor(plan, plan.search?.focus, found.notes);
-    const outline = { ...plan, notes: [...plan.notes, ...found.notes], search: undefined, explores };
+    const outline = {
+      ...plan,
+      notes: [...plan.notes, ...found.notes],
+      search: undefined,
+      explores,
+      queryPlans: explores && plan.queryPlans,
+    };
     const limited = isSound && !explores ? withReviewLimit(outline, workloads) : outline;
     await replan(journal, testbed, limited, workloads, found.faults);
   },

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import {
+  estimateError,
+  excerpts,
+  firstDifference,
+  isSamePlan,
+  kindOfChange,
+  readPlan,
+  withActualRows,
+} from '../../src/analysis/plan-lines';
+import { HASHED, NESTED } from '../support/plans';
+
+const plan = (...lines) =>
+  readPlan(lines.map((line) => (line.includes(': ') ? line : `${line}  (cost=0.00..1.00 rows=1 width=4)`)));
+
+test('the first node that differs is found past a condition that does', () => {
+  const [base, patch] = ['a', 'b'].map((name) =>
+    plan('Sort', `  Sort Key: ${name}`, `  ->  Seq Scan on ${name}`),
+  );
+  expect(firstDifference([base, patch])).toEqual([2, 2]);
+  expect(firstDifference([HASHED, NESTED])).toEqual([1, 1]);
+});
+
+test.each([
+  ['Hash Left Join', 'Nested Loop Left Join', 'hash join became nested loop'],
+  ['Hash Right Join', 'Hash Join', 'hash join of another kind'],
+  ['HashAggregate', 'GroupAggregate', 'hash aggregate became group aggregate'],
+  ['Index Scan Backward using a on t', 'Seq Scan on t', 'index scan became seq scan'],
+  ['Index Scan using a on t', 'Index Scan using b on t', 'another index'],
+  ['Bitmap Index Scan on a', 'Bitmap Index Scan on b', 'another index'],
+  ['Seq Scan on t', 'Seq Scan on u', 'another order of joins'],
+])('%s against %s is "%s"', (before, after, kind) => {
+  expect(kindOfChange([plan('Limit', `  ->  ${before}`), plan('Limit', `  ->  ${after}`)])).toBe(kind);
+});
+
+test('another filter is another plan, and another number of planned partitions is not', () => {
+  const filtered = [plan('Seq Scan on t'), plan('Seq Scan on t', '  Filter: (a IS NOT NULL)')];
+  expect([isSamePlan(filtered), kindOfChange(filtered)]).toEqual([false, 'other conditions or keys']);
+  expect(isSamePlan([plan('HashAggregate'), plan('HashAggregate', '  Planned Partitions: 4')])).toBe(true);
+});
+
+test('the error of estimates is over the nodes that ran to their end', () => {
+  expect(estimateError(HASHED)).toBeCloseTo(2 ** (1 / 5));
+  expect(estimateError(NESTED)).toBeCloseTo((80 * 40) ** (1 / 4));
+  const limited = readPlan([
+    'Limit  (cost=0.00..1.00 rows=5 width=4) (actual rows=5 loops=1)',
+    '  ->  Seq Scan on t  (cost=0.00..9.00 rows=900 width=4) (actual rows=5 loops=1)',
+  ]);
+  expect([estimateError(limited), estimateError(plan('Result'))]).toEqual([1, undefined]);
+});
+
+test('actual rows are taken over, without the lines that an execution adds', () => {
+  const executed = readPlan([
+    'Seq Scan on t  (cost=0.00..1.00 rows=1 width=4) (actual rows=7.00 loops=1)',
+    '  Buffers: shared hit=1',
+  ]);
+  expect(withActualRows(plan('Seq Scan on t'), executed)).toEqual([
+    { text: 'Seq Scan on t', cost: 1, rows: 1, actual: 7 },
+  ]);
+});
+
+test('an excerpt of a long plan has its first difference', () => {
+  const scans = Array.from({ length: 100 }, (_, index) => `  ->  Seq Scan on t${index}`);
+  const plans = [plan('Append', ...scans), plan('Append', ...scans.with(70, '  ->  Result'))];
+  const [base, patch] = excerpts(plans, 9);
+  expect([base.length, base[0].text, base.at(-1).text]).toEqual([11, '…', '…']);
+  expect(patch[firstDifference([base, patch])[1]].text).toBe('  ->  Result');
+});
