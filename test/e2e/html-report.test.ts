@@ -3,6 +3,7 @@ import { analyse } from '../../src/analysis/analyse';
 import { FORMATS } from '../../src/store/formats';
 import { clippedElements, launchBrowser, reportCutCanvasText, screenshotPath } from '../support/browser';
 import { temporaryFolders } from '../support/folders';
+import { makeChange, makeComparison } from '../support/plans';
 import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
@@ -141,3 +142,45 @@ test('long side names are whole at 340 px', async () => {
   for (const name of names) expect(await page.locator(`#row-c1-${name}`).innerText()).toContain(name);
   expect([...troubles, ...(await page.evaluate(clippedElements))]).toEqual([]);
 });
+
+test.each([340, 900])(
+  'at %i px, a click on a point of the changed plans shows both of its plans',
+  async (width) => {
+    // The first is in the middle of both axes, and has no neighbour.
+    const at = (number, base, patch, more) => {
+      const change = makeChange(number, 1, more);
+      return { ...change, base: { ...change.base, work: base }, patch: { ...change.patch, work: patch } };
+    };
+    const changes = [
+      at(1, 1e6, 1e6, { sql: MARKUP }),
+      at(2, 1e4, 1e8, { timed: 900 }),
+      at(3, 1e8, 1e4, { timed: 0.01 }),
+    ];
+    const troubles = [];
+    const page = await openReport(
+      makeRun({ cases: [], pairs: () => [], facts: [makeComparison(changes)] }),
+      width,
+      troubles,
+    );
+    const detail = page.locator('#changed-plan');
+    expect(await detail.innerText()).toMatch(/^query 2: hash join became nested loop, 900x the time/);
+
+    const canvas = page.getByRole('region', { name: 'Changed plans' }).locator('canvas');
+    await canvas.scrollIntoViewIfNeeded();
+    const box = await canvas.boundingBox();
+    // The axes' titles and the legend shift the middle up and to the right.
+    for (let step = 0; step < 100 && !(await detail.innerText()).startsWith('query 1'); step++) {
+      await page.mouse.click(
+        box.x + box.width / 2 + 6 * (step % 10),
+        box.y + box.height / 2 - 6 * Math.floor(step / 10),
+      );
+    }
+    expect(await detail.locator('.script').innerText()).toBe(MARKUP);
+    expect(await detail.locator('tbody tr').allInnerTexts()).toEqual([
+      'base: Hash Join\t80\t400\t800',
+      'patch: Nested Loop\t69\t10\t800',
+    ]);
+    await page.screenshot({ path: screenshotPath(`changed-plans-${width}`), fullPage: true });
+    expect([troubles, await page.evaluate(clippedElements)]).toEqual([[], []]);
+  },
+);

@@ -52,3 +52,6 @@ export function inProportion(share) {
     ],
   ];
 }
+
+/** The planner takes every index scan for one that reads the table at random. */
+export const NO_CORRELATION = ['src/backend/optimizer/path/costsize.c', /\bcsquared = .*;/, 'csquared = 0;'];
