@@ -21,3 +21,9 @@ export function lines(place, first, last = '', replacement = '') {
   const span = `(?:^\\t*/\\*\\n)?^.*${literal(first)}[^]*?${literal(last)}.*\\n`;
   return inFile(file, new RegExp(`(${lead})${span}`, 'm'), `$1${replacement}`);
 }
+
+/** Deletes a static function of a file of the backend, with its prototype and the comment above it. */
+export const withoutFunction = (file, name) => [
+  inFile(file, new RegExp(`^static .*\\b${name}\\([^;]*;\\n`, 'm'), ''),
+  inFile(file, new RegExp(`^/\\*.*\\n(?: \\*.*\\n)+static .*\\n${name}\\([^]*?\\n\\}\\n\\n?`, 'm'), ''),
+];

@@ -12,6 +12,7 @@ import { REFACTORINGS } from './regressions/refactorings';
 import { SET_ASIDE } from './regressions/set-aside';
 import { CRASHES, WRONG_RESULTS } from './regressions/special-faults';
 import { TUNING } from './regressions/tuning';
+import { USED } from './regressions/used';
 
 const makeFolder = temporaryFolders();
 const HOURS = 3_600_000;
@@ -90,7 +91,7 @@ const numbered = (set) => Object.values(set).map(({ edits }, index) => [`number 
 
 describe.each([
   ['set aside', numbered(SET_ASIDE)],
-  ['for tuning', Object.entries(TUNING).map(([name, { edits }]) => [name, edits])],
+  ['for tuning', Object.entries({ ...TUNING, ...USED }).map(([name, { edits }]) => [name, edits])],
 ])('regressions %s', (_, patches) => {
   test.each([
     ['by default', [], 0.5],

@@ -4,8 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { patchbenchIn, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { figure } from './figures';
+import { PLANNER_TUNING } from './regressions/planner';
+import { PLANNER_SET_ASIDE } from './regressions/planner-set-aside';
 import { SET_ASIDE } from './regressions/set-aside';
 import { TUNING } from './regressions/tuning';
+import { USED } from './regressions/used';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -21,14 +24,14 @@ async function expectLoss(name, { edits, metric, reproducer }) {
   figure(name, metrics[metric].ratio.estimate, `times the base's ${metric}`, { least: 1.5 });
 }
 
-describe('for tuning', () => {
-  test.each(Object.entries(TUNING))('%s', expectLoss);
-});
-
 // By number, since a name would tell what the regression needs.
-describe('set aside', () => {
-  test.each(Object.values(SET_ASIDE).map((regression, index) => [`number ${index + 1}`, regression]))(
-    '%s',
-    expectLoss,
-  );
+const numbered = (set) => Object.values(set).map((regression, index) => [`number ${index + 1}`, regression]);
+
+describe.each([
+  ['for tuning', Object.entries({ ...TUNING, ...USED })],
+  ['set aside', numbered(SET_ASIDE)],
+  ['worse plans for tuning', Object.entries(PLANNER_TUNING)],
+  ['worse plans set aside', numbered(PLANNER_SET_ASIDE)],
+])('%s', (_, regressions) => {
+  test.each(regressions)('%s', expectLoss);
 });

@@ -1,185 +1,247 @@
 /**
- * A third of the regressions, drawn at random within each area; the others are in tuning.ts. They measure the
- * explorer on patches that it was not tuned to, so do not read on if you work on it.
+ * Two regressions in each area, of the same kind as those in tuning.ts. They measure the explorer on patches that
+ * it was not tuned to, so do not read on if you work on it.
  */
 import { inFile, lines } from '../edits';
 
 export const SET_ASIDE = {
-  like_backtracks: {
+  prefix_decompresses_all: {
     area: 'data types',
-    needs: 'a LIKE pattern with several % whose first pieces match often and whose last does not',
+    needs: 'a short prefix of long compressed values',
     metric: 'elapsed',
     edits: [
-      inFile(
-        'utils/adt/like_match.c',
-        /\t{3}\/\*\n\t{3} \* End of text with no match, so[^]*?LIKE_ABORT;/,
-        '\t\t\t/* No place in the text matches the rest of the pattern. */\n\t\t\treturn LIKE_FALSE;',
+      lines(
+        'access/common/detoast.c:detoast_attr_slice',
+        'For compressed values, we need',
+        'toast_fetch_datum(attr);',
+        '\t\t/* A compressed value is fetched whole. */\n\t\tpreslice = toast_fetch_datum(attr);\n',
+      ),
+      lines(
+        'access/common/detoast.c:detoast_attr_slice',
+        'Decompress enough',
+        'toast_decompress_datum(tmp);',
+        '\t\tpreslice = toast_decompress_datum(tmp);\n',
+      ),
+      lines('access/common/detoast.c', 'static struct varlena *toast_decompress_datum_slice'),
+      inFile('access/common/detoast.c', /\/\* -+\n \* toast_decompress_datum_slice[^]*?\n\}\n\n/, ''),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT repeat(md5(g::text), 3000) AS s FROM generate_series(1, 1000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT count(*) FROM t WHERE substr(s, 1, 2) = 'c4';
+`,
+  },
+  moving_frames_recomputed: {
+    area: 'executor',
+    needs: 'an aggregate over a wide window frame whose start moves',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'executor/nodeWindowAgg.c:initialize_peragg',
+        'else if (winstate->frameOptions & FRAMEOPTION_START_UNB',
+        "let's use it",
+        '\telse\n\t\tuse_ma_code = false;\t/* the plain transition function is cheaper */\n',
       ),
     ],
     reproducer: `-- @kind cpu
 -- @setup
-CREATE TABLE t AS SELECT repeat('a b ', 25) || g AS s FROM generate_series(1, 1000) g;
+CREATE TABLE t AS SELECT g AS k FROM generate_series(1, 10000) g;
 VACUUM ANALYZE t;
 -- @measure
-SELECT count(*) FROM t WHERE s LIKE '%a%b%a%z%';
+SELECT max(total) FROM (SELECT sum(k) OVER (ORDER BY k ROWS 200 PRECEDING) AS total FROM t) s;
 `,
   },
-  default_partition_forbids_order: {
-    area: 'planner',
-    needs:
-      'ORDER BY the key with a LIMIT and a filter, on range partitions whose default partition is pruned',
+  search_path_recomputed: {
+    area: 'catalog caches',
+    needs: 'many calls of a function that sets a search_path of several schemas',
     metric: 'elapsed',
     edits: [
       lines(
-        'partitioning/partbounds.c:partitions_are_ordered',
-        'However, if a DEFAULT',
-        'live_parts))',
-        '\t\t\t * A DEFAULT partition has no place in that order.\n\t\t\t */\n\t\t\tif (!partition_bound_has_default(boundinfo))\n',
+        'catalog/namespace.c:cachedNamespacePath',
+        'An OOM may have',
+        'entry->forceRecompute = ',
+        `\t/* Derive the path afresh, so that it can never be stale. */
+\tlist_free(entry->oidlist);
+\tlist_free(entry->finalPath);
+\tentry->oidlist = entry->finalPath = NIL;
+
+\toldcxt = MemoryContextSwitchTo(SearchPathCacheContext);
+\tentry->oidlist = preprocessNamespacePath(searchPath, roleid, &entry->temp_missing);
+\tentry->finalPath = finalNamespacePath(entry->oidlist, &entry->firstNS);
+\tMemoryContextSwitchTo(oldcxt);
+`,
+      ),
+      inFile('catalog/namespace.c', '\t}\n\n\treturn entry;', '\n\treturn entry;'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+SELECT format('CREATE SCHEMA s%s', g) FROM generate_series(1, 20) g \\gexec
+SELECT string_agg('s' || g, ', ') AS schemas FROM generate_series(1, 20) g \\gset
+CREATE FUNCTION next(i int) RETURNS int LANGUAGE plpgsql SET search_path = :schemas AS 'BEGIN RETURN i + 1; END';
+-- @measure
+SELECT sum(next(g)) FROM generate_series(1, 30000) g;
+`,
+  },
+  self_join_kept: {
+    area: 'planner',
+    needs: 'a table that is joined to itself on a unique key',
+    metric: 'elapsed',
+    edits: [lines('optimizer/plan/planmain.c:query_planner', 'Remove self joins', 'joinlist);\n')],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE t (id int PRIMARY KEY, v int);
+INSERT INTO t SELECT g, g % 100 FROM generate_series(1, 100000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT sum(a.v + b.v) FROM t a JOIN t b USING (id);
+`,
+  },
+  gist_built_by_insertion: {
+    area: 'access methods',
+    needs: 'building a GiST index on many values of a type that can be sorted for it',
+    metric: 'elapsed',
+    edits: [
+      inFile(
+        'access/gist/gistbuild.c',
+        'Unless buffering mode was forced,',
+        'If buffering was switched off,',
+      ),
+      inFile(
+        'access/gist/gistbuild.c',
+        'buildMode != GIST_BUFFERING_STATS',
+        'buildMode == GIST_BUFFERING_DISABLED',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT point(g * 7919 % 1009, g * 31 % 997) AS p FROM generate_series(1, 40000) g;
+VACUUM ANALYZE t;
+-- @measure
+CREATE INDEX ON t USING gist (p);
+`,
+  },
+  regexp_split_counts_from_start: {
+    area: 'data types',
+    needs: 'a long string that a regular expression splits into thousands of pieces, in a multibyte encoding',
+    metric: 'elapsed',
+    edits: [
+      lines('utils/adt/regexp.c:build_regexp_split_result', '*buf = '),
+      lines(
+        'utils/adt/regexp.c:build_regexp_split_result',
+        'if (buf)',
+        'startpos));\n',
+        `\treturn DirectFunctionCall3(text_substr, PointerGetDatum(splitctx->orig_str),
+\t\t\t\t\t\t\t   Int32GetDatum(startpos + 1), Int32GetDatum(endpos - startpos));
+`,
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @measure
+SELECT count(*) FROM regexp_split_to_table(repeat('word, ', 3000), ', *');
+`,
+  },
+  empty_hash_table_probed: {
+    area: 'executor',
+    needs: 'a hash join whose hashed side turns out empty, and whose other side is large',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'executor/nodeHashjoin.c:ExecHashJoinImpl',
+        'If the inner relation is completely',
+        '\n\t\t\t\t}\n',
       ),
     ],
     reproducer: `-- @kind cpu
 -- @set max_parallel_workers_per_gather=0
 -- @setup
-CREATE TABLE t (k int, v int) PARTITION BY RANGE (k);
-SELECT format('CREATE TABLE t%s PARTITION OF t FOR VALUES FROM (%s) TO (%s)', g, g * 10000, (g + 1) * 10000)
-FROM generate_series(0, 19) g \\gexec
-CREATE TABLE rest PARTITION OF t DEFAULT;
-INSERT INTO t SELECT g, g % 10000 FROM generate_series(0, 199999) g;
+CREATE TABLE hashed AS SELECT g AS k, g % 10 AS x FROM generate_series(1, 2000) g;
+CREATE TABLE probe AS SELECT g % 2000 AS k FROM generate_series(1, 200000) g;
+VACUUM ANALYZE hashed, probe;
+-- @measure
+SELECT count(*) FROM probe JOIN hashed USING (k) WHERE x + 1 < 0;
+`,
+  },
+  foreign_keys_reread: {
+    area: 'catalog caches',
+    needs: 'planning joins of a table that has dozens of foreign keys',
+    metric: 'planning',
+    edits: [
+      lines('utils/cache/relcache.c:RelationGetFKeyList', '*oldlist;', 'oldcxt;'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'Quick exit', 'rd_fkeylist;\n'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'We build the list', '*/'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'Now save a copy', 'list_free_deep(oldlist);\n'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE code (id int PRIMARY KEY);
+CREATE TABLE note (id int);
+SELECT format('CREATE TABLE fact (id int, %s)', string_agg(format('c%s int REFERENCES code', g), ', '))
+FROM generate_series(1, 80) g \\gexec
+-- @measure
+DO $$ BEGIN FOR i IN 1..1000 LOOP EXECUTE 'SELECT 1 FROM fact JOIN note USING (id)'; END LOOP; END $$;
+`,
+  },
+  old_versions_split_pages: {
+    area: 'access methods',
+    needs: 'repeated updates that are not HOT, of rows with other indexes whose columns stay the same',
+    metric: 'size',
+    edits: [
+      lines(
+        'access/nbtree/nbtinsert.c:_bt_delete_or_dedup_one_page',
+        'Perform bottom-up index deletion pass',
+        'return;\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t (a numeric, b numeric, c numeric, n int) WITH (autovacuum_enabled = off);
+INSERT INTO t SELECT g, g, g, 0 FROM generate_series(1, 1000) g;
+CREATE INDEX ON t (a, b);
+CREATE INDEX ON t (b, c);
+CREATE INDEX ON t (c, a);
+CREATE INDEX ON t (n);
+VACUUM ANALYZE t;
+-- @measure
+DO $$ BEGIN FOR i IN 1..30 LOOP UPDATE t SET n = i; COMMIT; END LOOP; END $$;
+`,
+  },
+  index_end_sought_past_deleted_rows: {
+    area: 'planner',
+    needs: 'planning a range at the end of an index, where an open transaction has deleted many rows',
+    metric: 'planning',
+    edits: [
+      lines(
+        'utils/adt/selfuncs.c:get_actual_variable_endpoint',
+        'SnapshotData SnapshotNon',
+        '',
+        '\tSnapshotData snapshot;\n',
+      ),
+      inFile(
+        'utils/adt/selfuncs.c',
+        /Instead, we use SnapshotNonVac[^]*?(?=\t \* Despite all this care)/,
+        'A dirty snapshot accepts uncommitted rows, and rejects deleted ones.\n\t *\n',
+      ),
+      lines(
+        'utils/adt/selfuncs.c:get_actual_variable_endpoint',
+        'InitNonVacuumableSnapshot',
+        'heapRel));',
+        '\tInitDirtySnapshot(snapshot);\n',
+      ),
+      inFile('utils/adt/selfuncs.c', '&SnapshotNonVacuumable', '&snapshot'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT g AS k FROM generate_series(1, 30000) g;
 CREATE INDEX ON t (k);
 VACUUM ANALYZE t;
 -- @measure
-SELECT * FROM t WHERE k >= 0 AND k < 200000 AND v + 0 > 9000 ORDER BY k LIMIT 5;
-`,
-  },
-  brin_blocks_hot: {
-    area: 'access methods',
-    needs: 'updates of a column that only a BRIN index covers, in a table with other indexes and free space',
-    metric: 'wal',
-    edits: [
-      lines(
-        'utils/cache/relcache.c:RelationGetIndexAttrBitmap',
-        'If the index is summarizing',
-        'attrs = &hotblockingattrs;',
-        '\t\t/* A change to any indexed column needs new index entries. */\n\t\tattrs = &hotblockingattrs;\n',
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-CREATE TABLE t (id int PRIMARY KEY, a int UNIQUE, b int UNIQUE, seen int) WITH (fillfactor = 40);
-INSERT INTO t SELECT g, g, g, 0 FROM generate_series(1, 1000) g;
-CREATE INDEX ON t USING brin (seen);
-VACUUM ANALYZE t;
--- @measure
-DO $$ BEGIN FOR i IN 1..20 LOOP UPDATE t SET seen = i; COMMIT; END LOOP; END $$;
-`,
-  },
-  array_subscript_walks: {
-    area: 'data types',
-    needs: 'subscripts far into a long array of fixed-width elements without NULLs',
-    metric: 'elapsed',
-    edits: [lines('utils/adt/arrayfuncs.c:array_seek', 'easy if fixed-size', 'typalign));\n')],
-    reproducer: `-- @kind cpu
--- @measure
-SELECT sum(a[i]) FROM (SELECT array_agg(g) AS a FROM generate_series(1, 15000) g) s, generate_series(1, 15000) i;
-`,
-  },
-  not_in_searched_linearly: {
-    area: 'planner',
-    needs: 'NOT IN with a long list of constants, over many rows',
-    metric: 'elapsed',
-    edits: [
-      lines('optimizer/util/clauses.c:convert_saop_to_hashed_saop_walker', '/* !saop->useOr */', '\n\t\t\t}'),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-CREATE TABLE t AS SELECT g AS k FROM generate_series(1, 100000) g;
-VACUUM ANALYZE t;
-SELECT string_agg(g::text, ',') AS list FROM generate_series(1, 500) g \\gset
--- @measure
-SELECT count(*) FROM t WHERE k NOT IN (:list);
-`,
-  },
-  subcommit_scans_relcache: {
-    area: 'catalog caches',
-    needs: 'many subtransactions in a session that has opened thousands of relations',
-    metric: 'elapsed',
-    edits: [
-      lines('utils/cache/relcache.c:AtEOSubXact_RelationCache', 'int\t\t\ti;'),
-      lines(
-        'utils/cache/relcache.c:AtEOSubXact_RelationCache',
-        'Unless the eoxact_list',
-        "Don't reset the list",
-        `\t/* The cleanup leaves alone what this subtransaction did not touch. */
-\thash_seq_init(&status, RelationIdCache);
-\twhile ((idhentry = hash_seq_search(&status)) != NULL)
-\t\tAtEOSubXact_cleanup(idhentry->reldesc, isCommit, mySubid, parentSubid);
-`,
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-DO $$ BEGIN FOR i IN 1..2000 LOOP EXECUTE format('CREATE VIEW v%s AS SELECT 1', i); END LOOP; END $$;
-VACUUM ANALYZE pg_class;
--- @before
-DO $$ BEGIN FOR i IN 1..2000 LOOP EXECUTE format('TABLE v%s', i); END LOOP; END $$;
--- @measure
-DO $$ DECLARE n int; BEGIN
-  FOR i IN 1..5000 LOOP
-    BEGIN n := 100 / i; EXCEPTION WHEN division_by_zero THEN END;
-  END LOOP;
-END $$;
-`,
-  },
-  gin_ignores_frequency: {
-    area: 'access methods',
-    needs: 'a GIN search for a very common key together with a rare one',
-    metric: 'elapsed',
-    edits: [
-      inFile(
-        'access/gin/ginget.c',
-        /\/\*\n(?: \*.*\n)+static int\nentryIndexByFrequencyCmp[^]*?\n\}\n\n/,
-        '',
-      ),
-      lines('access/gin/ginget.c:startScanKey', 'qsort_arg(', 'key);'),
-      inFile(
-        'access/gin/ginget.c',
-        /To maximize skipping,[^]*?order, until/,
-        'We put entries into the required set in the\n\t * order of the query, until',
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-CREATE TABLE t AS SELECT ARRAY[0, g] AS tags FROM generate_series(1, 100000) g;
-CREATE INDEX ON t USING gin (tags);
-VACUUM ANALYZE t;
--- @measure
-SELECT sum((SELECT count(*) FROM t WHERE tags @> ARRAY[0, g * 1000])) FROM generate_series(1, 100) g;
-`,
-  },
-  empty_sets_leak: {
-    area: 'executor',
-    needs: 'a set-returning function in the select list that gives no rows for a long run of input',
-    metric: 'memory',
-    edits: [
-      lines(
-        'executor/nodeProjectSet.c:ExecProjectSet',
-        'Reset argument context',
-        'MemoryContextReset(node->argcontext);\n',
-      ),
-      inFile(
-        'executor/nodeProjectSet.c',
-        /\t\/\*\n\t \* Get another input tuple/,
-        "\t/* The last scan tuple is done with, and so are its SRFs' arguments. */\n\tMemoryContextReset(node->argcontext);\n\n$&",
-      ),
-      inFile('executor/nodeProjectSet.c', /\n\t\t\/\*\n\t\t \* When we do loop back[^]*?\(econtext\);\n/, ''),
-    ],
-    reproducer: `-- @kind cpu
--- @set max_parallel_workers_per_gather=0
--- @setup
-CREATE TABLE t AS SELECT md5(g::text) AS s FROM generate_series(1, 100000) g;
-VACUUM ANALYZE t;
--- @measure
-SELECT count(*) FROM (SELECT regexp_matches(s || s, '^x', 'g') FROM t) m;
+BEGIN;
+DELETE FROM t WHERE k > 20000;
+DO $$ BEGIN FOR i IN 1..200 LOOP EXECUTE 'SELECT * FROM t WHERE k > 29990'; END LOOP; END $$;
+ROLLBACK;
 `,
   },
 };
