@@ -6,7 +6,7 @@ import { range, uniq } from 'es-toolkit';
 import { integerIn, nameIn } from '../explore/edits';
 import { both, type Both } from '../explore/lab';
 import { parse } from '../sql/grammar';
-import { placesIn, type Place } from '../sql/rewrite';
+import { placesIn } from '../sql/rewrite';
 import type { Query } from './query';
 import type { Seen } from './tally';
 
@@ -18,27 +18,36 @@ const LARGEST = 2 ** 30;
 /** A flip is followed until it is known to this share. */
 const PRECISION = 0.01;
 
-function isSweepable(place: Place): boolean {
-  const { field, parent } = place;
-  const isBound = parent?.type === 'A_Expr' && /^[<>]=?$/.test(nameIn(parent) ?? '');
-  const isEnd = parent?.type === 'List' && parent.parent?.fields.kind === 'AEXPR_BETWEEN';
-  return (integerIn(place) ?? 0) > 0 && (isBound || isEnd || field === 'limitCount');
+interface Constant {
+  value: number;
+  /** For the end of a range, its start. */
+  least: number;
+  with(other: number): string;
 }
 
-/** For each bound or limit that is a whole number: its value, and the text with another in its place. */
-export function constantsIn(sql: string): { value: number; with(other: number): string }[] {
+/** The bounds and limits that are whole numbers. */
+export function constantsIn(sql: string): Constant[] {
   const [tree, bytes] = [parse(sql), Buffer.from(sql)];
-  return (tree ? placesIn(tree) : []).filter(isSweepable).flatMap((place) => {
-    const [value, start] = [integerIn(place) ?? 0, Number(place.fields.location)];
+  const places = tree ? placesIn(tree) : [];
+  return places.flatMap((place) => {
+    const { field, parent, fields, index } = place;
+    const isBound = parent?.type === 'A_Expr' && /^[<>]=?$/.test(nameIn(parent) ?? '');
+    const first =
+      parent?.parent?.fields.kind === 'AEXPR_BETWEEN' && parent.type === 'List' && places[parent.index + 1];
+    const least =
+      isBound || field === 'limitCount' ? 0 : first && first.index < index ? integerIn(first) : undefined;
+    const [value = 0, start] = [integerIn(place), Number(fields.location)];
+    if (least === undefined || value <= least) return [];
     const [head, rest] = [bytes.subarray(0, start).toString(), bytes.subarray(start).toString()];
     const tail = rest.slice(`${value}`.length);
-    return rest.startsWith(`${value}`) ? { value, with: (other: number) => head + other + tail } : [];
+    return rest.startsWith(`${value}`) ? { value, least, with: (other: number) => head + other + tail } : [];
   });
 }
 
 /** The query with a constant at which the sides' plans differ, if one of its constants has such a value. */
 export async function sweep(query: Query, explain: Explain): Promise<Seen | undefined> {
   for (const constant of constantsIn(query.sql).slice(0, 2)) {
+    const { least } = constant;
     const known = new Map<number, Seen | undefined>();
     async function seenAt(value: number): Promise<Seen | undefined> {
       if (!known.has(value)) known.set(value, await explain({ ...query, sql: constant.with(value) }));
@@ -52,7 +61,7 @@ export async function sweep(query: Query, explain: Explain): Promise<Seen | unde
     }
     /** The first value at which a side has left the plan that the base has at `low`. */
     async function flipOf(side: 0 | 1, [low, high]: Both<number>, shape?: string): Promise<number> {
-      while (high - low > Math.max(1, low * PRECISION)) {
+      while (high - low > Math.max(1, (low - least) * PRECISION)) {
         const middle = Math.round((low + high) / 2);
         if ((await shapeAt(middle, side)) === shape) low = middle;
         else high = middle;
@@ -61,7 +70,9 @@ export async function sweep(query: Query, explain: Explain): Promise<Seen | unde
     }
 
     const grid = uniq(
-      range(-SPAN, SPAN + 1, 2).map((power) => Math.min(LARGEST, Math.ceil(constant.value * 2 ** power))),
+      range(-SPAN, SPAN + 1, 2).map((power) =>
+        Math.min(LARGEST, least + Math.ceil((constant.value - least) * 2 ** power)),
+      ),
     );
     for (const [index, low] of grid.slice(0, -1).entries()) {
       const shape = await shapeAt(low, 0);

@@ -56,7 +56,9 @@ test('a query that is made like another often differs only in its constants', ()
 });
 
 const setupsFor = (sql) =>
-  slicesFor({ before: [], timed: steps(sql) }).map(({ setup }) => setup.map((step) => step.sql).join('\n'));
+  slicesFor({ setup: [], before: [], timed: steps(sql) }).map(({ setup }) =>
+    setup.map((step) => step.sql).join('\n'),
+  );
 
 test('the leanest slice has what the query names, and no key to a table that it lacks', () => {
   const [lean, ...fuller] = setupsFor('SELECT count(*) FROM items WHERE product = 1');
@@ -79,9 +81,9 @@ test('a table that was never analysed is made after ANALYZE, and a view brings i
 
 test('bounds and limits can be swept, and nothing else', () => {
   const constants = constantsIn(
-    "SELECT 5 FROM t WHERE s = 'é' AND a < 70 AND b = 3 AND c BETWEEN 0 AND 9 LIMIT 10",
+    "SELECT 5 FROM t WHERE s = 'é' AND a < 70 AND b = 3 AND c BETWEEN 4 AND 9 LIMIT 10",
   );
-  expect(constants.map(({ value }) => value)).toEqual([70, 9, 10]);
+  expect(constants.map(({ least, value }) => `${least} ${value}`)).toEqual(['0 70', '4 9', '0 10']);
   expect(constants[0].with(1234)).toContain("'é' AND a < 1234 AND b = 3");
 });
 

@@ -43,8 +43,8 @@ function stepsFor(tables: TableSpec[], routines: string[]): Step[] {
   ];
 }
 
-function scriptOn(setup: Step[], asking: Asking): Script {
-  return tidied({ origin: 'a generated query', variables: VARIABLES, setup, ...asking });
+function scriptOn(setup: Step[], { before, timed }: Asking): Script {
+  return tidied({ origin: 'a generated query', variables: VARIABLES, setup, before, timed });
 }
 
 export function schemaWorkload(): Workload {
