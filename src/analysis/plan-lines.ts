@@ -50,48 +50,75 @@ export function firstDifference(plans: Plans): [number, number] {
   }) as [number, number];
 }
 
-/** Without its table, its index and its alias. */
+/** Without its table and its index, its kind of join, and its part in a parallel plan. */
 function typeOf({ text }: PlanLine): string {
   return text
     .replace(/^\s*(->)?\s*| (on|using) .*/g, '')
     .replace(/(?<=[a-z])[A-Z]/g, ' $&')
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/^(parallel|partial|finalize) | (left|right|full|semi|anti|backward)\b/g, '')
+    .replace('loop join', 'loop');
 }
+
+function tableOf({ text }: PlanLine): string | undefined {
+  return / on (.*)/.exec(text)?.[1];
+}
+
+/** Nodes that can take each other's place. A change is named by the first of these in which it shows. */
+const FAMILIES = [
+  / join$|^nested loop$/,
+  /^(seq|index|index only|bitmap heap|tid|tid range) scan$/,
+  /aggregate$|^(group|unique)$/,
+  /sort$/,
+  /./,
+];
 
 /** As "hash join became nested loop". */
 export function kindOfChange(plans: Plans): string {
-  const [base, patch] = firstDifference(plans).map((at, side) => plans[side]?.[at] ?? { text: '' }) as [
-    PlanLine,
-    PlanLine,
-  ];
-  if (base.cost === undefined || patch.cost === undefined) return 'other conditions or keys';
-  const plain = (node: PlanLine): string =>
-    typeOf(node)
-      .replace(/ (left|right|full|semi|anti|backward)\b/g, '')
-      .replace('loop join', 'loop');
-  if (plain(base) !== plain(patch)) return `${plain(base)} became ${plain(patch)}`;
-  if (typeOf(base) !== typeOf(patch)) return `${plain(base)} of another kind`;
-  const tableOf = ({ text }: PlanLine): string | undefined => / on (.*)/.exec(text)?.[1];
-  return tableOf(base) === tableOf(patch) || plain(base) === 'bitmap index scan'
-    ? 'another index'
-    : 'another order of joins';
+  const [base, patch] = plans.map((plan) => nodesOf(plan).map(typeOf)) as [string[], string[]];
+  const beyond = (own: string[], other: string[]): string[] => {
+    const left = [...other];
+    return own.filter((type) => !left.includes(type) || !left.splice(left.indexOf(type), 1));
+  };
+  for (const family of FAMILIES) {
+    const [gone, come] = [beyond(base, patch), beyond(patch, base)].map((types) =>
+      types.find((type) => family.test(type)),
+    );
+    if (gone ?? come)
+      return gone && come ? `${gone} became ${come}` : gone ? `${gone} is gone` : `${come} is new`;
+  }
+  const [first, second] = firstDifference(plans).map((at, side) => plans[side]?.[at]);
+  if (first?.cost === undefined || second?.cost === undefined) return 'other conditions or keys';
+  const isOfIndex =
+    typeOf(first) === 'bitmap index scan' || (tableOf(first) && tableOf(first) === tableOf(second));
+  return isOfIndex && typeOf(first) === typeOf(second) ? 'another index' : 'another order of joins';
 }
 
-/**
- * By what factor its nodes' estimates miss, as a geometric mean. Nothing if it was not executed.
- * What is below a LIMIT is left out, since it is rightly stopped early.
- */
-export function estimateError(plan: PlanLine[]): number | undefined {
-  const errors: number[] = [];
-  let limitAt = Infinity;
+/** By what each node computes, as far as its family, its table and its actual rows tell. */
+function errorsIn(plan: PlanLine[]): Map<string, number> {
+  const errors = new Map<string, number>();
+  let stoppedAt = Infinity;
   for (const node of nodesOf(plan)) {
-    const indent = node.text.search(/\S/);
-    if (indent > limitAt) continue;
-    limitAt = typeOf(node) === 'limit' ? indent : Infinity;
-    if (node.actual !== undefined)
-      errors.push(Math.abs(Math.log(Math.max(1, node.rows ?? 1) / Math.max(1, node.actual))));
+    const [indent, type] = [node.text.search(/\S/), typeOf(node)];
+    if (indent > stoppedAt) continue;
+    // What is below a limit is rightly stopped early, and what is below a gather is estimated for each worker.
+    stoppedAt = /^(limit|gather)/.test(type) ? indent : Infinity;
+    const family = FAMILIES.slice(0, 3).findIndex((each) => each.test(type));
+    const key = [type.endsWith(' scan') ? tableOf(node) : family, node.actual].join();
+    if (node.actual === undefined || errors.has(key) || (family < 0 && !/^(function|cte) scan$/.test(type)))
+      continue;
+    errors.set(key, Math.abs(Math.log(Math.max(1, node.rows ?? 1) / Math.max(1, node.actual))));
   }
-  return errors.length > 0 ? Math.exp(sum(errors) / errors.length) : undefined;
+  return errors;
+}
+
+/** How many times further the side's estimates miss than the base's: a geometric mean over the nodes that both executed. */
+export function errorRatioOf([base, patch]: Plans): number {
+  const before = errorsIn(base);
+  const shifts = [...errorsIn(patch)].flatMap(([key, error]) =>
+    before.has(key) ? error - (before.get(key) ?? 0) : [],
+  );
+  return Math.exp(sum(shifts) / Math.max(1, shifts.length));
 }
 
 /** At most so many lines of each, among them the first that differs. */

@@ -62,7 +62,9 @@ function isWhole({ timed }: Trial): boolean {
 
 function scaled(script: Script, name: string, factor: number): Script | undefined {
   const value = Number((Number(script.variables[name]) * factor).toPrecision(2));
-  return value >= 1 && value <= LARGEST_SIZE ? withSize(script, name, value) : undefined;
+  return value >= 1 && value <= (script.largest?.[name] ?? LARGEST_SIZE)
+    ? withSize(script, name, value)
+    : undefined;
 }
 
 /** Leaves out whatever `keeps` can do without. */

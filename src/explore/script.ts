@@ -31,6 +31,8 @@ export interface Script {
   variables: Variables;
   /** Other values that its author thought worth trying. */
   shapes?: Record<string, string[]>;
+  /** The sizes that are not to grow. */
+  largest?: Record<string, number>;
   given?: Given;
   /** While this is all that it times, every correct server is known to give the same rows. */
   definedSql?: string;

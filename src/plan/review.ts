@@ -52,7 +52,7 @@ export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes'>>(
   const isQuick = workloads.every(({ path, kind }) => !path && kind === 'cpu');
   if (!isQuick || conditions.reps || conditions.timeLimitSeconds) return plan;
   const timeLimitSeconds = SECONDS_PER_CASE * Math.max(2, workloads.length);
-  const note = `The workloads were found by a search, and share a time limit of ${timeLimitSeconds} s.`;
+  const note = `The workloads were found for the patch, and share a time limit of ${timeLimitSeconds} s.`;
   return { ...plan, conditions: { ...conditions, timeLimitSeconds }, notes: [...notes, note] };
 }
 

@@ -68,8 +68,10 @@ export function compareOwnQueries(comparing: Comparing): Promise<void> {
       inPsql: (index, script) => runInPsql(rig, empty[index], script),
     };
     if (!(await reproduceFault({ asker, handler, keep }, tally.suspects))) {
-      await reproduceChange({ asker, handler, keep }, tally.changes, 'loss');
-      await reproduceChange({ asker, handler, keep }, tally.changes, 'gain');
+      const hasLoss = await reproduceChange({ asker, handler, keep }, tally.changes, 'loss');
+      // Among a thousand queries, even a plain regression is lucky with a few. That is no trade-off.
+      if (!hasLoss || tally.counts.better > tally.counts.worse)
+        await reproduceChange({ asker, handler, keep }, tally.changes, 'gain');
     }
     const leads = leadsFor(tally.changes, left).map((script) => workloadText(script, 'A lead'));
     await clock.report({ leads, isDone: true });

@@ -94,15 +94,17 @@ function leadsAmong(changes: Changed[], sign: number): Changed[] {
   );
 }
 
+/** Whether it has kept one. */
 export async function reproduceChange(
   reproducing: Reproducing,
   changes: Changed[],
   kind: 'loss' | 'gain',
-): Promise<void> {
+): Promise<boolean> {
   const { handler } = reproducing;
   const sign = kind === 'loss' ? 1 : -1;
+  let hasKept = false;
   for (const change of leadsAmong(changes, sign).slice(0, MOST_TRIES)) {
-    if (handler.isHurried()) return;
+    if (handler.isHurried()) break;
     const wanted = Math.min(workRatioOf(change) ** sign, ENOUGH);
     const atLeast = (power: number) => (trial: Trial) =>
       ratioIn(trial, 'elapsed') ** sign >= Math.max(MATTERS, wanted ** power);
@@ -113,8 +115,10 @@ export async function reproduceChange(
     );
     const found = own && (await findOfCost(handler, own.script, 'elapsed', kind));
     if (found) await reproducing.keep(found);
-    if (found && found.ratio ** sign >= MATTERS) return;
+    hasKept ||= !!found;
+    if (found && found.ratio ** sign >= MATTERS) break;
   }
+  return hasKept;
 }
 
 /** Scripts from which the explorer may get further: changed plans, other estimates, and dearer planning. */

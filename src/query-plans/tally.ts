@@ -2,7 +2,7 @@
 import { omit } from 'es-toolkit';
 import {
   differIn,
-  estimateError,
+  errorRatioOf,
   excerpts,
   isSamePlan,
   kindOfChange,
@@ -152,10 +152,9 @@ export function tallyOn(asker: Asker, { code, changesResults, budget }: Terms, t
         budget,
       );
       const whole = both(plans, (plan, side) => executed[side] ?? plan);
-      const [before, after] = both(whole, estimateError);
-      if (before && after && Math.max(after / before, before / after) >= ESTIMATES_MATTER) {
-        tally.counts.estimates[after > before ? 'worse' : 'better']++;
-      }
+      const missed = errorRatioOf(whole);
+      if (Math.max(missed, 1 / missed) >= ESTIMATES_MATTER)
+        tally.counts.estimates[missed > 1 ? 'worse' : 'better']++;
       if (difference !== 'plan') return undefined;
 
       const [base, patch] = both(excerpts(whole, MOST_PLAN_LINES), (plan, side) => ({

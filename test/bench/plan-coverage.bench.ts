@@ -21,7 +21,6 @@ test('lines of the planner', () =>
     const spec = await trials.specFor(parseWorkload({ name: 'generated', text }), base, { loadedBy: base });
     const { counts } = await countLines(trials.rig, builder, { ...spec, warmUp: undefined }, files);
     const lines = files.flatMap((file) => Object.values(counts[file]?.lines ?? {}));
-    if (process.env.DUMP) (await import('node:fs')).writeFileSync(process.env.DUMP, JSON.stringify(counts));
     const percent = (100 * lines.filter(Boolean).length) / lines.length;
     figure(`run by ${queries.length} queries`, percent, `percent of ${lines.length} lines`, { least: 70 });
   }));

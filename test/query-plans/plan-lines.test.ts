@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import {
-  estimateError,
+  errorRatioOf,
   excerpts,
   firstDifference,
   isSamePlan,
@@ -23,11 +23,13 @@ test('the first node that differs is found past a condition that does', () => {
 
 test.each([
   ['Hash Left Join', 'Nested Loop Left Join', 'hash join became nested loop'],
-  ['Hash Right Join', 'Hash Join', 'hash join of another kind'],
+  ['Hash Right Join', 'Hash Join', 'another order of joins'],
   ['HashAggregate', 'GroupAggregate', 'hash aggregate became group aggregate'],
   ['Index Scan Backward using a on t', 'Seq Scan on t', 'index scan became seq scan'],
   ['Index Scan using a on t', 'Index Scan using b on t', 'another index'],
   ['Bitmap Index Scan on a', 'Bitmap Index Scan on b', 'another index'],
+  ['Parallel Seq Scan on t', 'Index Scan using a on t', 'seq scan became index scan'],
+  ['Hash Join', 'Seq Scan on t', 'hash join is gone'],
   ['Seq Scan on t', 'Seq Scan on u', 'another order of joins'],
 ])('%s against %s is "%s"', (before, after, kind) => {
   expect(kindOfChange([plan('Limit', `  ->  ${before}`), plan('Limit', `  ->  ${after}`)])).toBe(kind);
@@ -39,14 +41,21 @@ test('another filter is another plan, and another number of planned partitions i
   expect(isSamePlan([plan('HashAggregate'), plan('HashAggregate', '  Planned Partitions: 4')])).toBe(true);
 });
 
-test('the error of estimates is over the nodes that ran to their end', () => {
-  expect(estimateError(HASHED)).toBeCloseTo(2 ** (1 / 5));
-  expect(estimateError(NESTED)).toBeCloseTo((80 * 40) ** (1 / 4));
-  const limited = readPlan([
-    'Limit  (cost=0.00..1.00 rows=5 width=4) (actual rows=5 loops=1)',
-    '  ->  Seq Scan on t  (cost=0.00..9.00 rows=900 width=4) (actual rows=5 loops=1)',
-  ]);
-  expect([estimateError(limited), estimateError(plan('Result'))]).toEqual([1, undefined]);
+test('a change is named by its joins, whatever differs above them', () => {
+  expect(kindOfChange([plan('Sort', '  ->  Hash Join'), plan('Gather Merge', '  ->  Merge Join')])).toBe(
+    'hash join became merge join',
+  );
+});
+
+test('estimates are compared where both plans compute the same, and not below a limit', () => {
+  // Of four nodes, the join misses by 80 for 2, and one scan by 40 for 1.
+  expect(errorRatioOf([HASHED, NESTED])).toBeCloseTo((40 * 40) ** (1 / 4));
+  const limited = (rows) =>
+    readPlan([
+      'Limit  (cost=0.00..1.00 rows=5 width=4) (actual rows=5 loops=1)',
+      `  ->  Seq Scan on t  (cost=0.00..9.00 rows=${rows} width=4) (actual rows=5 loops=1)`,
+    ]);
+  expect([errorRatioOf([limited(900), limited(5)]), errorRatioOf([HASHED, plan('Result')])]).toEqual([1, 1]);
 });
 
 test('actual rows are taken over, without the lines that an execution adds', () => {

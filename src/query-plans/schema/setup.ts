@@ -44,7 +44,7 @@ function stepsFor(tables: TableSpec[], routines: string[]): Step[] {
 }
 
 function scriptOn(setup: Step[], { before, timed }: Asking): Script {
-  return tidied({ origin: 'a generated query', variables: VARIABLES, setup, before, timed });
+  return tidied({ origin: 'a generated query', variables: VARIABLES, largest: { rows: Number(VARIABLES.rows) }, setup, before, timed });
 }
 
 export function schemaWorkload(): Workload {
