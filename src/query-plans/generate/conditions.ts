@@ -121,6 +121,8 @@ const PLAIN: Forms<Relation, string> = {
         `${c} % 100 = ${Number(value) % 100}`,
         `${c} % 100 = ${Number(value) % 100} AND ${c} % 10 = ${Number(value) % 10}`,
         `${c} + 0 < ${value}`,
+        `twice(${c}::int) < ${value}`,
+        `${c} + random() * 0 < ${value}`,
         `${c} = twice(${Math.floor(Number(value) / 2)})`,
         `${c} = ${value}::bigint`,
         `${c} = (SELECT ${value})`,
@@ -220,7 +222,7 @@ const PLAIN: Forms<Relation, string> = {
     1.5,
     (w, relation) => {
       const first = columnOf(w, relation);
-      return `${first.sql} ${w.shape.pick(['=', '<', '<>'])} ${columnOf(w, relation, [first.type], first).sql}`;
+      return `${first.sql} ${w.shape.pick(['=', '<', '>=', '<>'])} ${columnOf(w, relation, [first.type], first).sql}`;
     },
   ],
   'tid(scan|range|qual)|ctid': [

@@ -95,6 +95,17 @@ const SOURCES: Forms<Wanted, Source> = {
       return { ...derived(w, select, `LATERAL (${select.sql})`), isLateral: true };
     },
   ],
+  'result|empty|phv|placeholder': [
+    0.7,
+    (w, wanted) => {
+      const { to } = wanted;
+      const isLateral = w.shape.chance(0.5);
+      const source = listed(w, wanted, ([first]) =>
+        isLateral ? `LATERAL (SELECT ${to?.sql} + 1)` : `(SELECT ${first})`,
+      );
+      return { ...source, isLateral };
+    },
+  ],
   VALUES: [0.7, (w, wanted) => listed(w, wanted, (values) => `(VALUES (${values.join('), (')}))`)],
   'unnest|array_length|function': [
     0.7,

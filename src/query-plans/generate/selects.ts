@@ -184,7 +184,7 @@ const SELECTS: Forms<Block, Relation> = {
   'union|setop|set.operation|append': [
     4,
     (w, block) => {
-      requireRoom(w);
+      required(w.depth <= 2);
       const operator = w.shape.pick([
         'UNION ALL',
         'UNION ALL',
