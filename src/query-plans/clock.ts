@@ -30,11 +30,14 @@ export function clockFor(timed: Timed, { counts, changes, suspects }: Totals): C
   let [reportedAt, end] = [began, seconds];
   let thousandSeconds: number | undefined;
   let isCalledOff = false;
-  const elapsed = (): number => (Date.now() - began) / 1000;
+  function elapsed(): number {
+    const soFar = (Date.now() - began) / 1000;
+    if (counts.queries >= USUAL_QUERIES) thousandSeconds ??= soFar;
+    return soFar;
+  }
   const clock: Clock = {
     isOver: () => elapsed() > end,
     async goesOn(stage) {
-      if (counts.queries >= USUAL_QUERIES) thousandSeconds ??= elapsed();
       if (Date.now() - reportedAt > REPORT_MS) await clock.report({ changes: [] });
       if (!isCalledOff && (isCalledOff = await timed.isCalledOff()))
         end = Math.min(end, elapsed() + seconds / 4);

@@ -56,7 +56,7 @@ export async function compareGenerated(generation: Generation): Promise<Seen[]> 
 
   const isEnough = (): boolean =>
     tally.counts.queries >= (generation.hasCode && largest < CLEARLY ? MOST_QUERIES : USUAL_QUERIES);
-  while (!isEnough() && (await generation.goesOn())) {
+  while ((await generation.goesOn()) && !isEnough()) {
     const isGuided = tally.counts.queries >= UNGUIDED && parents.length > 0 && !draw.chance(AFRESH);
     const parent = isGuided
       ? draw.pick(parents, ({ worth, children }) => worth / (1 + children / 8))
