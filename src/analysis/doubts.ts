@@ -54,6 +54,14 @@ const GRAVE: Check[] = [
     'a script that was found gave other rows in psql, though not in the samples',
 
   ({ run, side }) =>
+    findsOf(run).some(
+      (find) =>
+        find.side === side.name &&
+        find.kind === 'loss' &&
+        lastFact(run, 'withdrawn', { workload: find.workload }),
+    ) && 'a script that was found lost in psql, and could not be sampled',
+
+  ({ run, side }) =>
     progressOf(run).some((each) => each.side === side.name && each.crashes > 0) &&
     "it crashed on the explorer's build, though not on the ordinary one",
 

@@ -61,7 +61,8 @@ export function comparisonCount(plan: Plan): number {
 /** The failures since the run was last started or resumed. */
 export function currentFailures(run: Pick<Run, 'facts'>): FactOf<'failure'>[] {
   const start = run.facts.findLastIndex((fact) => fact.type === 'start');
-  return factsOf({ facts: run.facts.slice(start + 1) }, 'failure');
+  const failures = factsOf({ facts: run.facts.slice(start + 1) }, 'failure');
+  return failures.filter(({ caseId }) => !lastFact(run, 'withdrawn', { caseId }));
 }
 
 /** A case is open again once more samples are asked for. */

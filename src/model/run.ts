@@ -152,6 +152,8 @@ export const factSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('explored'), ...progressSchema.shape }),
   z.object({ type: z.literal('unexplored'), reason: z.string() }),
   z.object({ type: z.literal('found'), ...findSchema.shape }),
+  /** A case that was found, and that the base failed at. Its failures no longer count. */
+  z.object({ type: z.literal('withdrawn'), caseId: z.string(), workload: z.string() }),
   z.object({ type: z.literal('step'), ...stepSchema.shape }),
   /** A commit of a bisection that does not build or run. */
   z.object({ type: z.literal('skip'), place: z.int(), reason: z.string() }),

@@ -32,7 +32,7 @@ async function submit(request = {}, file = undefined) {
   const asked = [];
 
   /** Once more from what is stored. The patch loses only on what the explorer finds. */
-  async function conduct({ found = FOUND, finds = [], ofPlans = [], stopsAt = Infinity } = {}) {
+  async function conduct({ found = FOUND, finds = [], ofPlans = [], failsOn, stopsAt = Infinity } = {}) {
     await using journal = await openJournal(home, run.id, () => undefined);
     await using opened = await openRepository(repo);
     const controller = new AbortController();
@@ -47,6 +47,10 @@ async function submit(request = {}, file = undefined) {
       const cases = unfinishedCases(own.run);
       ask(cases.map(({ workload }) => workload).join(), own.run.plan);
       for (const { id: caseId, workload } of cases) {
+        if (workload === failsOn) {
+          await own.save({ type: 'failure', caseId, side: 'base', kind: 'error', message: 'It is broken.' });
+          continue;
+        }
         for (const [index, side] of ['base', 'patch', 'base', 'patch'].entries()) {
           const elapsedMs = side === 'patch' && workload.startsWith('found') ? 20 : 10;
           await own.save({
@@ -133,6 +137,16 @@ test('what the explorer finds is measured where the search found nothing', async
     finds: [makeFind('found_reach_1', { kind: 'reach' })],
   });
   expect(asked.at(-1)).toBe('found_reach_1');
+});
+
+test('a found script that the base fails at leaves a doubt and a note, and fails nothing', async () => {
+  const { conduct, stored } = await submit();
+  await conduct({ finds: [makeFind('found_loss_1')], failsOn: 'found_loss_1' });
+  const run = await stored();
+  const { failures, notes, doubts } = analyse({ ...run, status: 'complete' });
+  expect([failures, unfinishedCases(run)]).toEqual([[], []]);
+  expect(notes).toContain('found_loss_1 was not measured. It is broken.');
+  expect(doubts[0].reason).toContain('could not be sampled');
 });
 
 test('a crash in the search is the outcome, and ends the hunt', async () => {
