@@ -13,6 +13,7 @@ import {
   onlyReads,
   stepsOf,
   unitsOf,
+  warmUpOf,
   type Script,
   type Step,
 } from './script';
@@ -174,7 +175,8 @@ async function measure(
   const { probe } = server.ready;
   await using connection = await server.connect();
   const session = await sessionOn(server, connection, script.variables);
-  const executions = script.before.length > 0 ? [await session.execute(script.before, budget.load)] : [];
+  const before = [...script.before, ...warmUpOf(script)];
+  const executions = before.length > 0 ? [await session.execute(before, budget.load)] : [];
   for (let left = onlyReads(script) ? 2 : 1; left > 0 && !executions.at(-1)?.ending; left--) {
     probe.reset({ seedsStatements: true });
     executions.push(await session.execute(script.timed, budget.timed));

@@ -87,6 +87,16 @@ export function onlyReads({ timed }: Script): boolean {
   return timed.every((step) => !step.times && meaningOfStep(step).writes !== 'yes');
 }
 
+/** For a query that is repeated, one execution beforehand. It sets hint bits, whose WAL would seem to be the query's. */
+export function warmUpOf({ timed }: Script): Step[] {
+  const isSameRead = (step: Step): boolean =>
+    !!step.times &&
+    !step.sql.includes(COUNTER) &&
+    meaningOfStep(step).writes !== 'yes' &&
+    !!meaningOfStep(step).hasPlan;
+  return timed.every(isSameRead) ? timed.map(({ sql }) => ({ sql })) : [];
+}
+
 export function sizesOf({ variables }: Script): [name: string, value: number][] {
   return Object.entries(variables).flatMap(([name, value]) =>
     /^\d+$/.test(value) ? [[name, Number(value)]] : [],

@@ -4,7 +4,16 @@ import { formatSettings } from '../model/format';
 import { tokensOf } from '../sql/grammar';
 import { assignment, scripted } from '../workload/statements';
 import { quoted } from './edits';
-import { COUNTER, meaningOfStep, onlyReads, statementOf, steps, type Script, type Step } from './script';
+import {
+  COUNTER,
+  meaningOfStep,
+  onlyReads,
+  statementOf,
+  steps,
+  warmUpOf,
+  type Script,
+  type Step,
+} from './script';
 
 /** What psql is asked, before and after, to show a metric other than the time of one statement. */
 const METERS: Record<Counted, { name: string; sql: string; isLevel?: boolean }> = {
@@ -106,7 +115,7 @@ function assignmentsOf({ variables }: Script): string[] {
 
 /** Its variables are its own, whatever size and values the run has. */
 export function workloadText(script: Script, title: string, metric?: Counted): string {
-  const before = linesOf(sessionOf(script));
+  const before = linesOf([...sessionOf(script), ...warmUpOf(script)]);
   const taken = ['rows', ...Object.keys(script.given?.variables ?? {})].join('|');
   return [
     `-- @title   ${title}`,
@@ -137,7 +146,7 @@ export function psqlScript(script: Script, metric?: Counted): string {
     '\\o /dev/null',
     ...linesOf(script.setup),
     '\\connect',
-    ...linesOf(sessionOf(script)),
+    ...linesOf([...sessionOf(script), ...(metric === 'elapsed' ? [] : warmUpOf(script))]),
   ];
   const isOne = script.timed.length === 1 && !script.timed[0]?.times && !script.timed[0]?.ending;
   const warmUp = onlyReads(script) ? timed : [];

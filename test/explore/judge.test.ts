@@ -8,6 +8,7 @@ import { exponentOf, growthOf, refine } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
 import { byWords } from '../../src/explore/seeds/by-words';
 import { noWork } from '../../src/explore/work-counter';
+import { workloadText } from '../../src/explore/write-out';
 import { sitesIn } from '../../src/meson/work-counting';
 import { growthText } from '../../src/report/explored';
 
@@ -174,4 +175,14 @@ outer():
       lines: ['src/include/b.h:3', 'src/a.c:11'],
     },
   ]);
+});
+
+test('a query that is repeated is executed once beforehand, so that hint bits are no loss in WAL', () => {
+  const textOf = (sql) =>
+    workloadText(
+      { variables: { times: '20' }, setup: [], before: [], timed: [{ sql, times: 'times' }] },
+      'A find',
+    );
+  expect(textOf('SELECT a FROM t')).toMatch(/\nSELECT a FROM t;\n\n-- @measure/);
+  expect(textOf('DELETE FROM t')).not.toContain('\nDELETE');
 });
