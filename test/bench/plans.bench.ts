@@ -2,7 +2,9 @@
 import { execaSync } from 'execa';
 import { beforeAll, describe, test } from 'vitest';
 import { patchbenchIn, writePatch } from '../support/cli';
+import { cloneWithPatch } from '../support/editor';
 import { temporaryFolders, writeFiles } from '../support/folders';
+import { git } from '../support/git';
 import { prepareToExplore } from '../support/survey';
 import { figure } from './figures';
 import { PLANNER_SET_ASIDE } from './regressions/planner-set-aside';
@@ -19,7 +21,9 @@ function turnedRound(edits) {
   const [patch, folder] = [patchOf(edits), makeFolder()];
   const { stdout } = execaSync('diff', ['-ru', 'b', 'a'], { cwd: `${patch}.trees`, reject: false });
   writeFiles(folder, { 'fix.patch': `${stdout}\n` });
-  return [`${folder}/fix.patch`, '--common-patch', patch];
+  const repo = cloneWithPatch(folder, patch);
+  git(repo, 'commit', '--all', '--message', 'Planted');
+  return [`${folder}/fix.patch`, '--repo', repo];
 }
 
 async function compareAll(named) {

@@ -22,6 +22,7 @@ import { seedsOf } from './from-workloads';
 import { callsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES } from '../pool';
 import { regenerated, withSizedSeries } from '../vary/generators';
+import { underSuggested } from '../vary/settings';
 import { READS, WRITES } from '../vary/written-queries';
 import { byWords } from './by-words';
 
@@ -110,7 +111,10 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     const context = { ...sower.draw, script, tables: await comparer.tables(script), priors };
     plain.push(context);
     // Those that only read come first, so that they share one load.
-    await tryAll(statementsOn(context, [...READS, ...READS, ...WRITES]));
+    await tryAll(statementsOn(context, [...READS, ...READS]));
+    for (const other of underSuggested(script, priors))
+      await tryAll(statementsOn({ ...context, script: other }, READS));
+    await tryAll(statementsOn(context, WRITES));
   }
   await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));
 

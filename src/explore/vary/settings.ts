@@ -1,5 +1,6 @@
 /** Other settings: first those that the changed code names. */
 import { quoted } from '../edits';
+import type { Priors } from '../priors';
 import { meaningOfStep, steps, type Script } from '../script';
 import type { Variations } from './variation';
 
@@ -26,6 +27,22 @@ function setting(script: Script, values: Record<string, string>, isForLoad = fal
   };
 }
 
+const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
+const OF_WORKERS = /parallel|worker|gather/i;
+const MOST_SUGGESTED = 3;
+
+/** The script under each of the settings that the lines of the diff, or those near it, speak of. */
+export function underSuggested(script: Script, { favour, settings }: Priors): Script[] {
+  const named = settings.filter(({ weight }) => weight > 10);
+  return [
+    ...(favour(OF_MEMORY) > 1 ? [{ work_mem: '64kB' }] : []),
+    ...(favour(OF_WORKERS) > 1 ? [PARALLEL] : []),
+    ...named.map(({ name, values: [value = ''] }) => ({ [name]: value })),
+  ]
+    .slice(0, MOST_SUGGESTED)
+    .map((values) => setting(script, values));
+}
+
 export const SETTINGS: Variations = {
   setting: {
     weight: 4,
@@ -36,7 +53,7 @@ export const SETTINGS: Variations = {
   },
   memory: {
     weight: 2,
-    suggestedBy: /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i,
+    suggestedBy: OF_MEMORY,
     make: ({ script, pick }) =>
       setting(script, {
         [pick(['work_mem', 'work_mem', 'maintenance_work_mem'])]: pick(['64kB', '64kB', '256MB']),
@@ -64,7 +81,7 @@ export const SETTINGS: Variations = {
   },
   parallel: {
     weight: 0.2,
-    suggestedBy: /parallel|worker|gather/i,
+    suggestedBy: OF_WORKERS,
     make: ({ script }) => setting(script, PARALLEL),
   },
 };
