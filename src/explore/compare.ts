@@ -61,6 +61,8 @@ export interface Comparer {
   tables(script: Script): Promise<Table[]>;
   /** To be called by whoever else uses the lab. */
   forget(): void;
+  /** Starts the servers anew if their catalogs may have come to differ, and says whether it did. */
+  realign(): Promise<boolean>;
 }
 
 export const PASSES_PER_MS = 300_000;
@@ -81,6 +83,8 @@ export function comparerOn(lab: Lab): Comparer {
   let loaded: Loaded | undefined;
   /** The sides' catalogs differ, once they have been stopped at different places. */
   let mustRenew = false;
+  /** The lab's start in which that last happened. A new database mends neither the shared catalogs nor the next OID. */
+  let driftedIn: number | undefined;
 
   async function load(script: Script, budget: number): Promise<Pick<Trial, 'loads' | 'loadPasses' | 'cost'>> {
     const units = unitsOf(script.setup);
@@ -106,6 +110,7 @@ export function comparerOn(lab: Lab): Comparer {
       return base && patch ? { unit, executions: [base, patch] as Both<Execution> } : [];
     });
     mustRenew = done.flat().some(({ ending }) => ending?.kind === 'over');
+    if (mustRenew) driftedIn = lab.starts;
     const passes = Math.max(...both(done, (all) => sum(all.map((each) => each.passes))));
     const cost = DATABASE_MS * (isPlain(script) ? 1 : 7) + Math.max(...both(done, costOf));
     const isWhole = results.every((result) => result && !(result instanceof Lost));
@@ -137,6 +142,7 @@ export function comparerOn(lab: Lab): Comparer {
       const isChanged =
         timed.some(({ wal }) => wal > 0) || [...script.before, ...script.timed].some(mayWrite);
       mustRenew ||= isChanged && timed.some(({ ending }) => ending?.kind === 'over');
+      if (mustRenew) driftedIn = lab.starts;
       if (isChanged || results.some((result) => result instanceof Lost)) loaded = undefined;
       return { script, ...setup, timed, cost: setup.cost + SESSION_MS + cost };
     },
@@ -149,6 +155,12 @@ export function comparerOn(lab: Lab): Comparer {
       return tables instanceof Lost ? [] : tables;
     },
     forget: () => (loaded = undefined),
+    async realign() {
+      if (driftedIn !== lab.starts) return false;
+      await lab[Symbol.asyncDispose]();
+      [loaded, driftedIn] = [undefined, undefined];
+      return true;
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
 import { emptyPool, type Entry, type Pool } from './pool';
 import type { Priors } from './priors';
-import { endingAt, keyOf, sizesOf, under, withSize, type Given, type Script } from './script';
+import { endingAt, keyOf, meaningOfStep, sizesOf, under, withSize, type Given, type Script } from './script';
 import { signalsOf, type Signal } from './signals';
 import { itemsOf, withAllRows } from './vary/select-list';
 
@@ -66,6 +66,16 @@ export function tryoutOn(
       }
     }
     return signalsOf(script, executions, code);
+  }
+
+  /** What a statement on the catalogs costs depends on all that they have been through. */
+  function mayBeOfCatalogs({ script, timed }: Trial): boolean {
+    const isOnThem = script.timed.some((step) =>
+      ['create', 'alter', 'drop', 'grant', 'comment'].includes(meaningOfStep(step).verb),
+    );
+    const losses =
+      timed && isOnThem ? signalsOf(script, timed, code).filter(({ kind }) => kind === 'loss') : [];
+    return pool.newsIn(losses, script, Infinity).length > 0;
   }
 
   /** A step of the setup may be the one that loses, or fails. */
@@ -130,7 +140,9 @@ export function tryoutOn(
       const key = hash('sha1', keyOf(script), 'base64');
       if (tried.has(key)) return undefined;
       tried.add(key);
-      const trial = await comparer.compare(script, budget, priors.isAboutPlans);
+      const compare = (): Promise<Trial> => comparer.compare(script, budget, priors.isAboutPlans);
+      const first = await compare();
+      const trial = mayBeOfCatalogs(first) && (await comparer.realign()) ? await compare() : first;
       tryout.candidates++;
       tryout.cost += trial.cost;
       followLoads(trial);

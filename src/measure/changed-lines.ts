@@ -40,9 +40,8 @@ export function oldFilesToCount(
   const isCalled = ({ functions }: FileCoverage): boolean => Object.values(functions).some(Boolean);
   const removes = changes.some(({ path, hunks }) => hunks.some((hunk) => onlyRemoves(hunk, files[path])));
   const isDue = (removes || (ifSkipped && !hasRun(files))) && Object.values(files).some(isCalled);
-  return changes
-    .filter(({ oldBlob, path }) => isDue && oldBlob && path.endsWith('.c'))
-    .map(({ oldPath }) => oldPath);
+  const due = changes.filter(({ oldBlob, path }) => isDue && oldBlob && path.endsWith('.c'));
+  return filesToCount(due.map((change) => ({ ...change, path: change.oldPath })));
 }
 
 export function withinHunks(
@@ -58,7 +57,10 @@ export function withinHunks(
     const before = path.endsWith('.c') ? baseCounts?.[oldPath] : undefined;
     if (!after) continue;
     const names = Object.keys(after.functions).filter((name) =>
-      hunks.some((hunk) => hunk.functions.includes(name)),
+      // A file that is included several times has its functions' names lengthened.
+      hunks.some(({ functions, users }) =>
+        functions.some((own) => (users ? name.endsWith(own) : name === own)),
+      ),
     );
     const linesRun = ({ lines, functionOfLine }: FileCounts, name: string): number =>
       Object.keys(lines).filter((line) => lines[line] && functionOfLine[line] === name).length;
