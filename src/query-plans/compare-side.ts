@@ -31,6 +31,8 @@ export interface Comparing extends Pair, Timed {
 /** In passes: about half a second for a query of ours, and twenty for the user's. */
 const [OWN_BUDGET, GIVEN_BUDGET] = [1.5e8, 6e9];
 const [OWN_TIMEOUT_MS, GIVEN_TIMEOUT_MS] = [1000, 60_000];
+/** Gains are taken for luck while there are no more than this many for each loss. */
+const LUCKY = 0.1;
 const [MOST_SWEEPS, MOST_CASES] = [80, 6];
 
 /** On our schema. What it finds is kept as scripts. */
@@ -70,7 +72,7 @@ export function compareOwnQueries(comparing: Comparing): Promise<void> {
     if (!(await reproduceFault({ asker, handler, keep }, tally.suspects))) {
       const hasLoss = await reproduceChange({ asker, handler, keep }, tally.changes, 'loss');
       // Among a thousand queries, even a plain regression is lucky with a few. That is no trade-off.
-      if (!hasLoss || tally.counts.better > tally.counts.worse)
+      if (!hasLoss || tally.counts.better > tally.counts.worse * LUCKY)
         await reproduceChange({ asker, handler, keep }, tally.changes, 'gain');
     }
     const leads = leadsFor(tally.changes, left).map((script) => workloadText(script, 'A lead'));

@@ -23,10 +23,12 @@ interface Parent {
   tapes: Tapes;
   worth: number;
   children: number;
+  /** Of all that descend from one query that was drawn afresh. */
+  family: { size: number };
 }
 
-/** It goes on to so many while no plan is `CLEARLY` worse or better. */
-const [MOST_QUERIES, CLEARLY] = [8000, 2];
+/** It goes on to the first of these while no plan is `CLEARLY` better, and to the second while none is so much worse. */
+const [FOR_A_GAIN, FOR_A_LOSS, CLEARLY] = [2000, 8000, 2];
 /** So many are drawn afresh, and this share of the rest. */
 const [UNGUIDED, AFRESH] = [300, 0.35];
 /** In milliseconds by the counts, for each query so far. Executions that would take more wait for their turn. */
@@ -39,7 +41,7 @@ export async function compareGenerated(generation: Generation): Promise<Seen[]> 
   const { tables, priors, draw, tally } = generation;
   const [tried, hits] = [new Set<string>(), new Map<string, number>()];
   const [parents, left] = [[] as Parent[], [] as Seen[]];
-  let [estimates, largest] = [0, 1];
+  let [estimates, worst, best] = [0, 1, 1];
 
   /** A block that few queries have run is the way to a case that none has met. */
   function worthOf({ blocks, difference, query }: Seen, change?: Changed): number {
@@ -54,13 +56,24 @@ export async function compareGenerated(generation: Generation): Promise<Seen[]> 
     return worth / (1 + query.sql.length / 300) ** 2;
   }
 
-  const isEnough = (): boolean =>
-    tally.counts.queries >= (generation.hasCode && largest < CLEARLY ? MOST_QUERIES : USUAL_QUERIES);
-  while ((await generation.goesOn()) && !isEnough()) {
+  const wanted = (): number =>
+    !generation.hasCode
+      ? USUAL_QUERIES
+      : worst < CLEARLY
+        ? FOR_A_LOSS
+        : best > 1 / CLEARLY
+          ? FOR_A_GAIN
+          : USUAL_QUERIES;
+  while ((await generation.goesOn()) && tally.counts.queries < wanted()) {
     const isGuided = tally.counts.queries >= UNGUIDED && parents.length > 0 && !draw.chance(AFRESH);
     const parent = isGuided
-      ? draw.pick(parents, ({ worth, children }) => worth / (1 + children / 8))
+      ? draw.pick(
+          parents,
+          ({ worth, children, family }) => worth / (1 + children / 8) / (1 + family.size / 10) ** 1.5,
+        )
       : undefined;
+    const family = parent?.family ?? { size: 0 };
+    family.size++;
     if (parent) parent.children++;
     const tapes = parent ? tapesLike(parent.tapes, draw) : blankTapes();
     const written = generateQuery(tables, priors, tapes, draw);
@@ -78,11 +91,11 @@ export async function compareGenerated(generation: Generation): Promise<Seen[]> 
     const isNow = isWanted && isAffordable && !written.writes;
     const change = isNow ? await tally.execute(seen) : undefined;
     estimates += Number(isNow && seen.difference === 'estimate');
-    if (change) largest = Math.max(largest, workRatioOf(change), 1 / workRatioOf(change));
+    if (change) [worst, best] = [Math.max(worst, workRatioOf(change)), Math.min(best, workRatioOf(change))];
     if (!isNow || seen.difference !== 'plan')
       left.push({ ...seen, blocks: [], plans: seen.difference === 'plan' ? seen.plans : [[], []] });
     const worth = worthOf(seen, change);
-    if (worth > 0) parents.push({ tapes, worth, children: 0 });
+    if (worth > 0) parents.push({ tapes, worth, children: 0, family });
   }
   return left;
 }

@@ -14,7 +14,12 @@ test('one command leads from a patch to the planner to its loss, its script and 
     home: makeFolder(),
     open: cloneWithPatch(makeFolder(), writePatch(makeFolder(), 'planted.patch', [NO_CORRELATION])),
     env: patchbenchIn(makeFolder()).env,
-    settings: { 'patchbench.reps': 3, 'patchbench.layouts': false, 'patchbench.reach': false },
+    settings: {
+      'patchbench.reps': 3,
+      'patchbench.layouts': false,
+      'patchbench.reach': false,
+      'patchbench.timeLimitSeconds': 120,
+    },
   });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.id}`);
