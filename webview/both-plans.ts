@@ -9,16 +9,22 @@ import { section, table, type Child } from './dom';
 
 export function bothPlans(plans: Plans, side: string): Child[] {
   const [names, places] = [['base', side], firstDifference(plans)];
+  // A long line wraps, and keeps its indent, which is a third of EXPLAIN's.
   const lineOf = (line: PlanLine, isFirst: boolean): HTMLElement =>
-    h(isFirst ? 'mark' : 'span', {}, line.text, h('small', {}, ` ${figuresOf(line)}\n`));
+    h(
+      isFirst ? 'mark' : 'div',
+      { style: { paddingLeft: `min(${3 + line.text.search(/\S/) / 3}ch, 50%)` } },
+      `${line.text.trim().replace('->  ', '-> ')} `,
+      h('small', {}, figuresOf(line)),
+    );
   const columns = plans.map((plan, index) =>
     h(
       'div',
       {},
       h('h3', {}, names[index]),
       h(
-        'pre',
-        { class: 'plans', tabIndex: 0 },
+        'div',
+        { class: 'plans' },
         plan.map((line, place) => lineOf(line, place === places[index])),
       ),
     ),
@@ -32,7 +38,7 @@ export function bothPlans(plans: Plans, side: string): Child[] {
     return [`${names[index]}: ${node?.text.replace('->', '').trim() ?? ''}`, ...figures];
   });
   return [
-    table(['First node that differs', 'Cost', 'Estimate', 'Actual rows'], rows),
+    table(['First node that differs', 'Cost', 'Estimate', 'Actual'], rows),
     h('div', { class: 'both-plans' }, columns),
   ];
 }

@@ -43,15 +43,16 @@ export function changedPlans({ result }: View): Child {
   show(first);
   return section(
     'Changed plans',
-    table(GROUP_HEADS, groupRows(result)),
     h(
       'p',
       { class: 'muted' },
       'Worse and better go by counted work. The worst and the best of each kind were timed.',
     ),
-    scatter(changes, show),
+    h('div', { id: 'changed-points' }, scatter(changes, show)),
     h('label', { class: 'choice' }, 'Query ', list),
     detail,
+    h('h3', {}, 'By kind of change'),
+    table(GROUP_HEADS, groupRows(result)),
   );
 }
 

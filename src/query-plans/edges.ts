@@ -2,9 +2,8 @@
  * A small change of cost leaves most plans alone, and moves the point at which a plan flips. Between the base's
  * point and the side's, the two have different plans.
  */
-import { range, uniq } from 'es-toolkit';
+import { memoize, range, uniq } from 'es-toolkit';
 import { integerIn, nameIn } from '../explore/edits';
-import { both, type Both } from '../explore/lab';
 import { parse } from '../sql/grammar';
 import { placesIn } from '../sql/rewrite';
 import type { Query } from './query';
@@ -47,60 +46,63 @@ export function constantsIn(sql: string): Constant[] {
 /** The query with a constant at which the sides' plans differ, if one of its constants has such a value. */
 export async function sweep(query: Query, explain: Explain): Promise<Seen | undefined> {
   for (const constant of constantsIn(query.sql).slice(0, 2)) {
-    const { least } = constant;
-    const known = new Map<number, Seen | undefined>();
-    async function seenAt(value: number): Promise<Seen | undefined> {
-      if (!known.has(value)) known.set(value, await explain({ ...query, sql: constant.with(value) }));
-      return known.get(value);
-    }
-    /** Its nodes alone, since its conditions have the constant in them. */
-    async function shapeAt(value: number, side: 0 | 1): Promise<string | undefined> {
-      return (await seenAt(value))?.plans[side]
-        .flatMap(({ text, cost }) => (cost === undefined ? [] : text))
-        .join();
-    }
-    /** The first value at which a side has left the plan that the base has at `low`. */
-    async function flipOf(side: 0 | 1, [low, high]: Both<number>, shape?: string): Promise<number> {
-      while (high - low > Math.max(1, (low - least) * PRECISION)) {
-        const middle = Math.round((low + high) / 2);
-        if ((await shapeAt(middle, side)) === shape) low = middle;
-        else high = middle;
-      }
-      return high;
-    }
-
+    const { least, value } = constant;
+    const distance = (other: number): number => Math.abs(other - value);
+    const seenAt = memoize((other: number) => explain({ ...query, sql: constant.with(other) }));
     const grid = uniq(
       range(-SPAN, SPAN + 1, 2).map((power) =>
-        Math.min(LARGEST, least + Math.ceil((constant.value - least) * 2 ** power)),
+        Math.min(LARGEST, least + Math.ceil((value - least) * 2 ** power)),
       ),
     );
-    for (const [index, low] of grid.slice(0, -1).entries()) {
-      const shape = await shapeAt(low, 0);
-      if (!shape || shape !== (await shapeAt(low, 1))) continue;
-      // One side may keep the plan for several more steps.
-      const ends: (number | undefined)[] = [];
-      for (const side of [0, 1] as const) {
-        for (const value of grid.slice(index + 1)) {
-          if ((await shapeAt(value, side)) !== shape) ends[side] ??= value;
-          if (ends[side]) break;
-        }
-      }
-      if (!ends.includes(grid[index + 1])) continue;
-      const flips: number[] = [];
-      for (const side of [0, 1] as const) {
-        const end = ends[side];
-        flips.push(end ? await flipOf(side, [grid[grid.indexOf(end) - 1] ?? low, end], shape) : Infinity);
-      }
-      const [first, last] = [Math.min(...flips), Math.min(Math.max(...flips), 4 * Math.min(...flips))];
-      const between = first < last && (await seenAt(Math.floor((first + last) / 2)));
-      if (!between || between.difference !== 'plan') continue;
-      const [base, patch] = both(flips as Both<number>, (flip) => (flip < Infinity ? flip : undefined));
-      return {
-        ...between,
-        query: { ...between.query, name: `${query.name} at its edge` },
-        edge: { base, patch },
-      };
+    const shapeAt: ShapeAt = async (other, side) =>
+      (await seenAt(other))?.plans[side].flatMap(({ text, cost }) => (cost === undefined ? [] : text)).join();
+
+    for (const way of [
+      grid.filter((each) => each >= value),
+      grid.filter((each) => each <= value).reverse(),
+    ]) {
+      const edge = await edgeAlong(way, shapeAt, least);
+      if (!edge) continue;
+      // A side that never flips is looked at a little past the other's point.
+      const flips = [edge.base, edge.patch]
+        .filter((flip) => flip !== undefined)
+        .sort((a, b) => distance(a) - distance(b));
+      const [near = value, far = way.find((each) => distance(each) > distance(near)) ?? near] = flips;
+      const between = await seenAt(near + Math.trunc((far - near) / 2));
+      if (between?.difference === 'plan')
+        return { ...between, query: { ...between.query, name: `${query.name} at its edge` }, edge };
     }
+  }
+  return undefined;
+}
+
+/** A plan's nodes alone, since its conditions have the constant in them. */
+type ShapeAt = (value: number, side: 0 | 1) => Promise<string | undefined>;
+
+/** The first flip along the way that the sides do not make at the same value. */
+async function edgeAlong(way: number[], shapeAt: ShapeAt, least: number): Promise<Seen['edge']> {
+  /** The first value at which a side has left the plan. */
+  async function flipOf(side: 0 | 1, from: number, shape: string): Promise<number | undefined> {
+    let kept = way[from] as number;
+    for (let left of way.slice(from + 1)) {
+      if ((await shapeAt(left, side)) === shape) {
+        kept = left;
+        continue;
+      }
+      while (Math.abs(left - kept) > Math.max(1, (Math.min(left, kept) - least) * PRECISION)) {
+        const middle = Math.round((kept + left) / 2);
+        if ((await shapeAt(middle, side)) === shape) kept = middle;
+        else left = middle;
+      }
+      return left;
+    }
+    return undefined;
+  }
+  for (const [from, value] of way.entries()) {
+    const shape = await shapeAt(value, 0);
+    if (!shape || shape !== (await shapeAt(value, 1))) continue;
+    const [base, patch] = [await flipOf(0, from, shape), await flipOf(1, from, shape)];
+    if (base !== patch) return { base, patch };
   }
   return undefined;
 }

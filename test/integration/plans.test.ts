@@ -50,7 +50,7 @@ CREATE INDEX ON t (id);
 VACUUM ANALYZE t;
 \\timing on
 SELECT count(pad) FROM t WHERE id = 5;
-SELECT count(pad) FROM t WHERE id < 3;
+SELECT count(pad) FROM t WHERE id < 3000;
 SELECT max(pad) FROM (SELECT * FROM t WHERE id < 90000 ORDER BY id) s;
 `;
 
@@ -63,12 +63,13 @@ test("of the user's queries, the one whose plan changed is measured, and another
     workload,
     ...FLAGS,
   ]);
-  expect(comparisons.map(({ query }) => query)).toEqual(['query_3']);
+  expect(comparisons.map(({ query }) => query)).toEqual(['query_2']);
   const { base, patch } = comparisons[0].plans;
-  expect(base.find(({ text }) => text.includes('Index Scan'))).toMatchObject({ actual: 89_999 });
-  expect(patch.map(({ text }) => text).join()).toContain('Sort');
+  expect(base.find(({ text }) => text.includes('Index Scan'))).toMatchObject({ actual: 2999 });
+  expect(patch.map(({ text }) => text).join()).toMatch(/Bitmap|Seq Scan/);
 
   const { edge, sql } = facts.findLast(({ type }) => type === 'plans').changes.find((each) => each.edge);
-  const constant = Number(/id < (\d+)/.exec(sql)[1]);
-  expect([constant >= edge.patch, constant < (edge.base ?? Infinity)]).toEqual([true, true]);
+  // The base reads the index in order whatever the bound, and the patch sorts below some value.
+  expect(Number(/id < (\d+)/.exec(sql)[1])).toBeLessThanOrEqual(edge.patch);
+  expect(edge.base).toBeUndefined();
 });

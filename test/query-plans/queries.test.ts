@@ -91,6 +91,7 @@ test.each([
   [[1000, 1200], true],
   [[1200, 30], true],
   [[1000, Infinity], true],
+  [[3, 12], true],
   [[1000, 1000], false],
 ])('a sweep of plans that flip at %j finds a query between the two: %s', async (flips, isFound) => {
   const valueIn = ({ sql }) => Number(/\d+$/.exec(sql)[0]);
@@ -103,8 +104,11 @@ test.each([
   if (!seen) return;
   expect(valueIn(seen.query)).toBeGreaterThanOrEqual(Math.min(...flips));
   expect(valueIn(seen.query)).toBeLessThan(Math.max(...flips));
-  expect(seen.edge.base / flips[0]).toBeCloseTo(1, 1);
-  expect((seen.edge.patch ?? Infinity) >= flips[1]).toBe(true);
+  for (const [side, flip] of [seen.edge.base, seen.edge.patch].entries()) {
+    expect(
+      flip === undefined ? flips[side] === Infinity : Math.abs(flip - flips[side]) <= 1 + flip / 100,
+    ).toBe(true);
+  }
 });
 
 const planOf = (text) => ({ workloads: [{ name: 'job', text }], cases: [makeCase()] });
