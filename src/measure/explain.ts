@@ -16,11 +16,13 @@ export function explainCase(rig: Rig, spec: ServerSpec, executes: boolean): Prom
     async ({ prepared, sender, session: { client } }) => {
       const explain = async (text: string): Promise<PlanLine[]> =>
         readPlan((await client.query<[string]>({ text, rowMode: 'array' })).rows.map(([line]) => line));
-      const lines: PlanLine[] = [];
+      const [lines, explained] = [[] as PlanLine[], new Set<string>()];
       for (const statement of prepared.workload.measure) {
         const sql = plannedSqlOf(statement, sender.variables);
         const { verb, analyzes } = meaningOf(statement);
+        if (sql && explained.has(sql)) continue;
         if (sql) {
+          explained.add(sql);
           const plan = await explain(`EXPLAIN ${sql}`);
           const isRun = executes && (verb !== 'explain' || analyzes);
           lines.push(

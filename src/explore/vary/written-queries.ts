@@ -55,6 +55,15 @@ export const READS = [
   'SELECT sum(length(A::text)) FROM T',
   "SELECT count(*) FROM T WHERE A::text LIKE '12%'",
   'SELECT count(substr(A::text, 1, 5)) FROM T',
+  ...[
+    'SELECT A, count(*) FROM T GROUP BY A',
+    'SELECT A FROM T ORDER BY A',
+    'SELECT l.A FROM T l JOIN U r ON l.A = r.X',
+    'SELECT A FROM T EXCEPT SELECT X FROM U',
+  ].map(
+    (each) =>
+      `SELECT sum((SELECT count(s) + i FROM (${each} OFFSET 0) s WHERE i > 0)) FROM generate_series(1, 3) i`,
+  ),
   'SELECT count(*) FROM (SELECT generate_series(1, length(A::text) % 3) FROM T) s',
   "SELECT count(*) FROM (SELECT regexp_matches(A::text, '^none', 'g') FROM T) s",
   "SELECT count(*) FROM T, unnest(string_to_array(A::text, '1')) part",
