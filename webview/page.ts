@@ -121,7 +121,8 @@ function waitingParts(view: View): Child[] {
     overview(view, undefined),
     changedPlans(view),
     samples(view, caseId, side.name),
-    hunks(view, { ...reachOf(result, caseId, side), caseId, side: side.name }),
+    (cases.length > 0 || result.status !== 'complete') &&
+      hunks(view, { ...reachOf(result, caseId, side), caseId, side: side.name }),
   ];
 }
 

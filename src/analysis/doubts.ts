@@ -69,8 +69,9 @@ const GRAVE: Check[] = [
     const { suspects = 0, changes = [] } =
       planComparisonsOf(run).find((each) => each.side === side.name) ?? {};
     const worst = worstChangeIn(changes);
-    if (suspects > 0)
+    if (suspects > 0) {
       return `it alone failed or gave other rows on ${queriesText(suspects)}, which no script has repeated`;
+    }
     return (
       worst &&
       `${worst.name} took ${formatRatio(ratioOf(worst))} as long with its new plan, which no sample has confirmed`

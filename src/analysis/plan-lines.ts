@@ -13,8 +13,9 @@ const LONGEST_LINE = 200;
 export function readPlan(lines: string[]): PlanLine[] {
   return lines.flatMap((line) => {
     const [, text, cost, rows, actual] = NODE.exec(line) ?? [];
-    if (text)
+    if (text) {
       return { text, cost: Number(cost), rows: Number(rows), actual: actual ? Number(actual) : undefined };
+    }
     return ESTIMATED.test(line) ? [] : { text: line };
   });
 }
@@ -84,8 +85,9 @@ export function kindOfChange(plans: Plans): string {
     const [gone, come] = [beyond(base, patch), beyond(patch, base)].map((types) =>
       types.find((type) => family.test(type)),
     );
-    if (gone ?? come)
+    if (gone ?? come) {
       return gone && come ? `${gone} became ${come}` : gone ? `${gone} is gone` : `${come} is new`;
+    }
   }
   const [first, second] = firstDifference(plans).map((at, side) => plans[side]?.[at]);
   if (first?.cost === undefined || second?.cost === undefined) return 'other conditions or keys';
@@ -105,8 +107,9 @@ function errorsIn(plan: PlanLine[]): Map<string, number> {
     stoppedAt = /^(limit|gather)/.test(type) ? indent : Infinity;
     const family = FAMILIES.slice(0, 3).findIndex((each) => each.test(type));
     const key = [type.endsWith(' scan') ? tableOf(node) : family, node.actual].join();
-    if (node.actual === undefined || errors.has(key) || (family < 0 && !/^(function|cte) scan$/.test(type)))
+    if (node.actual === undefined || errors.has(key) || (family < 0 && !/^(function|cte) scan$/.test(type))) {
       continue;
+    }
     errors.set(key, Math.abs(Math.log(Math.max(1, node.rows ?? 1) / Math.max(1, node.actual))));
   }
   return errors;

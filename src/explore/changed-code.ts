@@ -47,8 +47,9 @@ export function changedCodeOf(changes: Change[], builds: Both<WorkCountingBuild>
     // A template's functions have other names than in its text.
     for (const site of build.value.flatMap((binary) => binary.sites)) {
       const isChanged = site.lines.some((each) => lines.has(each));
-      if (isChanged && !site.functions.some((each) => functions.has(each)))
+      if (isChanged && !site.functions.some((each) => functions.has(each))) {
         functions.add(site.functions[0] ?? '');
+      }
     }
     const [sites, entries] = [new Map<Site, Watched>(), new Map<string, Site>()];
     for (const site of build.value.flatMap((binary) => binary.sites)) {

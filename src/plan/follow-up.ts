@@ -18,8 +18,9 @@ function workloadsOf(
   { workloads, search, explores, queryPlans }: Plan,
   give: (workload: WorkloadSource) => string | WorkloadSource = sourceOf,
 ): Partial<Request> {
-  if (queryPlans?.isAlone)
+  if (queryPlans?.isAlone) {
     return { plans: true, workloads: queryPlans.isOfWorkloads ? workloads.map(give) : [] };
+  }
   return {
     ...search,
     hunt: explores === 'hunt',

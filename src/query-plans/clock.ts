@@ -39,8 +39,9 @@ export function clockFor(timed: Timed, { counts, changes, suspects }: Totals): C
     isOver: () => elapsed() > end,
     async goesOn(stage) {
       if (Date.now() - reportedAt > REPORT_MS) await clock.report({ changes: [] });
-      if (!isCalledOff && (isCalledOff = await timed.isCalledOff()))
+      if (!isCalledOff && (isCalledOff = await timed.isCalledOff())) {
         end = Math.min(end, elapsed() + seconds / 4);
+      }
       return !isCalledOff && elapsed() < seconds * ENDS[stage] && suspects.length < MOST_SUSPECTS;
     },
     report(more) {

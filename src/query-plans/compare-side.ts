@@ -50,8 +50,9 @@ export function compareOwnQueries(comparing: Comparing): Promise<void> {
       await lab.onBoth(({ ready }) => sampleTables(ready.session.client)),
       await lab.onBoth(({ ready }) => readPriors(repo, changes, ready.session)),
     ];
-    if (tables instanceof Lost || priors instanceof Lost)
+    if (tables instanceof Lost || priors instanceof Lost) {
       throw new RunError('a server cannot read our tables');
+    }
 
     const left = await compareGenerated({
       ...{ tables, priors, tally, draw: drawFrom(comparing.seed) },
@@ -72,8 +73,9 @@ export function compareOwnQueries(comparing: Comparing): Promise<void> {
     if (!(await reproduceFault({ asker, handler, keep }, tally.suspects))) {
       const hasLoss = await reproduceChange({ asker, handler, keep }, tally.changes, 'loss');
       // Among a thousand queries, even a plain regression is lucky with a few. That is no trade-off.
-      if (!hasLoss || tally.counts.better > tally.counts.worse * LUCKY)
+      if (!hasLoss || tally.counts.better > tally.counts.worse * LUCKY) {
         await reproduceChange({ asker, handler, keep }, tally.changes, 'gain');
+      }
     }
     const leads = leadsFor(tally.changes, left).map((script) => workloadText(script, 'A lead'));
     await clock.report({ leads, isDone: true });
@@ -95,8 +97,9 @@ export function compareGivenQueries(comparing: Comparing, suites: Suite[]): Prom
         if (!seen) continue;
         tally.count(seen);
         left.push(seen);
-        if (seen.difference === 'estimate' && !query.writes && (await clock.goesOn('queries')))
+        if (seen.difference === 'estimate' && !query.writes && (await clock.goesOn('queries'))) {
           await tally.execute(seen);
+        }
       }
       await finish(tally, clock, left);
       await timeExtremes(counting.rig, specs, totals.changes.slice(earlier), GIVEN_TIMEOUT_MS);

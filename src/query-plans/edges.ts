@@ -69,8 +69,9 @@ export async function sweep(query: Query, explain: Explain): Promise<Seen | unde
         .sort((a, b) => distance(a) - distance(b));
       const [near = value, far = way.find((each) => distance(each) > distance(near)) ?? near] = flips;
       const between = await seenAt(near + Math.trunc((far - near) / 2));
-      if (between?.difference === 'plan')
+      if (between?.difference === 'plan') {
         return { ...between, query: { ...between.query, name: `${query.name} at its edge` }, edge };
+      }
     }
   }
   return undefined;

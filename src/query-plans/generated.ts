@@ -92,8 +92,9 @@ export async function compareGenerated(generation: Generation): Promise<Seen[]> 
     const change = isNow ? await tally.execute(seen) : undefined;
     estimates += Number(isNow && seen.difference === 'estimate');
     if (change) [worst, best] = [Math.max(worst, workRatioOf(change)), Math.min(best, workRatioOf(change))];
-    if (!isNow || seen.difference !== 'plan')
+    if (!isNow || seen.difference !== 'plan') {
       left.push({ ...seen, blocks: [], plans: seen.difference === 'plan' ? seen.plans : [[], []] });
+    }
     const worth = worthOf(seen, change);
     if (worth > 0) parents.push({ tapes, worth, children: 0, family });
   }

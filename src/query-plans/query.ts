@@ -71,8 +71,9 @@ export function askerOn(lab: Lab): Asker {
   ): Promise<Both<T | Reading>> {
     const results = await lab.onBoth(async (server, side) => {
       const { ready } = server;
-      if (!sessions.has(server))
+      if (!sessions.has(server)) {
         sessions.set(server, sessionOn(server, ready.session, ready.sender.variables));
+      }
       const session = await (sessions.get(server) as Promise<Session>);
       if (query.before.length === 0 && !query.writes) return ask(session, side);
       const { client } = session.connection;

@@ -153,8 +153,9 @@ export function tallyOn(asker: Asker, { code, changesResults, budget }: Terms, t
       );
       const whole = both(plans, (plan, side) => executed[side] ?? plan);
       const missed = errorRatioOf(whole);
-      if (Math.max(missed, 1 / missed) >= ESTIMATES_MATTER)
+      if (Math.max(missed, 1 / missed) >= ESTIMATES_MATTER) {
         tally.counts.estimates[missed > 1 ? 'worse' : 'better']++;
+      }
       if (difference !== 'plan') return undefined;
 
       const [base, patch] = both(excerpts(whole, MOST_PLAN_LINES), (plan, side) => ({

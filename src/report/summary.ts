@@ -67,8 +67,8 @@ function exercisedText({
 function exploredLines(result: Result): [string, string][] {
   const { explored, plan } = result;
   const reason = lastFact(result, 'unexplored')?.reason;
-  if (reason) return [['Not explored', reason]];
-  return explored && !plan.explores ? [['Explored', exploredText(explored)]] : [];
+  const lines: [string, string][] = explored && !plan.explores ? [['Explored', exploredText(explored)]] : [];
+  return reason ? [...lines, ['Not explored', reason]] : lines;
 }
 
 function screenedText({ tried, untried }: Hunt): string {

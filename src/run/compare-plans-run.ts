@@ -40,7 +40,10 @@ export async function comparePlansOfRun(
       seconds: seconds / sides.length,
       isCalledOff: () => isCalledToConfirm(home, run.id),
       async report(comparison) {
-        await journal.save({ type: 'plans', side: side.name, ...comparison });
+        const changes = comparison.changes.map((each) =>
+          sides.length > 1 ? { ...each, name: `${each.name} on ${side.name}` } : each,
+        );
+        await journal.save({ type: 'plans', side: side.name, ...comparison, changes });
         const message = `Comparing plans${sides.length > 1 ? ` of ${side.name}` : ''}: ${planCountsText(comparison)}`;
         emit({ type: 'progress', activity: 'explore', message });
       },

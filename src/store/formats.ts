@@ -21,7 +21,7 @@ function exported<T>(render: (result: Result) => T): (result: Result) => T {
 }
 
 function chosen(result: Result): Result {
-  if (result.plan.workloads.length > 0) return result;
+  if (result.plan.cases.length > 0) return result;
   throw notChosenYet(result);
 }
 

@@ -112,8 +112,9 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     plain.push(context);
     // Those that only read come first, so that they share one load.
     await tryAll(statementsOn(context, [...READS, ...READS]));
-    for (const other of underSuggested(script, priors))
+    for (const other of underSuggested(script, priors)) {
       await tryAll(statementsOn({ ...context, script: other }, READS));
+    }
     await tryAll(statementsOn(context, WRITES));
   }
   await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));

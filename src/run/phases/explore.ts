@@ -11,8 +11,9 @@ export const explore: Phase = {
     const { run } = journal;
     const { plan } = run;
     try {
-      if (!doScriptsFit(plan))
+      if (!doScriptsFit(plan)) {
         throw new RunError(`the explorer's scripts do not have the metric ${plan.conditions.metric}`);
+      }
       await testbed.explore(journal, timeFor(plan)[0]);
     } catch (error) {
       // The workloads that have been chosen still deserve their samples.
