@@ -12,7 +12,7 @@ import { gainOf, leadingVerdict } from './leading';
 import { lockChangeOf } from './locking';
 import { functionGroupsOf, MUST_SHOW, smallestShown } from './share';
 import { findsOf, progressOf } from './explored';
-import { planComparisonsOf, ratioOf, worstChangeIn } from './query-plans';
+import { ratioOf, worstChangeIn } from './query-plans';
 
 /** All of one side. */
 export interface SideEvidence {
@@ -66,8 +66,7 @@ const GRAVE: Check[] = [
     "it crashed on the explorer's build, though not on the ordinary one",
 
   ({ run, side }) => {
-    const { suspects = 0, changes = [] } =
-      planComparisonsOf(run).find((each) => each.side === side.name) ?? {};
+    const { suspects = 0, changes = [] } = lastFact(run, 'plans', { side: side.name }) ?? {};
     const worst = worstChangeIn(changes);
     if (suspects > 0) {
       return `it alone failed or gave other rows on ${queriesText(suspects)}, which no script has repeated`;
@@ -91,7 +90,7 @@ const GRAVE: Check[] = [
 
 const OTHERS: Check[] = [
   ({ run, side }) => {
-    const { changed = 0, queries = 0 } = planComparisonsOf(run).find((each) => each.side === side.name) ?? {};
+    const { changed = 0, queries = 0 } = lastFact(run, 'plans', { side: side.name }) ?? {};
     const found =
       changed === 0 ? `none of ${queriesText(queries)} has another` : 'no loss was found among them';
     return !!run.plan.queryPlans?.isAlone && `only plans were compared, and ${found}`;

@@ -2,7 +2,7 @@
 import { sortBy, uniqBy } from 'es-toolkit';
 import { groupBy, sum } from '../model/collections';
 import type { Explored, Find, Progress } from '../model/exploration';
-import { factsOf } from '../model/facts';
+import { factsOf, latestOfEachSide } from '../model/facts';
 import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
 import { planComparisonsOf } from './query-plans';
@@ -12,9 +12,7 @@ const MOST_LOSSES = 3;
 
 /** The latest of each side. */
 export function progressOf(run: Pick<Run, 'facts'>): Progress[] {
-  return [...groupBy(factsOf(run, 'explored'), ({ side }) => side).values()].flatMap(
-    (own) => own.at(-1) ?? [],
-  );
+  return latestOfEachSide(factsOf(run, 'explored'));
 }
 
 /** With those in which plans were compared. */

@@ -81,10 +81,9 @@ export function kindOfChange(plans: Plans): string {
     const left = [...other];
     return own.filter((type) => !left.includes(type) || !left.splice(left.indexOf(type), 1));
   };
+  const unmatched = [beyond(base, patch), beyond(patch, base)];
   for (const family of FAMILIES) {
-    const [gone, come] = [beyond(base, patch), beyond(patch, base)].map((types) =>
-      types.find((type) => family.test(type)),
-    );
+    const [gone, come] = unmatched.map((types) => types.find((type) => family.test(type)));
     if (gone ?? come) {
       return gone && come ? `${gone} became ${come}` : gone ? `${gone} is gone` : `${come} is new`;
     }

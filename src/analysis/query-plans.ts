@@ -1,7 +1,7 @@
 /** What a run's comparison of query plans came to. */
 import { maxBy, minBy, sortBy } from 'es-toolkit';
 import { groupBy, sum } from '../model/collections';
-import { BASE, factsOf, lastFact } from '../model/facts';
+import { BASE, factsOf, lastFact, latestOfEachSide } from '../model/facts';
 import type { PlanChange, PlanComparison, PlanCounts, PlanGroup, QueryPlans } from '../model/query-plans';
 import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
@@ -12,7 +12,7 @@ export const MATTERS = 1.25;
 
 /** The latest of each side. */
 export function planComparisonsOf(run: Pick<Run, 'facts'>): PlanComparison[] {
-  return [...groupBy(factsOf(run, 'plans'), ({ side }) => side).values()].flatMap((own) => own.at(-1) ?? []);
+  return latestOfEachSide(factsOf(run, 'plans'));
 }
 
 /** The side's over the base's. It is a bound if one of them was stopped. */

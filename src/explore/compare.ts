@@ -1,4 +1,5 @@
 /** Runs a candidate on both sides, once, and gives all that was counted. */
+import { nodesOf, readPlan } from '../analysis/plan-lines';
 import { sum } from '../model/collections';
 import { named } from '../sql/functions';
 import { splitExplain } from '../sql/meaning';
@@ -216,11 +217,11 @@ async function planOf(
   const { rows } = await connection.client
     .query<string[]>({ text, rowMode: 'array' })
     .catch(() => ({ rows: [] }));
-  return rows.flatMap(([line = '']) => {
-    const [, cost, estimate] = / {2}\(cost=[\d.]+\.\.([\d.]+) rows=(\d+)/.exec(line) ?? [];
-    const name = line.slice(0, line.indexOf('  (cost=')).replace('->', '').trim();
-    return cost ? { name, rows: Number(estimate), cost: Number(cost) } : [];
-  });
+  return nodesOf(readPlan(rows.map(([line = '']) => line))).map(({ text, rows = 0, cost = 0 }) => ({
+    name: text.replace('->', '').trim(),
+    rows,
+    cost,
+  }));
 }
 
 export function costOf(executions: Execution[]): number {

@@ -26,6 +26,10 @@ export function lastFact<T extends Fact['type']>(
   return factsOf(run, type, where).at(-1);
 }
 
+export function latestOfEachSide<T extends { side: string }>(facts: T[]): T[] {
+  return [...new Map(facts.map((fact) => [fact.side, fact])).values()];
+}
+
 /** Nothing until it has been chosen. */
 export function samplingOf(run: Run, caseId: string): Sampling | undefined {
   return lastFact(run, 'sampling', { caseId })?.sampling;

@@ -1,7 +1,6 @@
 /** A statement whose plan is compared, and how each side's counting server is asked about it. */
 import { readPlan, withActualRows } from '../analysis/plan-lines';
-import type { Reading, Trial } from '../explore/compare';
-import { costOf, lostIn } from '../explore/compare';
+import { costOf, lostIn, type Reading, type Trial } from '../explore/compare';
 import type { CountingServer } from '../explore/counting-server';
 import { sessionOn, type Execution, type Session } from '../explore/execute';
 import { both, Lost, type Both, type Lab } from '../explore/lab';
@@ -27,7 +26,6 @@ export interface Explained extends Execution {
 
 export interface Asker {
   explain(query: Query): Promise<Both<Explained>>;
-  /** Its trial has no setup. */
   execute(query: Query, budget: number): Promise<Required<Trial>>;
   /** For those sides that have a plan here. */
   addActualRows(
@@ -49,6 +47,13 @@ export function scriptOf({ before, sql, isDefined }: Query): Script {
     timed: steps(sql),
     definedSql: isDefined ? sql : undefined,
   };
+}
+
+/** As the explorer's judges take it. It has no setup, and no memory or size is read. */
+export function trialOf(query: Query, executions: Both<Execution>): Required<Trial> {
+  const timed = both(executions, (each) => ({ ...each, plan: undefined, memory: 0, size: 0, index_size: 0 }));
+  const cost = 2 + Math.max(...both(executions, (each) => costOf([each])));
+  return { script: scriptOf(query), timed, loads: [], loadPasses: 0, cost };
 }
 
 /** What a ROLLBACK leaves to be undone. */
@@ -98,16 +103,10 @@ export function askerOn(lab: Lab): Asker {
       }));
     },
     async execute(query, budget) {
-      const script = scriptOf(query);
-      const results = await onBoth(query, budget, (session) => session.execute(script.timed, budget));
-      const timed = both(results, (result) => ({ ...result, memory: 0, size: 0, index_size: 0 }));
-      return {
-        script,
-        timed,
-        loads: [],
-        loadPasses: 0,
-        cost: 2 + Math.max(...both(timed, (each) => costOf([each]))),
-      };
+      return trialOf(
+        query,
+        await onBoth(query, budget, (session) => session.execute(steps(query.sql), budget)),
+      );
     },
     async addActualRows(query, plans, budget) {
       const results = await onBoth(query, budget, async (session, side) =>

@@ -1,5 +1,4 @@
 /** Compares queries one after another, and keeps count. */
-import { omit } from 'es-toolkit';
 import {
   differIn,
   errorRatioOf,
@@ -16,7 +15,7 @@ import { looksWrong } from '../explore/hand-over';
 import { both, type Both } from '../explore/lab';
 import { InputError } from '../model/errors';
 import type { PlanChange, PlanCounts } from '../model/query-plans';
-import { scriptOf, type Asker, type Explained, type Query } from './query';
+import { trialOf, type Asker, type Explained, type Query } from './query';
 
 /** What EXPLAIN has shown of a query. */
 export interface Seen {
@@ -102,13 +101,7 @@ export function tallyOn(asker: Asker, { code, changesResults, budget }: Terms, t
         );
       }
       if (explained.some((each) => each.ending)) {
-        const timed = both(explained, (each) => ({
-          ...omit(each, ['plan']),
-          memory: 0,
-          size: 0,
-          index_size: 0,
-        }));
-        noteIfSuspect(query, { script: scriptOf(query), timed, loads: [], loadPasses: 0, cost: 0 });
+        noteIfSuspect(query, trialOf(query, explained));
         return undefined;
       }
       const plans = both(explained, ({ plan }) => plan);

@@ -1,14 +1,13 @@
 /** Explores each of a run's sides in turn, from where an earlier start of the job left off. */
 import { mapValues } from 'es-toolkit';
 import { progressOf, secondsExplored } from '../analysis/explored';
-import { planComparisonsOf } from '../analysis/query-plans';
 import { exploreSide } from '../explore/explore-side';
 import type { Found } from '../explore/hand-over';
 import { countableChanges } from '../measure/changed-lines';
 import { requireCoverage } from '../meson/coverage';
 import { RunError } from '../model/errors';
 import type { Progress } from '../model/exploration';
-import { factsOf } from '../model/facts';
+import { factsOf, lastFact } from '../model/facts';
 import { valueOrDefault } from '../model/options';
 import { progressText } from '../report/explored';
 import { ensureSurvey } from '../search/survey';
@@ -34,7 +33,7 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
   for (const [index, side] of sides.entries()) {
     const earlier = progressOf(run).find((each) => each.side === side.name);
     const finds = factsOf(run, 'found', { side: side.name });
-    const leads = planComparisonsOf(run).find((each) => each.side === side.name)?.leads ?? [];
+    const leads = lastFact(run, 'plans', { side: side.name })?.leads ?? [];
     if (earlier?.isDone || isCalledOff) continue;
     emit({ type: 'progress', activity: 'explore', message: `Building ${side.name} to count its work` });
     await exploreSide({

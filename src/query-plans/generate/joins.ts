@@ -2,7 +2,8 @@
 import { range } from 'es-toolkit';
 import { required } from '../../explore/edits';
 import type { Column, Table } from '../schema/sample';
-import { condition, plainCondition } from './conditions';
+import { condition } from './conditions';
+import { plainCondition } from './plain-conditions';
 import {
   choose,
   columnOf,

@@ -5,7 +5,7 @@
 import { range } from 'es-toolkit';
 import { required } from '../../explore/edits';
 import type { Column } from '../schema/sample';
-import { plainCondition } from './conditions';
+import { plainCondition } from './plain-conditions';
 import {
   choose,
   clausesOf,
