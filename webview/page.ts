@@ -1,14 +1,17 @@
 import { h } from 'jsx-dom';
 import { reachOf } from '../src/analysis/reach';
+import { timelineSoFar } from '../src/analysis/timeline';
 import { plural } from '../src/model/format';
 import type { EditorMessage, PageMessage, Selection } from '../src/model/messages';
 import type { Comparison, Result } from '../src/model/result';
 import { FLATTERY, needsLatencyCurve, SIMULATION_CAVEAT } from '../src/report/disk';
 import { noteLines, setupLines, sideLines, subjectOf } from '../src/report/setup';
 import { summaryLines } from '../src/report/summary';
+import { scalingText } from '../src/report/sustained';
 import { bisectionParts } from './bisection';
 import { plansOfCase } from './both-plans';
 import { resetCharts } from './chart';
+import { clientCurve, locks, waits } from './contention';
 import { section, type Child, type View } from './dom';
 import { exploring, found } from './explored';
 import { failures, findings, headline, toolbar } from './header';
@@ -16,6 +19,7 @@ import { hunks } from './hunks';
 import { breakdown, io, samples } from './measurements';
 import { instructions, metrics, narrowing } from './metrics';
 import { outcome } from './outcome';
+import { overTime } from './over-time';
 import { overview } from './overview';
 import './page.css';
 import { profiles } from './profiles';
@@ -91,6 +95,10 @@ function comparisonParts(view: View, chosen: Comparison): Child[] {
     overview(view, chosen),
     changedPlans(view),
     metrics(chosen),
+    overTime(chosen.series, chosen.side, scalingText(chosen)),
+    clientCurve(view, chosen),
+    locks(chosen),
+    waits(chosen),
     narrowing(chosen),
     instructions(chosen),
     samples(view, chosen.caseId, chosen.side),
@@ -120,6 +128,7 @@ function waitingParts(view: View): Child[] {
     toolbar(view, undefined),
     overview(view, undefined),
     changedPlans(view),
+    overTime(timelineSoFar(result, caseId, [sides[0].name, side.name]), side.name),
     samples(view, caseId, side.name),
     (cases.length > 0 || result.status !== 'complete') &&
       hunks(view, { ...reachOf(result, caseId, side), caseId, side: side.name }),

@@ -5,7 +5,7 @@ import { BASE, lastFact, samplingOf, workloadOfCase } from '../model/facts';
 import { amountOf, JUDGED_NAMES, judgedMetric, type JudgedName } from '../model/metrics';
 import { valueOrDefault } from '../model/options';
 import type { Case, Side } from '../model/plan';
-import type { Comparison, Finding, MetricComparison } from '../model/result';
+import type { Comparison, Finding, MetricComparison, SideSummary } from '../model/result';
 import type { Run } from '../model/run';
 import type { Sample } from '../model/sample';
 import { conditionChecks } from './findings/conditions';
@@ -13,8 +13,9 @@ import { diskProfileChecks } from './findings/disk-profile';
 import type { Evidence } from './findings/evidence';
 import { explanationChecks } from './findings/explanations';
 import { sameJobChecks } from './findings/same-job';
-import { designOfCounts, explainInstructions, instructionsOf } from './instructions';
+import { designOfCounts, explainInstructions, instructionsOf, MOST_COUNTS } from './instructions';
 import { gainIn } from './leading';
+import { lockAmountsOf, lockRowsOf, MOST_LOCK_COUNTS, waitsOf } from './locks';
 import { amountsOf, compareMetric, shareErrorRate } from './metrics';
 import { areWrong, compareResults, designOf, pairUp, type Pairs } from './pairs';
 import { profileShifts } from './profile';
@@ -24,6 +25,7 @@ import { isTooThin, shareOf } from './share';
 import { endingOf } from './stopping';
 import type { Ending } from './stops';
 import { summarise } from './summary';
+import { timelineOf } from './timeline';
 
 /** Nothing until there is a pair. */
 export function compare(
@@ -47,7 +49,8 @@ export function compare(
   const isCpuBound = (base.breakdown?.cpuMs ?? amountOf('cpu', base) ?? 0) > (base.elapsedMs ?? 0) * 0.8;
   const own = workloadOfCase(run, caseId)?.metrics;
   const metrics = mapValues(unqualified, (compared, name) =>
-    qualify(compared, judgedMetric(name, own).isTime, {
+    qualify(compared, judgedMetric(name, own), {
+      speed: conditions.durationSeconds ? gainIn(unqualified.elapsed).estimate : undefined,
       reach: (own ? reachOf(run, caseId, side, name) : reach).reach,
       results,
       isThin: isTooThin({ ...share, bandPercent }),
@@ -85,8 +88,11 @@ export function compare(
     delivered: conditions.diskProfile && disk?.disk,
     repeats,
     warmUp: samples.base[0]?.warmUp,
-    base: { ...base, instructions: metrics.instructions?.base },
-    patch: { ...summarise(samples.patch), instructions: metrics.instructions?.patch },
+    base: { ...base, ...countedApart(metrics, 'base') },
+    patch: { ...summarise(samples.patch), ...countedApart(metrics, 'patch') },
+    series: conditions.durationSeconds ? timelineOf(run, samples) : undefined,
+    waits: waitsOf(samples),
+    locks: lockRowsOf(run, caseId, side.name),
     ...reach,
     ...explainInstructions(run, caseId, side, reach.hunks),
     profileShifts: baseProfile && patchProfile && profileShifts(baseProfile, patchProfile, repeats),
@@ -111,6 +117,16 @@ export function compare(
   return { ...comparison, findings: findingsOf(evidence) };
 }
 
+function countedApart(metrics: Comparison['metrics'], which: 'base' | 'patch'): SideSummary {
+  const ofLocks = (name: string): number | undefined =>
+    metrics[name]?.unit === 'number' ? undefined : metrics[name]?.[which];
+  return {
+    instructions: metrics.instructions?.[which],
+    exclusiveLocks: ofLocks('locks'),
+    lockHeldNs: ofLocks('lock_time'),
+  };
+}
+
 function judgeMetrics(
   run: Run,
   caseId: string,
@@ -119,16 +135,19 @@ function judgeMetrics(
   ending: Ending,
 ): Record<JudgedName, MetricComparison> {
   const asked = valueOrDefault(run.plan.conditions, 'metric');
-  const counts = instructionsOf(run, caseId, side);
-  const amounts = memoize((name: JudgedName) =>
-    name === 'instructions' ? counts : amountsOf(name, samples),
-  );
   const own = workloadOfCase(run, caseId)?.metrics;
+  const isApart = (name: JudgedName): boolean => !!judgedMetric(name, own).isApart;
+  const amounts = memoize((name: JudgedName) => {
+    if (!isApart(name)) return amountsOf(name, samples);
+    if (name === 'instructions') return instructionsOf(run, caseId, side);
+    return lockAmountsOf(run, caseId, side, name === 'locks' ? 'taken' : 'heldNs');
+  });
   const names = unique([...JUDGED_NAMES, ...Object.keys(own ?? {})]);
   const designFor = shareErrorRate(designOf(run, caseId), asked, names, amounts);
   const metrics: Record<JudgedName, MetricComparison> = {};
   for (const name of names.filter((each) => amounts(each).base.length > 0)) {
-    const design = name === 'instructions' ? designOfCounts(designFor(name), counts) : designFor(name);
+    const most = name === 'instructions' ? MOST_COUNTS : MOST_LOCK_COUNTS;
+    const design = isApart(name) ? designOfCounts(designFor(name), amounts(name), most) : designFor(name);
     metrics[name] = compareMetric(name, amounts(name), design, ending, own);
   }
   return metrics;

@@ -8,8 +8,9 @@ import type { Comparison, Exercised } from '../model/result';
 import type { Run } from '../model/run';
 import { diffLinesOf, raisesError } from './diff-lines';
 import { formatPlace } from './exercised';
-import { gainOf, leadingVerdict } from './leading';
-import { lockChangeOf } from './locking';
+import { gainIn, gainOf, leadingVerdict } from './leading';
+import { lockChangeOf, MANY_CORES } from './locking';
+import { openMoves } from './qualify';
 import { functionGroupsOf, MUST_SHOW, smallestShown } from './share';
 import { findsOf, progressOf } from './explored';
 import { ratioOf, worstChangeIn } from './query-plans';
@@ -86,6 +87,16 @@ const GRAVE: Check[] = [
       `${worst.workload} looks worse, at ${formatRatio(gainOf(worst).estimate ?? 1)}, but is undecided`
     );
   },
+
+  ({ comparisons }) => {
+    const [open] = comparisons
+      .filter(({ durationSeconds, reach }) => durationSeconds && reach !== 'not-reached')
+      .flatMap((each) =>
+        openMoves(each).map((name) => ({ ...each, name, gain: gainIn(each.metrics[name]).estimate })),
+      )
+      .filter(({ gain }) => (gain ?? 1) * OPEN_LEAD < 1);
+    return open && `${open.name} looks worse on ${open.workload}, but is undecided`;
+  },
 ];
 
 const OTHERS: Check[] = [
@@ -104,6 +115,8 @@ const OTHERS: Check[] = [
   lockDoubt,
 
   ({ run }) => !!lastFact(run, 'unexplored') && 'no other inputs could be explored',
+
+  ({ run }) => lastFact(run, 'unsustained')?.reason,
 
   ({ run, side }) => {
     const [lead] = progressOf(run).find((each) => each.side === side.name)?.best ?? [];
@@ -182,14 +195,16 @@ function looksWorse(comparison: Comparison): boolean {
   return (gainOf(comparison).estimate ?? 1) * OPEN_LOSS < 1;
 }
 
-function lockDoubt({ side, comparisons }: SideEvidence): string | undefined {
+function lockDoubt({ run, side, comparisons }: SideEvidence): string | undefined {
   const change = lockChangeOf(side);
   const isContended = comparisons.some(({ clients = 1, reach }) => clients > 1 && reach === 'reached');
-  if (!change || isContended) return undefined;
+  const { cores = MANY_CORES } = lastFact(run, 'machine')?.machine ?? {};
+  if (!change || (isContended && (!change.stronger || cores >= MANY_CORES))) return undefined;
   const place = formatPlace(change.path, change.line);
   const what = change.stronger
     ? `locks more strongly (${change.stronger} at ${place})`
     : `changes locking at ${place}`;
+  if (isContended) return `it ${what}, and ${plural(cores, 'core')} cannot show what that costs on many`;
   return `it ${what}, and that was measured with one client, who never waits for another`;
 }
 

@@ -18,8 +18,8 @@ export function instructionsOf(run: Run, caseId: string, side: string): Amounts 
 }
 
 /** The counts are looked at from the second on, and each look gets an equal share of the error rate. */
-export function designOfCounts(design: Design, { base }: Amounts): Design {
-  return { ...design, comparisons: design.comparisons * (MOST_COUNTS - 1), fixedPairs: base.length };
+export function designOfCounts(design: Design, { base }: Amounts, most: number): Design {
+  return { ...design, comparisons: design.comparisons * (most - 1), fixedPairs: base.length };
 }
 
 /** `hunks` are those of the side, in its order. */

@@ -11,6 +11,14 @@ const ANY_LOCK =
 const LOCK_CODE =
   /\/storage\/(lmgr\/|buffer\/(buf_table|freelist)\.c|(lwlock|s_lock|spin)\.h)|\/port\/atomics/;
 
+/** Every transaction comes through these, under a lock that all backends share. */
+const SHARED_CODE = /\/(procarray|snapmgr|sinvaladt|varsup|clog|slru|subtrans|multixact)\.c$/;
+const SHARED_FUNCTIONS =
+  /^(BufferAlloc|\w*PinBuffer\w*|UnpinBuffer\w*|GetVictimBuffer|\w*WALInsertLock\w*|ReserveXLog\w+)$/;
+
+/** From here on, a lock that is too much in demand shows in the time. */
+export const MANY_CORES = 16;
+
 export interface LockChange extends Pick<DiffLine, 'path' | 'line'> {
   /** The mode or call that the side has more of than the base, if it locks more strongly. */
   stronger?: string;
@@ -27,4 +35,18 @@ export function lockChangeOf(side: Side): LockChange | undefined {
     if (added[0] && added.length * 2 > own.length) return { ...added[0], stronger };
   }
   return uses[0] ?? lines.find(({ path, code }) => ANY_LOCK.test(code) || LOCK_CODE.test(path));
+}
+
+/** Whether it may do otherwise under many clients: it touches locks, atomics, snapshots or the mapping of buffers. */
+export function mayContend(side: Side): boolean {
+  return (
+    !!lockChangeOf(side) ||
+    side.changes.some(({ path, hunks }) =>
+      hunks.some(
+        ({ kind, functions }) =>
+          kind !== 'inert' &&
+          (SHARED_CODE.test(path) || functions.some((name) => SHARED_FUNCTIONS.test(name))),
+      ),
+    )
+  );
 }

@@ -1,12 +1,19 @@
 /** From what the intervals say to what may be claimed. */
 import { sortBy } from 'es-toolkit';
-import { judgedMetric, passesFloor, type JudgedName, type OwnMetrics } from '../model/metrics';
+import {
+  judgedMetric,
+  passesFloor,
+  type JudgedMetric,
+  type JudgedName,
+  type OwnMetrics,
+} from '../model/metrics';
 import type { Comparison, MetricComparison, Reach, Verdict } from '../model/result';
-import { gainIn } from './leading';
+import { gainIn, isChange } from './leading';
 import { areWrong, type Results } from './pairs';
 
 /** How far one layout of the code may be from another. */
 const LAYOUT_LUCK = 0.05;
+const OPEN_MOVE = 1.1;
 
 export interface Circumstances {
   reach: Reach;
@@ -15,20 +22,45 @@ export interface Circumstances {
   isThin: boolean;
   /** Two binaries were each timed in one layout, at work that is mostly CPU. */
   hasOneLayout: boolean;
+  /** The side's speedup, in a sustained run. */
+  speed?: number | null;
 }
 
 /** A patch gets no credit for code that did not run, or for results that are in doubt. A loss needs neither. */
 export function qualify(
   compared: MetricComparison,
-  isTime: boolean | undefined,
-  { reach, results, isThin, hasOneLayout }: Circumstances,
+  { isTime, isApart }: JudgedMetric,
+  { reach, results, isThin, hasOneLayout, speed }: Circumstances,
 ): MetricComparison {
   const { verdict } = compared;
   const isMoot =
     areWrong(results) ||
     (verdict !== 'worse' && (!!results.difference || reach === 'not-reached')) ||
-    (isTime && (verdict === 'no-change' ? isThin : hasOneLayout && mayBeLayout(compared)));
+    (isTime && (verdict === 'no-change' ? isThin : hasOneLayout && mayBeLayout(compared))) ||
+    (!isTime && !isApart && !!speed && followsFromSpeed(compared, speed));
   return isMoot ? { ...compared, verdict: 'inconclusive' } : compared;
+}
+
+/**
+ * Autovacuum goes by the clock, so a faster side leaves more behind between two vacuums, and a slower one less.
+ * An amount that moves against the speed, and by no more than it, may be only that.
+ */
+export function followsFromSpeed(compared: MetricComparison, speed: number): boolean {
+  const [own, ofSpeed] = [Math.log(gainIn(compared).estimate ?? 1), Math.log(speed)];
+  return isChange(compared.verdict) && own * ofSpeed < 0 && Math.abs(own) <= Math.abs(ofSpeed);
+}
+
+/** The amounts that are undecided, and seem to have moved by more than chance often gives and a user would mind. */
+export function openMoves({ metrics }: Pick<Comparison, 'metrics'>): JudgedName[] {
+  const speed = gainIn(metrics.elapsed).estimate ?? 1;
+  return Object.entries(metrics).flatMap(([name, compared]) => {
+    const metric = judgedMetric(name);
+    if (compared?.verdict !== 'inconclusive' || metric.isTime) return [];
+    const isLarge =
+      Math.abs(Math.log(gainIn(compared).estimate ?? 1)) > Math.log(metric.isApart ? 1 : OPEN_MOVE);
+    const isOwn = metric.isApart ?? !followsFromSpeed({ ...compared, verdict: 'worse' }, speed);
+    return isLarge && isOwn && passesFloor(metric, compared.base, compared.patch, 0) ? name : [];
+  });
 }
 
 export function mayBeLayout({ ratio }: MetricComparison): boolean {

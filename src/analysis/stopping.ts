@@ -1,14 +1,15 @@
 import { geometricMean } from '../model/collections';
-import { factsOf, isCaseDone, lastFact, workloadOfCase } from '../model/facts';
+import { factsOf, isCaseDone, lastFact, samplingOf, workloadOfCase } from '../model/facts';
 import { judgedMetric } from '../model/metrics';
 import { valueOrDefault } from '../model/options';
 import type { Side } from '../model/plan';
 import type { Run } from '../model/run';
 import { amountsOf, ratiosOf } from './metrics';
+import { otherMetricsSoFar } from './other-metrics';
 import { areWrong, compareResults, designOf, pairUp } from './pairs';
 import { reachOf } from './reach';
 import { isDecided } from './statistics';
-import { FIRST_STOP, isStop, type Ending } from './stops';
+import { FIRST_STOP, isStop, LAST_STOP, type Ending } from './stops';
 
 export function pairsOf(run: Run, caseId: string, side: string): ReturnType<typeof pairUp> {
   return pairUp(
@@ -32,13 +33,16 @@ export function needsAnotherPair(run: Run, caseId: string, side: Side): boolean 
   if (areWrong(compareResults(run, caseId, side.name, pairs))) return false;
   const design = designOf(run, caseId);
   const metric = valueOrDefault(run.plan.conditions, 'metric');
-  // Instructions are counted afterwards, and the times are only to go with them.
-  if (metric === 'instructions') return count < FIRST_STOP;
+  const own = workloadOfCase(run, caseId)?.metrics;
+  // It is counted afterwards, and the times are only to go with it.
+  if (judgedMetric(metric, own).isApart) return count < FIRST_STOP;
+  const isSustained = !!samplingOf(run, caseId)?.sustain;
+  const others = isSustained && isStop(count) ? otherMetricsSoFar(pairs, design, own) : undefined;
+  if (others?.isLossDecided) return false;
+  if (others?.isLossOpen && count < LAST_STOP) return true;
   const ratios = ratiosOf(amountsOf(metric, pairs));
   // Of code that did not run, only a loss is worth more samples.
-  const gain =
-    geometricMean(ratios) **
-    (judgedMetric(metric, workloadOfCase(run, caseId)?.metrics).isMoreBetter ? -1 : 1);
+  const gain = geometricMean(ratios) ** (judgedMetric(metric, own).isMoreBetter ? -1 : 1);
   const hintsAtLoss = gain < 1 / (1 + design.bandPercent / 100);
   if (isStop(count) && !hintsAtLoss && reachOf(run, caseId, side).reach === 'not-reached') return false;
   return !isDecided(ratios, design);

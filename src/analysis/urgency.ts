@@ -5,6 +5,7 @@ import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
 import { comparisonsOf } from './analyse';
 import { gainIn, gainOf, leadingVerdict } from './leading';
+import { openMoves } from './qualify';
 import { pairsOf } from './stopping';
 import { FIRST_STOP } from './stops';
 
@@ -23,13 +24,17 @@ export function isHugeLossOpen(run: Run, benchCase: Case, sides: string[]): bool
 function looksHuge(comparison: Comparison): boolean {
   const { pairs, metrics } = comparison;
   if (pairs < MOST_PAIRS && (gainOf(comparison).estimate ?? 1) * HUGE_IN_TIME < 1) return true;
+  const isWorse = (name: string): boolean => (gainIn(metrics[name]).estimate ?? 1) * HUGE_IN_AMOUNT < 1;
+  // Autovacuum makes the amounts of a sustained run vary.
+  if (comparison.durationSeconds) return openMoves(comparison).some(isWorse);
   // An amount such as a size hardly varies, so a few pairs decide it.
   return (
     pairs < FIRST_STOP &&
     Object.entries(metrics).some(([name, compared]) => {
       const metric = judgedMetric(name);
-      const isWorse = (gainIn(compared).estimate ?? 1) * HUGE_IN_AMOUNT < 1;
-      return compared && isWorse && !metric.isTime && passesFloor(metric, compared.base, compared.patch, 0);
+      return (
+        compared && isWorse(name) && !metric.isTime && passesFloor(metric, compared.base, compared.patch, 0)
+      );
     })
   );
 }

@@ -22,6 +22,8 @@ import { driverOf, takeSample } from './sample';
 import { freshServerSampler, SideFailure, type Sampler, type Taken } from './sampler';
 import type { Rig, ServerSpec } from './server-spec';
 import { spareWalOf } from './spare-wal';
+import { findSustain } from './sustained/pace';
+import { takeRepetition } from './sustained/repetition';
 import { takeFirstSample, takeTrial, undisturbed } from './trials';
 import type { TimedTurn } from './turns';
 
@@ -43,7 +45,8 @@ export function specOn(prepared: PreparedCase, { run }: Journal, side: string): 
     latestSample(run, caseId, BASE) ??
     samplingOf(run, caseId) ??
     {};
-  return { prepared, on, repeats, warmUp, spareWal: spareWalOf(prepared) };
+  const { sustain } = samplingOf(run, caseId) ?? {};
+  return { prepared, on, repeats, warmUp, sustain, spareWal: spareWalOf(prepared) };
 }
 
 export function caseSampler(
@@ -74,6 +77,7 @@ export function caseSampler(
   async function takeAlone(on: PreparedSide): Promise<Taken> {
     const { name } = on.side;
     const spec = specOf(on);
+    if (spec.sustain) return takeRepetition(rig, spec, journal);
     const ofBase = latestSample(run, caseId, BASE);
     if (!ofBase && !samplingOf(run, caseId)?.repeats) return takeFirstSample(rig, spec);
     if (!ofBase || name === BASE || latestSample(run, caseId, name)) return takeSample(rig, spec);
@@ -89,6 +93,7 @@ export function caseSampler(
   }
 
   async function choose(failures: Map<string, SideFailure>): Promise<Sampling | undefined> {
+    if (benchCase.durationSeconds) return chooseSustained(benchCase.durationSeconds, failures);
     const reason = whyFresh(benchCase, workload, conditions, await roomFor(prepared, rig));
     if (reason && (hasFewPairs || layouts.layouts !== 'varied')) {
       return fresh(reason, 'there are too few pairs');
@@ -105,6 +110,19 @@ export function caseSampler(
     if (sampling.layouts === 'varied') return { ...sampling, repeats, warmUp };
     unused.set(BASE, first);
     return sampling;
+  }
+
+  async function chooseSustained(
+    seconds: number,
+    failures: Map<string, SideFailure>,
+  ): Promise<Sampling | undefined> {
+    say('finding how many transactions fill the time');
+    const sustain = await attempt(rig, () => findSustain(rig, specOf(base), seconds));
+    if (sustain instanceof SideFailure) return void failures.set(BASE, sustain);
+    return {
+      ...fresh('the load is sustained', hasFewPairs ? 'there are too few pairs' : undefined),
+      sustain,
+    };
   }
 
   async function chooseClose(

@@ -1,5 +1,6 @@
 /** The untimed passes that go with a case's samples. */
 import { comparisonsOf } from '../analysis/analyse';
+import { mayContend } from '../analysis/locking';
 import { compareResults } from '../analysis/pairs';
 import { pairsOf } from '../analysis/stopping';
 import { codeChanges } from '../c-source/hunks';
@@ -17,6 +18,7 @@ import { attempt } from './attempt';
 import { specOn } from './case-sampler';
 import type { Measurer } from './compare';
 import { countInstructions } from './count-instructions';
+import { countLocks } from './count-locks';
 import { explainCase } from './explain';
 import { perfStacks } from './instruments/perf';
 import { findReach } from './reach';
@@ -25,6 +27,7 @@ import { driverOf, hasWritten, takeSample, undelayed } from './sample';
 import type { SideFailure } from './sampler';
 import type { Rig, ServerSpec } from './server-spec';
 import { changedFunctionsOf, lookAtBase, shareIn } from './share';
+import { briefly } from './sustained/scaling';
 
 const MOST_EXECUTIONS = 20;
 const QUICK_TO_COUNT_MS = 50;
@@ -100,7 +103,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     }
     reachTried.add(side);
     async function find(): Promise<void> {
-      const facts = await findReach(rig, builder, specOf(side), emit);
+      const facts = await findReach(rig, builder, briefly(specOf(side)), emit);
       if (facts) await journal.save({ type: 'reach', caseId, side, ...facts });
     }
     return orNote(`Whether ${workload.name} reaches "${side}" is not known`, find, side);
@@ -118,7 +121,8 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     // A script's programs are not looked at.
     if (due.length === 0 || workload.timed.kind === 'shell') return;
     say('reach', `Finding the changed functions' share of ${workload.name}`);
-    const looks = await lookAtBase(rig, specOf(BASE), elapsedMs);
+    const spec = briefly(specOf(BASE));
+    const looks = await lookAtBase(rig, spec, spec.sustain ? spec.sustain.seconds * 1000 : elapsedMs);
     for (const side of due) {
       const functions = changedFunctionsOf(side);
       if (functions.length > 0) {
@@ -149,6 +153,17 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     else await orNote(`The instructions of ${workload.name} were not counted`, count);
   }
 
+  async function locks(sides: string[]): Promise<void> {
+    const isAsked =
+      ['locks', 'lock_time'].includes(conditions.metric ?? '') &&
+      !workload.metrics?.[conditions.metric ?? ''];
+    const isContended = (benchCase.clients ?? 1) > 1 && run.plan.sides.some(mayContend);
+    if (!isAsked && !isContended && !benchCase.durationSeconds) return;
+    say('count', `Counting the locks of ${workload.name}`);
+    const count = (): Promise<void> => countLocks(prepared, sides, rig, builder, journal);
+    await (isAsked ? count() : orNote(`The locks of ${workload.name} were not counted`, count));
+  }
+
   async function explain(): Promise<void> {
     const differing = comparisonsOf(run, [benchCase]).filter(({ findings }) =>
       findings.some(({ code }) => code === 'plans-differ'),
@@ -169,13 +184,20 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
   /** One more execution under perf, on the build and conditions that were timed. */
   async function profile(side: string): Promise<void> {
     say('profile', `Profiling ${side} on ${workload.name}`);
-    const [spec, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [specOf(side), latestSample(run, caseId, side)];
+    const [spec, { userCpuMs = 0, systemCpuMs = 0 } = {}] = [
+      briefly(specOf(side)),
+      latestSample(run, caseId, side),
+    ];
     let scale = 1;
     const { stacks, caveats } = await withReadyServer(rig, spec, async (ready) => {
       await setCacheState(ready);
       const work = async (): Promise<void> => void ({ scale = 1 } = await driverOf(workload).run(ready));
-      return perfStacks((userCpuMs + systemCpuMs) * spec.repeats)(ready, () => underDelay(ready, work));
+      return perfStacks(
+        (spec.sustain ? spec.sustain.seconds * 1000 : userCpuMs + systemCpuMs) * spec.repeats,
+      )(ready, () => underDelay(ready, work));
     });
+    // A sustained case is profiled for a few seconds, and scaled to a whole repetition.
+    scale *= (specOf(side).sustain?.seconds ?? 1) / (spec.sustain?.seconds ?? 1);
     for (const message of caveats) await journal.save({ type: 'note', message });
     await journal.save({ type: 'profile', caseId, side, stacks: mapValues(stacks, (ms) => ms * scale) });
   }
@@ -192,6 +214,7 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
       return failure ?? reach(side);
     },
     async afterAll(sides, fail) {
+      await locks(sides);
       await orNote(`The changed functions' share of ${workload.name} is not known`, share);
       await orNote(`The plans of ${workload.name} have no figures`, explain);
       await instructions(sides);

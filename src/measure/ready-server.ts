@@ -20,6 +20,9 @@ import { expandGenerators, failureAt, sendStatements, type Sender } from './send
 import type { ReadyServer, Rig, ServerSpec, Standby } from './server-spec';
 import { bytesBetween, withStandby } from './standby';
 
+/** A side may take this many times a sustained run's time, beyond the timeout, and not count as hung. */
+const SLOWEST_SUSTAINED = 5;
+
 type Work<T> = (ready: ReadyServer) => Promise<T>;
 
 /** The frame of a sample, and of the untimed passes. */
@@ -52,13 +55,14 @@ export async function withStartedServer<T>(
     database: workload.database,
     socketFolder: await workArea.socketFolder(index),
     dataFolder: cluster.folder,
-    settings,
+    settings: { ...spec.sustain?.settings, ...settings },
     preload: await workArea.library(PROBE_SOURCE),
     fd: probe.fd,
     ...spec.start,
   };
 
-  return await withinTimeout(timeoutSeconds, outer, (signal) =>
+  const allowed = timeoutSeconds + SLOWEST_SUSTAINED * (spec.sustain?.seconds ?? 0);
+  return await withinTimeout(allowed, outer, (signal) =>
     withServer(options, signal, async (server) => {
       spec.seat?.watch(signal);
       // A server in use has its catalogs cached, and reading them would dilute every ratio.

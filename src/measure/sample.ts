@@ -23,6 +23,8 @@ import { setCacheState, underDelay, withReadyServer } from './ready-server';
 import { runCheck } from './run-check';
 import type { Taken } from './sampler';
 import type { ReadyServer, Rig, ServerSpec } from './server-spec';
+import { openRecorder } from './sustained/recorder';
+import type { Tape } from './sustained/tape';
 
 export function driverOf({ timed, hasStandby }: Workload): Driver {
   if (timed.kind === 'replay') return replayDriver;
@@ -41,6 +43,8 @@ export interface SampleSpec extends ServerSpec {
   aroundOwnMetrics?: Instrument;
   /** Whether amcheck looks at the data afterwards, if the step wrote. */
   verifies?: boolean;
+  /** What a sustained sample records goes there, also if the sample fails. */
+  tape?: Tape;
 }
 
 export function hasWritten({ walBytes, writes }: Metrics): boolean {
@@ -62,6 +66,8 @@ export function takeSample(rig: Rig, spec: SampleSpec, proves = false): Promise<
     const facts = await inspectServer(server, monitor);
     const loadedRows = (await countRows(server)) || undefined;
     const measurement: Partial<Measurement> = { repeats, warmUp };
+    const isWatched = spec.tape ?? (!spec.instrument && (spec.prepared.benchCase.clients ?? 1) > 1);
+    await using recorder = isWatched ? await openRecorder(ready) : undefined;
     const clock: Instrument = async (_, work) => {
       await seat?.wait();
       await rig.settle?.();
@@ -81,6 +87,7 @@ export function takeSample(rig: Rig, spec: SampleSpec, proves = false): Promise<
           kernelCounters,
           loadCounter(measurement),
           spec.instrument ?? probeReadings,
+          ...(recorder ? [recorder.instrument] : []),
         ];
     measurement.cachedBlocks = await setCacheState(ready);
     const timed = await readAround(instruments, ready, measurement, async () => {
@@ -91,7 +98,8 @@ export function takeSample(rig: Rig, spec: SampleSpec, proves = false): Promise<
     const { plans, ...described } = await timed.describe(measurement);
     Object.assign(measurement, { elapsedMs: timed.elapsedMs }, described);
     Object.assign(measurement, scaleAmounts(measurement, timed.scale ?? 1));
-    measurement.sizeBytes = isFixedJob(workload) ? sizeOfRelations(ready.dataFolder) : undefined;
+    measurement.sizeBytes ??=
+      spec.sustain || isFixedJob(workload) ? sizeOfRelations(ready.dataFolder) : undefined;
     const aroundOwn = spec.aroundOwnMetrics && workload.metrics ? [spec.aroundOwnMetrics] : [];
     measurement.own = await readAround(aroundOwn, ready, measurement, () => readOwnMetrics(ready));
 

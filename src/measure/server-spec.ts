@@ -2,6 +2,7 @@
 import type { WorkArea } from '../machine/work-area';
 import { unique } from '../model/collections';
 import type { Execution } from '../model/sample';
+import type { Sustain } from '../model/sustained';
 import type { Connection } from '../postgres/connection';
 import type { Probe } from '../postgres/probe';
 import type { Server, ServerOptions } from '../postgres/server';
@@ -10,6 +11,7 @@ import type { DataDisk } from '../prepare/data-disk';
 import type { Statement } from '../workload/lexer';
 import type { Sender, Sent } from './sending';
 import type { SpareWal } from './spare-wal';
+import type { Tape } from './sustained/tape';
 import type { PlannedTurn, Seat, TimedTurn } from './turns';
 
 /** Where a run's servers are started and timed. */
@@ -40,6 +42,8 @@ export interface ServerSpec extends Execution {
   /** In place of one execution to warm up. `execute` gives its time, and this the number of repeats. */
   warm?: (execute: () => Promise<number>) => Promise<number>;
   spareWal?: SpareWal;
+  /** In place of the number of transactions that the workload gives. */
+  sustain?: Sustain;
 }
 
 /** A fresh server on restored data, with @before done. Drivers and instruments work on this. */
@@ -56,6 +60,8 @@ export interface ReadyServer extends ServerSpec {
   sender: Sender;
   /** On the measured session, which must not be left in a transaction. */
   send(statements: Statement[], times?: number, keepsAnswers?: boolean): Promise<Sent>;
+  /** In a sustained run's sample. */
+  tape?: Tape;
   standby?: Standby;
   /** Under @replay, the server is the standby. It is paused, and holds this much WAL, which ends here. */
   backlog?: { bytes: number; end: string };

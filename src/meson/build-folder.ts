@@ -54,6 +54,8 @@ export interface BuildSpec extends Partial<Extras>, Lineage {
   checkOut(folder: string): Promise<void>;
   /** Files to compile for coverage. */
   instrument?: string[];
+  /** Those files count locks instead. */
+  countsLocks?: boolean;
   /** The server alone, in the folder of the builds that count this. */
   counts?: keyof typeof COUNTING_FOLDERS;
   /** Not the build that the user is waiting to see. */
@@ -107,8 +109,13 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
     writeDurably(path.join(folder, 'state.json'), JSON.stringify((state = { ...state, ...change })));
   const env = await prepareCompiler(builder.toolchain, folder, ccache);
   const sandbox = widened(builder.toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
+  const purpose = spec.countsLocks
+    ? ' to count locks'
+    : instrument.length > 0 || spec.counts
+      ? ' for coverage'
+      : '';
   const run = async (verb: string, argv: string[], more: Partial<BuildStep> = {}): Promise<void> => {
-    const title = `${verb} ${spec.sideName}${instrument.length > 0 || spec.counts ? ' for coverage' : ''}`;
+    const title = `${verb} ${spec.sideName}${purpose}`;
     const outcome = await builder.runStep({
       title,
       sideName: spec.sideName,
@@ -150,7 +157,10 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
   );
   const targets = artifacts.flatMap(({ target }) => target ?? []);
   await run('Build', ['ninja', '-C', 'build', ...targets], {
-    env: { PATCHBENCH_COVER: instrument.length > 0 ? coverList : '', PATCHBENCH_COUNT: spec.counts ?? '' },
+    env: {
+      PATCHBENCH_COVER: instrument.length > 0 ? coverList : '',
+      PATCHBENCH_COUNT: spec.countsLocks ? 'locks' : (spec.counts ?? ''),
+    },
   });
   await record({ busyInBoot: undefined, instrumented: instrument });
   const compiled = listCompiled(build);

@@ -74,7 +74,7 @@ export async function prepareCompiler(
     await copyFile(packageFile('src/meson', WRAPPER), path.join(bin, name));
     await chmod(path.join(bin, name), 0o755);
   }
-  for (const name of ['flush-counts.h', 'counting-stubs.c']) {
+  for (const name of ['flush-counts.h', 'lock-counts.h', 'counting-stubs.c']) {
     await copyFile(packageFile('src/meson', name), path.join(bin, name));
   }
   return {

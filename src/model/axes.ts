@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { mapValues } from './collections';
 import { combine } from './combinations';
 import { diskProfileSchema, NO_PROFILE, PRESETS, type DiskProfile } from './disk-profile';
-import { formatSettings, plural } from './format';
+import { formatDuration, formatSettings, plural } from './format';
 import { parseAssignment, settingName, settingsSchema, type Settings } from './settings';
 import {
   joinList,
@@ -13,6 +13,7 @@ import {
   onOrOff,
   size,
   splitList,
+  sustainedTime,
   variableList,
   variableName,
   wholeNumber,
@@ -26,6 +27,9 @@ export interface AxisContext {
   isPgbench: boolean;
   workloadSettings: Settings;
   workloadSize?: string;
+  workloadClients?: number[];
+  workloadSeconds?: number;
+  isAged?: boolean;
   /** Each variable that the workload uses, with the values of its @vary. */
   variablesFor(given: Record<string, string[]>): Record<string, string[]>;
   /** The names of what it times. */
@@ -95,7 +99,7 @@ export type IoMethod = 'worker' | 'io_uring' | 'sync';
 
 const describeIo = (isDirect: boolean): string => (isDirect ? 'direct I/O' : 'buffered I/O');
 
-const clients = wholeNumber(1, 10_000);
+export const clientCount = wholeNumber(1, 10_000);
 
 export const AXES = {
   size: listAxis({
@@ -218,12 +222,47 @@ export const AXES = {
   }),
   clients: {
     optionName: 'clients',
-    option: list(['--clients'], clients, 'for pgbench workloads; default: 1'),
-    schema: clients.schema.optional(),
-    values: (given, { isPgbench }) => (isPgbench ? (given ?? [1]) : [undefined]),
+    option: list(['--clients'], clientCount, 'for pgbench workloads; default: 1'),
+    schema: clientCount.schema.optional(),
+    values: (given, { isPgbench, workloadClients = [1] }) =>
+      isPgbench ? (given ?? workloadClients) : [undefined],
     alone: (count) => (count ? [count] : undefined),
     labels: (count) => (count ? [plural(count, 'client')] : []),
   } as Axis<'clients', number | undefined, number[]>,
+  durationSeconds: {
+    optionName: 'durationsSeconds',
+    option: {
+      ...list(
+        ['--duration'],
+        sustainedTime,
+        'sustain a pgbench load for this long in each repetition, with autovacuum and checkpoints on',
+      ),
+      isSetting: true,
+    },
+    schema: sustainedTime.schema.optional(),
+    values: (given, { isPgbench, workloadSeconds }) =>
+      isPgbench ? (given ?? [workloadSeconds]) : [undefined],
+    alone: (seconds) => (seconds ? [seconds] : undefined),
+    labels: (seconds) => (seconds ? [`for ${formatDuration(seconds)}`] : []),
+    describe: (seconds) => (seconds ? [`sustained for ${formatDuration(seconds)}`] : []),
+    question: {
+      heading: 'Sustained load',
+      offered: [60, 600, 3600],
+      label: (seconds = 0) => `${formatDuration(seconds)} a repetition, with autovacuum on`,
+    },
+  } as Axis<'durationsSeconds', number | undefined, number[]>,
+  age: listAxis<'ages', 'fresh' | 'aged'>({
+    optionName: 'ages',
+    flags: ['--age'],
+    value: oneOf('fresh', 'aged'),
+    help: "fresh (the default), or aged: churned by a seeded script, on each side's own build",
+    isSetting: true,
+    usual: ({ isAged }) => [isAged ? 'aged' : 'fresh'],
+    before: 'fresh',
+    labels: (age) => (age === 'aged' ? [age] : []),
+    changesData: 'perhaps',
+    question: { heading: 'Data', offered: ['fresh', 'aged'], label: (age) => `${age} tables` },
+  }),
   settings: {
     optionName: 'settings',
     option: {

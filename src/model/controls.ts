@@ -14,6 +14,8 @@ export const IN_EDITOR = {
   '--disk': setting('disk'),
   '--disk local': `"local" for ${setting('disk')}`,
   '--disk fuse': `"fuse" for ${setting('disk')}`,
+  '--duration': setting('durationsSeconds'),
+  '--time-limit': setting('timeLimitSeconds'),
   '--timeout': setting('timeoutSeconds'),
   '--instructions': setting('instructions'),
   '--no-layouts': `${setting('layouts')} turned off`,

@@ -53,3 +53,6 @@ export function cannotResume(change: string): InputError {
     `This run cannot go on: ${change}. Its samples are kept. Start a new run, from its recipe if you like.`,
   );
 }
+
+/** The disk is about to be full, which is no fault of a side's. */
+export class OutOfRoom extends RunError {}

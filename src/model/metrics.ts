@@ -2,7 +2,7 @@
 import { sum } from './collections';
 import { formatBytes, formatMs, formatNumber } from './format';
 
-export type Unit = 'ms' | 'bytes' | 'count' | 'per second' | 'number';
+export type Unit = 'ms' | 'ns' | 'bytes' | 'count' | 'per second' | 'number';
 
 interface Metric {
   /** Absent for one that only findings and the breakdown use. */
@@ -17,6 +17,7 @@ interface Metric {
     | 'probe'
     | 'instruction counter'
     | 'load counter'
+    | 'lock counter'
     | 'files';
   /** So that the ratio of two sides' means is the mean of their ratios. */
   hasGeometricMean?: boolean;
@@ -64,6 +65,9 @@ const METRICS = {
   programPeakBytes: { label: "The program's peak size", unit: 'bytes', readBy: 'driver' },
   loadTps: { label: "The load's transactions a second", unit: 'per second', readBy: 'load counter' },
   sizeBytes: { label: 'Tables and indexes', unit: 'bytes', readBy: 'files' },
+  // These two are for one transaction.
+  exclusiveLocks: { label: 'Exclusive locks a transaction', unit: 'count', readBy: 'lock counter' },
+  lockHeldNs: { label: 'Time under them', unit: 'ns', readBy: 'lock counter' },
 } as const satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -81,7 +85,7 @@ export const METRIC_LIST = Object.entries<Metric>(METRICS).map(([name, metric]) 
   name: name as MetricName,
 }));
 
-interface JudgedMetric {
+export interface JudgedMetric {
   label: string;
   /** It is their sum. A workload's own has none. */
   parts?: [MetricName, ...MetricName[]];
@@ -94,6 +98,8 @@ interface JudgedMetric {
   floor?: Floor;
   /** It is a time, and so can move with where the linker put the code. */
   isTime?: boolean;
+  /** It is counted in passes of its own, after the samples. */
+  isApart?: boolean;
   /** A workload may have one of its own by this name. */
   yields?: boolean;
 }
@@ -108,12 +114,13 @@ interface Floor {
 
 const MB = 2 ** 20;
 const PART_OF_THE_TIME = { isTime: true, floor: { percent: 5, percentOfElapsed: 5 } };
+const OF_LOCKS = { isPgbenchOnly: true, isApart: true, yields: true };
 
 /** The metrics that get an interval and a verdict, by the names that --metric takes. */
 const JUDGED = {
   elapsed: { label: 'Elapsed', parts: ['elapsedMs'], isTime: true, floor: {} },
   cpu: { label: 'CPU', parts: ['userCpuMs', 'systemCpuMs'], ...PART_OF_THE_TIME },
-  instructions: { label: 'Instructions', parts: ['instructions'], bandPercent: 0.2 },
+  instructions: { label: 'Instructions', parts: ['instructions'], bandPercent: 0.2, isApart: true },
   planning: { label: 'Planning', parts: ['planningMs'], isTime: true, floor: { percent: 10, amount: 0.05 } },
   execution: { label: 'Execution', parts: ['executionMs'], ...PART_OF_THE_TIME },
   wal: { label: 'WAL', parts: ['walBytes'], floor: { percent: 3, amount: 8 } },
@@ -146,6 +153,18 @@ const JUDGED = {
     parts: ['programPeakBytes'],
     yields: true,
     floor: { percent: 5, amount: MB },
+  },
+  locks: {
+    label: 'Exclusive locks a transaction',
+    parts: ['exclusiveLocks'],
+    ...OF_LOCKS,
+    floor: { percent: 5, amount: 0.1 },
+  },
+  lock_time: {
+    label: 'Time under exclusive locks',
+    parts: ['lockHeldNs'],
+    ...OF_LOCKS,
+    floor: { percent: 50, amount: 200 },
   },
 } satisfies Record<string, JudgedMetric>;
 
@@ -208,6 +227,7 @@ export function scaleAmounts(measured: Metrics, factor: number): Metrics {
 }
 
 export function formatAmount(unit: Unit, value: number): string {
+  if (unit === 'ns') return `${formatNumber(value)} ns`;
   return (unit === 'ms' ? formatMs : unit === 'bytes' ? formatBytes : formatNumber)(value);
 }
 

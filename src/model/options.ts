@@ -121,7 +121,10 @@ const SAMPLING_OPTIONS = {
 
 const EXPLORING_OPTIONS = {
   explore: {
-    ...toggle('--no-explore', 'look for inputs on which the patch loses, after a search for its workloads'),
+    ...toggle(
+      '--no-explore',
+      'look for inputs and sustained loads on which the patch loses, after a search for its workloads',
+    ),
     isSetting: true,
   },
   seed: {

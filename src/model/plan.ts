@@ -144,6 +144,8 @@ export const planSchema = z.object({
   reachingWorkloads: z.array(z.string()),
   /** Until a search has chosen, `workloads` are those whose @reaches fits, or with `isPicked` the user's. */
   search: z.object({ focus: z.string().optional(), isPicked: z.boolean().optional() }).optional(),
+  /** Until it has been chosen which sustained loads the patch calls for. `alone`: they are all that is measured. */
+  sustains: z.enum(['review', 'alone']).optional(),
   /** Until the explorer has added what it found to `workloads`. */
   explores: z.enum(['review', 'hunt']).optional(),
   /** Whether the sides' query plans are compared: on our queries, or `isOfWorkloads`. `isAlone`: nothing else is asked. */

@@ -11,6 +11,8 @@ export interface Request {
   /** In place of patches, whichever of our examples fits the base. */
   example?: boolean;
   rev?: string;
+  /** The number of a CommitFest entry, or its URL. Its cfbot branch takes the place of `rev`. */
+  commitfest?: string;
   base?: string;
   eachCommit?: boolean;
   /** Look between `base` and `rev` for the commit that made the difference. */

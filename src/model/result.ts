@@ -7,6 +7,7 @@ import type { Case } from './plan';
 import type { PlanLine, QueryPlans } from './query-plans';
 import type { DiskFacts, InstructionCount, Run } from './run';
 import type { Sample, Sampling } from './sample';
+import type { LockRow, Timeline, Wait } from './sustained';
 
 export type Verdict = 'better' | 'worse' | 'no-change' | 'inconclusive';
 
@@ -145,6 +146,11 @@ export interface Comparison extends Omit<Case, 'id'> {
   instructionsCountedBy?: InstructionCount['countedBy'];
   instructionShifts?: InstructionShift[];
   findings: Finding[];
+  /** Of a sustained run's middle pair. */
+  series?: Timeline;
+  /** What moved most comes first, here and in `locks`. */
+  waits?: Wait[];
+  locks?: LockRow[];
   /** If they differ. */
   plans?: { base: PlanLine[]; patch: PlanLine[] };
   /** These three for a case that the explorer found. */

@@ -5,6 +5,7 @@ import { failureSchema } from './outcome';
 import { planSchema } from './plan';
 import { planComparisonSchema, planLinesSchema } from './query-plans';
 import { sampleSchema, samplingSchema, type Sample } from './sample';
+import { lockCountsSchema, recordingSchema } from './sustained';
 
 export const FORMAT_VERSION = 1;
 
@@ -123,6 +124,10 @@ export const factSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('sampling'), caseId: z.string(), sampling: samplingSchema }),
   z.object({ type: z.literal('instructions'), ...onSide, ...instructionCountSchema.shape }),
+  z.object({ type: z.literal('series'), ...onSide, ...recordingSchema.shape }),
+  /** Counted with one client, and so only for the first of the cases that differ in nothing else. */
+  z.object({ type: z.literal('locks'), ...onSide, byLock: lockCountsSchema }),
+  z.object({ type: z.literal('unsustained'), reason: z.string() }),
   z.object({ type: z.literal('reach'), ...onSide, ...reachFactsSchema.shape }),
   /** The results of an untimed execution, made to tell results that differ from results that vary. */
   z.object({

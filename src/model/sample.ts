@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { METRIC_LIST, type MetricName } from './metrics';
+import { sustainSchema } from './sustained';
 
 const amount = z.number().nonnegative();
 
@@ -30,6 +31,12 @@ const measurementSchema = z.object({
   orderDigest: z.string().optional(),
   checkDigest: z.string().optional(),
   planShape: z.string().optional(),
+  /** How often a client's backend was seen at each wait event. */
+  waits: z.record(z.string(), amount).optional(),
+  /** Of all of pgbench's clients. */
+  transactions: z.int().optional(),
+  /** Names what a sustained run recorded meanwhile. */
+  seriesId: z.string().optional(),
 });
 export type Measurement = z.infer<typeof measurementSchema>;
 
@@ -62,6 +69,7 @@ export const samplingSchema = z.object({
   layouts: z.enum(['varied', 'same', 'fixed']).optional(),
   /** Why they are fixed. */
   layoutsReason: z.string().optional(),
+  sustain: sustainSchema.optional(),
 });
 /** How all samples of a case are taken. */
 export type Sampling = z.infer<typeof samplingSchema>;

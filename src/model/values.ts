@@ -55,6 +55,11 @@ export function duration(schema = z.number()): Value<number> {
 
 export const timeout = duration(z.number().max(2_000_000));
 
+export const sustainedTime: Value<number> = {
+  ...value(z.number().min(1).max(86_400), 'a time from 1s to 24h', (text) => duration().read(text)),
+  write: (seconds) => (seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`),
+};
+
 export const pairCount = wholeNumber(1, 100_000);
 
 export const milliseconds = value(

@@ -3,13 +3,13 @@ import * as z from 'zod';
 import { FIRST_STOP } from '../analysis/stops';
 import { sum } from '../model/collections';
 import { formatBytes, formatDuration, plural } from '../model/format';
-import { DEFAULT_SECONDS_PER_CASE } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { fullCaseLabel } from '../report/cases';
 import { sideLines } from '../report/setup';
 import { hashOf, readCached, writeDurably } from '../system/files';
 import type { Home } from '../system/paths';
 import { countLoads, LEAST_CLUSTER_BYTES } from './loads';
+import { START_SECONDS, usualLimitOf } from './time-claims';
 
 /** Of sampling alone. The least is what the first stop needs; the most is the time limit. */
 export interface Estimate {
@@ -25,10 +25,13 @@ export async function estimateSampling(
   cases: readonly Case[] = plan.cases,
 ): Promise<Estimate> {
   const known = await readTimings(home);
-  const { reps, timeLimitSeconds = DEFAULT_SECONDS_PER_CASE * cases.length } = plan.conditions;
+  const { reps, timeLimitSeconds = sum(cases.map((each) => usualLimitOf(each, plan.sides.length))) } =
+    plan.conditions;
   // Before a case has been run here, we guess from an index scan's one read for every 400 rows.
-  const guess = ({ rows, readDelayMs }: Case): number =>
-    0.5 + rows / 2e6 + ((rows / 400) * readDelayMs) / 1000;
+  const guess = ({ rows, readDelayMs, durationSeconds }: Case): number =>
+    durationSeconds
+      ? durationSeconds + START_SECONDS
+      : 0.5 + rows / 2e6 + ((rows / 400) * readDelayMs) / 1000;
   const pairSeconds =
     sum(cases.map((benchCase) => known[keyOf(benchCase)] ?? guess(benchCase))) * plan.sides.length;
   const mostSeconds = reps ? pairSeconds * reps : Math.max(timeLimitSeconds, pairSeconds);

@@ -29,6 +29,12 @@ export function requireOptionsToApply(conditions: Options, workloads: Workload[]
       'A number of clients applies only to pgbench workloads, such as pgbench_select. Add one, or leave it out.',
     );
   }
+  const brief = conditions.durationsSeconds && workloads.find((each) => !isPgbench(each));
+  if (brief) {
+    throw new InputError(
+      `Only a pgbench load can be sustained, and ${brief.name} is none. Put "-- @pgbench" above its transaction, or leave out ${control('--duration')}.`,
+    );
+  }
   const unused = Object.keys(conditions.variables ?? {}).find(
     (name) => !workloads.some((each) => usesVariable(each, name)),
   );
@@ -88,7 +94,7 @@ function requireMetrics(workload: Workload, conditions: Options): void {
       `${name} has no metric ${metric}. Use one of ${[...JUDGED_NAMES, ...Object.keys(metrics)].join(', ')}.`,
     );
   }
-  if (judgedMetric(metric).isPgbenchOnly && !isPgbench(workload)) {
+  if (judgedMetric(metric, metrics).isPgbenchOnly && !isPgbench(workload)) {
     throw new InputError(
       `Only pgbench workloads have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );
@@ -101,7 +107,7 @@ function requireMetrics(workload: Workload, conditions: Options): void {
       `Only workloads with @shell have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );
   }
-  if (countsInstructions(conditions) && !isCountable(workload)) {
+  if (countsInstructions(conditions) && (!isCountable(workload) || conditions.durationsSeconds)) {
     throw new InputError(
       `Instructions can be counted only for a fixed job in fixed sessions of one server, and ${name} is none. Leave out the workload, or the instructions.`,
     );

@@ -4,8 +4,9 @@ import { AXIS_LIST } from '../model/axes';
 import { sum } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
+import { BASE } from '../model/facts';
 import { formatBytes } from '../model/format';
-import type { Case, Plan } from '../model/plan';
+import type { Case, Plan, Side } from '../model/plan';
 import { listEntries } from '../system/cache';
 import { hashOf } from '../system/files';
 import { makeHome, type Home } from '../system/paths';
@@ -20,18 +21,27 @@ export function dataKeyOf(benchCase: Case): unknown[] {
   return AXIS_LIST.filter(({ changesData }) => changesData === true).map(({ name }) => benchCase[name]);
 }
 
+/** Whether the side runs on data that its own build has made. */
+export function loadsApart({ ownData, changes }: Side, { age }: Case): boolean {
+  return !!ownData || (age === 'aged' && changes.length > 0);
+}
+
 export function countLoads({ workloads, cases, sides }: Plan): number {
-  const loaders = 1 + sides.slice(1).filter(({ ownData }) => ownData).length;
-  if (cases.length < 2) return cases.length * loaders;
+  const loadersOf = (benchCase: Case): string[] => [
+    BASE,
+    ...sides.slice(1).flatMap((side) => (loadsApart(side, benchCase) ? side.name : [])),
+  ];
+  if (cases.length < 2) return cases.flatMap(loadersOf).length;
   const keys = workloads.map(parseWorkload).flatMap((workload) =>
     cases
       .filter((benchCase) => benchCase.workload === workload.name)
-      .map((benchCase) => {
+      .flatMap((benchCase) => {
         const { script, variables } = workloadFor(workload, benchCase).setup;
-        return hashOf(script.trim(), variables, dataKeyOf(benchCase));
+        const key = hashOf(script.trim(), variables, dataKeyOf(benchCase));
+        return loadersOf(benchCase).map((name) => key + name);
       }),
   );
-  return new Set(keys).size * loaders;
+  return new Set(keys).size;
 }
 
 /** Refuses only what is sure not to fit, since the size of a workload's tables is not known beforehand. */

@@ -36,6 +36,9 @@ export function expandMatrix(
       isPgbench: isPgbench(file),
       workloadSettings: settings,
       workloadSize: size,
+      workloadClients: file.clients,
+      workloadSeconds: file.durationSeconds,
+      isAged: file.isAged,
       variablesFor: (asked) =>
         ({ ...file.variables, ...pickBy(asked, (_, name) => usesVariable(file, name)) }) as Record<
           string,

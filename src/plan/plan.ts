@@ -39,6 +39,11 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   if (request.plans && shard) {
     throw new InputError('A comparison of plans chooses its cases as it goes, so it has no shards.');
   }
+  if (request.conditions.durationsSeconds && (request.hunt || request.plans)) {
+    throw new InputError(
+      `Scripts that are found cannot be sustained. Leave out ${control('--duration')}, or make it a run of its own.`,
+    );
+  }
   if (request.example) return planExample(request, signal);
   const conditions = checkOptions(overrideOptions(recipe?.conditions ?? {}, request.conditions));
   const workRoot = await checkWorkRoot(request.workRoot);
@@ -53,18 +58,23 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   const words = [...named.filter(isString), ...changedFunctions(sides), ...(focus ? [focus] : []), 'shell'];
   const catalogue = await loadCatalogue(repo.root, words);
   const reaching = hintedWorkloads(catalogue, sides, focus);
+  const isOfLoads = !!conditions.durationsSeconds && named.length === 0 && !request.plans && !request.bisect;
   const workloads =
-    named.length > 0 ? await chooseWorkloads(catalogue, named) : request.plans ? [] : reaching;
+    named.length > 0 ? await chooseWorkloads(catalogue, named) : request.plans || isOfLoads ? [] : reaching;
+  if (isOfLoads && shard) {
+    throw new InputError(`Each shard might choose other loads. Name them with ${control('--workload')}.`);
+  }
   const needsSearch =
-    isPicked ||
+    (isPicked && !conditions.durationsSeconds) ||
     (named.length === 0 &&
       !request.plans &&
+      !isOfLoads &&
       conditions.reach !== false &&
       !hintsSuffice(reaching, sides, focus));
   if (named.length === 0 || isPicked) {
     notes.push(...catalogue.problems.map(({ message }) => `A workload was passed over. ${message}`));
   }
-  if (!needsSearch || isPicked) requireOptionsToApply(conditions, workloads);
+  if ((!needsSearch && !isOfLoads) || isPicked) requireOptionsToApply(conditions, workloads);
   for (const name of ['CFLAGS', 'CPPFLAGS', 'LDFLAGS'].filter((each) => process.env[each])) {
     notes.push(
       `${name} in the environment is not used. Give -Dc_args=FLAGS with ${control('--meson-option')}.`,
@@ -87,6 +97,7 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
     sources: sourcesOf(request),
     reachingWorkloads: reaching.map(referenceTo),
     search: needsSearch ? { focus, isPicked } : undefined,
+    sustains: isOfLoads ? 'alone' : explores && needsSearch ? 'review' : undefined,
     explores,
     queryPlans:
       request.plans || (explores && isOfPlanner)

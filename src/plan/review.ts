@@ -1,5 +1,5 @@
 /** Which of the workloads that a search found are measured. */
-import { unique } from '../model/collections';
+import { sum, unique } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { abridge } from '../model/format';
@@ -7,10 +7,8 @@ import type { Plan, WorkloadSource } from '../model/plan';
 import type { Search, Suggestion } from '../model/suggestion';
 import { referenceTo } from '../workload/catalogue';
 import { parseWorkload, type Workload } from '../workload/parse';
+import { claimOf, REVIEW_SECONDS_PER_CASE } from './time-claims';
 import { changedFunctions, isTakenOnItsHint } from './workloads';
-
-/** A review is meant to be waited for. */
-const SECONDS_PER_CASE = 25;
 
 export function referenceOf({ workload: name, path }: Suggestion): string {
   return referenceTo({ name, path });
@@ -44,14 +42,15 @@ export function asFitted(
 }
 
 /** Workloads that were found, and are quick, share a short time limit unless the user gave one. */
-export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes'>>(
+export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes' | 'sides'>>(
   plan: T,
   workloads: Workload[],
 ): T {
   const { conditions, notes } = plan;
   const isQuick = workloads.every(({ path, kind }) => !path && kind === 'cpu');
   if (!isQuick || conditions.reps || conditions.timeLimitSeconds) return plan;
-  const timeLimitSeconds = SECONDS_PER_CASE * Math.max(2, workloads.length);
+  const claims = workloads.map((each) => claimOf(each, plan.sides.length) * (each.clients?.length ?? 1));
+  const timeLimitSeconds = Math.max(2 * REVIEW_SECONDS_PER_CASE, sum(claims));
   const note = `The workloads were found for the patch, and share a time limit of ${timeLimitSeconds} s.`;
   return { ...plan, conditions: { ...conditions, timeLimitSeconds }, notes: [...notes, note] };
 }

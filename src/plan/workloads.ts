@@ -82,7 +82,7 @@ export function whyNothingToRun({ sides, reachingWorkloads }: Plan): string | un
 }
 
 export function requireWorkloads(plan: Plan): void {
-  if (plan.workloads.length > 0 || plan.search || plan.queryPlans) return;
+  if (plan.workloads.length > 0 || plan.search || plan.queryPlans || plan.sustains) return;
   const cause =
     whyNothingToRun(plan) ??
     `No workload's @reaches names ${abridge(changedFunctions(plan.sides), 5) || 'what changed'}, and none was searched for.`;

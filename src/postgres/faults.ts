@@ -1,6 +1,6 @@
 /** What went wrong with a server, and on which statement. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault, InputError, messageOf, RunError } from '../model/errors';
+import { Fault, InputError, messageOf, OutOfRoom, RunError } from '../model/errors';
 import type { Blame } from '../model/outcome';
 import { connect } from './connection';
 import type { Installation } from './installation';
@@ -37,6 +37,7 @@ export function faultOf(error: unknown, log: ServerLog, hasDied: boolean, killed
 /** Nothing for our own exceptions, for what the user gave us and for a full disk, which are no fault of a side's. */
 export function blameOf(error: unknown): Blame | undefined {
   if (error instanceof Fault) return { kind: error.kind, statement: error.statement };
+  if (error instanceof OutOfRoom) return undefined;
   return error instanceof RunError && !FULL_DISK.test(error.message) ? { kind: 'error' } : undefined;
 }
 

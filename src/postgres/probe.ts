@@ -7,7 +7,8 @@ import type { MetricsReadBy } from '../model/metrics';
 export const PROBE_SOURCE = 'src/postgres/server-probe.c';
 
 const WORDS = 512;
-const [IS_LOADED, SEEDS_STATEMENTS, SHARING, TIMED_PID, PLANNING, EXECUTING, PEAKS] = [0, 1, 2, 3, 5, 6, 7];
+const [IS_LOADED, SEEDS_STATEMENTS, SHARING, TIMED_PID, IGNORED_PID] = [0, 1, 2, 3, 4];
+const [PLANNING, EXECUTING, PEAKS] = [6, 7, 8];
 const SHARINGS = ['unpinned', 'in-turn', 'at-once'] as const;
 
 export interface Probe extends Disposable {
@@ -15,6 +16,8 @@ export interface Probe extends Disposable {
   fd: number;
   /** Unless `sharing` is unpinned, the wait for the core is left out. With `timedPid`, so is any other backend's time. */
   reset(mode: { sharing?: (typeof SHARINGS)[number]; timedPid?: number; seedsStatements?: boolean }): void;
+  /** Leaves out a session of our own, also after a reset. */
+  ignore(innerPid: number): void;
   /** Totals and peaks since the reset. */
   read(): Required<MetricsReadBy<'probe'>> & { workers: number };
 }
@@ -36,6 +39,9 @@ export function openProbe(file: string): Probe {
       words[TIMED_PID] = BigInt(timedPid);
       words[SEEDS_STATEMENTS] = BigInt(seedsStatements);
       writeSync(fd, words, 0, words.byteLength, 0);
+    },
+    ignore(innerPid) {
+      writeSync(fd, BigInt64Array.of(BigInt(innerPid)), 0, 8, IGNORED_PID * 8);
     },
     read() {
       const all = load();

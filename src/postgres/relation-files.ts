@@ -16,17 +16,26 @@ export async function haveSameRelations(cluster: string, other: string): Promise
 
 /** Of all tables and indexes but the system's. The files tell it without taking a lock. */
 export function sizeOfRelations(cluster: string): number {
-  // A checkpoint may remove a dropped table's file meanwhile.
-  const sizeOf = (name: string): number =>
-    statSync(path.join(cluster, name), { throwIfNoEntry: false })?.size ?? 0;
-  return sum(relationFiles(cluster).map(sizeOf));
+  return sum(sizesOfFiles(cluster).map(({ bytes }) => bytes));
+}
+
+export function sizesOfFiles(cluster: string): { filenode: number; bytes: number }[] {
+  return relationFiles(cluster).map((name) => ({
+    filenode: parseInt(path.basename(name)),
+    // A checkpoint may remove a dropped table's file meanwhile.
+    bytes: statSync(path.join(cluster, name), { throwIfNoEntry: false })?.size ?? 0,
+  }));
 }
 
 function relationFiles(cluster: string): string[] {
-  return readdirSync(path.join(cluster, 'base'), { recursive: true, encoding: 'utf8' })
-    .filter((name) => Number(/^\d+\/(\d+)/.exec(name)?.[1]) >= FIRST_USER_OID)
-    .sort()
-    .map((name) => path.join('base', name));
+  return readdirSync(path.join(cluster, 'base'))
+    .filter((database) => parseInt(database) > 0)
+    .flatMap((database) =>
+      readdirSync(path.join(cluster, 'base', database))
+        .filter((name) => parseInt(name) >= FIRST_USER_OID)
+        .map((name) => path.join('base', database, name)),
+    )
+    .sort();
 }
 
 async function hashRelations(cluster: string): Promise<string> {

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 #define READINGS_FD 3
-#define PEAKS 505
+#define PEAKS 504
 /* Another process's turn on the core lasts longer than this. */
 #define SHORTEST_TURN_NS 200000
 
@@ -34,6 +34,7 @@ static struct
 	int64_t		seedsStatements;	/* if set, ANALYZE and the like draw the same numbers each time */
 	int64_t		sharing;		/* on a pinned core, time spent waiting for it is left out */
 	int64_t		timedPid;		/* if set, no other process's time counts */
+	int64_t		ignoredPid;		/* that of our own recorder */
 	int64_t		spentNs[3];		/* by Stage */
 	int64_t		peakBytes[PEAKS];	/* of any backend, then of each parallel worker */
 }		   *readings;
@@ -53,7 +54,8 @@ static void
 addAllocated(int64_t bytes)
 {
 	allocatedBytes += bytes;
-	if (readings && (backendPid || ParallelWorkerNumber >= 0) && ParallelWorkerNumber + 1 < PEAKS)
+	if (readings && (backendPid || ParallelWorkerNumber >= 0) && ParallelWorkerNumber + 1 < PEAKS &&
+		(!backendPid || backendPid != readings->ignoredPid))
 	{
 		int64_t    *peak = &readings->peakBytes[ParallelWorkerNumber + 1];
 
@@ -161,7 +163,8 @@ enter(Stage next)
 
 	if (!backendPid)
 		backendPid = getpid();
-	if (stage != OUTSIDE && ns > 0 && (!readings->timedPid || readings->timedPid == backendPid))
+	if (stage != OUTSIDE && ns > 0 && backendPid != readings->ignoredPid &&
+		(!readings->timedPid || readings->timedPid == backendPid))
 		__atomic_fetch_add(&readings->spentNs[stage], ns, __ATOMIC_RELAXED);
 	if (readings->seedsStatements && stage == OUTSIDE)
 		pg_prng_seed(pg_global_prng_state, 1);

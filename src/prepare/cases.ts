@@ -5,7 +5,7 @@ import { BASE, currentFailures, unfinishedCases } from '../model/facts';
 import type { Blame } from '../model/outcome';
 import type { Case } from '../model/plan';
 import type { Settings } from '../model/settings';
-import { countLoads, dataKeyOf } from '../plan/loads';
+import { countLoads, dataKeyOf, loadsApart } from '../plan/loads';
 import { blameOf } from '../postgres/faults';
 import type { Installation } from '../postgres/installation';
 import { completeSettings } from '../postgres/settings';
@@ -78,7 +78,7 @@ export async function prepareCases(
       const load = (isSecond?: boolean, place?: string): Promise<Dataset> =>
         ensureDataset({ ...loader, place }, side, workload, benchCase, isSecond);
       const key = hashOf(
-        side.ownData ? side.name : BASE,
+        loadsApart(side, benchCase) ? side.name : BASE,
         workload.name,
         workload.setup,
         dataKeyOf(benchCase),
@@ -110,7 +110,10 @@ export async function reloadIfOverwritten(prepared: PreparedCase, all: PreparedC
   const outside = all.filter(({ workload }) => workload.setup.usesOutside);
   const last = outside.at(outside.indexOf(prepared) - 1);
   if (!outside.includes(prepared) || last?.base.dataset === prepared.base.dataset) return;
-  for (const each of [prepared.base, ...prepared.others.filter(({ side }) => side.ownData)]) {
+  for (const each of [
+    prepared.base,
+    ...prepared.others.filter(({ side }) => loadsApart(side, prepared.benchCase)),
+  ]) {
     Object.assign(each.dataset, await each.load());
   }
 }

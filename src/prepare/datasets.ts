@@ -70,6 +70,7 @@ export async function ensureDataset(
   async function load(folder: string): Promise<SessionState> {
     const what = [
       benchCase.size,
+      ...(benchCase.age === 'aged' ? ['aged'] : []),
       ...formatSettings(pick(benchCase.variables ?? {}, Object.keys(setup.variables ?? {}))),
     ];
     const message = `Loading ${name} (${what.join(', ')}) with ${side.name}${place ? `, ${place}` : ''}`;

@@ -23,7 +23,7 @@ export function csvReport(result: Result): string {
     ...RELEASED,
     ...metrics.slice(0, 2 * LATER_METRICS).toSpliced(2 * RELEASED_METRICS, 0, 'reach'),
     ...AXIS_LIST.map(({ name }) => name).filter(
-      (name) => !['variables', 'query', 'diskProfile'].includes(name),
+      (name) => !['variables', 'query', 'diskProfile', 'durationSeconds', 'age'].includes(name),
     ),
     'sampling.method',
     ...JUDGED_NAMES.slice(0, LATER_JUDGED).flatMap(judgedColumns),
@@ -37,6 +37,7 @@ export function csvReport(result: Result): string {
         .flatMap((name) => [`metrics.${name}.base`, `metrics.${name}.patch`, ...judgedColumns(name)]),
     ),
     ...['outcome', 'share', 'loadedRows', ...metrics, ...JUDGED_NAMES.flatMap(judgedColumns)],
+    ...['durationSeconds', 'age'],
   ]);
   const rows = comparisons.map(({ speedup, settings, findings, diskProfile, ...rest }) => ({
     ...rest,

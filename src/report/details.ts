@@ -12,6 +12,7 @@ import { functionTables, joinBlocks, labelled, resultLines, verbatim, wrap } fro
 import { planBlocks } from './query-plans';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
+import { scalingText, sustainedLines } from './sustained';
 import {
   boundsText,
   changeText,
@@ -55,6 +56,7 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
     ...metricLines(comparison),
     conditionsText(comparison),
     samplingText(comparison),
+    scalingText(comparison),
     diskText(comparison) +
       (new Set(result.comparisons.map(({ host }) => host)).size > 1 ? `, on ${comparison.host}` : ''),
     `server CPU, ms: user ${change((each) => each.userCpuMs)}, system ${change((each) => each.systemCpuMs)}`,
@@ -71,7 +73,7 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
   return [
     ...resultLines(comparison),
     ...details.flatMap((line) => (line ? wrap(line, '  ', '    ') : [])),
-    ...functionTables(comparison).map((line) => `  ${line}`),
+    ...[...sustainedLines(comparison), ...functionTables(comparison)].map((line) => `  ${line}`),
     ...findings.flatMap(({ code, message, diff = [], next }) => [
       ...wrap(`${code}: ${message}`, '  ! ', '    '),
       ...diff.map((line) => verbatim(`    ${line}`)),

@@ -10,8 +10,15 @@ export interface PageAssets {
 /** Without the metrics of single samples that the page does not show, which are most of a long run. */
 export function forPage(result: Result): Result {
   const shown = ['caseId', 'side', 'pair', 'startedAt', 'repeats', 'elapsedMs', 'reads', 'ioTimeMs'] as const;
-  const comparisons = result.comparisons.map((each) => ({ ...each, history: historyOf(result, each) }));
-  return { ...result, comparisons, samples: result.samples.map((sample) => pick(sample, shown)) };
+  const comparisons = result.comparisons.map((each) => ({
+    ...each,
+    history: historyOf(result, each),
+  }));
+  // A case with a whole pair has its series in its comparison.
+  const facts = result.facts.filter(
+    (fact) => fact.type !== 'series' || !comparisons.some(({ caseId }) => caseId === fact.caseId),
+  );
+  return { ...result, comparisons, facts, samples: result.samples.map((sample) => pick(sample, shown)) };
 }
 
 /** The result page with its script, style and data inside. The editor's panel gets its data by message. */

@@ -8,6 +8,7 @@ import { verbatim } from './plain-text';
 import { planBlocks } from './query-plans';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
+import { lockRows, scalingText, timelineRows, waitRows, walRows } from './sustained';
 import {
   describeNext,
   failureMessages,
@@ -61,6 +62,7 @@ export function markdownReport(result: Result): string {
 }
 
 function section(result: Result, comparison: Comparison): string[] {
+  const { series } = comparison;
   return [
     `## ${escape(comparisonLabel(result.plan, comparison))}`,
     `${escape([conditionsText(comparison), samplingText(comparison), diskText(comparison), reachText(comparison)].join('; '))}.`,
@@ -73,6 +75,11 @@ function section(result: Result, comparison: Comparison): string[] {
     ...comparison.findings.flatMap(({ diff }) => (diff ? ['The plans:', indented(diff)] : [])),
     table(['Metric', 'base', comparison.side, 'Change', 'Interval', 'Verdict'], verdictRows(comparison)),
     table(['Mean of a sample', 'base', comparison.side], metricRows(comparison)),
+    escape(scalingText(comparison) ?? ''),
+    table(['In the middle pair', 'base', comparison.side], series ? timelineRows(series) : []),
+    table(['WAL by record type', 'base', comparison.side], series ? walRows(series) : []),
+    table(['Share of backend time', 'base', comparison.side], waitRows(comparison)),
+    table(['Exclusive locks a transaction, and time held', 'base', comparison.side], lockRows(comparison)),
     table(['Own instructions', 'base', comparison.side], instructionRows(comparison)),
     table(['Own CPU, for one execution', 'base', comparison.side], profileRows(comparison)),
   ];

@@ -18,6 +18,7 @@ import { figureLines, partsOf, titleOf } from './reply-table';
 import { crossingsOf, crossingText, seriesOf } from './series';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
+import { scalingText, sustainedLines } from './sustained';
 import { boundsText, changeText, failureMessages, reachText, samplingText } from './wording';
 
 /** Above the SQL, for up to a dozen comparisons. Findings that do not fit come after it. */
@@ -38,6 +39,7 @@ export function replyReport(result: Result): string {
     figureLines(result),
     failures.flatMap((message) => wrap(`FAILED: ${message}`)),
     io.length <= FEW ? ioLines : [],
+    comparisons[0] ? sustainedLines(comparisons[0]) : [],
     [...crossingLines(result), ...movedLines(result)],
     [...labelled(summaryLines(result, true)), ...explanationLines(result)],
     needsLatencyCurve(result) ? wrap(SIMULATION_CAVEAT, '', '') : [],
@@ -176,6 +178,9 @@ function conditionLines({ comparisons }: Result): [string, string][] {
       'Sampling',
       text.replace(/^sampled /, ''),
     ]),
+    ...unique(comparisons.slice(0, 1).flatMap((each) => scalingText(each) ?? [])).map(
+      (text): [string, string] => ['Load', text],
+    ),
     ...[...disks.values()].map(([each]): [string, string] => ['Disk', diskText(each as Comparison)]),
   ];
 }

@@ -58,9 +58,11 @@ export function setupLines(result: Result, servers = factsOf(result, 'server')):
     ),
     [
       'Data',
-      own.length === 0
-        ? 'every side starts from the same data, loaded by the base'
-        : `loaded apart with the same seed for ${own.map(({ name, ownData }) => `"${name}" (${ownData})`).join(', ')}`,
+      own.length === 0 && plan.cases.some(({ age }) => age === 'aged')
+        ? "aged on each side's own build, with the same seed; any other is loaded by the base"
+        : own.length === 0
+          ? 'every side starts from the same data, loaded by the base'
+          : `loaded apart with the same seed for ${own.map(({ name, ownData }) => `"${name}" (${ownData})`).join(', ')}`,
     ],
     [
       'Method',

@@ -9,6 +9,7 @@ import type { Exercised, Result } from '../model/result';
 import { bisectionLines } from './bisection';
 import { exploredText } from './explored';
 import { plansText } from './query-plans';
+import { contentionText } from './sustained';
 
 const MOST_PLACES = 8;
 
@@ -16,6 +17,7 @@ const MOST_PLACES = 8;
 export function summaryLines(result: Result, forOthers = false): [string, string][] {
   const { plan } = result;
   if (result.kind === 'bisection') return bisectionLines(result);
+  const contention = contentionText(result);
   // The last commit has the changes of all.
   const exercised = result.exercised.filter(
     ({ side }) => !forOthers || !commitsOf(plan).slice(0, -1).includes(side),
@@ -37,6 +39,7 @@ export function summaryLines(result: Result, forOthers = false): [string, string
         ]
       : []),
     ...exploredLines(result),
+    ...(contention ? [['Contention', contention] as [string, string]] : []),
     ...(plan.hunt ? [['Screened', screenedText(plan.hunt)] as [string, string]] : []),
   ];
 }

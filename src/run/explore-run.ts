@@ -43,7 +43,9 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
         ...finds.map(({ workload: name, text }) => ({ name, text })),
         ...leads.map((text, place) => ({ name: `changed_plan_${place + 1}`, text })),
         ...plan.workloads,
-      ].map(parseWorkload),
+      ]
+        .map(parseWorkload)
+        .filter(({ durationSeconds }) => !durationSeconds),
       largestFound: Math.max(0, ...finds.flatMap(({ kind, ratio }) => (kind === 'loss' ? ratio : []))),
       variables: mapValues(plan.conditions.variables ?? {}, ([first = '']) => first),
       settings: mapValues(plan.conditions.settings ?? {}, ([first = '']) => first),

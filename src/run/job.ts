@@ -9,6 +9,7 @@ import { requireRoomForLoads } from '../plan/loads';
 import type { Planned } from '../plan/plan';
 import { requireWorkloads } from '../plan/workloads';
 import { suitesOf } from '../query-plans/given';
+import { notingProgress } from '../store/following';
 import { openJournal, type Journal } from '../store/journal';
 import { newRun, storeRun } from '../store/store';
 import { makeHome, packageVersion } from '../system/paths';
@@ -20,18 +21,21 @@ import { explore } from './phases/explore';
 import { measure } from './phases/measure';
 import type { Phase } from './phases/phase';
 import { search } from './phases/search';
+import { sustain } from './phases/sustain';
 import { amended, conductAndRecord, type Conducted, type MorePairs, type Resumption } from './record';
 import type { Services } from './services';
 import { withTestbed, type Testbed } from './testbed';
 
-const PHASES: Phase[] = [search, comparePlans, explore, bisect, measure];
+const PHASES: Phase[] = [search, sustain, comparePlans, explore, bisect, measure];
 
 export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
   const { home, emit } = services;
   requireWorkloads(plan);
   if (plan.queryPlans?.isOfWorkloads) suitesOf(plan);
   const summary =
-    plan.search || isStillLooking(plan) ? [] : [planSummary(plan, await estimateSampling(home, plan))];
+    plan.search || plan.sustains || isStillLooking(plan)
+      ? []
+      : [planSummary(plan, await estimateSampling(home, plan))];
   emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
   await requireToolsFor(plan);
   await requireRoomForLoads(plan, home, services.cacheCapBytes);
@@ -68,8 +72,9 @@ export async function resumeJob(
   return await conductJob(journal, services, more);
 }
 
-function conductJob(journal: Journal, services: Services, more?: MorePairs[]): Promise<Conducted> {
+function conductJob(journal: Journal, given: Services, more?: MorePairs[]): Promise<Conducted> {
   const { run } = journal;
+  const services = { ...given, emit: notingProgress(given.home, run.id, given.emit) };
   const conduct = (): Promise<void> =>
     withTestbed(run, `run ${run.id}`, services, async (testbed, holdings) => {
       // Now, while the user is still there to give a password.

@@ -15,7 +15,9 @@ import { buildSides } from '../prepare/builds';
 import { journalInMemory, type Journal } from '../store/journal';
 import { newRun } from '../store/store';
 import { requireTools } from '../system/tools';
+import type { Workload } from '../workload/parse';
 import { builderFor } from './builder';
+import { loadsFor } from './choose-loads';
 import { measureRun } from './measure-run';
 import type { Holdings, Services } from './services';
 import { suggestWorkloads } from './suggest';
@@ -28,6 +30,7 @@ export interface Testbed extends Pick<Holdings, 'home' | 'cacheCapBytes' | 'sign
   build(plan: Plan): Promise<unknown>;
   /** Finds the workloads that run a plan's changes. */
   search(plan: Plan): Promise<Search>;
+  chooseLoads(plan: Plan): Promise<Workload[]>;
   /** Saves how far it has got, and what it finds. The seconds are for all sides, and all starts of the job. */
   explore(journal: Journal, seconds: number): Promise<void>;
   /** The same for a comparison of query plans. */
@@ -62,6 +65,7 @@ export async function withTestbed<T>(
     ...holdings,
     build: (plan) => buildSides(repo, builder, journalInMemory(newRun(plan)), emit),
     search: (plan) => suggestWorkloads(holdings, plan),
+    chooseLoads: (plan) => loadsFor(holdings, plan),
     explore: (journal, seconds) => exploreRun(holdings, journal, seconds),
     comparePlans: (journal, seconds) => comparePlansOfRun(holdings, journal, seconds),
     measure: (journal, own = emit) => measureRun({ ...holdings, emit: own }, journal),

@@ -10,6 +10,7 @@ import type { Instrument } from '../measure/instruments/instrument';
 import { withReadyServer } from '../measure/ready-server';
 import { takeSample } from '../measure/sample';
 import { SideFailure } from '../measure/sampler';
+import { trialOf } from '../measure/sustained/scaling';
 import type { Builder } from '../meson/build-folder';
 import { ensureCallCountingBuild } from '../meson/call-counting';
 import type { Emit } from '../model/events';
@@ -56,6 +57,7 @@ interface Surveyor {
 const FORMAT = 2;
 const PROGRESS_MS = 10_000;
 const SUITE_SECONDS = 3600;
+const LOAD_SECONDS = 3;
 /** A survey is not timed closely, and each lane is about one busy process. */
 const LANES = 2;
 
@@ -67,13 +69,18 @@ export interface Means {
   emit: Emit;
 }
 
-export async function ensureSurvey(means: Means, base: BuiltSide, workloads: Workload[]): Promise<Survey> {
+export async function ensureSurvey(
+  means: Means,
+  base: BuiltSide,
+  workloads: Workload[],
+  hasTests = true,
+): Promise<Survey> {
   const { repo, builder, signal, emit } = means;
   const { home } = builder;
   const keyOf = (what: string): string => hashOf(FORMAT, base.build.value.key, what);
   const parts: Part[] = [
     // The longest first, so that the lanes end together.
-    ...(await listSuites(repo, base.tree))
+    ...(hasTests ? await listSuites(repo, base.tree) : [])
       .sort((a, b) => b.scripts.length - a.scripts.length)
       .map((suite): Part => {
         const measure: Part['measure'] = (surveyor) => surveySuite(surveyor, repo, suite);
@@ -92,7 +99,8 @@ export async function ensureSurvey(means: Means, base: BuiltSide, workloads: Wor
   const due = parts.filter((part) => !results.get(part));
   if (due.length > 0) {
     const say = (message: string): void => emit({ type: 'progress', activity: 'search', message });
-    say('Finding out what each workload and test runs. This takes some minutes, once for each base');
+    const what = hasTests ? 'workload and test runs. This takes some minutes,' : 'sustained load runs,';
+    say(`Finding out what each ${what} once for each base`);
     const build = await ensureCallCountingBuild(builder, base.tree, base.spec);
     {
       // Or else each lane would make this cache entry.
@@ -141,9 +149,14 @@ async function surveyWorkload(
   let calls: Calls = {};
   const taken = await attempt(trials.rig, async () => {
     const usual = await trials.specFor(workload, base, { build });
-    const spec = { ...usual, repeats: 1, start: counter.start, hasOnlyServer: true };
-    const instrument: Instrument = async ({ server }, work) => {
-      calls = await counter.during(server, work);
+    const sustain = workload.durationSeconds ? trialOf(LOAD_SECONDS) : undefined;
+    const spec = { ...usual, repeats: 1, start: counter.start, hasOnlyServer: true, sustain };
+    const instrument: Instrument = async ({ server, session }, work) => {
+      calls = await counter.during(server, async () => {
+        await work();
+        // A build this slow may not get as far as these by itself.
+        for (const sql of sustain ? ['VACUUM', 'CHECKPOINT'] : []) await session.client.query(sql);
+      });
       return {};
     };
     return takeSample(trials.rig, { ...spec, instrument }, true);

@@ -7,7 +7,9 @@ import { hashOf } from '../system/files';
 
 /** What was measured, which must stay as it is to be merged, repeated and judged. */
 const MEASURED = new Set(
-  'diff text files subject conditions cases variables patchSettings plans samples changes best'.split(' '),
+  'diff text files subject conditions cases variables patchSettings plans samples changes best columns series'.split(
+    ' ',
+  ),
 );
 const PROSE = new Set(['message', 'error', 'notes', 'reason']);
 const LABEL = /^machine-[0-9a-f]{6}$/;

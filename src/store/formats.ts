@@ -8,6 +8,7 @@ import { pageHtml, type PageAssets } from '../report/html';
 import { markdownReport } from '../report/markdown';
 import { published } from '../report/published';
 import { replyReport } from '../report/reply';
+import { seriesCsv } from '../report/series-csv';
 import { findHome, packageFile } from '../system/paths';
 import { forExport } from './for-export';
 import { scriptOf } from './script';
@@ -39,6 +40,11 @@ export const FORMATS = {
   },
   markdown: { extension: 'md', purpose: 'with every metric', render: exported(markdownReport) },
   csv: { extension: 'csv', purpose: 'a row for each comparison', render: exported(csvReport) },
+  series: {
+    extension: 'series.csv',
+    purpose: 'a row for each second of a sustained run',
+    render: exported(seriesCsv),
+  },
   html: {
     extension: 'html',
     purpose: 'this page, in one file',

@@ -126,7 +126,7 @@ async function submit(
 
 async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: Format): Promise<void> {
   if (format === 'recipe') {
-    requireWorkloads({ ...plan, search: undefined });
+    requireWorkloads({ ...plan, search: undefined, sustains: undefined });
     return printJson(recipeOf(plan));
   }
   await requireRoomForLoads(plan, home, cacheCapBytes);
@@ -134,6 +134,8 @@ async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: F
     plan.notes.push(
       'A run would search for its workloads, which takes builds. "patchbench suggest" shows what it would find.',
     );
+  } else if (plan.sustains) {
+    plan.notes.push('A run would choose the sustained loads that run the patch, which takes builds.');
   } else if (plan.workloads.length === 0) {
     plan.notes.push(
       whyNothingToRun(plan) ?? 'No workload is known to reach this change. Name one with --workload.',

@@ -1,10 +1,11 @@
 /** The markers that are one line, and hold for the whole file. */
 import { createHash } from 'node:crypto';
+import { clientCount } from '../model/axes';
 import { messageOf } from '../model/errors';
 import { MODULE_PREFIX, type Module } from '../model/extras';
 import type { WorkloadSource } from '../model/plan';
 import { parseAssignment, type Settings } from '../model/settings';
-import { size, splitList, variableList } from '../model/values';
+import { size, splitList, sustainedTime, variableList } from '../model/values';
 import type { Fail, Header, Outline } from './sections';
 import { refersTo } from './statements';
 
@@ -16,6 +17,10 @@ export interface Headers {
   repeat?: number;
   /** Unless the run is given sizes. */
   size?: string;
+  /** These three likewise. */
+  clients?: number[];
+  durationSeconds?: number;
+  isAged?: boolean;
   /** The file and line of the test that it was made from. */
   origin?: string;
   /** Its axes, unless the run gives other values. */
@@ -44,6 +49,9 @@ export function readHeaders(file: WorkloadSource, { headers, preamble }: Outline
     reaches: (text) => read.reaches.push(...text.split(/[\s,()]+/).filter(Boolean)),
     repeat: (text) => (read.repeat = positiveInteger(text, '@repeat')),
     size: (text) => (read.size = size.read(text)),
+    clients: (text) => (read.clients = splitList(text).map(clientCount.read)),
+    duration: (text) => (read.durationSeconds = sustainedTime.read(text)),
+    aged: () => (read.isAged = true),
     from: (text) => (read.origin = text),
     settle: () => (read.settles = true),
     standby: () => (read.hasStandby = true),

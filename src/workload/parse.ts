@@ -11,7 +11,7 @@ import { isPosted, readPosted } from './posted';
 import { readQueries, type Query, type TimedSection } from './queries';
 import { refuseOtherServers, refuseShellScript, unsetVariables } from './refusals';
 import { markedText, splitSections, type Fail, type Section } from './sections';
-import { setupWith } from './setup';
+import { aged, setupWith } from './setup';
 import { readStatements } from './statements';
 
 /** As a Query it is its first one, until `workloadFor` chooses. */
@@ -89,9 +89,10 @@ function readMetrics(sections: Section[], fail: Fail): Pick<Workload, 'metrics' 
 }
 
 /** As one case runs it: its query, with its variables. */
-export function workloadFor(workload: Workload, { query, variables }: Case): Workload {
+export function workloadFor(workload: Workload, { query, variables, age }: Case): Workload {
   const chosen = { ...workload, ...workload.queries.find((each) => each.query === query) };
-  return { ...chosen, setup: setupWith(chosen.setup, { ...variables, ...moduleVariable(workload) }) };
+  const setup = setupWith(chosen.setup, { ...variables, ...moduleVariable(workload) });
+  return { ...chosen, setup: age === 'aged' ? aged(setup) : setup };
 }
 
 export function moduleVariable({ module }: Workload): Record<string, string> {
@@ -99,9 +100,10 @@ export function moduleVariable({ module }: Workload): Record<string, string> {
 }
 
 /** Whether one server and our own sessions are all that it takes. A search tries only these. */
-export function isPlain({ module, hasStandby, queries }: Workload): boolean {
+export function isPlain({ module, hasStandby, durationSeconds, queries }: Workload): boolean {
   return (
     !module &&
+    !durationSeconds &&
     !hasStandby &&
     queries.every(
       (each) => !runsPrograms(each) && each.timed.kind !== 'replay' && each.backgrounds.length === 0,
@@ -110,11 +112,13 @@ export function isPlain({ module, hasStandby, queries }: Workload): boolean {
 }
 
 /** Whether it is a fixed job in fixed sessions of one server, so that its instructions can be counted. */
-export function isCountable({ hasStandby, queries }: Workload): boolean {
+export function isCountable({ hasStandby, durationSeconds, queries }: Workload): boolean {
   const isFixed = (timed: TimedSection): boolean =>
     timed.kind === 'pgbench' ? !(timed.seconds ?? timed.rate ?? timed.reconnects) : timed.kind === 'measure';
   return (
-    !hasStandby && queries.every((each) => isFixed(each.timed) && !each.backgrounds.some(({ loop }) => loop))
+    !hasStandby &&
+    !durationSeconds &&
+    queries.every((each) => isFixed(each.timed) && !each.backgrounds.some(({ loop }) => loop))
   );
 }
 

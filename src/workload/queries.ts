@@ -106,6 +106,12 @@ function readQuery(timed: Section, above: Section[], outline: Outline, headers: 
     const what = isShell ? 'command' : 'statement';
     throw fail(timed.line, `nothing to time. Put a ${what} under a "-- @${timed.name}" line.`);
   }
+  if (!pgbench && (headers.clients ?? headers.durationSeconds)) {
+    throw fail(
+      timed.line,
+      `@clients and @duration apply only to @pgbench. Put that in place of @${timed.name}.`,
+    );
+  }
   if (headers.repeat && timed.name !== 'measure') {
     const remedy = pgbench ? 'Raise transactions= instead.' : 'Write a loop instead.';
     throw fail(timed.line, `@repeat does not apply to @${timed.name}. ${remedy}`);

@@ -1,8 +1,10 @@
 /** The part of a workload that psql runs, and what its session must hand on to the measured one. */
+import { readFileSync } from 'node:fs';
 import { pick } from 'es-toolkit';
 import { unique } from '../model/collections';
 import type { Setup } from '../model/setup';
 import { named, wordsIn } from '../sql/functions';
+import { packageFile } from '../system/paths';
 import { ARGUMENTS, lex, type Piece, type Statement } from './lexer';
 import type { Fail, Section } from './sections';
 import {
@@ -97,6 +99,12 @@ export function setupWith(setup: Setup, all: Variables): Setup {
     variables: pick(all, names),
     wantedVariables: unique([...setup.wantedVariables, ...names]),
   };
+}
+
+/** Followed by the churn of every table that it has made. */
+export function aged(setup: Setup): Setup {
+  const churn = readFileSync(packageFile('src/postgres/sql/age.sql'), 'utf8');
+  return { ...setup, script: `${setup.script}\n;\n${churn}` };
 }
 
 /** Finds the lines that \set it. */

@@ -1,6 +1,7 @@
 import { sum } from '../../model/collections';
 import { formatBytes, formatMs, formatPercent, plural } from '../../model/format';
 import { adviceOf, isOnTarget } from '../../model/io';
+import { judgedMetric } from '../../model/metrics';
 import { withMesonOptions } from '../../model/options';
 import type { NextRun } from '../../model/result';
 import { gainOf, leadingVerdict } from '../leading';
@@ -111,9 +112,9 @@ export const conditionChecks: Checks = {
     };
   },
 
-  'checkpoint-during-sample'({ samples, pairs }) {
+  'checkpoint-during-sample'({ samples, pairs, durationSeconds }) {
     const count = [...samples.base, ...samples.patch].filter(({ checkpoints }) => checkpoints).length;
-    if (count === 0) return undefined;
+    if (count === 0 || durationSeconds) return undefined;
     return {
       message: `A checkpoint began during ${count} of ${pairs * 2} samples and added its writes to them; unless the workload asks for it, raise max_wal_size and checkpoint_timeout.`,
       next: {
@@ -150,9 +151,11 @@ export const conditionChecks: Checks = {
   },
 
   'too-few-samples'(evidence) {
-    const { pairs, final, metric, reach, results, timing } = evidence;
+    const { pairs, final, metric, reach, results, timing, losses } = evidence;
+    // More pairs would change nothing that it is reported for.
+    if (evidence.durationSeconds && losses.length > 0) return undefined;
     const verdict = metric === 'elapsed' ? timing : leadingVerdict(evidence);
-    const isDecided = (pairs > 1 && verdict !== 'inconclusive') || metric === 'instructions';
+    const isDecided = (pairs > 1 && verdict !== 'inconclusive') || judgedMetric(metric).isApart;
     if (!final || reach === 'not-reached' || results.difference || results.damage || isDecided) {
       return undefined;
     }

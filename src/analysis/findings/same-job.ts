@@ -123,7 +123,9 @@ export const sameJobChecks: Checks = {
     };
   },
 
-  'unequal-work'({ samples, side }) {
+  'unequal-work'({ samples, side, durationSeconds }) {
+    // What autovacuum reads depends on when it comes.
+    if (durationSeconds) return undefined;
     for (const [name, taken] of [
       ['base', samples.base],
       [side, samples.patch],

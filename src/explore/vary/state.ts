@@ -27,6 +27,10 @@ const DELETIONS = [
 ];
 const UPDATES = ['UPDATE T SET N = N + 1', 'UPDATE T SET A = A', 'UPDATE T SET N = N + 1 WHERE A = V'];
 
+/** A round of what @aged does. */
+const PUT_BACK =
+  'WITH gone AS (DELETE FROM T WHERE random() < 0.3 RETURNING *) INSERT INTO T SELECT * FROM gone ORDER BY random()';
+
 /** Many of one kind of object. `#` stands for a name that is new. */
 interface Crowd {
   suggestedBy: RegExp;
@@ -112,6 +116,15 @@ export const STATE: Variations = {
     make(context) {
       const [script, more] = aging(context);
       return appending(script, 'setup', ...more, ...steps(...(context.chance(0.25) ? ['VACUUM'] : [])));
+    },
+  },
+  churned: {
+    weight: 1,
+    suggestedBy: /free ?space|fsm|recycl|bloat|dedup|correlat|prun(e|ing)/i,
+    make(context) {
+      const [script, times] = withNewSize(context.script, 'rounds', 3);
+      const round = steps(written(context, PUT_BACK), ...(context.chance(0.5) ? ['VACUUM'] : []));
+      return appending(script, 'setup', ...repeated(times, round));
     },
   },
   'aged within its transaction': {

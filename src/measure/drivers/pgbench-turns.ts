@@ -13,9 +13,14 @@ export async function runAtSeat(
   installation: Installation,
   argv: string[],
   isOneTurn = false,
+  onProgress?: (text: string) => void,
 ): Promise<Outcome & { turnsMs?: number }> {
   const whole = (launcher: string[] = []): Promise<Outcome> =>
-    runCommand(commandAt(installation, [...launcher, ...argv]), { signal, keepsTail: true });
+    runCommand(commandAt(installation, [...launcher, ...argv]), {
+      signal,
+      onOutput: onProgress,
+      keepsTail: true,
+    });
   if (seat?.core === undefined) return seat?.take(() => whole()) ?? whole();
 
   // The backend that pgbench connects to inherits this.

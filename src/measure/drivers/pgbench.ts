@@ -1,19 +1,23 @@
-import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
-import { mean, percentile } from '../../model/collections';
 import { control } from '../../model/controls';
 import { RunError } from '../../model/errors';
-import type { MetricsReadBy } from '../../model/metrics';
+import type { Sustain } from '../../model/sustained';
 import { programOf } from '../../postgres/installation';
-import { hashOf, listFolder, remove } from '../../system/files';
-import { holdWithin } from '../../system/guarded-files';
+import { hashOf } from '../../system/files';
 import { lastLines } from '../../system/processes';
 import type { Pgbench } from '../../workload/pgbench';
 import type { ReadyServer } from '../server-spec';
 import { ONCE, type Driver } from './driver';
+import {
+  loggedShare,
+  logPrefixOf,
+  meanLatency,
+  readLatencies,
+  removeLogs,
+  throughputOn,
+} from './pgbench-log';
 import { runAtSeat } from './pgbench-turns';
 
 // --random-seed is for pgbench's own random(). The server's needs a statement, with another seed for each client.
@@ -27,22 +31,29 @@ SELECT pg_catalog.setseed(sin(:patchbench_seeded::float8 + :client_id::float8 * 
 `;
 
 /** Runs the same transactions on every side, so that elapsed times compare. Only reconnecting is timed. */
-export function pgbenchDriver(spec: Pgbench): Driver {
+export function pgbenchDriver(given: Pgbench): Driver {
   return {
     ownSessions: 'pgbench',
-    whyUnpinned: spec.seconds || spec.rate ? 'pgbench goes by the clock' : undefined,
+    whyUnpinned: given.seconds || given.rate ? 'pgbench goes by the clock' : undefined,
     chooseExecution: ONCE,
     runOverhead: (ready) =>
-      runPgbench(ready, { transactions: 1, protocol: 'simple', scripts: [{ text: '', weight: 1 }] }),
+      runPgbench(
+        { ...ready, sustain: undefined },
+        { transactions: 1, protocol: 'simple', scripts: [{ text: '', weight: 1 }] },
+      ),
     async run(ready) {
       const { clients = 1 } = ready.prepared.benchCase;
+      const spec = ready.sustain ? sustained(given, ready.sustain) : given;
       const { tps, count, latencyMs } = await runPgbench(ready, spec);
+      // A sustained run's trial is asked for its own totals.
+      const each = ready.sustain ? count / clients : spec.transactions;
       return {
         // At a fixed rate every side takes as long, and what differs is the time within the transactions.
-        elapsedMs: spec.rate ? latencyMs * spec.transactions : ((clients * spec.transactions) / tps) * 1000,
-        scale: (clients * spec.transactions) / count,
+        elapsedMs: spec.rate ? latencyMs * each : ((clients * each) / tps) * 1000,
+        scale: (clients * each) / count,
         describe: async ({ userCpuMs = 0, systemCpuMs = 0, backendReadMs = 0, backendWriteMs = 0 }) => ({
           tps,
+          transactions: count,
           ...(await readLatencies(ready)),
           // Clients run side by side, so the elapsed time is made of one client's share.
           backendCpuMs: (userCpuMs + systemCpuMs) / clients,
@@ -55,15 +66,19 @@ export function pgbenchDriver(spec: Pgbench): Driver {
   };
 }
 
+function sustained(spec: Pgbench, { transactions, seconds }: Sustain): Pgbench {
+  return transactions ? { ...spec, transactions, seconds: undefined } : { ...spec, seconds };
+}
+
 /** The base's pgbench drives every side. */
 async function runPgbench(
   ready: ReadyServer,
   spec: Pgbench,
 ): Promise<Record<'tps' | 'count' | 'latencyMs', number>> {
-  const { prepared, sender, workFolder, server } = ready;
+  const { prepared, sender, workFolder, server, sustain, tape } = ready;
   const { clients = 1, rows } = prepared.benchCase;
   const installation = { ...server, install: prepared.base.installation.install };
-  await Promise.all((await logFiles(ready)).map(remove));
+  await removeLogs(ready);
   const scripts = [];
   for (const [index, { builtin, text, weight }] of spec.scripts.entries()) {
     const file = path.join(workFolder, `pgbench-${index}.sql`);
@@ -85,11 +100,17 @@ async function runPgbench(
     ),
     '--log',
     `--log-prefix=${logPrefixOf(ready)}`,
+    ...(sustain ? [`--sampling-rate=${loggedShare(sustain)}`] : []),
+    ...(tape ? ['--progress=1'] : []),
     ...scripts,
     ...(spec.scripts.some(({ builtin }) => builtin) ? [] : [`--scale=${Math.ceil(rows / 100_000)}`]),
   ];
   // A backend exits after its client has gone on, which between short turns would be in another side's time.
-  const { ok, output, turnsMs = Infinity } = await runAtSeat(ready, installation, argv, spec.reconnects);
+  const {
+    ok,
+    output,
+    turnsMs = Infinity,
+  } = await runAtSeat(ready, installation, argv, spec.reconnects, tape && throughputOn(tape));
   const read = (pattern: RegExp): number => Number(pattern.exec(output)?.[1]);
   const [tps, count] = [read(/^tps = ([\d.]+)/m), read(/actually processed: (\d+)/)];
   const isWhole = spec.seconds
@@ -107,36 +128,5 @@ async function runPgbench(
     );
   }
   // Its own summary has only three decimals.
-  return { tps, count, latencyMs: spec.rate ? mean(await latenciesIn(ready)) : NaN };
-}
-
-async function readLatencies(ready: ReadyServer): Promise<MetricsReadBy<'driver'>> {
-  const latenciesMs = await latenciesIn(ready);
-  return {
-    latencyP50Ms: percentile(latenciesMs, 0.5),
-    latencyP95Ms: percentile(latenciesMs, 0.95),
-    latencyP99Ms: percentile(latenciesMs, 0.99),
-  };
-}
-
-async function latenciesIn(ready: ReadyServer): Promise<number[]> {
-  const latenciesMs: number[] = [];
-  for (const file of await logFiles(ready)) {
-    using held = holdWithin([ready.workArea.outbox], file);
-    for await (const line of createInterface(createReadStream(held.path))) {
-      latenciesMs.push(Number(line.split(' ')[2]) / 1000);
-    }
-  }
-  return latenciesMs;
-}
-
-function logPrefixOf({ workArea, place }: ReadyServer): string {
-  return path.join(workArea.outbox, `pgbench-${place?.index ?? 0}-log`);
-}
-
-async function logFiles(ready: ReadyServer): Promise<string[]> {
-  const { outbox } = ready.workArea;
-  return (await listFolder(outbox))
-    .map((name) => path.join(outbox, name))
-    .filter((file) => file.startsWith(logPrefixOf(ready)));
+  return { tps, count, latencyMs: spec.rate ? await meanLatency(ready) : NaN };
 }

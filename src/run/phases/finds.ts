@@ -1,11 +1,13 @@
 /** What exploring and comparing plans have in common: their time, and the step from their finds to samples. */
 import { omit } from 'es-toolkit';
 import { findsOf, secondsExplored } from '../../analysis/explored';
+import { sum } from '../../model/collections';
 import { HUNT_SECONDS, REVIEW_SECONDS } from '../../model/exploration';
 import { JUDGED_NAMES, judgedMetric } from '../../model/metrics';
 import { valueOrDefault } from '../../model/options';
 import type { Plan } from '../../model/plan';
 import { withReviewLimit } from '../../plan/review';
+import { claimOf } from '../../plan/time-claims';
 import type { Journal } from '../../store/journal';
 import { parseWorkload } from '../../workload/parse';
 import type { Testbed } from '../testbed';
@@ -15,13 +17,21 @@ import { replan } from './phase';
 const [CONFIRMING_SHARE, CONFIRMING_SECONDS] = [0.3, 120];
 
 /** For looking, and for that and the samples together if they have a limit. */
-export function timeFor({
-  explores,
-  conditions: { timeLimitSeconds: given },
-}: Plan): [number, number | undefined] {
-  if (explores !== 'hunt') return [Math.min(REVIEW_SECONDS, (given ?? Infinity) / 2), given];
+export function timeFor(plan: Plan): [number, number | undefined] {
+  const given = plan.conditions.timeLimitSeconds;
+  const forLoads = secondsForLoads(plan);
+  if (plan.explores !== 'hunt') {
+    const usual = Math.max(REVIEW_SECONDS / 3, REVIEW_SECONDS - forLoads);
+    return [Math.min(usual, (given ?? Infinity) / 2), given];
+  }
   const total = given ?? HUNT_SECONDS;
-  return [total - Math.min(CONFIRMING_SECONDS, total * CONFIRMING_SHARE), total];
+  const confirming = Math.min(CONFIRMING_SECONDS, total * CONFIRMING_SHARE);
+  return [total - Math.min(confirming + forLoads, Math.max(confirming, total / 2)), total];
+}
+
+/** They take it from the looking, so that a review lasts no longer for them. */
+function secondsForLoads({ cases, sides }: Plan): number {
+  return sum(cases.map((each) => (each.durationSeconds ? claimOf(each, sides.length) : 0)));
 }
 
 /** Whether a script that was found would have the metric that leads. */
@@ -40,7 +50,7 @@ export async function takeUpFinds(journal: Journal, testbed: Testbed): Promise<v
     parseWorkload,
   );
   // The samples get what looking has left, though a hunt that was cut short is not to go on for long.
-  const most = plan.explores === 'hunt' ? 2 * CONFIRMING_SECONDS : Infinity;
+  const most = plan.explores === 'hunt' ? 2 * CONFIRMING_SECONDS + secondsForLoads(plan) : Infinity;
   const left = total && Math.round(Math.max(total - seconds, Math.min(total - secondsExplored(run), most)));
   const outline = {
     ...omit(plan, ['explores']),

@@ -19,6 +19,7 @@ export const search: Phase = {
       ...plan,
       notes: [...plan.notes, ...found.notes],
       search: undefined,
+      sustains: explores && plan.sustains,
       explores,
       queryPlans: explores && plan.queryPlans,
     };

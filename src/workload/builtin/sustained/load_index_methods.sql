@@ -1,0 +1,25 @@
+-- @title    Updates under a hash, a GIN, a GiST, an SP-GiST and a BRIN index
+-- @kind     cpu
+-- @size     small
+-- @duration 5s
+-- @set      synchronous_commit=off
+
+-- @setup
+CREATE TABLE places (id int PRIMARY KEY, step int, tags int[], spot point);
+INSERT INTO places SELECT g, g, ARRAY[g % 100, g], point(g % 1000, g / 1000) FROM generate_series(1, :rows / 10) g;
+CREATE INDEX ON places USING hash (step);
+CREATE INDEX ON places USING gin (tags);
+CREATE INDEX ON places USING gist (spot);
+CREATE INDEX ON places USING spgist (spot);
+CREATE INDEX ON places USING brin (step) WITH (pages_per_range = 4, autosummarize = on);
+VACUUM (FREEZE, ANALYZE);
+
+-- @pgbench protocol=prepared
+\set id random(1, :rows / 10)
+UPDATE places SET step = step + 1, tags[2] = step, spot = spot + point(0, 1) WHERE id = :id;
+
+-- @check
+SELECT count(*), sum(hashint4(step)), sum(spot[1]) FROM places;
+
+-- @proof
+SELECT sum(step) > sum(id) AS "rows move in every index" FROM places;
