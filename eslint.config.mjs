@@ -17,6 +17,8 @@ const LAYERS = [
   'explore',
   'query-plans',
   'run',
+  'remote',
+  'sweep',
   'worker',
 ];
 const ENGINE = [...PURE, 'system', 'sql', ...PARTS, ...LAYERS];

@@ -5,7 +5,7 @@ const MINUTES = 60_000;
 /** Those that need a delayed disk, an account or the network, and a few to even out the lanes of scripts/test.sh. */
 const WITH_DISK = {
   integration:
-    'test/integration/{bad-patches,close-pairing,disk-profile,dm-delay,faults,installed,main-path,worker,workloads}.test.ts',
+    'test/integration/{bad-patches,close-pairing,disk-profile,dm-delay,faults,hosts,installed,main-path,worker,workloads}.test.ts',
   e2e: 'test/e2e/{main-path,review,scripts,stored-runs}.test.ts',
 };
 

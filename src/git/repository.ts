@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { noop } from 'es-toolkit';
+import { unique } from '../model/collections';
 import { control } from '../model/controls';
 import { hasCode, InputError, RunError } from '../model/errors';
+import { dataFolder, findHome } from '../system/paths';
 import { makeStoreFolder } from './store-folder';
 
 export interface GitOptions {
@@ -24,7 +27,7 @@ export interface Git {
  */
 export interface Repository extends AsyncDisposable {
   root: string;
-  /** For reading only. */
+  /** For reading only. By their ids, it also finds the commits that we have fetched. */
   user: Git;
   store: Git;
   storeFolder: string;
@@ -52,7 +55,11 @@ export async function openRepository(folder: string, signal?: AbortSignal): Prom
   const facts = await user.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
   const [objectFormat, ...place] = facts.split('\n');
   const objects = path.resolve(root, place.join('\n'));
-  const alternates = { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"` };
+  // The editor may have a home of its own, and its terminal then has that in the environment.
+  const fetched = unique(
+    [findHome(), findHome('')].map((home) => `${dataFolder(home, 'fetched')}/.git/objects`),
+  ).filter((each) => existsSync(each));
+  const alternates = asAlternates([objects, ...fetched]);
   const fetching = await lazyFetchingOf(user);
   const { folder: storeFolder, [Symbol.asyncDispose]: dispose } = await makeStoreFolder();
   const own = { GIT_DIR: storeFolder, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
@@ -62,13 +69,18 @@ export async function openRepository(folder: string, signal?: AbortSignal): Prom
   const store = gitIn(storeFolder, { ...alternates, ...own, ...fetching }, signal);
   return {
     root,
-    user,
+    user: fetched.length > 0 ? gitIn(root, asAlternates(fetched), signal) : user,
     store,
     storeFolder,
     signal,
     redirection: { ...alternates, GIT_OBJECT_DIRECTORY: path.join(storeFolder, 'objects') },
     [Symbol.asyncDispose]: dispose,
   };
+}
+
+function asAlternates(folders: string[]): Record<string, string> {
+  const quoted = folders.map((folder) => `"${folder.replace(/["\\]/g, '\\$&')}"`);
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(path.delimiter) };
 }
 
 /** For a partial clone, the settings with which the store fetches what the clone lacks, as git there would. */

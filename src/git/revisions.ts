@@ -11,7 +11,7 @@ export interface Commit {
 
 export async function findCommit(git: Git, rev: string): Promise<Commit | undefined> {
   const id = await revParse(git, `${rev}^{commit}`);
-  return id ? (await listCommits(git, ['-1', id]))[0] : undefined;
+  return id ? (await listCommits(git, ['--no-walk', id]))[0] : undefined;
 }
 
 export async function requireCommit(git: Git, rev: string): Promise<Commit> {

@@ -251,18 +251,24 @@ export const AXES = {
       label: (seconds = 0) => `${formatDuration(seconds)} a repetition, with autovacuum on`,
     },
   } as Axis<'durationsSeconds', number | undefined, number[]>,
-  age: listAxis<'ages', 'fresh' | 'aged'>({
+  age: {
     optionName: 'ages',
-    flags: ['--age'],
-    value: oneOf('fresh', 'aged'),
-    help: "fresh (the default), or aged: churned by a seeded script, on each side's own build",
-    isSetting: true,
-    usual: ({ isAged }) => [isAged ? 'aged' : 'fresh'],
-    before: 'fresh',
-    labels: (age) => (age === 'aged' ? [age] : []),
+    option: {
+      ...list(
+        ['--age'],
+        oneOf('fresh', 'aged'),
+        "fresh (the default), or aged: churned by a seeded script, on each side's own build",
+      ),
+      isSetting: true,
+    },
+    schema: z.literal('aged').optional(),
+    values: (given, { isAged }) =>
+      (given ?? [isAged ? 'aged' : 'fresh']).map((age) => (age === 'aged' ? age : undefined)),
+    alone: (age) => [age ?? 'fresh'],
+    labels: (age) => (age ? [age] : []),
     changesData: 'perhaps',
-    question: { heading: 'Data', offered: ['fresh', 'aged'], label: (age) => `${age} tables` },
-  }),
+    question: { heading: 'Data', offered: [undefined, 'aged'], label: (age) => `${age ?? 'fresh'} tables` },
+  } as Axis<'ages', 'aged' | undefined, ('fresh' | 'aged')[]>,
   settings: {
     optionName: 'settings',
     option: {

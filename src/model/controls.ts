@@ -30,6 +30,7 @@ export const IN_EDITOR = {
   '"patchbench doctor"': '"Check Set-up"',
   '"patchbench clean"': '"Take Down the Disk"',
   '"patchbench clean --caches"': '"Empty the Caches"',
+  '"patchbench resume"': '"patchbench resume" in a terminal',
   '"patchbench list"': 'The Runs view',
   '"patchbench workloads"': question('second'),
   '"patchbench workloads FILE"': '"Open workload"',

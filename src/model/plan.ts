@@ -130,6 +130,8 @@ export const planSchema = z.object({
   /** What every side has, the base too: a diff against the tree that the base's commit has. */
   common: z.object({ tree: objectId, diff: z.string(), subject: z.string() }).optional(),
   sources: sourcesSchema.optional(),
+  /** The base is no commit of the user's repository, but one that was fetched with a CommitFest entry. */
+  isBaseFetched: z.boolean().optional(),
   workloads: z.array(workloadFileSchema),
   cases: z.array(caseSchema),
   /** The cases in the whole matrix. A shard has fewer, but its intervals allow for them all. */

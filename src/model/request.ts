@@ -1,3 +1,4 @@
+import type { Entry } from './commitfest';
 import type { Options } from './options';
 import type { WorkloadSource } from './plan';
 import type { Recipe } from './recipe';
@@ -12,7 +13,7 @@ export interface Request {
   example?: boolean;
   rev?: string;
   /** The number of a CommitFest entry, or its URL. Its cfbot branch takes the place of `rev`. */
-  commitfest?: string;
+  commitfest?: string | Entry;
   base?: string;
   eachCommit?: boolean;
   /** Look between `base` and `rev` for the commit that made the difference. */

@@ -1,10 +1,10 @@
 /** The clusters that a run loads before its first sample, and keeps until its last. */
 import { statfs } from 'node:fs/promises';
+import { memoize } from 'es-toolkit';
 import { AXIS_LIST } from '../model/axes';
 import { sum } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
-import { BASE } from '../model/facts';
 import { formatBytes } from '../model/format';
 import type { Case, Plan, Side } from '../model/plan';
 import { listEntries } from '../system/cache';
@@ -22,26 +22,24 @@ export function dataKeyOf(benchCase: Case): unknown[] {
 }
 
 /** Whether the side runs on data that its own build has made. */
-export function loadsApart({ ownData, changes }: Side, { age }: Case): boolean {
+export function loadsApart({ ownData, changes }: Side, { age }: Pick<Case, 'age'>): boolean {
   return !!ownData || (age === 'aged' && changes.length > 0);
 }
 
 export function countLoads({ workloads, cases, sides }: Plan): number {
-  const loadersOf = (benchCase: Case): string[] => [
-    BASE,
-    ...sides.slice(1).flatMap((side) => (loadsApart(side, benchCase) ? side.name : [])),
-  ];
-  if (cases.length < 2) return cases.flatMap(loadersOf).length;
-  const keys = workloads.map(parseWorkload).flatMap((workload) =>
+  const loaders = memoize(
+    (age: Case['age']) => 1 + sides.slice(1).filter((side) => loadsApart(side, { age })).length,
+  );
+  if (cases.length < 2) return sum(cases.map(({ age }) => loaders(age)));
+  const loads = workloads.map(parseWorkload).flatMap((workload) =>
     cases
       .filter((benchCase) => benchCase.workload === workload.name)
-      .flatMap((benchCase) => {
+      .map((benchCase): [string, number] => {
         const { script, variables } = workloadFor(workload, benchCase).setup;
-        const key = hashOf(script.trim(), variables, dataKeyOf(benchCase));
-        return loadersOf(benchCase).map((name) => key + name);
+        return [hashOf(script.trim(), variables, dataKeyOf(benchCase)), loaders(benchCase.age)];
       }),
   );
-  return new Set(keys).size;
+  return sum([...new Map(loads).values()]);
 }
 
 /** Refuses only what is sure not to fit, since the size of a workload's tables is not known beforehand. */

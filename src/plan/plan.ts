@@ -16,6 +16,7 @@ import { loadCatalogue, referenceTo } from '../workload/catalogue';
 import { extrasFor } from '../workload/parse';
 import { resolveEnds } from './bisection';
 import { planCases, type Outline } from './cases';
+import { isBaseFetched, resolveEntry, withEntry } from './commitfest';
 import { resolveProfiles } from './disk-choice';
 import { chooseExample } from './example';
 import { addFeatures } from './features';
@@ -29,7 +30,8 @@ export interface Planned {
 }
 
 /** Reads git and the user's files, once, and builds nothing. The plan has no cases if no workload is known to fit. */
-export async function planRun(request: Request, signal?: AbortSignal): Promise<Planned> {
+export async function planRun(given: Request, signal?: AbortSignal): Promise<Planned> {
+  const request = await withEntry(given, signal);
   const { recipe, focus, shard, isPicked } = request;
   if (request.hunt && shard) {
     throw new InputError(
@@ -49,7 +51,9 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   const workRoot = await checkWorkRoot(request.workRoot);
   conditions.diskProfiles &&= await resolveProfiles(conditions, workRoot);
   await using repo = await openRepository(request.repo, signal);
-  const resolved = await (request.bisect ? resolveEnds : resolveSides)(repo, { ...request, conditions });
+  const resolved = await (typeof request.commitfest === 'object'
+    ? resolveEntry(repo, { ...request, conditions }, request.commitfest)
+    : (request.bisect ? resolveEnds : resolveSides)(repo, { ...request, conditions }));
   const { sides, blobs, notes, common, commits } = resolved;
 
   const ofRecipe = recipe?.workloads ?? [];
@@ -95,6 +99,7 @@ export async function planRun(request: Request, signal?: AbortSignal): Promise<P
   const outline: Outline = {
     ...{ repo: repo.root, sides, common, commits, shard, conditions, workRoot, notes },
     sources: sourcesOf(request),
+    isBaseFetched: (await isBaseFetched(repo, resolved)) || undefined,
     reachingWorkloads: reaching.map(referenceTo),
     search: needsSearch ? { focus, isPicked } : undefined,
     sustains: isOfLoads ? 'alone' : explores && needsSearch ? 'review' : undefined,
@@ -131,7 +136,8 @@ async function planExample(request: Request, signal?: AbortSignal): Promise<Plan
 }
 
 function sourcesOf(request: Request): Plan['sources'] {
-  if (request.recipe || request.bisect || request.noise || request.extraSides?.length) return undefined;
+  const { recipe, bisect, noise, commitfest, extraSides } = request;
+  if (recipe || bisect || noise || commitfest || extraSides?.length) return undefined;
   const inFull = (files?: string[]): string[] | undefined => files?.map((file) => path.resolve(file));
   return {
     ...pick(request, ['rev', 'base', 'eachCommit', 'patchSettings']),

@@ -49,7 +49,14 @@ export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes' | 's
   const { conditions, notes } = plan;
   const isQuick = workloads.every(({ path, kind }) => !path && kind === 'cpu');
   if (!isQuick || conditions.reps || conditions.timeLimitSeconds) return plan;
-  const claims = workloads.map((each) => claimOf(each, plan.sides.length) * (each.clients?.length ?? 1));
+  const claims = workloads.flatMap(({ durationSeconds: usual, clients = [1] }) =>
+    usual
+      ? (conditions.durationsSeconds ?? [usual]).map(
+          (durationSeconds) =>
+            claimOf({ durationSeconds }, plan.sides.length) * (conditions.clients ?? clients).length,
+        )
+      : REVIEW_SECONDS_PER_CASE,
+  );
   const timeLimitSeconds = Math.max(2 * REVIEW_SECONDS_PER_CASE, sum(claims));
   const note = `The workloads were found for the patch, and share a time limit of ${timeLimitSeconds} s.`;
   return { ...plan, conditions: { ...conditions, timeLimitSeconds }, notes: [...notes, note] };

@@ -56,8 +56,8 @@ function isOfWorkingTree({ sources }: Plan): boolean {
 }
 
 /** A commit of the user's repository, built with options that name no program and no compiler flag. */
-function hasPlainBase({ common, commits, conditions }: Plan): boolean {
+function hasPlainBase({ common, commits, conditions, isBaseFetched }: Plan): boolean {
   const isPlain = (option: string): boolean => /^-D[a-z0-9_]+=\w*$/.test(option);
   // A bisection's commits take turns at being the base, and are best built in one folder.
-  return !common && !commits && (conditions.mesonOptions ?? []).every(isPlain);
+  return !common && !commits && !isBaseFetched && (conditions.mesonOptions ?? []).every(isPlain);
 }

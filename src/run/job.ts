@@ -1,8 +1,11 @@
 /** A job is a stored run, from its request to its outcome. Only this file knows the order of its phases. */
-import { cannotResume } from '../model/errors';
+import { control } from '../model/controls';
+import { cannotResume, InputError } from '../model/errors';
 import { factsOf, isStillLooking } from '../model/facts';
+import { formatList } from '../model/format';
 import { countsInstructions } from '../model/options';
 import type { Plan } from '../model/plan';
+import type { Run } from '../model/run';
 import type { Search } from '../model/suggestion';
 import { estimateSampling, planLines, planSummary } from '../plan/estimate';
 import { requireRoomForLoads } from '../plan/loads';
@@ -11,6 +14,7 @@ import { requireWorkloads } from '../plan/workloads';
 import { suitesOf } from '../query-plans/given';
 import { notingProgress } from '../store/following';
 import { openJournal, type Journal } from '../store/journal';
+import { readPlacement } from '../store/placement';
 import { newRun, storeRun } from '../store/store';
 import { makeHome, packageVersion } from '../system/paths';
 import { describeMachine } from '../system/procfs';
@@ -28,7 +32,16 @@ import { withTestbed, type Testbed } from './testbed';
 
 const PHASES: Phase[] = [search, sustain, comparePlans, explore, bisect, measure];
 
-export async function startJob({ plan, blobs }: Planned, services: Services): Promise<Conducted> {
+export async function startJob(planned: Planned, services: Services): Promise<Conducted> {
+  const { id } = await storeJob(planned, services);
+  await using journal = await openJournal(services.home, id, () =>
+    services.emit({ type: 'saved', runId: id }),
+  );
+  return await conductJob(journal, services);
+}
+
+/** Says what it will do, and stores it for whichever process is to conduct it. That may be on another machine. */
+export async function storeJob({ plan, blobs }: Planned, services: Services, isForHere = true): Promise<Run> {
   const { home, emit } = services;
   requireWorkloads(plan);
   if (plan.queryPlans?.isOfWorkloads) suitesOf(plan);
@@ -37,13 +50,14 @@ export async function startJob({ plan, blobs }: Planned, services: Services): Pr
       ? []
       : [planSummary(plan, await estimateSampling(home, plan))];
   emit({ type: 'plan', message: [...planLines(plan), ...summary].join('\n') });
-  await requireToolsFor(plan);
-  await requireRoomForLoads(plan, home, services.cacheCapBytes);
+  if (isForHere) {
+    await requireToolsFor(plan);
+    await requireRoomForLoads(plan, home, services.cacheCapBytes);
+  }
   await makeHome(home);
   const run = newRun(plan);
   await storeRun(home, run, blobs);
-  await using journal = await openJournal(home, run.id, () => emit({ type: 'saved', runId: run.id }));
-  return await conductJob(journal, services);
+  return run;
 }
 
 /** Goes on in whichever phase it was, from the next pair of each unfinished case, and tries failed ones again. */
@@ -52,6 +66,12 @@ export async function resumeJob(
   services: Services,
   { more = [], ...changes }: Resumption = {},
 ): Promise<Conducted> {
+  const hosts = (await readPlacement(services.home, id))?.map(({ host }) => host);
+  if (hosts) {
+    throw new InputError(
+      `Run ${id} is conducted on ${formatList(hosts)}. Resume it with ${control('"patchbench resume"')}.`,
+    );
+  }
   await using journal = await openJournal(services.home, id, () =>
     services.emit({ type: 'saved', runId: id }),
   );

@@ -27,7 +27,7 @@ const UPKEEP =
   /\/(prune\w+|\w*vacuum\w*|hio|visibilitymap|nbt(dedup|page)|freelist|checkpointer|bgwriter|\w*fsm\w*|freespace)\.[ch]$/;
 /** A patch to this is tried on every load that runs it. Any other can hardly do more than leak, or take a lock. */
 const STORAGE = /\/(access|storage|postmaster)\/|\/commands\/(vacuum|analyze)/;
-const FEW = 2;
+const [FEW, MOST_RETRIED] = [2, 4];
 /** Each point of a curve of clients is a case of its own, so they are short. */
 const CURVE_SECONDS = 2;
 
@@ -70,14 +70,38 @@ export async function chooseLoads(
   );
   const isIn = (code: RegExp): boolean => changes.some(({ path }) => code.test(path));
   const isContending = mayContend(side);
-  const leads: Lead[] = [];
   await using trials = await openTrials(means.builder, means.signal, TIMEOUT_SECONDS);
+  async function tryOn(load: Workload, verb: string, before: Counts): Promise<Lead[]> {
+    means.emit({ type: 'progress', activity: 'search', message: `${verb} ${load.name} on ${side.name}` });
+    const after = await attempt(trials.rig, () =>
+      count(means, trials, load, side, base, before.transactions),
+    );
+    return after instanceof SideFailure
+      ? [{ load, metric: 'failure', size: Infinity }]
+      : leadsOf(load, before, after);
+  }
+
+  const first: Lead[] = [];
   for (const load of isIn(STORAGE) || isContending || isAsked ? calling : calling.slice(0, FEW)) {
-    means.emit({ type: 'progress', activity: 'search', message: `Trying ${load.name} on ${side.name}` });
-    leads.push(...(await tryLoad(means, trials, load, base, side)));
-    if (leads.some(({ size }) => size === Infinity)) break;
+    first.push(...(await tryOn(load, 'Trying', await countsOfBase(means, trials, load, base))));
+    if (first.some(({ size }) => size === Infinity)) return [load];
+  }
+  // A second trial takes a tenth of the time that the samples of a false lead would.
+  const leads: Lead[] = [];
+  for (const load of unique(worstFirst(first).map((lead) => lead.load)).slice(0, MOST_RETRIED)) {
+    if (unique(leads.map((lead) => lead.load)).length === FEW) break;
+    const { transactions } = await countsOfBase(means, trials, load, base);
+    const again = await tryOn(load, 'Retrying', await count(means, trials, load, base, base, transactions));
+    const isRepeated = ({ metric, size }: Lead): boolean =>
+      size === Infinity ||
+      first.some((each) => each.load === load && each.metric === metric && each.size * size > 0);
+    leads.push(...again.filter(isRepeated));
   }
   return pickLoads(leads, calling, { isContending, needsOne: isIn(UPKEEP) || (isAsked && !isContending) });
+}
+
+function worstFirst(leads: Lead[]): Lead[] {
+  return sortBy(leads, [({ size }) => (size > 0 ? 0 : 1), ({ size }) => -Math.abs(size)]);
 }
 
 /** `calling` are those that run the patch, the busiest first. */
@@ -87,13 +111,13 @@ export function pickLoads(
   { isContending, needsOne }: Record<'isContending' | 'needsOne', boolean>,
   cores = availableParallelism(),
 ): Workload[] {
-  const worstFirst = sortBy(leads, [({ size }) => (size > 0 ? 0 : 1), ({ size }) => -Math.abs(size)]);
+  const ranked = worstFirst(leads);
   const isOfLocks = ({ metric }: Lead): boolean => metric.startsWith('lock');
-  const locking = worstFirst.find(isOfLocks);
+  const locking = ranked.find(isOfLocks);
   // More pages are more locks, so where other amounts have moved too, those are the news.
-  const hasOnlyLocks = worstFirst.every(isOfLocks);
+  const hasOnlyLocks = ranked.every(isOfLocks);
   const contended = isContending ? (locking?.load ?? calling[0]) : hasOnlyLocks ? locking?.load : undefined;
-  const moved = unique(worstFirst.filter((lead) => !isOfLocks(lead)).map(({ load }) => load));
+  const moved = unique(ranked.filter((lead) => !isOfLocks(lead)).map(({ load }) => load));
   const lasting = (moved.length > 0 ? moved : needsOne ? calling.slice(0, 1) : []).slice(
     0,
     contended ? 1 : FEW,
@@ -106,39 +130,43 @@ export function pickLoads(
   ];
 }
 
-async function tryLoad(
-  means: Means,
+/** By the clock, unless it is given its transactions. */
+async function count(
+  { builder }: Means,
   trials: Trials,
   load: Workload,
+  on: BuiltSide,
   base: BuiltSide,
-  side: BuiltSide,
-): Promise<Lead[]> {
-  const { builder } = means;
-  async function count(on: BuiltSide, transactions?: number): Promise<Counts> {
-    const spec = await trials.specFor(load, on, { loadedBy: on.ownData ? on : base });
-    const { clients = 1 } = spec.prepared.benchCase;
-    const sustain = {
-      ...trialOf(TRIAL_SECONDS),
-      transactions: transactions && Math.ceil(transactions / clients),
-    };
-    const { measurement, byLock } = await takeLockSample(trials.rig, builder, { ...spec, sustain });
-    const { sizeBytes = 0, walBytes = 0, reads = 0, hits = 0, allocatedBytes = 0 } = measurement;
-    const locks = Object.values(byLock);
-    return {
-      transactions: measurement.transactions ?? 1,
-      amounts: {
-        ...{ size: sizeBytes, wal: walBytes, reads, hits, memory: allocatedBytes },
-        locks: sum(locks.map(({ taken }) => taken)),
-        lock_time: sum(locks.map(({ heldNs }) => heldNs)),
-      },
-    };
-  }
+  transactions?: number,
+): Promise<Counts> {
+  const spec = await trials.specFor(load, on, { loadedBy: on.ownData ? on : base });
+  const { clients = 1 } = spec.prepared.benchCase;
+  const sustain = {
+    ...trialOf(TRIAL_SECONDS),
+    transactions: transactions && Math.ceil(transactions / clients),
+  };
+  const { measurement, byLock } = await takeLockSample(trials.rig, builder, { ...spec, sustain });
+  const { sizeBytes = 0, walBytes = 0, reads = 0, hits = 0, allocatedBytes = 0 } = measurement;
+  const locks = Object.values(byLock);
+  return {
+    transactions: measurement.transactions ?? 1,
+    amounts: {
+      ...{ size: sizeBytes, wal: walBytes, reads, hits, memory: allocatedBytes },
+      locks: sum(locks.map(({ taken }) => taken)),
+      lock_time: sum(locks.map(({ heldNs }) => heldNs)),
+    },
+  };
+}
+
+async function countsOfBase(means: Means, trials: Trials, load: Workload, base: BuiltSide): Promise<Counts> {
+  const { home } = means.builder;
   const key = hashOf('load', FORMAT, base.build.value.key, load.text);
-  const { value: before } =
-    (await findEntry(builder.home, 'survey', key, countsSchema)) ??
-    (await makeEntry(builder.home, 'survey', key, () => count(base)));
-  const after = await attempt(trials.rig, () => count(side, before.transactions));
-  if (after instanceof SideFailure) return [{ load, metric: 'failure', size: Infinity }];
+  const entry = await findEntry(home, 'survey', key, countsSchema);
+  return (entry ?? (await makeEntry(home, 'survey', key, () => count(means, trials, load, base, base))))
+    .value;
+}
+
+function leadsOf(load: Workload, before: Counts, after: Counts): Lead[] {
   return Object.entries(LEADS).flatMap(([metric, [ratio, amount]]) => {
     const [was = 0, is = 0] = [before.amounts[metric], after.amounts[metric]];
     const size = Math.log((is + amount) / (was + amount));

@@ -20,6 +20,11 @@ export function findHome(override: string | undefined = process.env.PATCHBENCH_H
   };
 }
 
+/** Beside the runs, for what else cannot be made again at will. */
+export function dataFolder({ runs }: Home, name: 'fetched' | 'sweep'): string {
+  return path.join(path.dirname(runs), name);
+}
+
 /** Before anything is stored or built there. */
 export async function makeHome(home: Home): Promise<void> {
   for (const folder of [home.runs, home.cache]) {

@@ -1,25 +1,31 @@
-import type { Command } from '@commander-js/extra-typings';
-import { InputError } from '../model/errors';
+import { Option, type Command } from '@commander-js/extra-typings';
 import type { Plan } from '../model/plan';
 import { recipeOf } from '../model/recipe';
 import type { Request } from '../model/request';
 import { FORMAT_VERSION } from '../model/run';
-import { pairCount, timeout } from '../model/values';
 import { estimateSampling, planLines, planSummary } from '../plan/estimate';
 import { requireRoomForLoads } from '../plan/loads';
 import { planRun } from '../plan/plan';
 import { requireWorkloads, whyNothingToRun } from '../plan/workloads';
+import { launch } from '../remote/anywhere';
+import { hostList } from '../remote/ssh';
 import { fullCaseLabel } from '../report/cases';
-import { resumeJob, startJob } from '../run/job';
+import { startJob } from '../run/job';
 import type { Services } from '../run/services';
 import type { Format } from '../store/formats';
-import { readRun } from '../store/journal';
-import { callToConfirm, findRunId, listRuns } from '../store/store';
-import { findHome, type Home } from '../system/paths';
+import { detachFlag, tellOfDetached, watchToEnd } from './job-commands';
 import { failOnFlag, finishRun, formatFlag, type OutputOptions } from './output';
-import { print, printJson, say } from './progress';
-import { commandWithRunOptions, movedFlag, parser } from './run-options';
+import { print, printJson, say, showStatus } from './progress';
+import { commandWithRunOptions, parser } from './run-options';
 import { terminalServices } from './services';
+
+const entryFlag = new Option(
+  '--commitfest <ENTRY>',
+  "measure this CommitFest entry's cfbot branch; a number or a URL",
+);
+export const hostsFlag = new Option('--on <HOSTS>', 'on these machines, over your own ssh').argParser(
+  parser(hostList),
+);
 
 export function addMeasureCommands(program: Command): void {
   const { command, readRequest } = commandWithRunOptions('run');
@@ -29,54 +35,18 @@ export function addMeasureCommands(program: Command): void {
     .argument('[PATCH...]', 'files, folders, archives or mails; with none, --rev, else the working tree')
     .addOption(formatFlag)
     .addOption(failOnFlag)
+    .addOption(entryFlag)
+    .addOption(hostsFlag)
+    .addOption(detachFlag)
     .option('--hunt', 'explore for the whole time limit, 30 minutes by default, and from named workloads too')
     .option('--dry-run', 'show the plan, and build nothing')
     .action(async (patches, options) => {
       const { request, notes } = await readRequest(patches, process.env);
-      await submit({ ...request, hunt: options.hunt }, notes, options);
+      await submit({ ...request, hunt: options.hunt, commitfest: options.commitfest }, notes, options);
     });
 
   addPlansCommand(program);
   addBisectCommand(program);
-
-  program
-    .command('confirm')
-    .description('tell a run that is exploring to stop, and to measure what it has found')
-    .argument('[ID]', 'default: the newest run')
-    .action(async (wanted) => {
-      const home = findHome();
-      const id = await findRunId(home, wanted ?? (await listRuns(home))[0]?.id ?? '');
-      await callToConfirm(home, id);
-      say(`Run ${id} goes on to confirm what it has found.`);
-    });
-
-  program
-    .command('resume')
-    .description('go on with an interrupted or failed run')
-    .argument('[ID]', 'default: the newest unfinished run')
-    .option(
-      '--add-pairs <N>',
-      'take N more pairs of every case, even of a complete run',
-      parser(pairCount.read),
-    )
-    .addOption(movedFlag)
-    .option('--timeout <TIME>', "in place of the run's own", parser(timeout.read))
-    .addOption(formatFlag)
-    .addOption(failOnFlag)
-    .action(async (wanted, options) => {
-      const services = terminalServices();
-      const { addPairs, repo } = options;
-      const id = wanted
-        ? await findRunId(services.home, wanted)
-        : await newestToResume(services.home, addPairs !== undefined);
-      const more = addPairs
-        ? (await readRun(services.home, id)).plan.cases.map(({ id: caseId }) => ({ caseId, count: addPairs }))
-        : [];
-      await finishRun(
-        await resumeJob(id, services, { more, repo, timeoutSeconds: options.timeout }),
-        options,
-      );
-    });
 }
 
 function addPlansCommand(program: Command): void {
@@ -87,11 +57,14 @@ function addPlansCommand(program: Command): void {
   command
     .description('compare the query plans of a patch with those of its base, and measure the worst and best')
     .argument('[PATCH...]', 'as for run')
+    .addOption(entryFlag)
+    .addOption(hostsFlag)
+    .addOption(detachFlag)
     .addOption(formatFlag)
     .addOption(failOnFlag)
     .action(async (patches, options) => {
       const { request, notes } = await readRequest(patches, process.env);
-      await submit({ ...request, plans: true }, notes, options);
+      await submit({ ...request, plans: true, commitfest: options.commitfest }, notes, options);
     });
 }
 
@@ -102,6 +75,7 @@ function addBisectCommand(program: Command): void {
     .description('find the commit that made a workload slower or faster; --time-limit is for each step')
     .argument('<GOOD>', 'the older commit')
     .argument('<BAD>', 'the newer commit')
+    .addOption(detachFlag)
     .addOption(formatFlag)
     .option('--dry-run', 'show the plan, and build nothing')
     .action(async (good, bad, options) => {
@@ -113,15 +87,19 @@ function addBisectCommand(program: Command): void {
 async function submit(
   request: Request,
   notes: string[],
-  options: OutputOptions & { dryRun?: boolean },
+  options: OutputOptions & { dryRun?: boolean; detach?: boolean; on?: string[] },
 ): Promise<void> {
   const services = terminalServices();
+  if (typeof request.commitfest === 'string') showStatus("Fetching the entry's branch", false);
   const planned = await planRun(request, services.signal);
   planned.plan.notes.push(...notes);
   if (options.dryRun) return showPlan(services, planned.plan, options.format);
   // If there can be none, that is said now, rather than after the work.
   if (options.format === 'recipe') recipeOf(planned.plan);
-  await finishRun(await startJob(planned, services), options);
+  if (!options.detach && !options.on) return finishRun(await startJob(planned, services), options);
+  const id = await launch(planned, options.on ?? [], services);
+  if (options.detach) tellOfDetached(id);
+  else await watchToEnd(id, services, options);
 }
 
 async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: Format): Promise<void> {
@@ -154,13 +132,4 @@ async function showPlan({ home, cacheCapBytes }: Services, plan: Plan, format: F
     estimate,
     notes: plan.notes,
   });
-}
-
-async function newestToResume(home: Home, orComplete: boolean): Promise<string> {
-  const statuses = ['interrupted', 'failed', ...(orComplete ? ['complete'] : [])];
-  const found = (await listRuns(home)).find(
-    (listing) => 'run' in listing && statuses.includes(listing.run.status),
-  );
-  if (found) return found.id;
-  throw new InputError('There is no unfinished run to resume. "patchbench list" shows the runs.');
 }

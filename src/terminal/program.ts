@@ -2,6 +2,8 @@ import { Command, CommanderError } from '@commander-js/extra-typings';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { packageVersion } from '../system/paths';
 import { addCatalogueCommands } from './catalogue-commands';
+import { addInnerCommands } from './inner-commands';
+import { addJobCommands } from './job-commands';
 import { addMachineCommands } from './machine-commands';
 import { addMeasureCommands } from './measure-commands';
 import { say } from './progress';
@@ -9,6 +11,7 @@ import { addPsqlCommand } from './psql-command';
 import { addSandboxFlag, EXIT } from './services';
 import { addStoredCommands } from './stored-commands';
 import { addSuggestCommand } from './suggest-command';
+import { addSweepCommand } from './sweep-command';
 
 export async function runProgram(argv: string[]): Promise<void> {
   // A closed pipe or a dropped ssh connection must not keep us from cleaning up.
@@ -23,11 +26,14 @@ export async function runProgram(argv: string[]): Promise<void> {
     .exitOverride();
   for (const add of [
     addMeasureCommands,
+    addJobCommands,
+    addSweepCommand,
     addSuggestCommand,
     addStoredCommands,
     addPsqlCommand,
     addCatalogueCommands,
     addMachineCommands,
+    addInnerCommands,
   ]) {
     add(program);
   }

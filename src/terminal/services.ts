@@ -22,7 +22,7 @@ let sandbox: Services['sandbox'] = 'required';
 /** The flag is no option of a run, because those are stored in runs and recipes, which anyone may write. */
 export function addSandboxFlag(program: Command): void {
   const [fresh, stored] = [
-    ['run', 'bisect', 'suggest'],
+    ['run', 'plans', 'bisect', 'suggest', 'sweep'],
     ['resume', 'psql'],
   ];
   for (const command of program.commands.filter((each) => [...fresh, ...stored].includes(each.name()))) {

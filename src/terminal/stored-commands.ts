@@ -7,6 +7,7 @@ import { compareRuns } from '../report/compare-runs';
 import { subjectOf } from '../report/setup';
 import { importRun, readRunFile, readRunOrFile } from '../store/exchange';
 import { mergeRuns } from '../store/merge';
+import { hostsStillAt } from '../store/placement';
 import { deleteRun, findRunId, listRuns } from '../store/store';
 import { findHome } from '../system/paths';
 import { failOnFlag, formatFlag, listFormatFlag, printRun, requireWhole } from './output';
@@ -23,19 +24,19 @@ export function addStoredCommands(program: Command): void {
     .action(async ({ format }) => {
       const listings = await listRuns(home);
       for (const listing of listings) if ('problem' in listing) say(`patchbench: ${listing.problem}`);
-      const rows = listings
-        .flatMap((listing) => ('run' in listing ? listing.run : []))
-        .map(({ id, status, samples, createdAt, plan }) => ({
-          ...{ id, status, sampleCount: samples.length, createdAt },
-          workloads: plan.workloads.map(({ name }) => name),
-          subject: subjectOf(plan),
-        }));
+      const runs = listings.flatMap((listing) => ('run' in listing ? listing.run : []));
+      const hosts = await Promise.all(runs.map((run) => hostsStillAt(home, run)));
+      const rows = runs.map(({ id, status, samples, createdAt, plan }, index) => ({
+        ...{ id, status, sampleCount: samples.length, createdAt, on: hosts[index] },
+        workloads: plan.workloads.map(({ name }) => name),
+        subject: subjectOf(plan),
+      }));
       if (format === 'json') return printJson(rows);
       if (rows.length === 0) say('There are no runs yet. Start one with "patchbench run".');
       printTable(
         rows.map((row) => [
           row.id,
-          row.status,
+          row.on ? `on ${row.on.join(',')}` : row.status,
           plural(row.sampleCount, 'sample'),
           row.workloads.join(',').slice(0, 40),
           row.subject,
@@ -59,6 +60,11 @@ export function addStoredCommands(program: Command): void {
       if (['text', 'details'].includes(options.format) && run.status === 'failed') {
         say(analyse(run).error ?? 'The run failed.');
       }
+      const hosts = await hostsStillAt(home, run);
+      if (hosts)
+        say(
+          `This is what has been brought back from ${hosts.join(', ')}. "patchbench watch ${run.id}" brings the rest.`,
+        );
       if (options.failOn) requireWhole(run);
     });
 

@@ -61,7 +61,7 @@ test('programs, recovery, a standby, a C function and idle sessions each reach t
 
 test('the other built-in workloads of those kinds do their job', async () => {
   const names = (await loadCatalogue()).workloads
-    .filter((each) => !isPlain(each) && !BEYOND_SQL[each.name])
+    .filter((each) => !isPlain(each) && !each.durationSeconds && !BEYOND_SQL[each.name])
     .map(({ name }) => name);
   const result = await cli.json(['run', ...ONE_PAIR, '--workload', names.join()]);
   expect(result.comparisons).toHaveLength(names.length);

@@ -11,6 +11,7 @@ import { FORMATS } from '../../src/store/formats';
 import { openJournal, readRun } from '../../src/store/journal';
 import { newRun, storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
+import { parseWorkload } from '../../src/workload/parse';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { initRepository } from '../support/git';
 import { makeComparison } from '../support/plans';
@@ -32,7 +33,14 @@ async function submit(request = {}, file = undefined) {
   const asked = [];
 
   /** Once more from what is stored. The patch loses only on what the explorer finds. */
-  async function conduct({ found = FOUND, finds = [], ofPlans = [], failsOn, stopsAt = Infinity } = {}) {
+  async function conduct({
+    found = FOUND,
+    finds = [],
+    ofPlans = [],
+    loads = [],
+    failsOn,
+    stopsAt = Infinity,
+  } = {}) {
     await using journal = await openJournal(home, run.id, () => undefined);
     await using opened = await openRepository(repo);
     const controller = new AbortController();
@@ -77,7 +85,8 @@ async function submit(request = {}, file = undefined) {
       ask(`plans for ${seconds} s`, own.run.plan);
       for (const fact of [makeComparison([]), ...ofPlans]) await own.save(fact);
     }
-    const phases = { search, comparePlans, explore, measure };
+    const chooseLoads = async () => (loads instanceof Error ? Promise.reject(loads) : loads);
+    const phases = { search, chooseLoads, comparePlans, explore, measure };
     await conductPhases(journal, { home, repo: opened, signal, emit() {}, ...phases });
   }
   return { repo, asked, conduct, stored: () => readRun(home, run.id) };
@@ -198,4 +207,35 @@ test.each([
   const again = (await planRun(repeatRequest((await stored()).plan, repo))).plan;
   expect(again.queryPlans?.isAlone).toBe(request.plans);
   if (request.plans) expect(again.conditions.timeLimitSeconds).toBeUndefined();
+});
+
+const LOAD = parseWorkload({
+  name: 'churn',
+  text: '-- @kind cpu\n-- @duration 5s\n-- @pgbench\nSELECT 1;\n',
+});
+
+test('a load that the patch calls for is measured too, in time that the explorer gives up', async () => {
+  const { asked, conduct, stored } = await submit();
+  await conduct({ loads: [LOAD] });
+  expect(asked).toEqual(['search', 'explore for 202 s', 'churn,best']);
+  expect((await stored()).plan.conditions.timeLimitSeconds).toBe(98 + 25);
+});
+
+test('with a duration and no workload, only loads are measured', async () => {
+  const { asked, conduct, stored } = await submit({ conditions: { durationsSeconds: [3600] } });
+  await conduct({ loads: [LOAD] });
+  expect(asked).toEqual(['churn']);
+  const { cases, conditions } = (await stored()).plan;
+  expect(cases).toMatchObject([{ durationSeconds: 3600, clients: 1 }]);
+  // Four pairs of an hour a side.
+  expect(conditions.timeLimitSeconds / 3600).toBeCloseTo(9.9, 1);
+});
+
+test('a review goes on without loads that could not be tried, and is then no all-clear', async () => {
+  const { asked, conduct, stored } = await submit();
+  await conduct({ loads: new RunError('lwlock.c does not build') });
+  expect(asked.at(-1)).toBe('best');
+  expect(analyse(await stored()).doubts.map(({ reason }) => reason)).toContain(
+    'no sustained load could be tried: lwlock.c does not build',
+  );
 });

@@ -43,6 +43,7 @@ function runOn(host, id = 'c1') {
       fact.type === 'machine' ? [] : 'host' in fact ? { ...fact, host } : fact,
     ),
     { type: 'note', message },
+    { type: 'series', caseId: id, side: 'base', seriesId: 's', columns: { tableBytes: [1] } },
   ];
   return { ...run, id: `run-${id}` };
 }

@@ -10,7 +10,11 @@ export const search: Phase = {
     const { plan } = journal.run;
     const found = await testbed.search(plan);
     const known = { workloads: plan.workloads.map(parseWorkload), problems: [] };
-    const workloads = await chooseWorkloads(known, asFitted(plan, found, choiceOf(plan, found)));
+    // The user's own files were read when the job was planned, perhaps on another machine.
+    const wanted = asFitted(plan, found, choiceOf(plan, found)).map(
+      (each) => plan.workloads.find(({ path }) => path === each) ?? each,
+    );
+    const workloads = await chooseWorkloads(known, wanted);
     const isSound = found.faults.length === 0;
     const explores = isSound ? plan.explores : undefined;
     // The explorer may yet write one.

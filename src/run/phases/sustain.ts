@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../../model/errors';
 import { JUDGED_NAMES } from '../../model/metrics';
 import { countsInstructions, valueOrDefault } from '../../model/options';
 import type { Plan } from '../../model/plan';
+import { withReviewLimit } from '../../plan/review';
 import { parseWorkload, type Workload } from '../../workload/parse';
 import { replan, type Phase } from './phase';
 
@@ -35,7 +36,8 @@ export const sustain: Phase = {
     const rest = omit(plan, ['sustains']);
     if (loads.length === 0) return journal.save({ type: 'plan', plan: omit(rest, ['sides']) });
     const others = plan.workloads.filter(({ name }) => !loads.some((load) => load.name === name));
-    await replan(journal, testbed, rest, [...loads, ...others.map(parseWorkload)], []);
+    const outline = isAlone ? withReviewLimit(rest, loads) : rest;
+    await replan(journal, testbed, outline, [...loads, ...others.map(parseWorkload)], []);
   },
 };
 

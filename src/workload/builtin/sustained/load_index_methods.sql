@@ -19,7 +19,11 @@ VACUUM (FREEZE, ANALYZE);
 UPDATE places SET step = step + 1, tags[2] = step, spot = spot + point(0, 1) WHERE id = :id;
 
 -- @check
-SELECT count(*), sum(hashint4(step)), sum(spot[1]) FROM places;
+SET enable_seqscan = off;
+SELECT count(*), sum(hashint4(step)) FROM places WHERE spot <@ box '(0,0),(500,1e9)';
+SELECT count(*), sum(id) FROM places WHERE tags @> ARRAY[7];
+SELECT count(*), sum(id) FROM places WHERE step IN (10, 100, 1000);
+SELECT count(*), sum(id) FROM places WHERE step BETWEEN 500 AND 600;
 
 -- @proof
 SELECT sum(step) > sum(id) AS "rows move in every index" FROM places;
