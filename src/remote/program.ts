@@ -9,7 +9,7 @@ import { packageFile } from '../system/paths';
 import { ssh, type SshOptions } from './ssh';
 
 const PROGRAMS = '"${XDG_CACHE_HOME:-$HOME/.cache}/patchbench/programs"';
-const IS_NEW_ENOUGH = `-e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2018)'`;
+const IS_NEW_ENOUGH = `-e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 100 + +b < 2018))'`;
 /** A login script may print too. */
 const MARK = 'patchbench has ';
 

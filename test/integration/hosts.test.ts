@@ -82,7 +82,7 @@ test('two hosts share the cases of one run', async () => {
 
 test('a host that cannot be reached is named, and no run is left', async () => {
   const before = await cli.json(['list']);
-  const { exitCode, stderr } = await cli.start([...REVIEW, '--on', 'a,no-such-account@b']);
+  const { exitCode, stderr } = await cli.start([...REVIEW, '--set', 'work_mem=1MB,2MB', '--on', 'a,no-such-account@b']);
   expect([exitCode, stderr]).toEqual([
     1,
     expect.stringMatching(/no-such-account@b cannot be reached: .*Permission denied/),
