@@ -37,6 +37,15 @@ export function designOf(run: Run, caseId: string): Design {
   };
 }
 
+/** The chance of any wrong interval among all of a run's steps from one side to the next. */
+export const STEPS_ALPHA = 0.01;
+
+export function designOfSteps(run: Run, caseId: string): Design {
+  const { matrixSize, sides } = run.plan;
+  const comparisons = Math.max(1, matrixSize * (sides.length - 2));
+  return { ...designOf(run, caseId), comparisons, runAlpha: STEPS_ALPHA };
+}
+
 type Field = 'resultDigest' | 'checkDigest' | 'orderDigest' | 'planShape';
 
 /** `unstable` if the base does not even agree with itself, so that nothing can be concluded. */
@@ -53,7 +62,7 @@ export type Digest = 'resultDigest' | 'checkDigest';
 
 export interface Results {
   /** Where the side gave rows that the base, which agrees with itself, never did. */
-  difference?: { digest: Digest; count: number; executions: number; isProven: boolean };
+  difference?: { digest: Digest; count: number; executions: number; isProven: boolean; diff?: string[] };
   /** Where the base does not agree with itself. */
   variation?: { digest: Digest; versions: number; executions: number };
   /** What amcheck finds after the side's step, and not after the base's. */
@@ -84,7 +93,8 @@ export function compareResults(run: Run, caseId: string, side: string, pairs: Pa
       const count = patch.filter((each) => each[digest] !== base[0]?.[digest]).length;
       const chance = chanceOfAllOnOneSide(count, patch.length, base.length);
       const isProven = chance <= RESULTS_ALPHA / comparisonCount(run.plan);
-      results.difference = { digest, count, executions: patch.length, isProven };
+      const { diff } = lastFact(run, 'differing-rows', { caseId, side }) ?? {};
+      results.difference = { digest, count, executions: patch.length, isProven, diff };
     }
   }
   return results;

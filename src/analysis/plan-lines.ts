@@ -1,20 +1,23 @@
 /** Reads EXPLAIN's text, and tells how two plans differ. */
-import { zip } from 'es-toolkit';
+import { pick, zip } from 'es-toolkit';
 import { sum } from '../model/collections';
+import { cut } from '../model/format';
 import type { PlanLine } from '../model/query-plans';
 
 export type Plans = [base: PlanLine[], patch: PlanLine[]];
 
-const NODE = /^(.*?) {2}\(cost=[\d.]+\.\.([\d.]+) rows=(\d+) width=\d+\)(?: \(actual .*?rows=([\d.]+))?/;
+const NODE =
+  /^(.*?) {2}\(cost=[\d.]+\.\.([\d.]+) rows=(\d+) width=\d+\)(?: \(actual (?:time=[\d.]+\.\.([\d.]+) )?rows=([\d.]+))?/;
 /** These follow from the estimates, and are no other plan. */
 const ESTIMATED = /^\s*(Planned Partitions|Estimates|JIT|Functions|Options|Storage|Query Identifier):/;
 const LONGEST_LINE = 200;
 
 export function readPlan(lines: string[]): PlanLine[] {
   return lines.flatMap((line) => {
-    const [, text, cost, rows, actual] = NODE.exec(line) ?? [];
+    const [, text, cost, rows, ms, actual] = NODE.exec(line) ?? [];
     if (text) {
-      return { text, cost: Number(cost), rows: Number(rows), actual: actual ? Number(actual) : undefined };
+      const executed = { actual: actual ? Number(actual) : undefined, ...(ms && { ms: Number(ms) }) };
+      return { text, cost: Number(cost), rows: Number(rows), ...executed };
     }
     return ESTIMATED.test(line) ? [] : { text: line };
   });
@@ -28,7 +31,9 @@ export function nodesOf(plan: PlanLine[]): PlanLine[] {
 export function withActualRows(plan: PlanLine[], executed: PlanLine[]): PlanLine[] {
   const nodes = nodesOf(executed);
   if (!isSamePlan([nodesOf(plan), nodes])) return plan;
-  return plan.map((line) => (line.cost === undefined ? line : { ...line, actual: nodes.shift()?.actual }));
+  return plan.map((line) =>
+    line.cost === undefined ? line : { ...line, ...pick(nodes.shift() ?? line, ['actual', 'ms']) },
+  );
 }
 
 export function isSamePlan([base, patch]: Plans): boolean {
@@ -129,11 +134,9 @@ export function excerpts(plans: Plans, most: number): Plans {
   return plans.map((plan, side) => {
     const start = Math.max(0, Math.min((places[side] ?? 0) - Math.floor(most / 3), plan.length - most));
     const gap = (isThere: boolean): PlanLine[] => (isThere ? [{ text: '…' }] : []);
-    const kept = plan.slice(start, start + most).map((line) => ({ ...line, text: cut(line.text) }));
+    const kept = plan
+      .slice(start, start + most)
+      .map((line) => ({ ...line, text: cut(line.text, LONGEST_LINE) }));
     return [...gap(start > 0), ...kept, ...gap(start + most < plan.length)];
   }) as Plans;
-}
-
-function cut(text: string): string {
-  return text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text;
 }

@@ -1,4 +1,4 @@
-/** The plans of a case's statements, with their costs, estimates and actual rows. */
+/** The plans of a case's statements, with their costs, estimates, actual rows and times. */
 import { readPlan, withActualRows } from '../analysis/plan-lines';
 import type { PlanLine } from '../model/query-plans';
 import { meaningOf, plannedSqlOf } from '../workload/statements';
@@ -25,9 +25,7 @@ export function explainCase(rig: Rig, spec: ServerSpec, executes: boolean): Prom
           explained.add(sql);
           const plan = await explain(`EXPLAIN ${sql}`);
           const isRun = executes && (verb !== 'explain' || analyzes);
-          lines.push(
-            ...(isRun ? withActualRows(plan, await explain(`EXPLAIN (ANALYZE, TIMING OFF) ${sql}`)) : plan),
-          );
+          lines.push(...(isRun ? withActualRows(plan, await explain(`EXPLAIN (ANALYZE) ${sql}`)) : plan));
         } else if (executes || verb === 'set') await sendStatements(sender, [statement]);
         if (lines.length >= MOST_LINES) break;
       }

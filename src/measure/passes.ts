@@ -1,7 +1,7 @@
 /** The untimed passes that go with a case's samples. */
 import { comparisonsOf } from '../analysis/analyse';
 import { mayContend } from '../analysis/locking';
-import { compareResults } from '../analysis/pairs';
+import { agreement, compareResults } from '../analysis/pairs';
 import { pairsOf } from '../analysis/stopping';
 import { codeChanges } from '../c-source/hunks';
 import type { Builder } from '../meson/build-folder';
@@ -19,6 +19,7 @@ import { specOn } from './case-sampler';
 import type { Measurer } from './compare';
 import { countInstructions } from './count-instructions';
 import { countLocks } from './count-locks';
+import { differingRows } from './differing-rows';
 import { explainCase } from './explain';
 import { perfStacks } from './instruments/perf';
 import { findReach } from './reach';
@@ -85,6 +86,14 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
         await journal.save({ type: 'recheck', caseId, side: on.side.name, resultDigest, checkDigest });
       }
     }
+  }
+
+  async function keepRows(side: string): Promise<void> {
+    const { difference } = compareResults(run, caseId, side, pairsOf(run, caseId, side));
+    if (!difference?.isProven || difference.diff || benchCase.durationSeconds) return;
+    say('sample', `Finding the rows of ${side} that differ`);
+    const diff = await differingRows(rig, specOf(BASE), specOf(side), difference.digest);
+    await journal.save({ type: 'differing-rows', caseId, side, diff });
   }
 
   /** The base is looked at only if the side has damage, which the workload may have done on purpose. */
@@ -164,11 +173,11 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
     await (isAsked ? count() : orNote(`The locks of ${workload.name} were not counted`, count));
   }
 
-  async function explain(): Promise<void> {
-    const differing = comparisonsOf(run, [benchCase]).filter(({ findings }) =>
-      findings.some(({ code }) => code === 'plans-differ'),
+  async function explain(sides: string[]): Promise<void> {
+    const differing = sides.filter(
+      (side) => agreement(pairsOf(run, caseId, side), 'planShape') === 'different',
     );
-    for (const side of differing.length > 0 ? [BASE, ...differing.map((each) => each.side)] : []) {
+    for (const side of differing.length > 0 ? [BASE, ...differing] : []) {
       if (lastFact(run, 'explained', { caseId, side })) continue;
       say('reach', `Explaining ${workload.name} on ${side}`);
       const executes = (latestSample(run, caseId, side)?.elapsedMs ?? 0) < QUICK_TO_EXPLAIN_MS;
@@ -214,9 +223,12 @@ export function passesOf(given: CaseAtHand): Required<Pick<Measurer, 'afterRound
       return failure ?? reach(side);
     },
     async afterAll(sides, fail) {
+      for (const side of sides) {
+        await orNote(`The rows of "${side}" that differ are not known`, () => keepRows(side));
+      }
       await locks(sides);
       await orNote(`The changed functions' share of ${workload.name} is not known`, share);
-      await orNote(`The plans of ${workload.name} have no figures`, explain);
+      await orNote(`The plans of ${workload.name} have no figures`, () => explain(sides));
       await instructions(sides);
       for (const side of conditions.profile ? sides : []) {
         if (lastFact(run, 'profile', { caseId, side })) continue;

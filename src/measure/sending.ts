@@ -21,6 +21,8 @@ export interface Sender {
   readFile(name: string): Promise<Buffer>;
   /** For answers that are too long to keep in memory. */
   spool: string;
+  /** Is given the rows of whatever output is read. */
+  onRow?: (statement: Statement, text: string) => void;
 }
 
 export function failureAt({ fileName }: Sender, line: number | undefined, problem: string): RunError {
@@ -55,7 +57,9 @@ export async function sendStatements(
       .filter((letter) => letter === '\n');
     throw failureAt(sender, (statements[failedIndex]?.line ?? 0) + above.length, message);
   }
-  return { elapsedMs, inTransaction, readOutput: () => readTranscript(transcript) };
+  const { onRow } = sender;
+  const tell = onRow && ((index: number, text: string): void => onRow(statements[index] as Statement, text));
+  return { elapsedMs, inTransaction, readOutput: () => readTranscript(transcript, tell) };
 }
 
 async function readCopyFile(sender: Sender, { copyFile = '', line }: Statement): Promise<Buffer> {

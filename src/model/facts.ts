@@ -1,5 +1,5 @@
 import { omit } from 'es-toolkit';
-import type { Case, Plan, WorkloadFile } from './plan';
+import type { Case, Plan, Side, WorkloadFile } from './plan';
 import type { Fact, FactOf, Run } from './run';
 import type { Sample, Sampling } from './sample';
 
@@ -51,6 +51,12 @@ export function commitsOf({ sides, isSeries = true }: Plan): string[] {
 
 export function commitName(place: number): string {
   return String(place).padStart(4, '0');
+}
+
+/** What a side is set against besides the base. The first has nothing else before it. */
+export function sideBefore({ sides }: Plan, name: string): Side | undefined {
+  const place = sides.findIndex((side) => side.name === name);
+  return place > 1 ? sides[place - 1] : undefined;
 }
 
 /** Whether every side is the base over again. */

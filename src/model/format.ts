@@ -28,12 +28,26 @@ export function formatBounds(low: number, high: number): [string, string] {
   return texts;
 }
 
-/** A ratio as a rise or fall, with as many digits as it takes to see on which side of nothing it lies. */
+/** A ratio as a rise or fall: "+11%", or from twofold on "2.42x more" and "31.3x less". */
 export function formatChange(ratio: number): string {
-  if (ratio >= 2 || (ratio > 0 && ratio <= 0.5)) return formatRatio(ratio);
+  return isTwofold(ratio) ? formatTimes(ratio, 'more', 'less') : formatRise(ratio);
+}
+
+export function isTwofold(ratio: number): boolean {
+  return ratio >= 2 || (ratio > 0 && ratio <= 0.5);
+}
+
+/** Never below 1, so that the word alone gives the direction. */
+export function formatTimes(ratio: number, above = '', below = ''): string {
+  return `${formatRatio(Math.max(ratio, 1 / ratio))} ${ratio < 1 ? below : above}`.trimEnd();
+}
+
+/** In percent, with as many digits as it takes to see on which side of nothing it lies. */
+export function formatRise(ratio: number): string {
   const percent = (ratio - 1) * 100;
   const size = Math.abs(percent);
-  return `${percent < 0 ? '-' : '+'}${size.toFixed(size < 1 ? 2 : size < 10 ? 1 : 0)}%`;
+  const isNearlyAll = ratio > 0 && ratio < 0.01;
+  return `${percent < 0 ? '-' : '+'}${size.toFixed(size < 1 || isNearlyAll ? 2 : size < 10 ? 1 : 0)}%`;
 }
 
 export function formatPercent(share: number): string {
@@ -86,6 +100,10 @@ export function formatTypedCommand(words: readonly string[]): string {
       /\p{Cc}/u.test(word) ? `$'${word.replace(/[\p{Cc}'\\]/gu, escape)}'` : formatCommand([word]),
     )
     .join(' ');
+}
+
+export function cut(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
 export function abridge(names: readonly string[], most = 20): string {

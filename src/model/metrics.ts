@@ -68,6 +68,8 @@ const METRICS = {
   // These two are for one transaction.
   exclusiveLocks: { label: 'Exclusive locks a transaction', unit: 'count', readBy: 'lock counter' },
   lockHeldNs: { label: 'Time under them', unit: 'ns', readBy: 'lock counter' },
+  // It is a part of the user and system CPU too.
+  programCpuMs: { label: "The program's CPU", unit: 'ms', readBy: 'driver' },
 } as const satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof METRICS;
@@ -166,6 +168,7 @@ const JUDGED = {
     ...OF_LOCKS,
     floor: { percent: 50, amount: 200 },
   },
+  program_cpu: { label: "The program's CPU", parts: ['programCpuMs'], yields: true, ...PART_OF_THE_TIME },
 } satisfies Record<string, JudgedMetric>;
 
 /** One of the above, or a workload's own. */

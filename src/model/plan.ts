@@ -53,6 +53,10 @@ const sideSchema = z.object({
   changes: z.array(changeSchema),
   /** Why this side loads a cluster of its own, if it does. */
   ownData: z.string().optional(),
+  /** What it was made from: files, without their folders, on top of a revision or the base. */
+  origin: z
+    .object({ files: z.array(z.string()), rev: z.string().optional(), isVersion: z.boolean().optional() })
+    .optional(),
 });
 export type Side = z.infer<typeof sideSchema>;
 
@@ -121,6 +125,8 @@ const sourcesSchema = z.object({
   eachCommit: z.boolean().optional(),
   commonPatches: z.array(z.string()).optional(),
   patchSettings: settingsSchema.optional(),
+  patchSweep: z.record(z.string(), z.array(z.string())).optional(),
+  versions: z.boolean().optional(),
 });
 
 export const planSchema = z.object({

@@ -13,6 +13,8 @@ const planLineSchema = z.object({
   /** These two are for one loop. There are no actual rows if it was not executed to its end. */
   rows: z.number().optional(),
   actual: z.number().optional(),
+  /** For one loop too, with the nodes below it, and under EXPLAIN's own timing. */
+  ms: z.number().optional(),
 });
 export type PlanLine = z.infer<typeof planLineSchema>;
 export const planLinesSchema = z.array(planLineSchema);

@@ -2,6 +2,7 @@ import type { Options } from './options';
 import type { WorkloadSource } from './plan';
 import type { Recipe } from './recipe';
 import type { Settings } from './settings';
+import type { Sweep } from './sweep';
 
 /** What the user asked for, before anything is looked up. */
 export interface Request {
@@ -15,6 +16,8 @@ export interface Request {
   commitfest?: string;
   base?: string;
   eachCommit?: boolean;
+  /** Make a side of each version that `patches` hold. */
+  versions?: boolean;
   /** Look between `base` and `rev` for the commit that made the difference. */
   bisect?: boolean;
   /** The base against itself, to show the machine's noise. */
@@ -22,6 +25,8 @@ export interface Request {
   /** Applied to every side, the base too. */
   commonPatches?: string[];
   patchSettings?: Settings;
+  /** The patch's settings that have several values, each of which makes a side. */
+  patchSweep?: Sweep;
   extraSides?: ExtraSide[];
   recipe?: Recipe;
   /** Names, paths of .sql files, or the workloads themselves. */

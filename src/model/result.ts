@@ -101,8 +101,8 @@ export interface Comparison extends Omit<Case, 'id'> {
   final: boolean;
   /** The side gave other results, or damaged the data, so no metric has a verdict. */
   isInvalid: boolean;
-  /** For a commit of a series but the first: the leading metric's gain over the commit before. */
-  step?: { previous: string; gain: Ratio; verdict: Verdict };
+  /** For each side but the first: the leading metric against the side before. `ratio` is this side's amount over that one's. */
+  step?: { previous: string; gain: Ratio; ratio: Ratio; verdict: Verdict };
   /** Whether the workload depends on its size at all. */
   isSized: boolean;
   /** In all of its tables. `rows` is only what :rows stood for. */

@@ -136,6 +136,8 @@ export const factSchema = z.discriminatedUnion('type', [
     resultDigest: z.string().optional(),
     checkDigest: z.string().optional(),
   }),
+  /** The first rows that only the base gave, and those that only the side gave, as lines of a diff. */
+  z.object({ type: z.literal('differing-rows'), ...onSide, diff: z.array(z.string()) }),
   /** Stacks are folded: frames from the root joined by semicolons, with milliseconds of CPU. */
   z.object({ type: z.literal('profile'), ...onSide, stacks: counts }),
   z.object({ type: z.literal('share'), ...onSide, ...shareSchema.shape }),

@@ -1,17 +1,20 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { listFolder, readUserFile } from '../system/files';
 import { isCoverLetter, readPatch, type Patch } from './patch-text';
-import { chooseSeries, type Series } from './series';
+import { chooseSeries, seriesAt, versionsIn, type Series } from './series';
 import { MAX_INPUT_BYTES, tooLarge, unpack } from './unpack';
 
 /** The patches in these files and folders. Files named one by one are taken as given, in that order. */
 export async function readSeries(sources: readonly string[]): Promise<Series> {
   const parts: Series[] = [];
   for (const source of sources) {
-    const isFolder = (await stat(source).catch(() => undefined))?.isDirectory();
-    parts.push(isFolder ? await readFolder(source) : await readNamedFile(source));
+    if (await isFolder(source)) {
+      const { found, unreadable } = await readFolder(source);
+      parts.push(chooseSeries(nameOf(source), found, unreadable));
+    } else parts.push(await readNamedFile(source));
   }
   const patches = parts.flatMap((part) => part.patches);
   if (patches.length === 0) {
@@ -24,6 +27,35 @@ export async function readSeries(sources: readonly string[]): Promise<Series> {
     baseCommit: parts.find((part) => part.baseCommit)?.baseCommit,
     notes: parts.flatMap((part) => part.notes),
   };
+}
+
+export interface Version {
+  name: string;
+  /** It throws if the version is not whole. */
+  read(): Series;
+}
+
+/** The versions that these files and folders hold between them, from the oldest. */
+export async function readVersions(sources: readonly string[]): Promise<Version[]> {
+  const found: Patch[] = [];
+  for (const source of sources) {
+    found.push(...((await isFolder(source)) ? (await readFolder(source)).found : await readPatches(source)));
+  }
+  const [where, versions] = [sources.map(nameOf).join(', '), versionsIn(found)];
+  if (versions.length < 2) {
+    throw new InputError(
+      `There is ${versions.length > 0 ? 'only one version' : 'no patch'} in ${where}. A version is known by the v2 in a file's name or a subject. Add another, or do without ${control('--versions')}.`,
+    );
+  }
+  return versions.map((version) => ({ name: `v${version}`, read: () => seriesAt(version, where, found) }));
+}
+
+async function isFolder(source: string): Promise<boolean> {
+  return !!(await stat(source).catch(() => undefined))?.isDirectory();
+}
+
+function nameOf(source: string): string {
+  return path.basename(path.resolve(source));
 }
 
 async function readNamedFile(file: string): Promise<Series> {
@@ -40,7 +72,7 @@ async function readNamedFile(file: string): Promise<Series> {
   );
 }
 
-async function readFolder(folder: string): Promise<Series> {
+async function readFolder(folder: string): Promise<{ found: Patch[]; unreadable: string[] }> {
   const found: Patch[] = [];
   const unreadable: string[] = [];
   for (const name of await listFolder(folder)) {
@@ -54,7 +86,7 @@ async function readFolder(folder: string): Promise<Series> {
       unreadable.push(name);
     }
   }
-  return chooseSeries(path.basename(path.resolve(folder)), found, unreadable);
+  return { found, unreadable };
 }
 
 async function readPatches(file: string): Promise<Patch[]> {

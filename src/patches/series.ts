@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { groupBy } from '../model/collections';
+import { groupBy, unique } from '../model/collections';
+import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { abridge, formatList } from '../model/format';
 import type { Patch } from './patch-text';
@@ -21,6 +22,8 @@ interface Member {
   stem: string;
 }
 
+const OLDER = 'older version';
+
 /** Picks the newest complete series out of what a folder, archive or mailbox holds. */
 export function chooseSeries(source: string, found: Patch[], unreadable: string[] = []): Series {
   const leftOut = unreadable.map((name) => ({ name, reason: 'unreadable' }));
@@ -34,10 +37,7 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     [...groupBy(leftOut, ({ reason }) => reason)].map(
       ([reason, files]) => `Left out (${reason}): ${abridge(files.map(({ name }) => name))}.`,
     );
-  const newest = members
-    .map(({ version }) => version)
-    .sort(byNumber)
-    .at(-1);
+  const newest = versionsIn(found).at(-1);
   if (newest === undefined) {
     throw new InputError(
       [`${source} holds no patch. Name the patch files one by one.`, ...describeLeftOut()].join(' '),
@@ -50,7 +50,7 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
   for (const member of members.filter((each) => !taken.includes(each))) {
     leftOut.push({
       name: member.patch.name,
-      reason: current.includes(member) ? 'not numbered' : 'older version',
+      reason: current.includes(member) ? 'not numbered' : OLDER,
     });
   }
   checkOrder(source, taken);
@@ -66,11 +66,30 @@ export function chooseSeries(source: string, found: Patch[], unreadable: string[
     notes: [
       `Took from ${source}: ${patches.map(({ name }) => name).join(', ')}.`,
       ...describeLeftOut(),
+      ...(leftOut.some(({ reason }) => reason === OLDER)
+        ? [
+            `${source} holds ${formatList(versionsIn(found).map((version) => `v${version}`))}. To set each against the one before, use ${control('--versions')}.`,
+          ]
+        : []),
       ...(total > taken.length
         ? [`The subjects speak of ${total} patches, but ${taken.length} were found.`]
         : []),
     ],
   };
+}
+
+/** From the oldest. */
+export function versionsIn(found: Patch[]): string[] {
+  return unique(found.flatMap((patch) => (exclusionOf(patch) ? [] : placeOf(patch).version))).sort(byNumber);
+}
+
+/** The series as it stood when this version was the newest. */
+export function seriesAt(version: string, source: string, found: Patch[]): Series {
+  const series = chooseSeries(
+    source,
+    found.filter((patch) => byNumber(placeOf(patch).version, version) <= 0),
+  );
+  return { ...series, notes: [`Took as v${version}: ${series.patches.map(({ name }) => name).join(', ')}.`] };
 }
 
 /** A file is not old merely because another, of another number and name, has a higher version. */

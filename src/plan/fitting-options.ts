@@ -6,7 +6,7 @@ import { JUDGED_NAMES, judgedMetric } from '../model/metrics';
 import { countsInstructions, valueOrDefault, type Options } from '../model/options';
 import type { Case, Plan } from '../model/plan';
 import { usesVariable } from '../workload/headers';
-import { isCountable, isPgbench, type Workload } from '../workload/parse';
+import { isCountable, isPgbench, queryNamed, type Workload } from '../workload/parse';
 import { assignmentsTo } from '../workload/setup';
 
 /** A SET in the workload would win over the setting that a case or side is labelled with. */
@@ -42,7 +42,7 @@ export function requireOptionsToApply(conditions: Options, workloads: Workload[]
     throw new InputError(`No workload refers to :${unused}. Check the variable's name.`);
   }
   const named = workloads.flatMap(({ queries }) => queries.flatMap(({ query }) => query ?? []));
-  const unknown = conditions.queries?.find((name) => !named.includes(name));
+  const unknown = conditions.queries?.find((name) => !workloads.some((each) => queryNamed(each, name)));
   if (unknown) {
     throw new InputError(
       `No workload has a @measure named ${unknown}. ${named.length > 0 ? `There are ${formatList(named)}.` : 'Leave the name out.'}`,
@@ -102,7 +102,7 @@ function requireMetrics(workload: Workload, conditions: Options): void {
   if (!isOwn && !OF_RECOVERY.includes(metric) && queries.some(({ timed }) => timed.kind === 'replay')) {
     throw new InputError(`${name} times recovery, which has no metric ${metric}. ${remedy}`);
   }
-  if (!isOwn && metric === 'program_memory' && !queries.every(({ timed }) => timed.kind === 'shell')) {
+  if (!isOwn && metric.startsWith('program_') && !queries.every(({ timed }) => timed.kind === 'shell')) {
     throw new InputError(
       `Only workloads with @shell have the metric ${metric}, and ${name} is not one. ${remedy}`,
     );

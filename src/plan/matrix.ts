@@ -1,4 +1,4 @@
-import { pickBy } from 'es-toolkit';
+import { pickBy, uniq } from 'es-toolkit';
 import {
   axesOf,
   AXIS_LIST,
@@ -11,7 +11,7 @@ import {
 import { combine, requireFewCases } from '../model/combinations';
 import type { Case } from '../model/plan';
 import { usesVariable } from '../workload/headers';
-import { isPgbench, type Workload } from '../workload/parse';
+import { isPgbench, queryNamed, type Workload } from '../workload/parse';
 
 /** Every combination of the axes. Cases that share data come together, so that it is copied once. */
 export function expandMatrix(
@@ -46,7 +46,9 @@ export function expandMatrix(
         >,
       queries: file.queries.map(({ query }) => query),
     };
-    const combinations = [...(alsoForIo && context.isIo ? [{ ...given, ...alsoForIo }] : []), given].flatMap(
+    const queries = given.queries && uniq(given.queries.map((name) => queryNamed(file, name)?.query ?? name));
+    const own = { ...given, queries };
+    const combinations = [...(alsoForIo && context.isIo ? [{ ...own, ...alsoForIo }] : []), own].flatMap(
       (asked) => {
         const valuesOf = (name: AxisName, soFar: AxisValues): unknown[] => {
           const axis = axes.get(name);

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Repository } from '../git/repository';
 import {
   defaultBase,
@@ -17,11 +18,13 @@ import type { Plan, Side } from '../model/plan';
 import type { Recipe } from '../model/recipe';
 import type { ExtraSide, Request } from '../model/request';
 import type { Settings } from '../model/settings';
+import { sweptSides } from '../model/sweep';
+import type { Version } from '../patches/read-series';
 import type { Series } from '../patches/series';
 
 export type Revision = Pick<Side, 'tree' | 'commit' | 'subject'>;
 /** A side whose tree is known, and whose changes are not yet. */
-export type SideTree = Revision & Pick<Side, 'name' | 'settings'>;
+export type SideTree = Revision & Pick<Side, 'name' | 'settings' | 'origin'>;
 export interface SideTrees {
   base: Revision;
   trees: SideTree[];
@@ -38,7 +41,13 @@ export async function treesOfRequest(repo: Repository, request: Request): Promis
       `Give patches or a revision, not both. ${control('--base')} names what patches apply to.`,
     );
   }
-  const series = patches.length > 0 ? await readSeries(patches) : undefined;
+  requireOneKindOfSides(request);
+  const versions = request.versions && (await (await import('../patches/read-series')).readVersions(patches));
+  const series = versions
+    ? versions.at(-1)?.read()
+    : patches.length > 0
+      ? await readSeries(patches)
+      : undefined;
   const extras = await Promise.all(
     extraSides.map(async (side) => ({
       side,
@@ -50,13 +59,21 @@ export async function treesOfRequest(repo: Repository, request: Request): Promis
 
   const trees: SideTree[] = [];
   const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
-  if (!request.noise && (series || rev || request.patchSettings || extraSides.length === 0)) {
+  const { patchSettings: settings = {}, patchSweep } = request;
+  if (versions) {
+    const origin = { ...originOf(patches), isVersion: true };
+    const made = await versionTrees(repo, base, versions, settings);
+    trees.push(...made.trees.map((side) => ({ ...side, origin })));
+    notes.unshift(...made.notes);
+  } else if (
+    !request.noise &&
+    (series || rev || request.patchSettings || patchSweep || extraSides.length === 0)
+  ) {
     const workingTree = series || rev ? undefined : await snapshotWorkingTree(repo);
     notes.push(...(workingTree?.notes ?? []));
     const steps = series
       ? await applySeries(repo, base, series)
       : await historySteps(repo, base, rev, workingTree?.tree);
-    const settings = request.patchSettings ?? {};
     if (request.eachCommit) {
       // A setting that the series adds may not exist before its last commit.
       const last = steps.length - 1;
@@ -67,10 +84,52 @@ export async function treesOfRequest(repo: Repository, request: Request): Promis
           settings: index === last ? settings : {},
         })),
       );
-    } else trees.push(sideTreeOf('patch', settings, base, steps));
+    } else {
+      for (const side of patchSweep ? sweptSides(patchSweep) : [{ name: 'patch', settings }]) {
+        const tree = sideTreeOf(side.name, { ...settings, ...side.settings }, base, steps);
+        trees.push({ ...tree, origin: originOf(patches) });
+      }
+    }
   }
   for (const extra of extras) trees.push(await extraSideTree(repo, base, extra.side, extra.series));
   return { base, trees, notes };
+}
+
+function requireOneKindOfSides({ versions, eachCommit, patchSweep, noise, patches = [] }: Request): void {
+  if ([versions, eachCommit, patchSweep].filter(Boolean).length > 1 || (noise && (versions || patchSweep))) {
+    throw new InputError(
+      "The sides can be a patch's versions, its commits or the values of a setting, but only one of these, and none for a run of the base against itself.",
+    );
+  }
+  if (versions && patches.length === 0) {
+    throw new InputError('Name the folder, mailbox or patch files that hold the versions.');
+  }
+}
+
+/** A long thread's early versions seldom still apply. They are left out, so long as two remain. */
+async function versionTrees(
+  repo: Repository,
+  base: Revision,
+  versions: Version[],
+  settings: Settings,
+): Promise<Pick<SideTrees, 'trees' | 'notes'>> {
+  const [trees, notes]: [SideTree[], string[]] = [[], []];
+  for (const [index, { name, read }] of versions.entries()) {
+    const left = versions.length - 1 - index;
+    try {
+      const series = read();
+      trees.push(sideTreeOf(name, settings, base, await applySeries(repo, base, series)));
+      if (left > 0) notes.push(...series.notes);
+    } catch (error) {
+      if (!(error instanceof InputError) || left === 0 || trees.length + left < 2) throw error;
+      notes.push(`Left out ${name}: ${error.message.split('\n')[0]}`);
+    }
+  }
+  return { trees, notes };
+}
+
+function originOf(patches: string[], rev?: string): NonNullable<Side['origin']> {
+  return { files: patches.map((file) => path.basename(path.resolve(file))), rev };
 }
 
 export async function readSeries(sources: string[]): Promise<Series> {
@@ -97,12 +156,9 @@ async function extraSideTree(
   series?: Series,
 ): Promise<SideTree> {
   const start = side.rev ? await requireCommit(repo.user, side.rev) : base;
-  return sideTreeOf(
-    side.name,
-    side.settings,
-    base,
-    series ? await applySeries(repo, start, series) : [start],
-  );
+  const steps = series ? await applySeries(repo, start, series) : [start];
+  const origin = originOf(side.patches, side.rev && start.commit);
+  return { ...sideTreeOf(side.name, side.settings, base, steps), origin };
 }
 
 async function chooseBase(
@@ -162,10 +218,12 @@ export async function treesOfRecipe(repo: Repository, recipe: Recipe, request: R
     request.rev ||
     request.extraSides?.length ||
     request.eachCommit ||
+    request.versions ||
+    request.patchSweep ||
     request.commonPatches
   ) {
     throw new InputError(
-      'A recipe holds its own sides. Leave out any other patch, revision or side, and the common patch.',
+      'A recipe holds its own sides. Leave out any other patch, revision, side or list of values, and the common patch.',
     );
   }
   const plain = request.base

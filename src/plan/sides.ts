@@ -26,7 +26,7 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
   const sides: Plan['sides'] = [{ name: BASE, tree, commit, subject, settings: {}, diff: '', changes: [] }];
   const blobs: Blobs = new Map();
   const chosen: SideTree[] = request.noise ? [{ ...base, name: 'base-again', settings: {} }] : trees;
-  for (const { name, tree, commit, subject, settings } of chosen) {
+  for (const { name, tree, commit, subject, settings, origin } of chosen) {
     if (!plainName.safeParse(name).success || sides.some((side) => side.name === name)) {
       throw new InputError(`A side cannot be named "${name}": the name is taken, or is not a plain name.`);
     }
@@ -35,7 +35,7 @@ export async function resolveSides(repo: Repository, request: Request): Promise<
     await addUsers(repo, tree, changes);
     const ownData = ownDataReason(changes, blobs) ?? (request.conditions.ownData ? 'as asked' : undefined);
     const diff = await diffTrees(repo, base.tree, tree);
-    sides.push({ name, tree, commit, subject, settings, diff, changes, ownData });
+    sides.push({ name, tree, commit, subject, settings, diff, changes, ownData, origin });
     if (changes.length === 0 && Object.keys(settings).length === 0) {
       notes.push(
         `"${name}" is the same as the base, so this shows only the machine's noise.${request.noise ? '' : ' To measure commits, name an older base.'}`,

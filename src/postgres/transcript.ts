@@ -27,7 +27,10 @@ const MOST_KNOWN_BLOCKS = 4096;
 const knownBlocks = new Map<string, Digest>();
 
 /** Stored runs hold these digests and are resumed, so the same rows must always give the same values. */
-export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Transcript> {
+export async function readTranscript(
+  bytes: AsyncIterable<Buffer>,
+  onRow?: (statement: number, text: string) => void,
+): Promise<Transcript> {
   const transcript: Transcript = { digests: [], notices: [] };
   const empty = (): Digest => ({ low: 0, high: 0, ordered: createHash('sha1') });
   let [digest, tag] = [empty(), ''];
@@ -39,6 +42,8 @@ export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Tran
     digest.ordered.update(hex);
   }
   function onMessage(message: messages.BackendMessage): void {
+    const shown = onRow && textOf(message);
+    if (shown !== undefined) onRow?.(transcript.digests.length, shown);
     if (message.name === 'dataRow') addRow(JSON.stringify((message as messages.DataRowMessage).fields));
     else if (message.name === 'copyData') addRow((message as messages.CopyDataMessage).chunk);
     else if (message.name === 'commandComplete') tag = (message as messages.CommandCompleteMessage).text;
@@ -59,7 +64,7 @@ export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Tran
   const copyOf = (other: Digest): Digest => ({ ...other, ordered: other.ordered.copy() });
   const parser = new Parser();
   for await (const { block, isOnlyRows } of blocksOf(bytes)) {
-    const key = isOnlyRows && digest.ordered.copy().digest('hex') + hash('sha1', block, 'hex');
+    const key = isOnlyRows && !onRow && digest.ordered.copy().digest('hex') + hash('sha1', block, 'hex');
     const known = key && knownBlocks.get(key);
     if (known) {
       digest = copyOf(known);
@@ -70,6 +75,18 @@ export async function readTranscript(bytes: AsyncIterable<Buffer>): Promise<Tran
     if (key) knownBlocks.set(key, copyOf(digest));
   }
   return transcript;
+}
+
+/** Of a row, or of a command's tag with its count of rows, which is compared as a row is. */
+function textOf(message: messages.BackendMessage): string | undefined {
+  if (message.name === 'dataRow') {
+    const { fields } = message as messages.DataRowMessage;
+    return fields.map((field: string | null) => field ?? String.raw`\N`).join(' | ');
+  }
+  if (message.name === 'copyData')
+    return (message as messages.CopyDataMessage).chunk.toString().replace(/\n$/, '');
+  const tag = message.name === 'commandComplete' ? (message as messages.CommandCompleteMessage).text : '';
+  return tag || undefined;
 }
 
 /** Whole messages, cut at the same places however the bytes arrived. */

@@ -1,17 +1,18 @@
 /** What reports and the page say of a bisection. */
 import textTable from 'text-table';
-import { gainOf } from '../analysis/leading';
+import { gainOf, isChange } from '../analysis/leading';
 import type { Culprit, Stretch } from '../model/bisection';
 import { sum } from '../model/collections';
 import { factsOf } from '../model/facts';
-import { abridge, formatBounds, formatChange, formatList, formatRatio, plural } from '../model/format';
-import type { BisectionResult, Comparison, Ratio } from '../model/result';
+import { abridge, formatList, plural } from '../model/format';
+import type { BisectionResult, Comparison, Ratio, Verdict } from '../model/result';
 import { caseLabel, conditionsText } from './cases';
 import { diskText } from './disk';
 import { joinBlocks, labelled, verbatim, wrap } from './plain-text';
+import { inWords, namedSizeOf, rangeText, type Move } from './ratios';
 import { repeatLines, sqlBlocks } from './repeating';
 import { noteLines, setupLines } from './setup';
-import { describeNext, failureMessages, inWords, isUseless, samplingText, verdictLabel } from './wording';
+import { describeNext, failureMessages, figureText, moveOf, samplingText, verdictLabel } from './wording';
 
 const short = (commit = ''): string => commit.slice(0, 10);
 
@@ -28,7 +29,7 @@ export function bisectionReport(result: BisectionResult): string {
           .split('\n')
           .map(verbatim)
       : [],
-    ...sqlBlocks(result.plan),
+    ...sqlBlocks(result.plan.workloads),
     repeatLines(result.plan),
     labelled([
       ...(ends ? conditionLines(ends) : []),
@@ -90,7 +91,7 @@ export function bisectionLines(result: BisectionResult): [string, string][] {
     ...(rest ? [['Not accounted for', rest] as [string, string]] : []),
     ...comparisons.map((each): [string, string] => [
       comparisons.length > 1 ? `The ends, ${caseLabel(plan, each)}` : 'The ends',
-      `${whole}: ${gainText(gainOf(each), each)}, ${verdictLabel(each)}`,
+      `${whole}: ${figureText(each)} ${verdictLabel(each)} (${rangeText(moveOf(each)) ?? 'no interval'})`,
     ]),
     ...factsOf(result, 'skip').map(({ place, reason }): [string, string] => [
       `Passed over ${short(commits[place]?.commit)}`,
@@ -129,36 +130,37 @@ function unexplained(ends: Comparison, parts: { gain: Ratio }[]): string | undef
   const [far, near] = (whole.estimate ?? 1) < 1 ? (['low', 'high'] as const) : (['high', 'low'] as const);
   const total = (field: keyof Ratio): number => sum(parts.map(({ gain }) => Math.log(gain[field] ?? 1)));
   if (parts.length === 0 || Math.abs(total(far)) >= Math.abs(Math.log(whole[near] ?? 1))) return undefined;
-  return `about ${figureOf((whole.estimate ?? 1) / Math.exp(total('estimate')), ends)}, from smaller changes elsewhere`;
+  const rest = (whole.estimate ?? 1) / Math.exp(total('estimate'));
+  return `about ${figureOf(moveFrom({ estimate: rest, low: rest, high: rest }, ends))}, from smaller changes elsewhere`;
 }
 
-const isTime = (ends?: Comparison): boolean => !ends || ends.metric === 'elapsed';
-
-/** How the amount moved, from a gain. */
-function amountOf(gain: number, { metric, metrics }: Comparison): number {
-  return metrics[metric]?.isMoreBetter ? gain : 1 / gain;
+/** Without a verdict of its own, it is a change if its interval says so. */
+function moveFrom({ estimate, low, high }: Ratio, ends?: Comparison, verdict?: Verdict | 'invalid'): Move {
+  const { metric = 'elapsed', metrics } = ends ?? {};
+  const inverse = (gain: number | null): number | null => gain && 1 / gain;
+  return {
+    metric,
+    ratio: metrics?.[metric]?.isMoreBetter
+      ? { estimate, low, high }
+      : { estimate: inverse(estimate), low: inverse(high), high: inverse(low) },
+    verdict: verdict ?? ((low ?? 1) > 1 ? 'better' : (high ?? 1) < 1 ? 'worse' : 'inconclusive'),
+  };
 }
 
-/** As in a run's report: a speedup for time, and for any other metric how its amount moved. */
-function figureOf(gain: number, ends?: Comparison): string {
-  return !ends || isTime(ends) ? formatRatio(gain) : formatChange(amountOf(gain, ends));
+function figureOf(move: Move): string {
+  return namedSizeOf(move) + (isChange(move.verdict) ? ` ${inWords(move.metric, move.verdict)}` : '');
 }
 
-function gainText({ estimate, low, high }: Ratio, ends?: Comparison): string {
-  const figure = figureOf(estimate ?? 1, ends);
-  if (low === null || high === null || isUseless({ low, high })) return `${figure} (no interval)`;
-  const bounds =
-    !ends || isTime(ends)
-      ? formatBounds(low, high)
-      : [low, high]
-          .map((each) => amountOf(each, ends))
-          .sort((a, b) => a - b)
-          .map((each) => formatChange(each));
-  return `${figure} (${bounds.join(' to ')})`;
+function withRange(textOf: (move: Move) => string, move: Move): string {
+  return `${textOf(move)} (${rangeText(move) ?? 'no interval'})`;
+}
+
+function gainText(gain: Ratio, ends?: Comparison): string {
+  return withRange(figureOf, moveFrom(gain, ends));
 }
 
 export function stepHeadings(result: BisectionResult): string[] {
-  return ['Up to', 'Commits', isTime(endsOf(result)) ? 'Speedup (95%)' : 'Change (95%)', 'Verdict'];
+  return ['Up to', 'Commits', `Change in ${endsOf(result)?.metric ?? 'elapsed'} (95%)`, 'Verdict'];
 }
 
 export function stepRows(result: BisectionResult): string[][] {
@@ -166,7 +168,7 @@ export function stepRows(result: BisectionResult): string[][] {
   return result.steps.map((step) => [
     short(result.plan.commits?.[step.to]?.commit),
     step.to - step.from > 1 ? `${step.from + 1}-${step.to}` : String(step.to),
-    gainText(step.gain, ends),
+    withRange(namedSizeOf, moveFrom(step.gain, ends, step.verdict)),
     inWords(ends?.metric ?? 'elapsed', step.verdict) + (step.confirmation ? ', afresh' : ''),
   ]);
 }

@@ -40,6 +40,22 @@ export function caseLabel(plan: Plan, benchCase: AnyCase, except?: AxisName): st
   return labelParts(plan, benchCase, except).join(', ');
 }
 
+/** What tells its case from the run's others. One alone is named by its workload. */
+export function caseParts(plan: Plan, comparison: Comparison): string[] {
+  const [workload = '', ...rest] = labelParts(plan, comparison);
+  return plan.workloads.length > 1 || rest.length === 0 ? [workload, ...rest] : rest;
+}
+
+/** What tells it from the run's other comparisons. */
+export function partsOf(plan: Plan, comparison: Comparison): string[] {
+  if (plan.sides.length === 2) return caseParts(plan, comparison);
+  return [...(plan.cases.length > 1 ? caseParts(plan, comparison) : []), comparison.side];
+}
+
+export function labelOf(plan: Plan, comparison: Comparison, withSide = true): string {
+  return (withSide ? partsOf : caseParts)(plan, comparison).join(', ');
+}
+
 /** As the axes and sides were given, rather than worst first. */
 export function inPlannedOrder({ plan, comparisons }: Result): Comparison[] {
   const cases = new Map(plan.cases.map(({ id }, index) => [id, index]));

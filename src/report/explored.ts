@@ -3,9 +3,10 @@
 import { formatPlace } from '../analysis/exercised';
 import { findFor, bearsOut } from '../analysis/explored';
 import type { Cause, Explored, Growth, Lead } from '../model/exploration';
+import { lastFact } from '../model/facts';
 import { formatDuration, formatRatio, plural } from '../model/format';
 import type { Comparison, Result } from '../model/result';
-import { verbatim, wrap } from './plain-text';
+import { verbatim } from './plain-text';
 
 type Figures = Omit<Explored, 'confirmed'>;
 
@@ -28,7 +29,7 @@ export function progressText(figures: Figures): string {
   return `${countsText(figures)}, ${lead}`;
 }
 
-export function exploredText(explored: Explored): string {
+function exploredText(explored: Explored): string {
   const { candidates, seconds, leads, confirmed } = explored;
   const found =
     leads + confirmed > 0 ? `${plural(leads, 'lead')}, ${confirmed || 'none'} confirmed` : 'no lead';
@@ -88,25 +89,40 @@ export function borneOut(result: Result): Comparison[] {
   });
 }
 
-/** Each script with a line above it, and as it can be pasted. */
-export function scriptBlocks(result: Result, which: 'losses' | 'gains'): string[][] {
-  const fault =
-    which === 'losses' && result.failures.find(({ kind, workload }) => kind && findFor(result, workload));
-  const found = borneOut(result).filter(
-    ({ isInvalid, losses }) => (isInvalid || losses.length > 0) === (which === 'losses'),
-  );
-  const block = (title: string, script = ''): string[] => [
-    ...wrap(title, '', ''),
-    '',
-    ...script.trimEnd().split('\n').map(verbatim),
-  ];
+export interface Script {
+  title: string;
+  /** As they can be pasted. */
+  lines: string[];
+}
+
+function scriptOf(title: string, text = ''): Script {
+  return { title, lines: text.trimEnd().split('\n').map(verbatim) };
+}
+
+function isLost({ isInvalid, losses }: Comparison): boolean {
+  return isInvalid || losses.length > 0;
+}
+
+/** Those that were found and borne out, the gravest first. */
+export function lossScripts(result: Result): Script[] {
+  const fault = result.failures.find(({ kind, workload }) => kind && findFor(result, workload));
   return [
-    ...(fault ? [block(`${fault.workload}:`, fault.reproducer)] : []),
-    ...found.map((each) =>
-      block(
-        `${each.workload}${which === 'gains' ? ', the largest gain' : ''}: ${explanationOf(each)}`,
-        each.reproducer,
-      ),
-    ),
+    ...(fault ? [scriptOf(`${fault.workload}:`, fault.reproducer)] : []),
+    ...borneOut(result)
+      .filter(isLost)
+      .map((each) => scriptOf(`${each.workload}: ${explanationOf(each)}`, each.reproducer)),
   ];
+}
+
+export function gainScripts(result: Result): Script[] {
+  return borneOut(result)
+    .filter((each) => !isLost(each))
+    .map((each) => scriptOf(`${each.workload}, the largest gain: ${explanationOf(each)}`, each.reproducer));
+}
+
+export function exploredLines(result: Result): [string, string][] {
+  const { explored, plan } = result;
+  const reason = lastFact(result, 'unexplored')?.reason;
+  const lines: [string, string][] = explored && !plan.explores ? [['Explored', exploredText(explored)]] : [];
+  return reason ? [...lines, ['Not explored', reason]] : lines;
 }

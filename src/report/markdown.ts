@@ -2,10 +2,10 @@ import { markdownTable } from 'markdown-table';
 import type { Comparison, Result } from '../model/result';
 import { comparisonLabel, conditionsText } from './cases';
 import { diskText, needsLatencyCurve, SIMULATION_CAVEAT } from './disk';
-import { amountsText, instructionRows, metricRows, profileRows, verdictRows } from './metrics';
+import { amountsText, dearestLines, instructionRows, metricRows, profileRows, verdictRows } from './metrics';
 import { faultOf, outcomeReasons, outcomeTitle } from './outcome';
 import { verbatim } from './plain-text';
-import { planBlocks } from './query-plans';
+import { casePlanLines, planBlocks } from './query-plans';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
 import { lockRows, scalingText, timelineRows, waitRows, walRows } from './sustained';
@@ -17,6 +17,7 @@ import {
   meanLines,
   reachText,
   samplingText,
+  stepText,
   verdictLabel,
 } from './wording';
 import { borneOut, explanationOf } from './explored';
@@ -40,18 +41,11 @@ export function markdownReport(result: Result): string {
     ]),
     bullets([...sideLines(plan), ...summaryLines(result)]),
     ...planBlocks(result).map(indented),
-    bullets(failureMessages(result).map((message) => ['Failed', message])),
-    table(
-      [
-        'Case',
-        'Verdict',
-        comparisons[0]?.metric === 'elapsed' ? 'Speedup' : 'Change',
-        'Interval',
-        'Base',
-        'Patch',
-      ],
-      overview,
-    ),
+    ...failureMessages(result).flatMap((message) => {
+      const [first, ...log] = message.trimEnd().split('\n');
+      return [`**Failed**: ${escape(first ?? '')}`, indented(log)];
+    }),
+    table(['Case', 'Verdict', 'Change', 'Interval', 'Base', 'Patch'], overview),
     ...meanLines(result).map(escape),
     needsLatencyCurve(result) ? escape(SIMULATION_CAVEAT) : '',
     ...comparisons.flatMap((comparison) => section(result, comparison)),
@@ -66,13 +60,17 @@ function section(result: Result, comparison: Comparison): string[] {
   return [
     `## ${escape(comparisonLabel(result.plan, comparison))}`,
     `${escape([conditionsText(comparison), samplingText(comparison), diskText(comparison), reachText(comparison)].join('; '))}.`,
+    comparison.step ? escape(`Against ${comparison.step.previous}: ${stepText(comparison)}.`) : '',
     bullets(
       comparison.findings.map(({ code, message, next }) => [
         code,
         message + (next ? ` Next: ${describeNext(next, result.id)}` : ''),
       ]),
     ),
-    ...comparison.findings.flatMap(({ diff }) => (diff ? ['The plans:', indented(diff)] : [])),
+    ...comparison.findings.flatMap(({ code, diff }) =>
+      diff ? [`The ${code === 'results-differ' ? 'rows' : 'plans'} that differ:`, indented(diff)] : [],
+    ),
+    ...(comparison.plans ? ['Both plans:', indented(casePlanLines(comparison))] : []),
     table(['Metric', 'base', comparison.side, 'Change', 'Interval', 'Verdict'], verdictRows(comparison)),
     table(['Mean of a sample', 'base', comparison.side], metricRows(comparison)),
     escape(scalingText(comparison) ?? ''),
@@ -81,6 +79,7 @@ function section(result: Result, comparison: Comparison): string[] {
     table(['Share of backend time', 'base', comparison.side], waitRows(comparison)),
     table(['Exclusive locks a transaction, and time held', 'base', comparison.side], lockRows(comparison)),
     table(['Own instructions', 'base', comparison.side], instructionRows(comparison)),
+    table(['Dearest changed lines', 'Instructions', 'Source'], dearestLines(result, comparison)),
     table(['Own CPU, for one execution', 'base', comparison.side], profileRows(comparison)),
   ];
 }

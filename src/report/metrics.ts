@@ -1,8 +1,12 @@
+import { diffLinesOf } from '../analysis/diff-lines';
+import { formatPlace } from '../analysis/exercised';
 import { groupBy, unique } from '../model/collections';
 import { formatBytes, formatMs, formatNumber } from '../model/format';
 import { formatAmount, formatMetric, METRIC_LIST, type JudgedName } from '../model/metrics';
-import type { Breakdown, Comparison, MetricComparison } from '../model/result';
+import type { Breakdown, Comparison, MetricComparison, Result } from '../model/result';
 import { boundsText, changeText } from './wording';
+
+const DEAREST_LINES = 3;
 
 /** Each with its label, and its name within a sentence. */
 export const BREAKDOWN_PARTS: [keyof Breakdown, string, string][] = [
@@ -69,11 +73,42 @@ export function instructionRows({ instructionShifts = [] }: Comparison): string[
   ]);
 }
 
+/** The changed lines that cost the most instructions: each one's place, count and source. */
+export function dearestLines({ plan }: Result, { side: name, hunks }: Comparison): string[][] {
+  const side = plan.sides.find((each) => each.name === name);
+  const costs = (side ? diffLinesOf(side) : []).flatMap((each) => {
+    const path = each.isAdded
+      ? each.path
+      : (side?.changes.find(({ oldPath }) => oldPath === each.path)?.path ?? each.path);
+    const count = hunks
+      .filter((hunk) => hunk.path === path)
+      .map(({ instructions }) => instructions?.[each.isAdded ? 'added' : 'removed'][each.line])
+      .find(Boolean);
+    return count ? { ...each, count } : [];
+  });
+  return costs
+    .sort((a, b) => b.count - a.count)
+    .slice(0, DEAREST_LINES)
+    .map(({ path, line, isAdded, code, count }) => [
+      `${isAdded ? '' : "the base's "}${formatPlace(path, line)}`,
+      formatNumber(count),
+      `${isAdded ? '+' : '-'} ${code.trim().replace(/\s+/g, ' ')}`,
+    ]);
+}
+
 export function profileRows({ profileShifts = [] }: Comparison): string[][] {
   return profileShifts.map((shift) => [shift.function, formatMs(shift.baseMs), formatMs(shift.patchMs)]);
 }
 
-/** As the reports name it. That of a backend is easily taken for that of the program that is timed. */
+/** The parts of a time that has moved are no news. */
+export function newsIn(names: JudgedName[]): JudgedName[] {
+  return names.filter(
+    (name) => !names.includes('elapsed') || !['cpu', 'execution', 'tps', 'program_cpu'].includes(name),
+  );
+}
+
+/** As the reports name it. Beside a program that is timed, it must be clear whose it is. */
 export function metricTitle(name: JudgedName, { metrics }: Comparison): string {
+  if (name === 'cpu' && metrics.program_cpu) return 'cpu of server and program';
   return name === 'memory' && metrics.program_memory ? 'server memory' : name;
 }

@@ -2,18 +2,18 @@
 import { gainIn } from '../analysis/leading';
 import { functionGroupsOf, smallestShown } from '../analysis/share';
 import { groupBy, unique } from '../model/collections';
-import { abridge, formatPercent, plural } from '../model/format';
+import { abridge, cut, formatPercent, plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
 import type { Failure } from '../model/outcome';
 import type { Comparison, MetricComparison, Result } from '../model/result';
 import { bisectionLead } from './bisection';
 import { comparisonLabel } from './cases';
-import { amountsText } from './metrics';
-import { verbatim, wrap } from './plain-text';
-import { changeText, figureText, smallLossText } from './wording';
+import { amountsText, newsIn } from './metrics';
+import { verbatim, WIDTH, wrap } from './plain-text';
+import { moveText } from './ratios';
+import { changeText, moveOf, smallLossText } from './wording';
 
 const MOST_DOUBTS = 3;
-const MOST_STATEMENT_LINES = 12;
 const MOST_METRICS = 2;
 const FAULTS = { crash: 'crashes the server', hang: 'hangs', error: 'fails' };
 
@@ -51,7 +51,7 @@ export function outcomeReasons(result: Result): string {
   }
 }
 
-export function outcomeLines(result: Result): string[] {
+export function outcomeLines(result: Result, mostOfStatement = 12): string[] {
   const statement = faultOf(result)?.statement?.split('\n') ?? [];
   return [
     ...wrap(
@@ -59,8 +59,8 @@ export function outcomeLines(result: Result): string[] {
       '',
       '',
     ),
-    ...statement.slice(0, MOST_STATEMENT_LINES).map((line) => verbatim(`  ${line}`)),
-    ...(statement.length > MOST_STATEMENT_LINES ? ['  …'] : []),
+    ...statement.slice(0, mostOfStatement).map((line) => cut(verbatim(`  ${line}`), WIDTH)),
+    ...(statement.length > mostOfStatement ? ['  …'] : []),
   ];
 }
 
@@ -93,16 +93,14 @@ function movesText(result: Result, comparisons: Comparison[], way: 'losses' | 'g
   return `${label} (${metricsText(first, first[way])})${more}`;
 }
 
-/** The parts of a time that has moved are no news. */
 export function metricsText(comparison: Comparison, names: JudgedName[]): string {
-  const told = names.filter(
-    (name) => !names.includes('elapsed') || !['cpu', 'execution', 'tps'].includes(name),
-  );
-  const texts = told.slice(0, MOST_METRICS).map((name) => {
-    if (name === 'elapsed') return figureText({ ...comparison, metric: name });
-    const compared = comparison.metrics[name] as MetricComparison;
-    return `${name} ${amountsText(compared).join('→')}, ${changeText(compared)}`;
-  });
+  const texts = newsIn(names)
+    .slice(0, MOST_METRICS)
+    .map((name) => {
+      if (name === 'elapsed') return moveText(moveOf({ ...comparison, metric: name }));
+      const compared = comparison.metrics[name] as MetricComparison;
+      return `${name} ${amountsText(compared).join('→')}, ${changeText(compared)}`;
+    });
   return texts.join('; ');
 }
 

@@ -46,7 +46,9 @@ export function resultLines({ workload, size, isSized, base, patch, metrics }: C
   const ms = (value = 0): string => `${value.toFixed(value < 1 ? 4 : value < 10 ? 2 : 1)}ms`;
   const ratio = gainIn(metrics.elapsed).estimate ?? 1;
   const name = isSized ? `${workload}_${size}` : workload;
-  const times = `base= ${ms(base.elapsedMs)}  patch= ${ms(patch.elapsedMs)}  ${ratio.toFixed(2)}x  (${((1 - 1 / ratio) * 100).toFixed(1).padStart(5)}%)`;
+  const figure =
+    metrics.elapsed.verdict === 'worse' ? `${(1 / ratio).toFixed(2)}x slower` : `${ratio.toFixed(2)}x`;
+  const times = `base= ${ms(base.elapsedMs)}  patch= ${ms(patch.elapsedMs)}  ${figure}  (${((1 - 1 / ratio) * 100).toFixed(1).padStart(5)}%)`;
   const io = `(reads=${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}, io_time=${(base.ioTimeMs ?? 0).toFixed(2)}→${(patch.ioTimeMs ?? 0).toFixed(2)}ms)`;
   return [
     ...(name.length + times.length + 2 <= WIDTH ? [`${name}  ${times}`] : [...wrap(name), `  ${times}`]),

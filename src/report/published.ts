@@ -1,7 +1,7 @@
 /** A result as JSON and CSV give it, where elapsed time has fields of its own. */
 import { gainIn } from '../analysis/leading';
 import type { Comparison, Ratio, Result } from '../model/result';
-import { inWords } from './wording';
+import { inWords } from './ratios';
 
 export interface Timing {
   verdict: string;

@@ -1,21 +1,35 @@
 /** The words for a comparison of query plans. */
 import textTable from 'text-table';
-import { findFor } from '../analysis/explored';
-import { excerpts, firstDifference, type Plans } from '../analysis/plan-lines';
+import { excerpts, firstDifference, kindOfChange, type Plans } from '../analysis/plan-lines';
 import { changesOf, ratioOf, timeRatioOf, worstChangeIn } from '../analysis/query-plans';
-import { formatMs, formatNumber, formatRatio, queriesText } from '../model/format';
+import { cut, formatMs, formatNumber, formatTimes, queriesText } from '../model/format';
 import type { PlanChange, PlanCounts, PlanLine } from '../model/query-plans';
-import type { Result } from '../model/result';
+import type { Comparison, Result } from '../model/result';
+import { labelOf } from './cases';
 import { verbatim, WIDTH, wrap } from './plain-text';
 
-const [MOST_GROUPS, MOST_PLAN_LINES] = [5, 12];
+const MOST_PLAN_LINES = 40;
 
 export function planCountsText({ queries, changed, better, worse }: PlanCounts): string {
   const sorted = changed > 0 ? `: ${worse} worse, ${better} better` : '';
   return `${changed || 'none'} of ${queriesText(queries)} changed${sorted}`;
 }
 
-export function plansText(counts: PlanCounts, hasCode: boolean): string {
+export function plansLines({ plans, plan }: Result): [string, string][] {
+  return plans
+    ? [
+        [
+          'Plans',
+          plansText(
+            plans,
+            plan.sides.some(({ changes }) => changes.length > 0),
+          ),
+        ],
+      ]
+    : [];
+}
+
+function plansText(counts: PlanCounts, hasCode: boolean): string {
   const { estimates, reaching, suspects } = counts;
   return [
     planCountsText(counts),
@@ -28,11 +42,12 @@ export function plansText(counts: PlanCounts, hasCode: boolean): string {
     .join('; ');
 }
 
-/** "4.20x the time", or by the counts if it was not timed. */
+/** "4.20x slower", or by the counts if it was not timed. */
 export function changeText(change: PlanChange): string {
   const isTimed = timeRatioOf(change) !== undefined;
-  const bound = isTimed ? '' : change.patch.isStopped ? 'over ' : change.base.isStopped ? 'under ' : '';
-  return `${bound}${formatRatio(ratioOf(change))} the ${isTimed ? 'time' : 'work'}`;
+  if (isTimed) return formatTimes(ratioOf(change), 'slower', 'faster');
+  const bound = change.patch.isStopped || change.base.isStopped ? 'over ' : '';
+  return bound + formatTimes(ratioOf(change), 'more work', 'less work');
 }
 
 export function changeSentence(change: PlanChange): string {
@@ -52,7 +67,7 @@ export function groupRows(result: Result): string[][] {
   const changes = changesOf(result);
   function ratioText(name?: string): string {
     const ratio = changes.flatMap((each) => (each.name === name ? (timeRatioOf(each) ?? []) : []))[0];
-    return ratio ? formatRatio(ratio) : '';
+    return ratio ? formatTimes(ratio, 'slower', 'faster') : '';
   }
   return (result.plans?.groups ?? []).map(({ kind, queries, worse, better, worst, best }) => [
     kind,
@@ -61,14 +76,14 @@ export function groupRows(result: Result): string[][] {
   ]);
 }
 
-export function figuresOf({ cost, rows, actual }: PlanLine): string {
+export function figuresOf({ cost, rows, actual, ms }: PlanLine): string {
   if (cost === undefined) return '';
-  return `cost ${formatNumber(cost)}, rows ${rows}${actual === undefined ? '' : `, actual ${formatNumber(actual)}`}`;
+  return `cost ${formatNumber(cost)}, rows ${rows}${actual === undefined ? '' : `, actual ${formatNumber(actual)}`}${ms === undefined ? '' : ` in ${formatMs(ms)}`}`;
 }
 
-/** The first node that differs is marked, and has its figures. */
-export function bothPlansLines(whole: Plans, side: string): string[] {
-  const plans = excerpts(whole, MOST_PLAN_LINES);
+/** The first node that differs is marked, and has its figures. With `hasAllFigures`, every node has. */
+function bothPlansLines(whole: Plans, side: string, most: number, hasAllFigures = false): string[] {
+  const plans = excerpts(whole, most);
   const places = firstDifference(whole);
   return plans.flatMap((plan, index) => {
     const first = whole[index]?.[places[index] ?? 0];
@@ -80,41 +95,70 @@ export function bothPlansLines(whole: Plans, side: string): string[] {
       `${index === 0 ? 'base' : side}:`,
       ...plan.flatMap((line, place) => {
         // A third of EXPLAIN's indent, for the width of a mail.
-        const indent = ' '.repeat(Math.ceil(line.text.search(/\S/) / 3));
-        const text = verbatim(
-          `${place === at ? '>' : ' '} ${indent}${line.text.trim().replace('->  ', '-> ')}`,
-        );
-        const figures = place === at && figuresOf(line) ? [`>   ${indent} (${figuresOf(line)})`] : [];
-        return [text.length > WIDTH ? `${text.slice(0, WIDTH - 1)}…` : text, ...figures];
+        const start = `${place === at ? '>' : ' '} ${' '.repeat(Math.ceil(line.text.search(/\S/) / 3))}`;
+        const text = start + line.text.trim().replace('->  ', '-> ');
+        const figures = (place === at || hasAllFigures) && figuresOf(line);
+        if (!figures) return text;
+        return `${text}  (${figures})`.length <= WIDTH
+          ? `${text}  (${figures})`
+          : [text, `${start}   (${figures})`];
       }),
-    ];
+    ].map((line) => cut(verbatim(line), WIDTH));
   });
 }
 
-/** The largest groups, and the worst query with both plans. That of a confirmed loss has been shown as a script. */
-export function planBlocks(result: Result): string[][] {
+/** The largest groups. */
+export function groupLines(result: Result, most: number): string[] {
   const rows = groupRows(result);
-  const shown = rows.slice(0, MOST_GROUPS).map(([kind = '', ...rest]) => [kind.slice(0, 38), ...rest]);
-  const table = textTable([GROUP_HEADS, ...shown], { align: ['l', 'r', 'r', 'r', 'r', 'r'], hsep: ' ' });
-  const more = rows.length > MOST_GROUPS ? [`and ${rows.length - MOST_GROUPS} more kinds of change`] : [];
-  return [rows.length > 0 ? [...table.split('\n').map(verbatim), ...more] : [], worstLines(result)];
+  if (rows.length === 0) return [];
+  const shown = [GROUP_HEADS, ...rows.slice(0, most)];
+  const figures = textTable(
+    shown.map((row) => row.slice(1)),
+    { align: ['r', 'r', 'r'], hsep: ' ' },
+  ).split('\n');
+  const room = WIDTH - 1 - Math.max(...figures.map(({ length }) => length));
+  const kinds = shown.map(([kind = '']) => cut(kind.replace(' became ', ' → '), room));
+  const width = Math.max(...kinds.map(({ length }) => length));
+  return [
+    ...kinds.map((kind, index) => verbatim(`${kind.padEnd(width)} ${figures[index]}`)),
+    ...(rows.length > most ? [`and ${rows.length - most} more kinds of change`] : []),
+  ];
 }
 
-function worstLines(result: Result): string[] {
-  const found = result.comparisons.filter(
-    ({ plans, workload }) => plans && (result.plans ?? findFor(result, workload)),
-  );
-  const lost = found.find(({ losses, isInvalid }) => isInvalid || losses.length > 0);
-  const change = lost ? undefined : worstChangeIn(changesOf(result));
-  if (change) {
-    return [
-      ...wrap(`The worst is ${changeSentence(change)}`, '', ''),
-      ...wrap(change.sql, '  ', '  '),
-      ...bothPlansLines([change.base.plan, change.patch.plan], 'patch'),
-    ];
-  }
-  const { plans, workload, query, side = '' } = lost ?? found.at(-1) ?? {};
-  return plans
-    ? [...wrap(`The plans of ${query ?? workload}:`), ...bothPlansLines([plans.base, plans.patch], side)]
-    : [];
+/** Where no sample has confirmed a loss, the query that was timed worst, with `most` lines of each plan. */
+function unconfirmedLines(result: Result, most: number): string[] {
+  const change = lostByPlan(result) ? undefined : worstChangeIn(changesOf(result));
+  if (!change) return [];
+  const sentence = wrap(`The worst is ${changeSentence(change)}`, '', '');
+  if (most === 0) return sentence;
+  return [
+    ...sentence,
+    ...wrap(change.sql, '  ', '  '),
+    ...bothPlansLines([change.base.plan, change.patch.plan], 'patch', most),
+  ];
+}
+
+function lostByPlan({ comparisons }: Result): Comparison | undefined {
+  return comparisons.find(({ plans, losses, isInvalid }) => plans && (isInvalid || losses.length > 0));
+}
+
+/** The one change of plan that matters most. With no room for the plans, it is only named. */
+export function worstPlanLines(result: Result, most: number): string[] {
+  const unconfirmed = unconfirmedLines(result, most);
+  const chosen = lostByPlan(result) ?? result.comparisons.findLast(({ plans }) => plans);
+  if (unconfirmed.length > 0 || !chosen?.plans) return unconfirmed;
+  const plans: Plans = [chosen.plans.base, chosen.plans.patch];
+  return [
+    ...wrap(`Another plan for ${labelOf(result.plan, chosen)}: ${kindOfChange(plans)}`),
+    ...(most > 0 ? bothPlansLines(plans, chosen.side, most) : []),
+  ];
+}
+
+/** All that the full reports say of plans, but for those of each case. */
+export function planBlocks(result: Result): string[][] {
+  return [groupLines(result, Infinity), unconfirmedLines(result, MOST_PLAN_LINES)];
+}
+
+export function casePlanLines({ plans, side }: Comparison): string[] {
+  return plans ? bothPlansLines([plans.base, plans.patch], side, MOST_PLAN_LINES, true) : [];
 }

@@ -1,14 +1,19 @@
 /** What a reader of the reply needs in order to run it again. */
 import { omitBy } from 'es-toolkit';
+import { unique } from '../model/collections';
 import { commitsOf, forRepeating } from '../model/facts';
 import { formatSettings, formatTypedCommand } from '../model/format';
 import { flagsOf, OPTION_LIST } from '../model/options';
-import type { Plan } from '../model/plan';
+import type { Plan, Side, WorkloadFile } from '../model/plan';
+import { isSwept, writeValues } from '../model/sweep';
 import { verbatim, WIDTH, wrap } from './plain-text';
 
 const MOST_SQL_LINES = 60;
 
-export function sqlBlocks({ workloads }: Plan): string[][] {
+/** In place of a command that is too long. */
+export const BY_RECIPE = ['To repeat it, ask for its recipe: patchbench run --recipe FILE'];
+
+export function sqlBlocks(workloads: WorkloadFile[]): string[][] {
   return workloads.map(({ name, text, files = {} }) => {
     const lines = text.split('\n').map(verbatim).filter(Boolean);
     const missing = [
@@ -30,18 +35,29 @@ function sideWords(plan: Plan): string[] {
   } = plan;
   if (plan.commits) return ['bisect', ...plan.sides.map(({ commit = '' }) => commit.slice(0, 10))];
   const commits = commitsOf(plan);
-  const main = others.find(({ name }) => name === (commits.at(-1) ?? 'patch'));
-  const extras = others.filter((side) => side !== main && !commits.includes(side.name));
+  const [versions, swept] = [others.filter(({ origin }) => origin?.isVersion), others.filter(isSwept)];
+  const last = others.filter(({ name }) => name === (commits.at(-1) ?? 'patch'));
+  const own = [versions, swept, last].find(({ length }) => length > 0) ?? [];
+  const extras = others.filter((side) => !own.includes(side) && !commits.includes(side.name));
+  const settings = unique(own.flatMap((side) => Object.keys(side.settings))).map((name) =>
+    writeValues(name, unique(own.flatMap((side) => side.settings[name] ?? []))),
+  );
   return [
     plan.queryPlans?.isAlone ? 'plans' : 'run',
-    ...(main?.diff ? ['PATCH'] : []),
+    ...(own[0]?.diff || versions[0] ? filesOf(own[0], 'PATCH') : []),
     ...['--base', (base.commit ?? base.tree).slice(0, 10)],
     ...(commits.length > 0 ? ['--each-commit'] : []),
-    ...formatSettings(main?.settings ?? {}).flatMap((setting) => ['--patch-set', setting]),
-    ...extras.flatMap(({ name, diff, settings }) => {
+    ...(versions.length > 0 ? ['--versions'] : []),
+    ...settings.flatMap((setting) => ['--patch-set', setting]),
+    ...extras.flatMap((side) => {
+      const { name, diff, origin } = side;
       const specs = [
-        ...(diff ? ['PATCH'] : []),
-        ...formatSettings(settings).map((setting) => `set:${setting}`),
+        ...(origin?.rev
+          ? [`rev:${origin.rev.slice(0, 10)}`, ...origin.files]
+          : diff
+            ? filesOf(side, `${name}.patch`)
+            : []),
+        ...formatSettings(side.settings).map((setting) => `set:${setting}`),
       ];
       return specs.length > 0 ? specs.flatMap((spec) => ['--side', `${name}=${spec}`]) : ['--noise'];
     }),
@@ -49,13 +65,20 @@ function sideWords(plan: Plan): string[] {
   ];
 }
 
-export function repeatLines(plan: Plan): string[] {
-  const { workloads, conditions } = forRepeating(plan);
+/** `standIn` is for a side that was made of a working tree, a revision or a recipe. */
+function filesOf(side: Side | undefined, standIn: string): string[] {
+  return side?.origin?.files.length ? side.origin.files : [standIn];
+}
+
+/** Of `workloads`, those that are `printed` are named as files. */
+export function repeatLines(plan: Plan, workloads = plan.workloads, printed = workloads): string[] {
+  const { conditions } = forRepeating(plan);
+  const isOfOurQueries = plan.queryPlans?.isAlone && !plan.queryPlans.isOfWorkloads;
   const words = [
     ...sideWords(plan),
-    ...(plan.queryPlans?.isAlone && !plan.queryPlans.isOfWorkloads ? [] : workloads).flatMap(({ name }) => [
+    ...(isOfOurQueries ? [] : workloads).flatMap((each) => [
       '--workload',
-      `${name}.sql`,
+      printed.includes(each) ? `${each.name}.sql` : each.name,
     ]),
     ...flagsOf(
       omitBy(conditions, (value, name) =>
@@ -65,7 +88,12 @@ export function repeatLines(plan: Plan): string[] {
   ];
   // A flag stays on the line of its value.
   const parts: string[][] = [];
-  for (const word of words) parts.push(word.startsWith('--') ? [word] : [...(parts.pop() ?? []), word]);
+  for (const word of words)
+    parts.push(
+      parts.at(-1)?.length === 1 && parts.at(-1)?.[0]?.startsWith('--') && !word.startsWith('--')
+        ? [...(parts.pop() ?? []), word]
+        : [word],
+    );
   const lines = ['  patchbench'];
   for (const part of parts.map(formatTypedCommand)) {
     const last = lines.pop() ?? '';

@@ -1,3 +1,4 @@
+import { STEPS_ALPHA } from '../analysis/pairs';
 import { OTHER_METRICS_ALPHA, RUN_ALPHA } from '../analysis/stops';
 import { unique } from '../model/collections';
 import { factsOf, isNoiseOnly } from '../model/facts';
@@ -17,10 +18,11 @@ export function subjectOf(plan: Plan, chosen?: string): string {
 
 export function sideLines(plan: Plan): [string, string][] {
   const common: [string, string][] = plan.common ? [['On every side', plan.common.subject]] : [];
-  const sides = plan.sides.map(({ name, commit, tree, subject, settings }): [string, string] => [
+  const sides = plan.sides.map(({ name, commit, tree, subject, settings, origin }): [string, string] => [
     name,
     [
       `${commit ? `commit ${commit.slice(0, 10)}` : `tree ${tree.slice(0, 10)}`} ${subject}`,
+      ...(origin?.files.length && plan.sides.length > 2 ? [`from ${origin.files.join(', ')}`] : []),
       ...formatSettings(settings),
     ].join('; '),
   ]);
@@ -66,7 +68,7 @@ export function setupLines(result: Result, servers = factsOf(result, 'server')):
     ],
     [
       'Method',
-      `servers restarted for each pair, with their catalogs cached${isProbed ? ' and a probe preloaded for planning, execution and memory' : ''}; the chance that any ${leading} interval of this run is wrong is ${RUN_ALPHA * 100}%, and the other metrics add ${OTHER_METRICS_ALPHA * 100}%`,
+      `servers restarted for each pair, with their catalogs cached${isProbed ? ' and a probe preloaded for planning, execution and memory' : ''}; the chance that any ${leading} interval of this run is wrong is ${RUN_ALPHA * 100}%, and the other metrics add ${OTHER_METRICS_ALPHA * 100}%${plan.sides.length > 2 ? `, and the steps from side to side ${STEPS_ALPHA * 100}%` : ''}`,
     ],
   ];
 }

@@ -2,42 +2,26 @@
 import { partition } from 'es-toolkit';
 import { formatPlace } from '../analysis/exercised';
 import { groupBy } from '../model/collections';
-import { commitsOf, lastFact } from '../model/facts';
 import { abridge, plural } from '../model/format';
 import type { Hunt } from '../model/plan';
 import type { Exercised, Result } from '../model/result';
 import { bisectionLines } from './bisection';
-import { exploredText } from './explored';
-import { plansText } from './query-plans';
+import { exploredLines } from './explored';
+import { plansLines } from './query-plans';
 import { contentionText } from './sustained';
 
 const MOST_PLACES = 8;
 
-/** What is `forOthers` is shorter. */
-export function summaryLines(result: Result, forOthers = false): [string, string][] {
+export function summaryLines(result: Result): [string, string][] {
   const { plan } = result;
   if (result.kind === 'bisection') return bisectionLines(result);
   const contention = contentionText(result);
-  // The last commit has the changes of all.
-  const exercised = result.exercised.filter(
-    ({ side }) => !forOthers || !commitsOf(plan).slice(0, -1).includes(side),
-  );
   return [
-    ...exercised.map((each): [string, string] => [
+    ...result.exercised.map((each): [string, string] => [
       plan.sides.length > 2 ? `Exercised of ${each.side}` : 'Exercised',
       exercisedText(each),
     ]),
-    ...(result.plans
-      ? [
-          [
-            'Plans',
-            plansText(
-              result.plans,
-              plan.sides.some(({ changes }) => changes.length > 0),
-            ),
-          ] as [string, string],
-        ]
-      : []),
+    ...plansLines(result),
     ...exploredLines(result),
     ...(contention ? [['Contention', contention] as [string, string]] : []),
     ...(plan.hunt ? [['Screened', screenedText(plan.hunt)] as [string, string]] : []),
@@ -65,13 +49,6 @@ function exercisedText({
   ]
     .filter(Boolean)
     .join('; ');
-}
-
-function exploredLines(result: Result): [string, string][] {
-  const { explored, plan } = result;
-  const reason = lastFact(result, 'unexplored')?.reason;
-  const lines: [string, string][] = explored && !plan.explores ? [['Explored', exploredText(explored)]] : [];
-  return reason ? [...lines, ['Not explored', reason]] : lines;
 }
 
 function screenedText({ tried, untried }: Hunt): string {

@@ -21,6 +21,25 @@ export function scalingText({ sampling, clients = 1 }: Comparison): string | und
   return `${plural(transactions * clients, 'transaction')} on each side, with upkeep scaled to fit: ${formatSettings(settings).join(', ')}`;
 }
 
+/** The same thresholds in a mail's few words. */
+export function briefScalingText({ sampling }: Comparison): string | undefined {
+  const settings = sampling?.sustain?.settings ?? {};
+  const {
+    autovacuum_vacuum_scale_factor: factor,
+    autovacuum_naptime: nap,
+    vacuum_freeze_min_age: age,
+  } = settings;
+  const checkpoints = [settings.checkpoint_timeout, settings.max_wal_size].filter(Boolean);
+  const scaled = [
+    factor && `vacuum at ${formatPercent(Number(factor))}`,
+    nap && `naptime ${nap}`,
+    settings.autovacuum_vacuum_cost_delay && 'no cost delay',
+    age && `freeze age ${age}`,
+    checkpoints.length > 0 && `checkpoints at ${checkpoints.join(' or ')}`,
+  ].filter(Boolean);
+  return scaled.length > 0 ? `upkeep was scaled to fit the run (${scaled.join(', ')})` : undefined;
+}
+
 function totalOf(columns: Columns, name: string): number {
   return sum(known(columns[name]));
 }
@@ -61,7 +80,7 @@ export function lockRows({ locks = [] }: Comparison): string[][] {
 }
 
 /** The short table of a mail. Of the locks and the waits, it has only those that moved. */
-export function sustainedLines(comparison: Comparison): string[] {
+export function sustainedLines(comparison: Comparison, mostRows = Infinity): string[] {
   const { series, base, patch, losses, gains, waits = [] } = comparison;
   const hasLocksMoved = [...losses, ...gains].some((name) => ['locks', 'lock_time'].includes(name));
   const moved = waits.filter(
@@ -87,9 +106,12 @@ export function sustainedLines(comparison: Comparison): string[] {
     ]),
   ];
   if (rows.length === 0) return [];
-  return textTable([[comparison.workload.slice(0, 30), 'base', comparison.side.slice(0, 16)], ...rows], {
-    align: ['l', 'r', 'r'],
-  })
+  return textTable(
+    [[comparison.workload.slice(0, 30), 'base', comparison.side.slice(0, 16)], ...rows.slice(0, mostRows)],
+    {
+      align: ['l', 'r', 'r'],
+    },
+  )
     .split('\n')
     .map(verbatim);
 }
@@ -102,13 +124,27 @@ export function clientCurveOf(result: Result, chosen: Comparison): Comparison[] 
   return curve.length > 1 ? curve.sort((a, b) => (a.clients ?? 0) - (b.clients ?? 0)) : [];
 }
 
-/** What a curve of clients on this machine could not show. */
-export function contentionText(result: Result): string | undefined {
+/** Where there were more clients than could run at once, and the patch may make them wait for each other. */
+function crowdOf(result: Result): { clients: number; cores: number } | undefined {
   const { cores = MANY_CORES } = lastFact(result, 'machine')?.machine ?? {};
   const counts = unique(result.comparisons.flatMap(({ clients = 1 }) => (clients > 1 ? clients : [])));
   if (counts.length === 0 || cores >= MANY_CORES || !result.plan.sides.some(mayContend)) return undefined;
+  return { clients: Math.max(...counts), cores };
+}
+
+/** What a curve of clients on this machine could not show. */
+export function contentionText(result: Result): string | undefined {
+  const crowd = crowdOf(result);
   const remedy = result.comparisons.some(({ locks }) => locks)
     ? '; the counts of locks are what predicts one'
     : '';
-  return `of up to ${Math.max(...counts)} clients, at most ${cores} ran at once, so a pile-up on many cores could not show in the times${remedy}`;
+  return (
+    crowd &&
+    `of up to ${crowd.clients} clients, at most ${crowd.cores} ran at once, so a pile-up on many cores could not show in the times${remedy}`
+  );
+}
+
+export function briefContentionText(result: Result): string | undefined {
+  const crowd = crowdOf(result);
+  return crowd && `${plural(crowd.cores, 'core')} cannot show a pile-up on many`;
 }

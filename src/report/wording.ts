@@ -1,22 +1,22 @@
 /** The phrases that every report and the result page share. */
-import { gainIn, gainOf, isChange, leadingVerdict } from '../analysis/leading';
+import { gainOf, leadingVerdict } from '../analysis/leading';
 import { groupBy } from '../model/collections';
-import {
-  formatBounds,
-  formatChange,
-  formatPercent,
-  formatRatio,
-  formatTypedCommand,
-  plural,
-} from '../model/format';
-import { judgedMetric, type JudgedName } from '../model/metrics';
+import { formatPercent, formatTimes, formatTypedCommand, plural } from '../model/format';
+import { judgedMetric } from '../model/metrics';
 import { flagsOf } from '../model/options';
-import type { Comparison, MetricComparison, NextRun, Result, Verdict } from '../model/result';
+import type { Comparison, MetricComparison, NextRun, Result } from '../model/result';
+import { changeIn, inWords, moveText, namedSizeOf, rangeText, type Move } from './ratios';
 
-/** Of elapsed time, people say faster and slower. */
-export function inWords(metric: JudgedName, verdict: Verdict | 'invalid'): string {
-  if (metric !== 'elapsed' || !isChange(verdict)) return verdict;
-  return verdict === 'better' ? 'faster' : 'slower';
+export { inWords, isUseless } from './ratios';
+
+export function moveOf(comparison: Comparison): Move {
+  const { metric, metrics } = comparison;
+  const ratio = metrics[metric]?.ratio ?? { estimate: 1, low: null, high: null };
+  return { metric, ratio, verdict: leadingVerdict(comparison) };
+}
+
+export function stepMoveOf({ metric, step }: Comparison): Move | undefined {
+  return step && { metric, ratio: step.ratio, verdict: step.verdict };
 }
 
 /** These three are of the metric that leads. */
@@ -28,10 +28,10 @@ export function verdictLabel(comparison: Comparison): string {
     : inWords(comparison.metric, verdict);
 }
 
-export function figureText({ metric, metrics }: Comparison): string {
-  if (metric === 'elapsed') return formatRatio(gainIn(metrics.elapsed).estimate ?? 1);
-  const compared = metrics[metric];
-  return `${metric} ${compared ? changeText(compared) : 'not measured'}`;
+/** It is to stand before or beside `verdictLabel`, which gives a factor its direction. */
+export function figureText(comparison: Comparison): string {
+  const { metric, metrics } = comparison;
+  return metrics[metric] ? namedSizeOf(moveOf(comparison)) : `${metric} not measured`;
 }
 
 export function smallLossText({ metric, bandPercent }: Comparison): string {
@@ -40,39 +40,32 @@ export function smallLossText({ metric, bandPercent }: Comparison): string {
 
 /** The interval, and for an undecided comparison the loss that it leaves open. */
 export function intervalText(comparison: Comparison): string {
-  const { metric, metrics, pairs, final } = comparison;
+  const { metric, pairs, final } = comparison;
   const count = `${plural(pairs, 'pair')}${final ? '' : ' so far'}`;
-  const { low, high } = gainOf(comparison);
+  const range = rangeText(moveOf(comparison));
   if (metric !== 'elapsed') {
-    const bounds = metrics[metric] && boundsText(metrics[metric]);
     return [
-      bounds ? `95% interval ${bounds}` : 'no interval',
+      range ? `95% interval ${range}` : 'no interval',
       ...(metric === 'instructions' ? [] : [count]),
     ].join(', ');
   }
-  if (low === null || high === null) return `no interval from ${count}`;
-  if (isUseless({ low, high })) return `no useful interval from ${count}`;
+  const { low } = gainOf(comparison);
+  if (low === null) return `no interval from ${count}`;
+  if (!range) return `no useful interval from ${count}`;
   const loss =
     leadingVerdict(comparison) === 'inconclusive' && low < 1
       ? `; ${low < 0.1 ? 'a tenfold slowdown' : `a slowdown of ${formatPercent(1 / low - 1)}`} is not ruled out`
       : '';
-  return `95% interval ${formatBounds(low, high).join(' to ')}, ${count}${loss}`;
+  return `95% interval ${range}, ${count}${loss}`;
 }
 
-/** Two or three pairs can give bounds like 1e-17, which say only that nothing is known. */
-export function isUseless({ low, high }: Record<'low' | 'high', number>): boolean {
-  return high / low > 1e4 && low < 1 && high > 1;
+/** These two are of any metric as an amount, elapsed time too. */
+export function changeText({ ratio }: MetricComparison): string {
+  return changeIn(ratio);
 }
 
-export function changeText({ ratio: { estimate } }: MetricComparison): string {
-  return estimate === null ? 'up from nothing' : formatChange(estimate);
-}
-
-export function boundsText({ ratio: { low, high } }: MetricComparison): string | undefined {
-  if (low === null) return undefined;
-  return high === null || high > 1e4
-    ? `${formatChange(low)} or more`
-    : `${formatChange(low < 1e-4 ? 0 : low)} to ${formatChange(high)}`;
+export function boundsText({ ratio, verdict }: MetricComparison): string | undefined {
+  return rangeText({ metric: '', ratio, verdict });
 }
 
 /** How the samples were taken, and what the interval therefore covers. */
@@ -137,20 +130,21 @@ export function reachText({ reach, reachDoubt, hunks, share }: Comparison): stri
   ].join('; ');
 }
 
-/** Its verdict is given only if it is a change. */
-export function stepText({ step, metric }: Comparison): string {
-  if (!step) return '';
-  const figure = formatRatio(step.gain.estimate ?? 1);
-  return isChange(step.verdict) ? `${figure} ${inWords(metric, step.verdict)}` : `(${figure})`;
+/** Against the side before. */
+export function stepText(comparison: Comparison): string {
+  const move = stepMoveOf(comparison);
+  if (!move) return '';
+  const range = rangeText(move);
+  return `${moveText(move)} (${range ? `95% interval ${range}` : 'no interval'})`;
 }
 
 export function meanLines({ geometricMeans, plan }: Result): string[] {
   return geometricMeans
     .filter(({ comparisons }) => comparisons > 1)
-    .map(
-      ({ side, metric, gain, comparisons }) =>
-        `Geometric mean ${metric === 'elapsed' ? 'speedup' : `gain in ${metric}`}${plan.sides.length > 2 ? ` of ${side}` : ''}: ${formatRatio(gain)} over ${comparisons} cases`,
-    );
+    .map(({ side, metric, gain, comparisons }) => {
+      const figure = formatTimes(gain, inWords(metric, 'better'), inWords(metric, 'worse'));
+      return `Geometric mean${metric === 'elapsed' ? '' : ` in ${metric}`}${plan.sides.length > 2 ? ` of ${side}` : ''}: ${figure} over ${comparisons} cases`;
+    });
 }
 
 export function failureMessages({ error, failures }: Pick<Result, 'error' | 'failures'>): string[] {

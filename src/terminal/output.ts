@@ -1,14 +1,14 @@
 import { Option } from '@commander-js/extra-typings';
-import { uniqBy } from 'es-toolkit';
 import { analyse } from '../analysis/analyse';
 import { isSlowerOrWorse } from '../analysis/outcome';
-import { unique } from '../model/collections';
+import { groupBy, unique } from '../model/collections';
 import { InputError } from '../model/errors';
 import { plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
 import { detailsIdOf, type Result } from '../model/result';
 import type { Run } from '../model/run';
 import { borneOut } from '../report/explored';
+import { wrap } from '../report/plain-text';
 import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
 import { FORMATS, type Format } from '../store/formats';
@@ -45,11 +45,12 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
   if (leadBy) requireMeasured(result, leadBy);
   print(options.case ? scriptOf(result, options.case) : await FORMATS[format].render(result));
   if (format === 'text') {
-    const steps = (result.kind === 'bisection' ? [] : result.comparisons).flatMap(({ findings }) =>
-      findings.flatMap(({ code, next }) => (next ? { code, next } : [])),
-    );
-    for (const { code, next } of uniqBy(steps, (each) => each.code)) {
-      say(`Next, for ${code}: ${describeNext(next, run.id)}`);
+    // The mail has only what its readers need of these. The remedies are for whoever made the run.
+    const findings = (result.kind === 'bisection' ? [] : result.comparisons).flatMap((each) => each.findings);
+    for (const [code, own] of groupBy(findings, (each) => each.code)) {
+      say(wrap(`${code}: ${own[0]?.message}`, '! ').join('\n'));
+      const { next } = own.find((each) => each.next) ?? {};
+      if (next) say(`Next, for ${code}: ${describeNext(next, run.id)}`);
     }
     if (result.outcome === 'crashes' || borneOut(result).length > 0) {
       say(`Its script: patchbench show ${run.id} --format sql`);

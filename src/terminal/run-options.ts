@@ -1,8 +1,10 @@
 import { Command, InvalidArgumentError, Option as Flag } from '@commander-js/extra-typings';
+import { partition } from 'es-toolkit';
 import { InputError, messageOf } from '../model/errors';
 import { helpOf, OPTION_LIST, type Options } from '../model/options';
 import type { ExtraSide, Request } from '../model/request';
 import { parseAssignment, type Settings } from '../model/settings';
+import { readValues, type Sweep } from '../model/sweep';
 import { pairCount, size, splitList } from '../model/values';
 import { readRecipe } from '../store/exchange';
 
@@ -34,7 +36,12 @@ export function commandWithRunOptions(
     .option('--rev <REV>', 'measure this revision rather than the working tree')
     .option('--example', 'measure an example patch that fits the base')
     .option('--each-commit', 'make a side of each commit or patch of the series')
-    .option('--patch-set <NAME=VALUE>', 'a setting for the patch side alone', parser(sideSetting))
+    .option('--versions', 'make a side of each version in the folder, mailbox or files')
+    .option(
+      '--patch-set <NAME=LIST>',
+      'a setting for the patch alone; each of several values makes a side',
+      parser(patchValues),
+    )
     .option(
       '--side <NAME=SPEC>',
       'a further side; SPEC is a patch, rev:REV or set:NAME=VALUE',
@@ -107,7 +114,8 @@ export function commandWithRunOptions(
     const request: Request = {
       ...{ repo, patches, rev, base, example, eachCommit, noise, conditions, shard },
       commonPatches: command.opts().commonPatch,
-      patchSettings: patchSet,
+      versions: command.opts().versions,
+      ...splitSweep(patchSet),
       extraSides: side,
       recipe: recipe ? await readRecipe(recipe) : undefined,
       workloads: (workload ?? test) && [...(workload ?? []), ...(test ?? [])],
@@ -122,6 +130,20 @@ function shard(text: string): NonNullable<Request['shard']> {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split('/').map(Number) : [];
   if (index >= 1 && index <= count) return { index, count };
   throw new InputError('Write K/N, with K from 1 to N.');
+}
+
+function patchValues(text: string, earlier: Sweep = {}): Sweep {
+  const [name, values] = parseAssignment(text, 'one side');
+  return { ...earlier, [name]: readValues(name, values) };
+}
+
+function splitSweep(given: Sweep = {}): Pick<Request, 'patchSettings' | 'patchSweep'> {
+  const [swept, fixed] = partition(Object.entries(given), ([, values]) => values.length > 1);
+  return {
+    patchSettings:
+      fixed.length > 0 ? Object.fromEntries(fixed.map(([name, [value = '']]) => [name, value])) : undefined,
+    patchSweep: swept.length > 0 ? Object.fromEntries(swept) : undefined,
+  };
 }
 
 function sideSetting(text: string, earlier: Settings = {}): Settings {

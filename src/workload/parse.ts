@@ -9,6 +9,7 @@ import { lex, type Statement } from './lexer';
 import { withoutPrompts } from './pasted';
 import { isPosted, readPosted } from './posted';
 import { readQueries, type Query, type TimedSection } from './queries';
+import { placeOfQuery } from './query-names';
 import { refuseOtherServers, refuseShellScript, unsetVariables } from './refusals';
 import { markedText, splitSections, type Fail, type Section } from './sections';
 import { aged, setupWith } from './setup';
@@ -88,9 +89,14 @@ function readMetrics(sections: Section[], fail: Fail): Pick<Workload, 'metrics' 
   return { metricQueries, metrics: metrics.size > 0 ? Object.fromEntries(metrics) : undefined };
 }
 
+export function queryNamed({ queries, reading }: Workload, name?: string): Query | undefined {
+  const numbered = reading && name && queries.length > 1 ? queries[placeOfQuery(name)] : undefined;
+  return queries.find(({ query }) => query === name) ?? numbered;
+}
+
 /** As one case runs it: its query, with its variables. */
 export function workloadFor(workload: Workload, { query, variables, age }: Case): Workload {
-  const chosen = { ...workload, ...workload.queries.find((each) => each.query === query) };
+  const chosen = { ...workload, ...queryNamed(workload, query) };
   const setup = setupWith(chosen.setup, { ...variables, ...moduleVariable(workload) });
   return { ...chosen, setup: age === 'aged' ? aged(setup) : setup };
 }

@@ -1,10 +1,11 @@
 /** Finds the sections of a script as people post it: one for psql or pgbench, with no marker but perhaps @measure. */
 import { unique } from '../model/collections';
-import { abridge, plural } from '../model/format';
+import { abridge, cut, plural } from '../model/format';
 import type { WorkloadSource } from '../model/plan';
 import { wordsIn } from '../sql/functions';
 import { lex, type Piece } from './lexer';
 import { TIMED_LINE, TIMES_ITSELF } from './markers';
+import { queryNames } from './query-names';
 import { markersIn, type Fail, type Header, type Outline, type Section } from './sections';
 import { meaningOf, refersTo } from './statements';
 import { does, joinTransactions, readSteps, type ScriptStep } from './steps';
@@ -62,7 +63,14 @@ export function readPosted({ text, path, files = {} }: WorkloadSource, pieces: P
   if (rows) headers.push({ name: 'size', argument: rows, line: 1 });
   // An author's figures are seldom those of the first read after the load.
   headers.push({ name: 'settle', argument: '', line: 1 }, ...databaseOf(steps, timed, fail));
-  const sections = sectionsOf(steps, timed);
+  const sections = sectionsOf(
+    steps,
+    timed,
+    queryNames(
+      text,
+      timed.map(({ line }) => line),
+    ),
+  );
   return { headers, preamble: [], sections, summary: summaryOf(sections, whole) };
 }
 
@@ -90,7 +98,7 @@ function summaryOf(sections: Section[], steps: ScriptStep[]): string {
   return [
     ...sections
       .filter(({ name }) => name === 'measure')
-      .map(({ argument, line, text }) => `${argument || 'timed'}: line ${line}, ${excerpt(text)}`),
+      .map(({ argument, line, text }) => `${argument || 'timed'}: line ${line}, ${cut(oneLine(text), 48)}`),
     leading.length > 0
       ? `set-up: ${plural(leading.filter(({ kind }) => kind === 'statement').length, 'statement')}, each for what is timed below it`
       : 'no set-up',
@@ -100,11 +108,6 @@ function summaryOf(sections: Section[], steps: ScriptStep[]): string {
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-function excerpt(sql: string): string {
-  const words = oneLine(sql);
-  return words.length > 48 ? `${words.slice(0, 47)}…` : words;
 }
 
 function oneLine(sql: string): string {
@@ -195,7 +198,7 @@ function databaseOf(steps: ScriptStep[], timed: ScriptStep[], fail: Fail): Heade
 }
 
 /** Each timed step gets all that came before it. So one that leaves a trace is also set-up for those below. */
-function sectionsOf(steps: ScriptStep[], timed: ScriptStep[]): Section[] {
+function sectionsOf(steps: ScriptStep[], timed: ScriptStep[], names: string[]): Section[] {
   const isLeading = (step: ScriptStep): boolean => step.leavesTrace && step !== timed.at(-1);
   const temporary = steps.findIndex(({ meaning }) => meaning?.isTemporary);
   // What only the measured session can hold, or needs no new data, is left to it.
@@ -227,7 +230,7 @@ function sectionsOf(steps: ScriptStep[], timed: ScriptStep[]): Section[] {
   const [firstTimed, toFiles] = [steps.indexOf(timed[0] as ScriptStep), writingFiles(steps)];
   for (const [index, step] of steps.entries()) {
     if (timed.includes(step)) {
-      add('measure', step, timed.length > 1 ? `query_${timed.indexOf(step) + 1}` : '');
+      add('measure', step, timed.length > 1 ? names[timed.indexOf(step)] : '');
     }
     // A script may write a file with \o, and then include it.
     const shapesOutput = /^\\(o|out|t|a|pset)\b/.test(step.command) && index < firstTimed;

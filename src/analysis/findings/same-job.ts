@@ -2,6 +2,7 @@ import { structuredPatch } from 'diff';
 import { unique } from '../../model/collections';
 import { formatBytes, formatPercent, plural } from '../../model/format';
 import { withMesonOptions } from '../../model/options';
+import { PLANNER_CODE } from '../../model/query-plans';
 import { agreement } from '../pairs';
 import { isTooThin } from '../share';
 import type { Checks } from './evidence';
@@ -13,10 +14,13 @@ const FIELDS = { resultDigest: "the measured statements' rows", checkDigest: 'th
 export const sameJobChecks: Checks = {
   'results-differ'({ results: { difference }, side }) {
     if (!difference) return undefined;
-    const { digest, count, executions, isProven } = difference;
+    const { digest, count, executions, isProven, diff } = difference;
     const seen = `In ${count} of ${plural(executions, 'execution')}, ${FIELDS[digest]} on "${side}" differ from the base's`;
     return isProven
-      ? { message: `${seen}, so the times are of different jobs; run the workload in psql on both builds.` }
+      ? {
+          message: `${seen}, so the times are of different jobs; run the workload in psql on both builds.`,
+          diff: diff?.length ? diff : undefined,
+        }
       : {
           message: `${seen}. That is too few to tell a wrong result from one that varies by chance, so no gain is credited.`,
           next: { label: 'Add samples', addPairs: 4 },
@@ -92,7 +96,9 @@ export const sameJobChecks: Checks = {
     };
   },
 
-  'plans-differ'({ samples, side, planTexts }) {
+  'plans-differ'({ samples, side, planTexts, tested }) {
+    // Another plan is what a patch to the planner is for, and the reports show both as its result.
+    if (tested.changes.some(({ path }) => PLANNER_CODE.test(path))) return undefined;
     if (agreement(samples, 'planShape') !== 'different') return undefined;
     const before = samples.base[0]?.planShape;
     const after = samples.patch.find(({ planShape }) => planShape !== before)?.planShape;

@@ -1,7 +1,7 @@
 import { runScript } from '../run-script';
 import { inOneTurn, ONCE, type Driver } from './driver';
 
-/** Runs the script of @shell. Its programs' CPU counts with the server's. */
+/** Runs the script of @shell. Its programs' CPU counts with the server's, and also by itself. */
 export function shellDriver(script: string, line: number): Driver {
   return {
     ownSessions: '%',
@@ -16,6 +16,7 @@ export function shellDriver(script: string, line: number): Driver {
             userCpuMs: userCpuMs + own.userCpuMs,
             systemCpuMs: systemCpuMs + own.systemCpuMs,
             foreignCpuMs: Math.max(0, foreignCpuMs - own.userCpuMs),
+            programCpuMs: own.userCpuMs + own.systemCpuMs,
             programPeakBytes: own.peakBytes,
             // No one process has the elapsed time to account for.
             backendCpuMs: undefined,
