@@ -2,7 +2,7 @@
 import { sortBy } from 'es-toolkit';
 import { unique } from '../model/collections';
 import { factsOf, isCaseDone, lastFact } from '../model/facts';
-import { abridge, formatPercent, formatRatio, plural, queriesText } from '../model/format';
+import { abridge, formatChange, formatPercent, formatRatio, plural, queriesText } from '../model/format';
 import type { Side } from '../model/plan';
 import type { Comparison, Exercised } from '../model/result';
 import type { Run } from '../model/run';
@@ -84,7 +84,7 @@ const GRAVE: Check[] = [
     const worst = undecided(comparisons).find(looksWorse);
     return (
       worst &&
-      `${worst.workload} looks worse, at ${formatRatio(gainOf(worst).estimate ?? 1)}, but is undecided`
+      `${worst.workload} looks worse, at ${formatChange(worst.metrics[worst.metric]?.ratio.estimate ?? 1)}, but is undecided`
     );
   },
 

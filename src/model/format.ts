@@ -20,7 +20,7 @@ export function formatRatio(ratio: number): string {
 export function formatBounds(low: number, high: number): [string, string] {
   let texts: [string, string] = [formatRatio(low), formatRatio(high)];
   const misleads = (): boolean =>
-    (texts[0] === texts[1] && low !== high) ||
+    (texts[0] === texts[1] && high - low > low * 1e-6) ||
     [low, high].some((bound, index) => bound !== 1 && parseFloat(texts[index] ?? '') === 1);
   for (let digits = 4; digits <= 7 && misleads(); digits++) {
     texts = [`${low.toPrecision(digits)}x`, `${high.toPrecision(digits)}x`];
@@ -47,7 +47,7 @@ export function formatRise(ratio: number): string {
   const percent = (ratio - 1) * 100;
   const size = Math.abs(percent);
   const isNearlyAll = ratio > 0 && ratio < 0.01;
-  return `${percent < 0 ? '-' : '+'}${size.toFixed(size < 1 || isNearlyAll ? 2 : size < 10 ? 1 : 0)}%`;
+  return `${percent < 0 ? '-' : '+'}${size.toFixed(size < 1 || isNearlyAll ? 2 : size < 9.95 ? 1 : 0)}%`;
 }
 
 export function formatPercent(share: number): string {

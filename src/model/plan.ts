@@ -55,7 +55,13 @@ const sideSchema = z.object({
   ownData: z.string().optional(),
   /** What it was made from: files, without their folders, on top of a revision or the base. */
   origin: z
-    .object({ files: z.array(z.string()), rev: z.string().optional(), isVersion: z.boolean().optional() })
+    .object({
+      files: z.array(z.string()),
+      rev: z
+        .string()
+        .optional() /** For one of several versions: the folders and mailboxes that hold them all. */,
+      versionsIn: z.array(z.string()).optional(),
+    })
     .optional(),
 });
 export type Side = z.infer<typeof sideSchema>;

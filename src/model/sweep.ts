@@ -19,7 +19,7 @@ export function writeValues(name: string, values: string[]): string {
 }
 
 export function sweptSides(sweep: Sweep): { name: string; settings: Settings }[] {
-  return combine(Object.keys(sweep), (name) => sweep[name] ?? [], {} as Settings).map((settings) => ({
+  return combine(Object.keys(sweep), (name) => sweep[name] ?? [], {}).map((settings) => ({
     name: formatSettings(settings).join().replace(/[/\\]/g, '_'),
     settings,
   }));

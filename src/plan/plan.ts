@@ -134,7 +134,7 @@ function sourcesOf(request: Request): Plan['sources'] {
   if (request.recipe || request.bisect || request.noise || request.extraSides?.length) return undefined;
   const inFull = (files?: string[]): string[] | undefined => files?.map((file) => path.resolve(file));
   return {
-    ...pick(request, ['rev', 'base', 'eachCommit', 'patchSettings']),
+    ...pick(request, ['rev', 'base', 'eachCommit', 'versions', 'patchSettings', 'patchSweep']),
     patches: inFull(request.patches),
     commonPatches: inFull(request.commonPatches),
   };

@@ -61,9 +61,8 @@ export async function treesOfRequest(repo: Repository, request: Request): Promis
   const notes = [...allSeries.flatMap((each) => each.notes), ...(reason ? [`The base is ${reason}.`] : [])];
   const { patchSettings: settings = {}, patchSweep } = request;
   if (versions) {
-    const origin = { ...originOf(patches), isVersion: true };
-    const made = await versionTrees(repo, base, versions, settings);
-    trees.push(...made.trees.map((side) => ({ ...side, origin })));
+    const made = await versionTrees(repo, base, versions, settings, originOf(patches).files);
+    trees.push(...made.trees);
     notes.unshift(...made.notes);
   } else if (
     !request.noise &&
@@ -112,13 +111,15 @@ async function versionTrees(
   base: Revision,
   versions: Version[],
   settings: Settings,
+  versionsIn: string[],
 ): Promise<Pick<SideTrees, 'trees' | 'notes'>> {
   const [trees, notes]: [SideTree[], string[]] = [[], []];
   for (const [index, { name, read }] of versions.entries()) {
     const left = versions.length - 1 - index;
     try {
       const series = read();
-      trees.push(sideTreeOf(name, settings, base, await applySeries(repo, base, series)));
+      const origin = { files: series.patches.map((patch) => patch.name), versionsIn };
+      trees.push({ ...sideTreeOf(name, settings, base, await applySeries(repo, base, series)), origin });
       if (left > 0) notes.push(...series.notes);
     } catch (error) {
       if (!(error instanceof InputError) || left === 0 || trees.length + left < 2) throw error;

@@ -83,8 +83,9 @@ function textOf(message: messages.BackendMessage): string | undefined {
     const { fields } = message as messages.DataRowMessage;
     return fields.map((field: string | null) => field ?? String.raw`\N`).join(' | ');
   }
-  if (message.name === 'copyData')
+  if (message.name === 'copyData') {
     return (message as messages.CopyDataMessage).chunk.toString().replace(/\n$/, '');
+  }
   const tag = message.name === 'commandComplete' ? (message as messages.CommandCompleteMessage).text : '';
   return tag || undefined;
 }

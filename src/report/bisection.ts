@@ -6,24 +6,23 @@ import { sum } from '../model/collections';
 import { factsOf } from '../model/facts';
 import { abridge, formatList, plural } from '../model/format';
 import type { BisectionResult, Comparison, Ratio, Verdict } from '../model/result';
-import { caseLabel, conditionsText } from './cases';
-import { diskText } from './disk';
+import { caseLabel } from './cases';
 import { joinBlocks, labelled, verbatim, wrap } from './plain-text';
 import { inWords, namedSizeOf, rangeText, type Move } from './ratios';
 import { repeatLines, sqlBlocks } from './repeating';
-import { noteLines, setupLines } from './setup';
-import { describeNext, failureMessages, figureText, moveOf, samplingText, verdictLabel } from './wording';
+import { caveatForms } from './reply-caveats';
+import { conditionLines } from './reply-conditions';
+import { describeNext, failureMessages, figureText, moveOf, verdictLabel } from './wording';
 
 const short = (commit = ''): string => commit.slice(0, 10);
 
 export function bisectionReport(result: BisectionResult): string {
-  const ends = endsOf(result);
   const rows = stepRows(result);
   return joinBlocks([
     wrap(bisectionLead(result), '', ''),
     labelled(bisectionLines(result)),
     failureMessages(result).flatMap((message) => wrap(`FAILED: ${message}`)),
-    (ends?.findings ?? []).flatMap(({ code, message }) => wrap(`${code} (the ends): ${message}`, '! ')),
+    caveatForms(result)[0] ?? [],
     rows.length > 0
       ? textTable([stepHeadings(result), ...rows])
           .split('\n')
@@ -31,20 +30,8 @@ export function bisectionReport(result: BisectionResult): string {
       : [],
     ...sqlBlocks(result.plan.workloads),
     repeatLines(result.plan),
-    labelled([
-      ...(ends ? conditionLines(ends) : []),
-      ...setupLines(result).filter(([label]) => label !== 'Data'),
-      ...noteLines(result),
-    ]),
+    conditionLines(result, 3),
   ]);
-}
-
-function conditionLines(ends: Comparison): [string, string][] {
-  return [
-    ['Conditions', conditionsText(ends)],
-    ['Sampling', samplingText(ends).replace(/^sampled /, '')],
-    ['Disk', diskText(ends)],
-  ];
 }
 
 export function endsOf({ comparisons, bisectedCase }: BisectionResult): Comparison | undefined {

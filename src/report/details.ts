@@ -1,5 +1,5 @@
 import { findFor } from '../analysis/explored';
-import { isChange } from '../analysis/leading';
+import { isChange, leadingVerdict } from '../analysis/leading';
 import { groupBy, unique } from '../model/collections';
 import { cut, formatMs, formatNumber } from '../model/format';
 import type { JudgedName } from '../model/metrics';
@@ -62,7 +62,7 @@ function comparisonBlock(result: Result, comparison: Comparison): string[] {
   const change = (valueOf: (summary: SideSummary) => number | undefined): string =>
     `${formatNumber(valueOf(base) ?? 0)}→${formatNumber(valueOf(patch) ?? 0)}`;
   const details = [
-    `${result.plan.sides.length > 2 ? `"${side}": ` : ''}${figureText(comparison)} ${verdictLabel(comparison)}: ${intervalText(comparison)}`,
+    `${result.plan.sides.length > 2 ? `"${side}": ` : ''}${figureText(comparison)}${isChange(leadingVerdict(comparison)) ? '' : ','} ${verdictLabel(comparison)}: ${intervalText(comparison)}`,
     comparison.step && `"${side}" against "${comparison.step.previous}": ${stepText(comparison)}`,
     ...metricLines(comparison),
     conditionsText(comparison),

@@ -21,7 +21,9 @@ const FAULTS = { crash: 'crashes the server', hang: 'hangs', error: 'fails' };
 export function outcomeReasons(result: Result): string {
   if (result.kind === 'bisection') return bisectionLead(result);
   const { outcome, sides, comparisons: all } = result;
-  const side = sides.find((each) => each.outcome === outcome)?.name ?? '';
+  // Of the sides that lose, the first is where that began. Of those that gain, the last is the newest.
+  const side =
+    (outcome === 'faster' ? sides.toReversed() : sides).find((each) => each.outcome === outcome)?.name ?? '';
   const subject = sides.length > 2 ? `"${side}"` : 'The patch';
   const comparisons = all.filter((each) => each.side === side);
   switch (outcome) {

@@ -81,10 +81,17 @@ export function figuresOf({ cost, rows, actual, ms }: PlanLine): string {
   return `cost ${formatNumber(cost)}, rows ${rows}${actual === undefined ? '' : `, actual ${formatNumber(actual)}`}${ms === undefined ? '' : ` in ${formatMs(ms)}`}`;
 }
 
-/** The first node that differs is marked, and has its figures. With `hasAllFigures`, every node has. */
+/** The first node that differs is marked, and has its figures. With `hasAllFigures`, every node has. A plan of one line is that node. */
 function bothPlansLines(whole: Plans, side: string, most: number, hasAllFigures = false): string[] {
-  const plans = excerpts(whole, most);
   const places = firstDifference(whole);
+  if (most === 1) {
+    return whole.flatMap((plan, index) => {
+      const line = plan[places[index] ?? 0] ?? { text: '' };
+      const node = `${index === 0 ? 'base' : side}: ${cut(line.text.replace(/^\s*(->)?\s*/, ''), WIDTH / 2)}`;
+      return wrap(figuresOf(line) ? `${node} (${figuresOf(line)})` : node, '  ', '    ');
+    });
+  }
+  const plans = excerpts(whole, most);
   return plans.flatMap((plan, index) => {
     const first = whole[index]?.[places[index] ?? 0];
     const at = plan.findIndex(

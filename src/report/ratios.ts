@@ -55,8 +55,9 @@ export function isUseless({ low, high }: Record<'low' | 'high', number>): boolea
 /** Both in one unit: as factors if the figure is one and they lie on its side of 1, else in percent. */
 export function boundsOf(move: Move): [string, string?] | undefined {
   const { estimate, low, high } = move.ratio;
-  if (low === null || (move.metric === 'elapsed' && high !== null && isUseless({ low, high })))
+  if (low === null || (move.metric === 'elapsed' && high !== null && isUseless({ low, high }))) {
     return undefined;
+  }
   const isFactor = estimate === null || isSpeed(move) || isTwofold(estimate);
   const isOpen = high === null || (high > UTMOST && high > 10 * low);
   if (isFactor && low > 1) return isOpen ? [formatTimes(low)] : formatBounds(low, high);

@@ -4,13 +4,14 @@ import { unique } from '../model/collections';
 import { commitsOf, forRepeating } from '../model/facts';
 import { formatSettings, formatTypedCommand } from '../model/format';
 import { flagsOf, OPTION_LIST } from '../model/options';
-import type { Plan, Side, WorkloadFile } from '../model/plan';
+import type { Plan, WorkloadFile } from '../model/plan';
 import { isSwept, writeValues } from '../model/sweep';
 import { verbatim, WIDTH, wrap } from './plain-text';
 
 const MOST_SQL_LINES = 60;
+const LONGEST_FILES = 54;
 
-/** In place of a command that is too long. */
+/** In place of a command that is too long or too wide. */
 export const BY_RECIPE = ['To repeat it, ask for its recipe: patchbench run --recipe FILE'];
 
 export function sqlBlocks(workloads: WorkloadFile[]): string[][] {
@@ -35,7 +36,7 @@ function sideWords(plan: Plan): string[] {
   } = plan;
   if (plan.commits) return ['bisect', ...plan.sides.map(({ commit = '' }) => commit.slice(0, 10))];
   const commits = commitsOf(plan);
-  const [versions, swept] = [others.filter(({ origin }) => origin?.isVersion), others.filter(isSwept)];
+  const [versions, swept] = [others.filter(({ origin }) => origin?.versionsIn), others.filter(isSwept)];
   const last = others.filter(({ name }) => name === (commits.at(-1) ?? 'patch'));
   const own = [versions, swept, last].find(({ length }) => length > 0) ?? [];
   const extras = others.filter((side) => !own.includes(side) && !commits.includes(side.name));
@@ -44,7 +45,9 @@ function sideWords(plan: Plan): string[] {
   );
   return [
     plan.queryPlans?.isAlone ? 'plans' : 'run',
-    ...(own[0]?.diff || versions[0] ? filesOf(own[0], 'PATCH') : []),
+    ...(own[0]?.diff || versions[0]
+      ? namesOr('PATCH', own[0]?.origin?.versionsIn ?? own[0]?.origin?.files)
+      : []),
     ...['--base', (base.commit ?? base.tree).slice(0, 10)],
     ...(commits.length > 0 ? ['--each-commit'] : []),
     ...(versions.length > 0 ? ['--versions'] : []),
@@ -55,7 +58,7 @@ function sideWords(plan: Plan): string[] {
         ...(origin?.rev
           ? [`rev:${origin.rev.slice(0, 10)}`, ...origin.files]
           : diff
-            ? filesOf(side, `${name}.patch`)
+            ? namesOr(`${name}.patch`, origin?.files)
             : []),
         ...formatSettings(side.settings).map((setting) => `set:${setting}`),
       ];
@@ -65,9 +68,9 @@ function sideWords(plan: Plan): string[] {
   ];
 }
 
-/** `standIn` is for a side that was made of a working tree, a revision or a recipe. */
-function filesOf(side: Side | undefined, standIn: string): string[] {
-  return side?.origin?.files.length ? side.origin.files : [standIn];
+/** A side that was made of a working tree, a revision or a recipe has no files. */
+function namesOr(standIn: string, files: string[] = []): string[] {
+  return files.length > 0 && files.join().length <= LONGEST_FILES ? files : [standIn];
 }
 
 /** Of `workloads`, those that are `printed` are named as files. */
@@ -88,12 +91,13 @@ export function repeatLines(plan: Plan, workloads = plan.workloads, printed = wo
   ];
   // A flag stays on the line of its value.
   const parts: string[][] = [];
-  for (const word of words)
+  for (const word of words) {
     parts.push(
       parts.at(-1)?.length === 1 && parts.at(-1)?.[0]?.startsWith('--') && !word.startsWith('--')
         ? [...(parts.pop() ?? []), word]
         : [word],
     );
+  }
   const lines = ['  patchbench'];
   for (const part of parts.map(formatTypedCommand)) {
     const last = lines.pop() ?? '';

@@ -10,7 +10,6 @@ import { labelParts } from './cases';
 import { isSimulated } from './disk';
 import { wrap } from './plain-text';
 
-const MOST_LINES = 3;
 const LONGEST_NAME = 24;
 const PAIRINGS = {
   fresh: 'a fresh server for each sample',
@@ -18,7 +17,7 @@ const PAIRINGS = {
   'at-once': 'sides at once on one core',
 };
 
-export function conditionLines(result: Result): string[] {
+export function conditionLines(result: Result, mostLines: number): string[] {
   const { plan, comparisons } = result;
   const servers = factsOf(result, 'server');
   const machines = factsOf(result, 'machine').map(({ machine }) => machine);
@@ -54,7 +53,7 @@ export function conditionLines(result: Result): string[] {
   for (let rank = items.length; ; rank--) {
     const texts = items.flatMap(([own, some]) => (own <= rank ? some : []));
     const lines = texts.length > 0 ? wrap(`Conditions: ${texts.join(', ')}.`) : [];
-    if (lines.length <= MOST_LINES || rank === 0) return lines;
+    if (lines.length <= mostLines || rank === 0) return lines;
   }
 }
 

@@ -47,15 +47,11 @@ export function movedForms({ comparisons, plan }: Result): Forms {
       wrap(describe(same)),
     );
   const losses = moved.filter(({ comparison, name }) => comparison.losses.includes(name));
-  const brief = [...groupBy(losses, sideOf)].map(
-    ([side, own]) =>
-      side + unique(own.map(({ name, comparison }) => metricTitle(name, comparison))).join(', '),
-  );
-  const forms = [
-    lines(moved),
-    lines(losses),
-    ...(brief.length > 0 ? [wrap(`Worse in ${brief.join('; ')}`)] : []),
-  ];
+  const names = unique(losses.map(({ name, comparison }) => metricTitle(name, comparison)));
+  const sides = unique(losses.map(({ comparison }) => comparison.side));
+  const whose = sides.length === plan.sides.length - 1 ? 'every side' : sides.join(', ');
+  const brief = `Worse in ${names.join(names.length > 1 && sides.length > 1 ? ' or ' : ', ')}${plan.sides.length > 2 ? `: ${whose}` : ''}.`;
+  const forms = [lines(moved), lines(losses), ...(losses.length > 0 ? [wrap(brief)] : [])];
   return forms.slice(0, forms.indexOf(minBy(forms, ({ length }) => length) ?? []) + 1);
 }
 

@@ -1,7 +1,7 @@
 /** The reply's figures: a row for each comparison, or a grid where two variables make all the difference. */
 import { maxBy } from 'es-toolkit';
 import table from 'text-table';
-import { isChange } from '../analysis/leading';
+import { isChange, isLoss } from '../analysis/leading';
 import { groupBy, unique } from '../model/collections';
 import { cut, formatNumber, plural } from '../model/format';
 import type { Comparison, Result } from '../model/result';
@@ -21,9 +21,13 @@ const LEAST_LABEL = 6;
 /** The shorter forms have only the worst cases. */
 export function tableForms(result: Result): Forms {
   const { plan, comparisons } = result;
-  const worstFirst = unique(comparisons.map(({ caseId }) => caseId));
+  // A loss that the table would show is the last to be left out of it.
+  const showsLoss = (each: Comparison): boolean =>
+    each.isInvalid || isLoss(each) || each.step?.verdict === 'worse';
+  const worstFirst = unique([...comparisons.filter(showsLoss), ...comparisons].map(({ caseId }) => caseId));
   function linesOf(count: number): string[] {
-    const isShown = ({ caseId }: Comparison): boolean => worstFirst.indexOf(caseId) < count;
+    const ids = new Set(worstFirst.slice(0, count));
+    const isShown = ({ caseId }: Comparison): boolean => ids.has(caseId);
     const shown = inPlannedOrder(result).filter(isShown);
     const rest = groupBy(
       comparisons.filter((each) => !isShown(each)),

@@ -10,7 +10,7 @@ import { exploredLines, lossScripts } from './explored';
 import { fitted, optional, type Forms } from './fitting';
 import { outcomeLines } from './outcome';
 import { joinBlocks, labelled, resultLines, verbatim, WIDTH, wrap } from './plain-text';
-import { groupLines, plansLines, worstPlanLines } from './query-plans';
+import { groupLines, planCountsText, plansLines, worstPlanLines } from './query-plans';
 import { BY_RECIPE, repeatLines, sqlBlocks } from './repeating';
 import { caveatForms, differenceForms } from './reply-caveats';
 import { conditionLines } from './reply-conditions';
@@ -30,34 +30,39 @@ export function replyReport(result: Result): string {
   const { printed, named } = scriptsOf(result, !!found);
   const [worst] = result.comparisons;
   const plans = (most: number): string[] => worstPlanLines(result, most);
-  // In the order of their claims to the room.
+  const command = repeatLines(result.plan, named, printed);
+  const repeat = [command, BY_RECIPE].filter((lines) => lines.every(({ length }) => length <= WIDTH));
+  // In the order of their claims to the room. A short command's comes before that of the table's last rows.
   const parts = {
+    ...(command.length <= 1 + FEW && { repeat }),
+    steps: optional(wrap(stepSentence(result), '', '').filter(Boolean)),
     table: tableForms(result),
-    repeat: [repeatLines(result.plan, named, printed), BY_RECIPE],
-    outcome: [12, 6, 2].map((most) => outcomeLines(result, most)),
+    repeat,
     failures: failureForms(result),
+    outcome: [12, 6, 2].map((most) => outcomeLines(result, most)),
+    conditions: [3, 2, 1].map((most) => conditionLines(result, most)),
     differences: differenceForms(result),
     caveats: caveatForms(result),
     moved: movedForms(result),
-    searched: optional(
+    searched: [
       labelled([...plansLines(result), ...exploredLines(result)]),
       labelled(plansLines(result)),
-    ),
+      result.plans ? wrap(`Plans: ${planCountsText(result.plans)}`) : [],
+    ],
     sustained: optional(...[Infinity, 4, 2].map((most) => (worst ? sustainedLines(worst, most) : []))),
-    plans: optional(...[12, 6, 4, 2, 1, 0].map(plans)),
+    plans: optional(...[12, 6, 1, 0].map(plans)),
     groups: optional(...[5, 2].map((most) => groupLines(result, most))),
     costs: optional(costLines(result)),
     crossings: optional(crossingLines(result)),
     io: optional(ioLines(result)),
     sides: optional(sideLines(result)),
   };
-  const [steps, conditions] = [wrap(stepSentence(result), '', '').filter(Boolean), conditionLines(result)];
   const layOut = (
     lines: Record<keyof typeof parts, string[]>,
     script: string[],
     sql: string[][],
   ): string[][] => [
-    [...lines.outcome, ...steps],
+    [...lines.outcome, ...lines.steps],
     found ? wrap(found.title, '', '') : [],
     script,
     lines.table,
@@ -69,7 +74,7 @@ export function replyReport(result: Result): string {
     [...lines.searched, ...lines.caveats],
     ...sql,
     lines.repeat,
-    [...lines.sides, ...conditions],
+    [...lines.sides, ...lines.conditions],
   ];
   const sql = sqlBlocks(printed);
   // A script's heading takes room, though its lines do not.
@@ -124,10 +129,12 @@ function ioLines(result: Result): string[] {
   });
 }
 
+/** One patch is known by its subject. Versions mostly share theirs, and are known by their files. */
 function sideLines({ plan }: Result): string[] {
   const patched = plan.sides.filter(({ diff }) => diff);
-  const isOnePatch = unique(patched.map(({ tree }) => tree)).length === 1;
-  return (isOnePatch ? patched.slice(0, 1) : patched).map(({ name, subject }) =>
-    cut(verbatim(`${isOnePatch && patched.length > 1 ? 'patch' : name}: ${subject}`), WIDTH),
-  );
+  const lines =
+    unique(patched.map(({ tree }) => tree)).length === 1
+      ? patched.slice(0, 1).map(({ name, subject }) => `${patched.length > 1 ? 'patch' : name}: ${subject}`)
+      : patched.map(({ name, subject, origin }) => `${name}: ${origin?.files.join(', ') || subject}`);
+  return lines.map((line) => cut(verbatim(line), WIDTH));
 }

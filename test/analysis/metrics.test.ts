@@ -58,7 +58,7 @@ test('the leading metric has the 5%, and all others share 1%', () => {
 test('--metric leads the report and the gate, and leaves the verdict to elapsed time', () => {
   const result = resultWith({ planningMs: 1.5 }, { conditions: { metric: 'planning' } });
   expect([result.comparisons[0].verdict, isLoss(result.comparisons[0])]).toEqual(['no-change', true]);
-  expect(detailsReport(result)).toContain('planning +50%, worse: 95% interval +50% to +50%, 8 pairs');
+  expect(detailsReport(result)).toContain('planning +50% worse: 95% interval +50% to +50%, 8 pairs');
   expect(isLoss(compared({ planningMs: 1.5 }))).toBe(false);
 });
 

@@ -151,7 +151,7 @@ test('lines that are only deleted are counted on the base', () => {
   expect(half.lead).toContain(
     "unknown. This is no all-clear: nothing is known to have run the base's scan.c:11",
   );
-  expect(half.reply).toContain('Exercised: 1 of 2 changed lines');
+  expect(detailsReport(half.result)).toContain('Exercised: 1 of 2 changed lines');
 });
 
 test.each([
@@ -177,10 +177,15 @@ test.each([
     'trade-off',
     { allocatedBytes: MB },
     { allocatedBytes: 9 * MB, elapsedMs: 50 },
-    '→9 MB, 9.0x), and gains on job (2.00x)',
+    '→9 MB, 9.0x more), and gains on job (2.00x faster)',
   ],
-  ['faster', { allocatedBytes: MB }, { allocatedBytes: MB + 50_000, elapsedMs: 6 }, 'gains on job (16.7x)'],
-  ['faster', { userCpuMs: 1 }, { userCpuMs: 2, elapsedMs: 6 }, 'gains on job (16.7x)'],
+  [
+    'faster',
+    { allocatedBytes: MB },
+    { allocatedBytes: MB + 50_000, elapsedMs: 6 },
+    'gains on job (16.7x faster)',
+  ],
+  ['faster', { userCpuMs: 1 }, { userCpuMs: 2, elapsedMs: 6 }, 'gains on job (16.7x faster)'],
 ])('a decided change in any metric counts above its floor: %s, %j', (outcome, base, patch, text) => {
   const plan = { workloads: [{ name: 'job', title: '', text: '', metrics: { bytes: 'lower' } }] };
   expect(judged({ base, patch, plan })).toMatchObject({ outcome, lead: expect.stringContaining(text) });

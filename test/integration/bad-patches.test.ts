@@ -91,7 +91,7 @@ test('a patch that changes the catalogs loads its own cluster, with the same ran
   } = await cli.json(['run', patch, ...QUICK, '--workload', file, '--reps', '1']);
   expect(own.resultDigest).toBe(base.resultDigest);
   expect(own.checkDigest).not.toBe(base.checkDigest);
-  expect((await cli.start(['show', id])).stdout.replace(/\s+/g, ' ')).toContain(
+  expect((await cli.start(['show', id, '--format', 'details'])).stdout.replace(/\s+/g, ' ')).toContain(
     'loaded apart with the same seed for "patch" (it may change the system catalogs',
   );
 });

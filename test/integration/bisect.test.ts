@@ -24,7 +24,7 @@ test('a bisection by WAL gets past a broken commit, a catalog bump and a kill', 
   expect(result.culprits).toMatchObject([{ commit: ids[4], subject: 'Change 4', functions: ['ExecUpdate'] }]);
   expect((await cli.start(['show', result.id])).stdout).toMatch(
     new RegExp(
-      `^${ids[4].slice(0, 10)} made bulk_update.* worse in wal[^]*fresh pairs: (\\+[1-9]|1\\.[1-9])`,
+      `^${ids[4].slice(0, 10)} made bulk_update.* worse in wal[^]*fresh pairs: wal\\s(\\+[1-9]|[1-9][\\d.]*x)`,
     ),
   );
   expect(fingerprint(repo)).toBe(before);

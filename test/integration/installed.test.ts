@@ -95,10 +95,7 @@ test('a user without sudo can measure on the local disk, and is never given it u
     /patchbench: The disk helper needs root.*sudo: a password is required\n.*--disk local/,
   );
   const local = await user.run('sh', ['-c', `${RUN} --disk local`], { cwd: user.repo });
-  expect([local.exitCode, local.stdout], local.stderr).toEqual([
-    0,
-    expect.stringContaining('local disk: reads'),
-  ]);
+  expect([local.exitCode, local.stdout], local.stderr).toEqual([0, expect.stringMatching(/local\s+disk/)]);
 });
 
 test('a wrong password ends in one message', async () => {

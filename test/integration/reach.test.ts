@@ -40,7 +40,9 @@ test("a server's start, our prewarming and pgbench's connecting reach nothing", 
     'connections',
     'pg_prewarm',
   ]);
-  expect((await cli.start(['show', result.id])).stdout).toContain('\nreach: not-reached, 0 of 3 hunks');
+  expect((await cli.start(['show', result.id, '--format', 'details'])).stdout).toContain(
+    ' reach: not-reached, 0 of 3 hunks',
+  );
 });
 
 test('code that is not in this build is said to be so, with the option that it needs', async () => {

@@ -61,7 +61,7 @@ test('a patch alone is reviewed with a workload, a statement of the tests, and w
     metrics: { instructions: { verdict: 'worse' } },
   });
   expect(worst.findings.map(({ code }) => code)).toContain('from-a-test');
-  const text = (await cli.start(['show', result.id])).stdout.replace(/\s+/g, ' ');
+  const text = (await cli.start(['show', result.id, '--format', 'details'])).stdout.replace(/\s+/g, ' ');
   expect(text).toMatch(
     /Exercised: 2 of 4 changed lines with code, in 2 of 3 hunks; nothing ran dbsize.c:\d+ pg_tablespace_size_oid\(\)/,
   );

@@ -19,7 +19,11 @@ test('a patch that is fast because it skips work is invalid', async () => {
     await cli.json(['run', patch, ...SMALL_PGSTATINDEX, '--fail-on', 'slower'], { exitCode: 3 })
   ).comparisons;
   expect(comparison).toMatchObject({ verdict: 'invalid', pairs: 1 });
-  expect(codesOf(comparison)).toContain('results-differ');
+  expect(comparison.findings.find(({ code }) => code === 'results-differ').diff).toEqual([
+    expect.stringContaining('the statement at line'),
+    expect.stringMatching(/^-4 \| /),
+    expect.stringMatching(/^\+4 \| /),
+  ]);
 });
 
 test('a planted CPU hog is slower, and tops the difference between the profiles', async () => {

@@ -13,6 +13,14 @@ import { HASHED, NESTED } from '../support/plans';
 const plan = (...lines) =>
   readPlan(lines.map((line) => (line.includes(': ') ? line : `${line}  (cost=0.00..1.00 rows=1 width=4)`)));
 
+test("a node's time is kept with its actual rows", () => {
+  const node = 'Seq Scan on t  (cost=0.00..5.00 rows=30 width=4)';
+  const executed = readPlan([`${node} (actual time=0.010..2.500 rows=40.00 loops=1)`]);
+  expect(withActualRows(readPlan([node]), executed)).toEqual([
+    { text: 'Seq Scan on t', cost: 5, rows: 30, actual: 40, ms: 2.5 },
+  ]);
+});
+
 test('the first node that differs is found past a condition that does', () => {
   const [base, patch] = ['a', 'b'].map((name) =>
     plan('Sort', `  Sort Key: ${name}`, `  ->  Seq Scan on ${name}`),

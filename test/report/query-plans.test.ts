@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { FORMATS } from '../../src/store/formats';
 import { HASHED, makeChange, makeComparison, NESTED } from '../support/plans';
-import { makeCase, makeFind, makeRun, pairsAround } from '../support/runs';
+import { makeCase, makeFind, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const ALONE = { queryPlans: { isAlone: true, isOfWorkloads: false, isDone: true } };
 const CHANGES = [
@@ -40,16 +40,31 @@ test('the counts and groups are in the result, the worst group first', () => {
   });
 });
 
-test("a mail has the counts, the groups, and the worst query's plans with the first node that differs", () => {
-  const text = FORMATS.text.render(resultWith(makeComparison(CHANGES), 60));
+test("a mail has the counts and the worst query's first node that differs, and the details have the rest", () => {
+  const result = resultWith(makeComparison(CHANGES), 60);
+  const text = FORMATS.text.render(result);
   expect(text).toMatch(/^Outcome: slower/);
   expect(text).toContain('Plans: 4 of 1000 queries changed: 2 worse, 1 better');
-  expect(text).toMatch(/hash join became nested loop +3 +2 +0 +6\.0x\n/);
-  expect(text).toMatch(
-    /> +-> Hash Join\n> +\(cost 80, rows 400, actual 800\)\n[^]*patch:[^]*> +-> Nested Loop\n/,
-  );
+  expect(text).toContain(`hash join became nested loop
+  base: Hash Join (cost 80, rows 400, actual 800)
+  patch: Nested Loop (cost 69, rows 10, actual 800)
+`);
   expect(text).toContain('patchbench plans PATCH --base aaaaaaaaaa\n');
-  expect(text.split('\n').filter((line) => line.length > 72)).toEqual([]);
+  const details = FORMATS.details.render(result);
+  expect(details).toMatch(/hash join → nested loop +3 +2 +0 6\.0x slower\nanother index .* 2\.50x faster\n/);
+  expect(details).toMatch(
+    /> +-> Hash Join +\(cost 80, [^]*Seq Scan on orders o +\(cost 50, [^]*patch:[^]*> +-> Nested Loop/,
+  );
+});
+
+test('another plan is no warning for a patch to the planner', () => {
+  const pairs = () => pairsAround({ elapsedMs: 10, planShape: 'a' }, { elapsedMs: 5, planShape: 'b' });
+  const codesFor = (path) => {
+    const sides = [makeSide('patch', { changes: [{ path, oldPath: path, hunks: [] }] })];
+    return analyse(makeRun({ sides, pairs })).comparisons[0].findings.map(({ code }) => code);
+  };
+  expect(codesFor('src/backend/optimizer/path/costsize.c')).not.toContain('plans-differ');
+  expect(codesFor('src/backend/executor/nodeHash.c')).toContain('plans-differ');
 });
 
 test('a plan that was timed worse keeps a gain from being the outcome, and is shown', () => {

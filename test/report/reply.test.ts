@@ -2,45 +2,45 @@ import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { csvReport } from '../../src/report/csv';
 import { replyReport } from '../../src/report/reply';
-import { makeCase, makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
+import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const CPU = { cache: 'warm', directIo: false, readDelayMs: 0 };
 const casesOf = (list) => list.map((axes, index) => makeCase({ id: `c${index + 1}`, ...CPU, ...axes }));
 const taking = (patchMs, base = {}, patch = {}) =>
   pairsAround({ elapsedMs: 100, ...base }, { elapsedMs: patchMs, ...patch }, 8);
 const replyTo = (run) => replyReport(analyse(makeRun({ disk: { backend: 'local' }, ...run })));
-const topOf = (reply) =>
-  reply
-    .slice(0, reply.search(/^\w+\.sql:$/m))
-    .split('\n')
-    .slice(0, -1);
+const topOf = (reply) => reply.slice(0, reply.search(/^\w+\.sql:$/m)).trimEnd();
 const flat = (text) => text.replace(/\s+/g, ' ');
 
-test('one CPU case: a sentence, a row, what else moved, the SQL and the command', () => {
+test('one CPU case: the outcome, a row, what else moved, the SQL, the command and the conditions', () => {
   const reply = replyTo({
-    cases: casesOf([{}]),
-    pairs: () => taking(80, { walBytes: 31e6 }, { walBytes: 1e6 }),
+    cases: casesOf([{ settings: { work_mem: '1GB' } }]),
+    pairs: () => taking(157, { walBytes: 31e6 }, { walBytes: 1e6 }),
     conditions: { reps: 8 },
   });
-  expect(topOf(reply).join('\n')).toMatchInlineSnapshot(`
-    "Outcome: faster. The patch gains on job (1.25x; wal 29.6 MB→977 kB,
-    0.032x). Results were not compared.
+  expect(reply).toMatchInlineSnapshot(`
+    "Outcome: trade-off. The patch loses on job (1.57x slower), and gains on
+    job (wal 29.6 MB→977 kB, 31.0x less). Results were not compared.
 
-    The patch is faster on job: 1.25x (95% interval 1.247x to 1.252x, 8
-    pairs).
+         base ms  patch ms  time          95% interval
+    job      100       157  1.57x slower  1.568..1.574x
 
-         base ms  patch ms  speedup  95% interval  verdict
-    job      100        80    1.25x  1.247..1.252  faster
+    wal better: 29.6 MB→977 kB, 31.0x less (31.0x to 31.0x)
 
-    wal better: 29.6 MB→977 kB, 0.032x (0.032x to 0.032x)
+    Caveats: whether the changed code ran is not known.
 
-    reach: unknown (1 hunk not counted)
+    job.sql:
+      -- @measure
+      SELECT :rows;
+
+    To repeat it:
+      patchbench run PATCH --base aaaaaaaaaa --workload job.sql --reps 8
+
+    patch: The patch
+    Conditions: size medium, work_mem=1GB, warm cache, 8 pairs, a fresh
+      server for each sample.
     "
   `);
-  expect(reply).toContain(
-    'job.sql:\n  -- @measure\n  SELECT :rows;\n\nTo repeat it:\n  patchbench run PATCH --base aaaaaaaaaa --workload job.sql --reps 8\n',
-  );
-  expect(reply).not.toMatch(/made-up|reads=/);
 });
 
 test('commits come in their order, each also against the one before, with a shared finding once', () => {
@@ -55,30 +55,111 @@ test('commits come in their order, each also against the one before, with a shar
     facts,
     pairs: (_, side) => taking(times[sides.indexOf(side)]),
   });
-  expect(topOf(reply).join('\n')).toMatchInlineSnapshot(`
-    "Outcome: slower. "0004" loses on job (0.91x).
+  expect(topOf(reply)).toMatchInlineSnapshot(`
+    "Outcome: slower. "0004" loses on job (1.10x slower).
+    The whole series: 1.14x faster. The largest step is 0007: 1.25x faster
+    (95% interval 1.25x to 1.25x).
 
-    The whole series is faster on job: 1.14x; the largest step is 0007
-    (1.25x faster).
+            ms  vs base, 95% interval     vs the one before
+    job (base 100 ms):
+     0001  100  no-change -0.43..+0.52%
+     0002  100  no-change -0.43..+0.52%   no-change +0.00..+0.00%
+     0003  100  no-change -0.43..+0.52%   no-change +0.00..+0.00%
+     0004  110  1.10x slower 1.10..1.11x  1.10x slower 1.10..1.10x
+     0005  110  1.10x slower 1.10..1.11x  no-change +0.00..+0.00%
+     0006  110  1.10x slower 1.10..1.11x  no-change +0.00..+0.00%
+     0007   88  1.14x faster 1.13..1.14x  1.25x faster 1.25..1.25x
+     0008   88  1.14x faster 1.13..1.14x  no-change +0.00..+0.00%
 
-          base ms  patch ms  speedup  95% interval  verdict    to previous
-    0001      100       100   1.000x  0.995..1.004  no-change
-    0002      100       100   1.000x  0.995..1.004  no-change  (1.000x)
-    0003      100       100   1.000x  0.995..1.004  no-change  (1.000x)
-    0004      100       110    0.91x  0.90..0.91    slower     0.91x slower
-    0005      100       110    0.91x  0.90..0.91    slower     (1.000x)
-    0006      100       110    0.91x  0.90..0.91    slower     (1.000x)
-    0007      100        88    1.14x  1.13..1.14    faster     1.25x faster
-    0008      100        88    1.14x  1.13..1.14    faster     (1.000x)
-    A step in brackets is no proven change.
-
-    reach: unknown (1 hunk not counted)
-
-    ! assert-build: Assertions are on in base, and their checks can outweigh
-      the patch; build with -Dcassert=false.
-    "
+    Caveats: assertions are on."
   `);
   expect(reply).toContain('PATCH --base aaaaaaaaaa --each-commit');
+});
+
+test('versions are set against each other, and each is named with its file', () => {
+  const sides = ['v1', 'v2'].map((name, index) =>
+    makeSide(name, { tree: String(index).repeat(40), origin: { files: [`${name}-0001-x.patch`] } }),
+  );
+  const pairs = (_, { name }) =>
+    name === 'v1' ? taking(80, { walBytes: 100 }, { walBytes: 300 }) : taking(88);
+  const reply = replyTo({ cases: casesOf([{}]), sides, pairs });
+  expect(reply).toMatchInlineSnapshot(`
+    "Outcome: trade-off. "v1" loses on job (wal 100 bytes→300 bytes, 3.00x
+    more), and gains on job (1.25x faster). Results were not compared.
+    "v2" is 1.10x slower than "v1" (95% interval 1.10x to 1.10x).
+
+         ms  vs base, 95% interval     vs the one before
+    job (base 100 ms):
+     v1  80  1.25x faster 1.24..1.25x
+     v2  88  1.14x faster 1.13..1.14x  1.10x slower 1.10..1.10x
+
+    v1: wal worse: 100 bytes→300 bytes, 3.00x more (3.00x to 3.00x)
+
+    Caveats: whether the changed code ran is not known.
+
+    job.sql:
+      -- @measure
+      SELECT :rows;
+
+    To repeat it:
+      patchbench run --base aaaaaaaaaa --side v1=v1-0001-x.patch \\
+        --side v2=v2-0001-x.patch --workload job.sql
+
+    v1: v1-0001-x.patch
+    v2: v2-0001-x.patch
+    Conditions: size medium, warm cache, 8 pairs, a fresh server for each
+      sample.
+    "
+  `);
+  expect(flat(replyTo({ cases: casesOf([{}, { workload: 'other' }]), sides, pairs }))).toContain(
+    'Against "v1", "v2" is slower in 2 (up to 1.10x) of 2 cases.',
+  );
+});
+
+test('a swept setting is a curve, and is repeated as a list beside a setting that is one', () => {
+  const sides = ['0.01', '1'].map((cost) =>
+    makeSide(`cost=${cost}`, { settings: { search_path: 'a,b', mine: 'c,d', cost } }),
+  );
+  const reply = replyTo({
+    cases: casesOf([{}]),
+    sides,
+    pairs: (_, { settings }) => taking(settings.cost === '1' ? 50 : 120),
+  });
+  expect(reply).toMatch(
+    /^job, by cost \(base 100 ms\):\n 0\.01 +120 +1\.20x slower .*\n 1 +50 +2\.00x faster \S+ +2\.40x faster/m,
+  );
+  expect(flat(reply.replaceAll('\\\n', ''))).toContain(
+    `run PATCH --base aaaaaaaaaa --patch-set search_path=a,b --patch-set 'mine="c,d"' --patch-set cost=0.01,1 --workload`,
+  );
+});
+
+test("the user's scripts and the worst case's are printed once, and other workloads are only named", () => {
+  const workloads = [
+    { name: 'mine', path: '/mine.sql' },
+    { name: 'worst' },
+    { name: 'built_in' },
+    { name: 'of_test', origin: 'a.sql:1' },
+  ];
+  const reply = replyTo({
+    cases: casesOf(
+      workloads.flatMap(({ name }) => [1, 2].map((n) => ({ workload: name, variables: { n } }))),
+    ),
+    pairs: ({ workload }) => taking(workload === 'worst' ? 200 : 90),
+    plan: { workloads: workloads.map((each) => ({ ...each, text: `SELECT '${each.name}';` })) },
+  });
+  expect(reply.match(/(?<=SELECT ')\w+/g)).toEqual(['mine', 'worst']);
+  expect(reply.match(/(?<=--workload )\S+/g)).toEqual(['mine.sql', 'worst.sql', 'built_in']);
+});
+
+test('the rows that differ are in the finding and in the mail', () => {
+  const diff = [' the statement at line 2:', '-1 | one', '+1 | uno'];
+  const run = makeRun({
+    pairs: () => taking(50, { resultDigest: 'a' }, { resultDigest: 'b' }),
+    facts: [{ type: 'differing-rows', caseId: 'c1', side: 'patch', diff }],
+  });
+  expect(analyse(run).comparisons[0].findings[0]).toMatchObject({ code: 'results-differ', diff });
+  expect(replyReport(analyse(run))).toContain('from the statement at line 2:\n  -1 | one\n  +1 | uno\n');
+  expect(replyReport(analyse(run))).not.toMatch(/faster|\dx/);
 });
 
 test('one variable has its crossing, and clients keep their order', () => {
@@ -102,50 +183,11 @@ test('two variables make a grid', () => {
     cases,
     pairs: ({ variables: { a, b } }) => taking(b === 'y' ? 100 : a === '1' ? 200 : 50),
   });
-  expect(topOf(reply).slice(-7, -3).join('\n')).toMatchInlineSnapshot(`
-    "a \\ b      x         y        z
-    1      0.50x -  1.000x =  0.50x -
-    10     2.00x +  1.000x =  2.00x +
-    Speedup: + gain, - loss, = no change, ? undecided, ! other results"
+  expect(reply.split('\n\n')[1]).toMatchInlineSnapshot(`
+    "a \\ b  x             y          z
+    1      2.00x slower  no-change  2.00x slower
+    10     2.00x faster  no-change  2.00x faster"
   `);
-});
-
-test.each([
-  ['I/O cases', makeLargeRun().plan.cases.slice(0, 12)],
-  [
-    'long names',
-    casesOf(
-      Array.from({ length: 12 }, (_, index) => ({ workload: `test_create_function_${index}_size_small` })),
-    ),
-  ],
-])('twelve %s with many findings fit in 45 lines, the first of which say what happened', (_, cases) => {
-  const noisy = {
-    checkpoints: 1,
-    foreignCpuMs: 900,
-    cachedBlocks: 3,
-    reads: 100,
-    readBytes: 1e7,
-    userCpuMs: 50,
-  };
-  const pairs = ({ id }) =>
-    taking(
-      id === 'c2' ? 120 : id === 'c3' ? 100 : 50,
-      { ...noisy, planShape: 'Seq Scan' },
-      { ...noisy, reads: 9, userCpuMs: 20, planShape: 'Index Scan' },
-    );
-  const reply = replyReport(analyse(makeRun({ cases, pairs })));
-  const top = topOf(reply);
-  expect(top.length).toBeLessThanOrEqual(45);
-  const [outcome, lead] = reply.split('\n\n').map(flat);
-  expect(outcome).toMatch(
-    /^Outcome: trade-off. The patch loses on .*\(0.83x\), and gains on .*\(2.00x\) and in 11 more cases/,
-  );
-  expect(lead).toBe(
-    'In elapsed time, of 12 cases, the patch is slower in 1 (0.83x), is faster in 10 (up to 2.00x) and makes no change in 1.',
-  );
-  expect(reply.split('\n').filter((line) => line.length > 72)).toEqual([]);
-  expect(reply.match(/^! checkpoint-during-sample/gm)).toHaveLength(1);
-  expect(reply.match(/\(reads=100→9,/g)?.length).toBe(cases[0].cache === 'cold' ? 12 : undefined);
 });
 
 test('bounds that say nothing are not printed, and a failed run says why', () => {
@@ -154,9 +196,7 @@ test('bounds that say nothing are not printed, and a failed run says why', () =>
     [{ elapsedMs: 100 }, { elapsedMs: 170 }],
   ];
   const run = makeRun({ cases: casesOf([{}]), pairs });
-  expect(flat(replyReport(analyse(run)))).toMatch(
-    /^Outcome: unknown.* The patch is undecided on job: 0.990x \(no useful interval from 2 pairs\)/,
-  );
+  expect(flat(replyReport(analyse(run)))).toMatch(/^Outcome: unknown.* job 100 101 inconclusive none /);
   expect(replyReport(analyse(run))).not.toMatch(/e[+-]\d/);
   run.facts.push({ type: 'end', at: '', status: 'failed', message: 'the disk is full' });
   expect(replyReport(analyse({ ...run, status: 'failed' }))).toMatch(
@@ -205,5 +245,5 @@ test("a workload's own metric is judged by its direction, and can lead", () => {
     speed: { verdict: 'better', patch: expect.closeTo(20) },
     size: { verdict: 'worse' },
   });
-  expect(replyReport(result)).toMatch(/^The patch is better on job: speed 2.00x/m);
+  expect(replyReport(result)).toMatch(/speed +95% interval\njob +10 +20 +2.00x better/);
 });

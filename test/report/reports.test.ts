@@ -5,8 +5,9 @@ import { csvReport } from '../../src/report/csv';
 import { pageHtml } from '../../src/report/html';
 import { markdownReport } from '../../src/report/markdown';
 import { detailsReport } from '../../src/report/details';
+import { replyReport } from '../../src/report/reply';
 import { resultLines } from '../../src/report/plain-text';
-import { makeCase, makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
+import { HUNK, makeCase, makeLargeRun, makeRun, makeSide, pairsAround } from '../support/runs';
 import { formatBounds } from '../../src/model/format';
 import { subjectOf } from '../../src/report/setup';
 import { PRESETS } from '../../src/model/disk-profile';
@@ -40,7 +41,9 @@ describe('the text for mail', () => {
 
   test.each([large, hostile])('keeps to 72 columns and has no control characters, case %#', (result) => {
     const lines = detailsReport(result).split('\n');
-    expect(lines.filter((line) => line.length > 72 || /\p{Cc}/u.test(line))).toEqual([]);
+    // A command is broken only between its words.
+    const isTooWide = (line) => line.length > 72 && !line.startsWith('    --workload');
+    expect(lines.filter((line) => isTooWide(line) || /\p{Cc}/u.test(line))).toEqual([]);
   });
 
   test('starts with the worst, and has conditions, counts, the mean and the latency curve', () => {
@@ -52,7 +55,7 @@ describe('the text for mail', () => {
       'io_uring, direct I/O, cold cache',
       'simulated latency (fuse): reads 2.1 ms (2 asked)',
       'over 48 cases',
-      'Speedup against measured read latency',
+      'By measured read latency',
     ]) {
       expect(text).toContain(part);
     }
@@ -69,6 +72,47 @@ test('Markdown shows markup as text', () => {
   const markdown = markdownReport(hostile);
   expect(markdown).toContain(String.raw`\</script\>\<img src=x onerror=alert(1)\> \| \[a\](b)`);
   expect(markdown).not.toMatch(/[^\\]<img/);
+});
+
+test("Markdown shows a server's log on its own lines", () => {
+  const message = '"patch" failed on job: the server crashed\nLOG:  *signal* 11\nDETAIL:  SELECT 1';
+  const facts = [{ type: 'failure', caseId: 'c1', side: 'patch', message }];
+  expect(markdownReport(analyse(makeRun({ pairs, facts })))).toContain(
+    'the server crashed\n\n    LOG:  *signal* 11\n    DETAIL:  SELECT 1\n',
+  );
+});
+
+test('the details give the three dearest changed lines with their source, and name the side', () => {
+  const code = ['cheap();', 'dear(); /* why */', 'dearest();', 'middling();'];
+  const diff = `--- a/src/scan.c\n+++ b/src/scan.c\n@@ -10,1 +10,4 @@\n-\told();\n${code.map((line) => `+\t${line}\n`).join('')}`;
+  const changes = [{ path: 'src/scan.c', oldPath: 'src/scan.c', hunks: [{ ...HUNK, newCount: 4 }] }];
+  const lines = { base: { 10: 700 }, v1: { 10: 5, 11: 800, 12: 900, 13: 600 }, v2: { 10: 1 } };
+  const facts = Object.entries(lines).map(([side, own], index) => ({
+    ...{ type: 'instructions', caseId: 'c1', side, total: 1e4, countedBy: 'valgrind' },
+    ...{ functions: { scan: 1000 * (index + 1) }, lines: { 'src/scan.c': own } },
+  }));
+  const sides = ['v1', 'v2'].map((name) => makeSide(name, { diff, changes }));
+  const result = analyse(makeRun({ sides, pairs, facts, cases: [makeCase({ cache: 'warm' })] }));
+  expect(detailsReport(result)).toContain(`
+  scan.c:12: 900 instructions
+    + dearest();
+  scan.c:11: 800 instructions
+    + dear();
+  the base's scan.c:10: 700 instructions
+    - old();
+`);
+  expect(markdownReport(result)).toContain('| scan.c:12 | 900 | + dearest(); |');
+  expect(replyReport(result)).toContain(
+    'v1: own instructions of scan(): 1000→2000\nv2: own instructions of scan(): 1000→3000\n',
+  );
+});
+
+test("a program's CPU is judged by itself, and given beside the server's", () => {
+  const taking = (programCpuMs) => ({ elapsedMs: 100, programCpuMs, userCpuMs: programCpuMs + 30 });
+  const result = analyse(makeRun({ pairs: () => pairsAround(taking(20), taking(50)) }));
+  expect(result.comparisons[0].losses).toEqual(['program_cpu', 'cpu']);
+  expect(detailsReport(result)).toContain("CPU, ms: the program's 20→50, the server's 30→30");
+  expect(replyReport(result)).toContain('program_cpu worse: 20 ms→50 ms, 2.50x more');
 });
 
 test('CSV has a row for each comparison, and no formulas', () => {

@@ -15,11 +15,11 @@ const runs = `${ROOT}/test/fixtures/format-1`;
 const text = (file) => readFileSync(`${runs}/${file}`, 'utf8');
 
 test.each([
-  ['run', /is faster on pgstatindex/],
+  ['run', /gains on pgstatindex/],
   ['plain', /on sorting/],
-  ['hunt', /Screened: sorting with width=2, width=200/],
+  ['hunt', /on sorting/],
   ['bisection', /made bulk_update worse in wal/],
-  ['interrupted', /So far, .* on sorting/],
+  ['interrupted', /interrupted, so these are the figures so far/],
 ])('the stored %s opens whole', async (id, report) => {
   const journal = text(`${id}/journal.jsonl`)
     .trim()
