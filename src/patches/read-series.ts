@@ -32,7 +32,7 @@ export async function readSeries(sources: readonly string[]): Promise<Series> {
 export interface Version {
   name: string;
   /** It throws if the version is not whole. */
-  read(): Series;
+  read: () => Series;
 }
 
 /** The versions that these files and folders hold between them, from the oldest. */

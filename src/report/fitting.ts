@@ -1,5 +1,6 @@
 /** Gives each part of a text the fullest of its forms that there is room for. */
-import { mapValues, sum } from '../model/collections';
+import { mapValues } from 'es-toolkit';
+import { sum } from '../model/collections';
 
 /** The fullest first. The last is what must be said, if anything must, and is given even without room. */
 export type Forms = string[][];
@@ -14,7 +15,7 @@ export function fitted<Name extends string>(
   layOut: (lines: Record<Name, string[]>) => string[][],
   mostLines: number,
 ): Record<Name, string[]> {
-  const chosen = mapValues(parts, (forms) => forms.at(-1) ?? []) as Record<Name, string[]>;
+  const chosen = mapValues(parts, (forms) => forms.at(-1) ?? []);
   for (const name of Object.keys(parts) as Name[]) {
     const fits = (lines: string[]): boolean =>
       sum(layOut({ ...chosen, [name]: lines }).map(({ length }) => length && length + 1)) - 1 <= mostLines;

@@ -36,11 +36,12 @@ export function movedForms({ comparisons, plan }: Result): Forms {
     const { comparison, compared } = first;
     const head = sideOf(first) + headOf(first);
     if (same.length === 1) {
+      const bounds = boundsText(compared);
       const where = plan.cases.length > 1 ? ` on ${labelOf(plan, comparison, false)}` : '';
-      return `${head}${where}: ${amountsText(compared).join('→')}, ${changeText(compared)} (${boundsText(compared) ?? 'no interval'})`;
+      return `${head}${where}: ${amountsText(compared).join('→')}, ${changeText(compared)}${bounds ? ` (${bounds})` : ''}`;
     }
     const size = ({ compared: { ratio } }: Moved): number => Math.abs(Math.log(ratio.estimate ?? Infinity));
-    return `${head} in ${same.length} of ${plan.cases.length} cases: at most ${changeText((maxBy(same, size) ?? first).compared)}`;
+    return `${head} in ${same.length} of ${plan.cases.length} cases; the most is ${changeText((maxBy(same, size) ?? first).compared)}`;
   }
   const lines = (some: Moved[]): string[] =>
     [...groupBy(some, (each) => sideOf(each) + headOf(each)).values()].flatMap((same) =>

@@ -1,9 +1,10 @@
 /** The text for mail: the outcome, one table, the script and the conditions. All else is in the details. */
+import { maxBy } from 'es-toolkit';
 import { findFor } from '../analysis/explored';
 import { unique } from '../model/collections';
 import { cut, plural } from '../model/format';
 import type { WorkloadFile } from '../model/plan';
-import type { Result } from '../model/result';
+import type { Comparison, Result } from '../model/result';
 import { bisectionReport } from './bisection';
 import { inPlannedOrder, labelOf } from './cases';
 import { exploredLines, lossScripts } from './explored';
@@ -54,7 +55,7 @@ export function replyReport(result: Result): string {
     groups: optional(...[5, 2].map((most) => groupLines(result, most))),
     costs: optional(costLines(result)),
     crossings: optional(crossingLines(result)),
-    io: optional(ioLines(result)),
+    io: ioForms(result),
     sides: optional(sideLines(result)),
   };
   const layOut = (
@@ -104,7 +105,12 @@ function mostLines({ plan: { cases, sides } }: Result): number {
 function scriptsOf(result: Result, hasFound: boolean): Record<'printed' | 'named', WorkloadFile[]> {
   const { plan, comparisons, failures } = result;
   const worst = hasFound ? undefined : (failures[0] ?? comparisons[0] ?? plan.cases[0])?.workload;
-  const variations = plan.hunt?.tried.map(({ confirmedAs }) => confirmedAs) ?? [];
+  // A variation of a workload stands in for it, and for its other variations.
+  const tried = plan.hunt?.tried ?? [];
+  const variations = tried.flatMap(({ confirmedAs, workload }) => [
+    confirmedAs,
+    confirmedAs === worst && workload,
+  ]);
   const isMade = ({ name, origin, path }: WorkloadFile): boolean =>
     !!findFor(result, name) || variations.includes(name) || (!!origin && !path);
   const printed = plan.workloads.filter((each) => each.name === worst || (each.path && !isMade(each)));
@@ -121,12 +127,15 @@ function failureForms(result: Result): Forms {
   return [linesOf(FEW, 4 * WIDTH), linesOf(1, 2 * WIDTH), linesOf(1, WIDTH - 2)];
 }
 
-function ioLines(result: Result): string[] {
+/** The line that pgsql-hackers know, for a few cases or else for the one that moved most. */
+function ioForms(result: Result): Forms {
   const io = inPlannedOrder(result).filter(({ cache, isInvalid }) => cache === 'cold' && !isInvalid);
-  return (io.length <= FEW ? io : []).flatMap((each) => {
+  const largest = maxBy(io, ({ metrics }) => Math.abs(Math.log(metrics.elapsed.ratio.estimate ?? 1)));
+  function linesOf(each: Comparison): string[] {
     const label = labelOf(result.plan, each);
     return [...(label === each.workload ? [] : wrap(`${label}:`)), ...resultLines(each)];
-  });
+  }
+  return optional(...(io.length <= FEW ? [io.flatMap(linesOf)] : []), largest ? linesOf(largest) : []);
 }
 
 /** One patch is known by its subject. Versions mostly share theirs, and are known by their files. */

@@ -151,6 +151,15 @@ test("the user's scripts and the worst case's are printed once, and other worklo
   expect(reply.match(/(?<=--workload )\S+/g)).toEqual(['mine.sql', 'worst.sql', 'built_in']);
 });
 
+test("the thread's line is given for each of a few I/O cases, and for the largest change among many", () => {
+  const linesFor = (delays) =>
+    replyTo({
+      cases: delays.map((readDelayMs, index) => makeCase({ id: `c${index + 1}`, readDelayMs })),
+      pairs: ({ readDelayMs }) => taking(50 / readDelayMs),
+    }).match(/(?<=^job_medium .*)\S+x/gm);
+  expect([linesFor([1, 2]), linesFor([1, 5, 2, 3])]).toEqual([['2.00x', '4.00x'], ['10.00x']]);
+});
+
 test('the rows that differ are in the finding and in the mail', () => {
   const diff = [' the statement at line 2:', '-1 | one', '+1 | uno'];
   const run = makeRun({
