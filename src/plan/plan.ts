@@ -140,7 +140,7 @@ function sourcesOf(request: Request): Plan['sources'] {
   if (recipe || bisect || noise || commitfest || extraSides?.length) return undefined;
   const inFull = (files?: string[]): string[] | undefined => files?.map((file) => path.resolve(file));
   return {
-    ...pick(request, ['rev', 'base', 'eachCommit', 'patchSettings']),
+    ...pick(request, ['rev', 'base', 'eachCommit', 'versions', 'patchSettings', 'patchSweep']),
     patches: inFull(request.patches),
     commonPatches: inFull(request.commonPatches),
   };
