@@ -1,8 +1,9 @@
-// Writes what comes from the option table: the recipes' schema, and the editor's settings in package.json.
+// Writes what comes from the program's tables: the recipes' schema, the editor's settings in package.json, and the reference.
 import { readFileSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { helpOf, OPTION_LIST } from '../src/model/options';
 import { recipeSchema } from '../src/model/recipe';
+import { reference } from './reference.mjs';
 
 // These take what their flags take, which is more than a recipe holds.
 const scalar = { type: ['string', 'number', 'boolean'] };
@@ -23,8 +24,10 @@ const generated = OPTION_LIST.filter(({ isSetting }) => isSetting).map((option) 
 ]);
 const others = Object.entries(configuration.properties).filter(([, setting]) => !setting.$comment);
 configuration.properties = Object.fromEntries([...generated, ...others]);
-save('package.json', manifest);
-save('schema/recipe.schema.json', z.toJSONSchema(recipeSchema, { target: 'draft-7' }));
+const asJson = (value) => `${JSON.stringify(value, null, 2)}\n`;
+save('package.json', asJson(manifest));
+save('schema/recipe.schema.json', asJson(z.toJSONSchema(recipeSchema, { target: 'draft-7' })));
+save('docs/reference.md', reference());
 
 /** An empty list, or a number that is null, leaves the option ungiven. */
 function settingOf(option) {
@@ -45,7 +48,6 @@ function settingOf(option) {
   };
 }
 
-function save(file, json) {
-  const text = `${JSON.stringify(json, null, 2)}\n`;
+function save(file, text) {
   if (text !== readFileSync(file, 'utf8')) writeFileSync(file, text);
 }

@@ -48,7 +48,14 @@ const preset = (name: string, figures: Omit<ProfileFile, 'profileVersion'>): Dis
   ...figures,
 });
 
-/** docs/disk.md says which figures are the source's, and which are assumed. */
+/** Where each preset's figures are from. */
+export const PRESET_CREDITS: Record<string, string> = {
+  nvme: "Lenovo's product guide. The flush is assumed.",
+  sata: "Samsung's figures, in KitGuru's review. The flush is a 960 Pro's, in Percona's fsync survey of 2018.",
+  cloud: "Amazon's baseline for the limits. The times are assumed.",
+  hdd: "Seagate's manual: a seek and half a turn, and a whole turn for a flush.",
+};
+
 export const PRESETS = [
   preset('nvme', {
     source: 'Intel DC P4500, 4 TB',

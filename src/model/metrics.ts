@@ -89,6 +89,8 @@ export const METRIC_LIST = Object.entries<Metric>(METRICS).map(([name, metric]) 
 
 export interface JudgedMetric {
   label: string;
+  /** For the reference. */
+  about?: string;
   /** It is their sum. A workload's own has none. */
   parts?: [MetricName, ...MetricName[]];
   /** By default, less is. */
@@ -120,17 +122,69 @@ const OF_LOCKS = { isPgbenchOnly: true, isApart: true, yields: true };
 
 /** The metrics that get an interval and a verdict, by the names that --metric takes. */
 const JUDGED = {
-  elapsed: { label: 'Elapsed', parts: ['elapsedMs'], isTime: true, floor: {} },
-  cpu: { label: 'CPU', parts: ['userCpuMs', 'systemCpuMs'], ...PART_OF_THE_TIME },
-  instructions: { label: 'Instructions', parts: ['instructions'], bandPercent: 0.2, isApart: true },
-  planning: { label: 'Planning', parts: ['planningMs'], isTime: true, floor: { percent: 10, amount: 0.05 } },
-  execution: { label: 'Execution', parts: ['executionMs'], ...PART_OF_THE_TIME },
-  wal: { label: 'WAL', parts: ['walBytes'], floor: { percent: 3, amount: 8 } },
-  memory: { label: 'Server memory', parts: ['allocatedBytes'], floor: { percent: 5, amount: MB } },
-  temp: { label: 'Temporary files', parts: ['tempBytes'], floor: { percent: 5, amount: MB } },
-  reads: { label: 'Reads', parts: ['reads'], floor: { percent: 10, amount: 100 } },
+  elapsed: {
+    label: 'Elapsed',
+    about: "The time at the client. For a statement of 0.1 ms, about a third of it is the client's own.",
+    parts: ['elapsedMs'],
+    isTime: true,
+    floor: {},
+  },
+  cpu: {
+    label: 'CPU',
+    about: "User and system time of all server processes, and of a @shell's programs.",
+    parts: ['userCpuMs', 'systemCpuMs'],
+    ...PART_OF_THE_TIME,
+  },
+  instructions: {
+    label: 'Instructions',
+    about:
+      'User-space instructions of the server, but for its processes that timers wake. It needs --instructions, and its band is 0.2%.',
+    parts: ['instructions'],
+    bandPercent: 0.2,
+    isApart: true,
+  },
+  planning: {
+    label: 'Planning',
+    about: "The backend's time in the planner, with that for statements inside functions.",
+    parts: ['planningMs'],
+    isTime: true,
+    floor: { percent: 10, amount: 0.05 },
+  },
+  execution: {
+    label: 'Execution',
+    about:
+      "Its time in the executor and in utility commands, less any planning. With several pgbench clients, it and planning are one client's share.",
+    parts: ['executionMs'],
+    ...PART_OF_THE_TIME,
+  },
+  wal: {
+    label: 'WAL',
+    about: 'Bytes of WAL.',
+    parts: ['walBytes'],
+    floor: { percent: 3, amount: 8 },
+  },
+  memory: {
+    label: 'Server memory',
+    about:
+      "The peak of what the backend has allocated, plus that of each parallel worker. With several clients it is the largest backend's. Shared memory is not in it.",
+    parts: ['allocatedBytes'],
+    floor: { percent: 5, amount: MB },
+  },
+  temp: {
+    label: 'Temporary files',
+    about: 'Bytes of temporary files.',
+    parts: ['tempBytes'],
+    floor: { percent: 5, amount: MB },
+  },
+  reads: {
+    label: 'Reads',
+    about: 'Read operations in pg_stat_io, without WAL. Before version 18 the server counts blocks.',
+    parts: ['reads'],
+    floor: { percent: 10, amount: 100 },
+  },
   tps: {
     label: 'Transactions a second',
+    about: "pgbench's rate.",
     parts: ['tps'],
     isMoreBetter: true,
     isPgbenchOnly: true,
@@ -138,6 +192,7 @@ const JUDGED = {
   },
   p99: {
     label: 'Latency, 99th percentile',
+    about: "The 99th percentile of pgbench's latencies.",
     parts: ['latencyP99Ms'],
     isPgbenchOnly: true,
     isTime: true,
@@ -145,30 +200,47 @@ const JUDGED = {
   },
   size: {
     label: 'Tables and indexes',
+    about:
+      "Bytes of the workload's tables and indexes after the step, or in a sustained run at their largest.",
     parts: ['sizeBytes'],
     yields: true,
     floor: { percent: 3, amount: MB / 16 },
   },
-  writes: { label: 'Writes', parts: ['writes'], yields: true, floor: { percent: 10, amount: 100 } },
+  writes: {
+    label: 'Writes',
+    about: 'Write operations in pg_stat_io, without WAL.',
+    parts: ['writes'],
+    yields: true,
+    floor: { percent: 10, amount: 100 },
+  },
   program_memory: {
     label: "The program's memory",
+    about: 'The peak resident size of the largest process of a @shell.',
     parts: ['programPeakBytes'],
     yields: true,
     floor: { percent: 5, amount: MB },
   },
   locks: {
     label: 'Exclusive locks a transaction',
+    about: 'Exclusive acquisitions of lightweight locks, for one transaction.',
     parts: ['exclusiveLocks'],
     ...OF_LOCKS,
     floor: { percent: 5, amount: 0.1 },
   },
   lock_time: {
     label: 'Time under exclusive locks',
+    about: 'How long those are held.',
     parts: ['lockHeldNs'],
     ...OF_LOCKS,
     floor: { percent: 50, amount: 200 },
   },
-  program_cpu: { label: "The program's CPU", parts: ['programCpuMs'], yields: true, ...PART_OF_THE_TIME },
+  program_cpu: {
+    label: "The program's CPU",
+    about: "User and system time of a @shell's programs alone.",
+    parts: ['programCpuMs'],
+    yields: true,
+    ...PART_OF_THE_TIME,
+  },
 } satisfies Record<string, JudgedMetric>;
 
 /** One of the above, or a workload's own. */

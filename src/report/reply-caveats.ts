@@ -1,6 +1,7 @@
 /** What changes the conclusions that a reader of a reply may draw. The remedies are for whoever made the run. */
 import { groupBy, unique } from '../model/collections';
 import { commitsOf, isNoiseOnly } from '../model/facts';
+import { FINDINGS } from '../model/findings';
 import { abridge, cut } from '../model/format';
 import type { Comparison, Result } from '../model/result';
 import { labelOf } from './cases';
@@ -9,36 +10,6 @@ import type { Forms } from './fitting';
 import { verbatim, WIDTH, wrap } from './plain-text';
 import { briefContentionText, briefScalingText, contentionText } from './sustained';
 
-/** By a finding's code. Null for one that only explains a figure, or says what the table does. Others have their messages. */
-const IN_BRIEF: Record<string, string | null> = {
-  'results-differ': 'rows differed, too seldom to rule out chance',
-  'not-in-build': 'some of the patch is not in this build',
-  'not-reached': 'no changed line ran',
-  'thin-share': 'the changed code is too little of the work to judge',
-  'from-a-test': "a test's statement, on tiny data",
-  'plans-differ': 'the plans differ',
-  'results-unstable': "the base's rows vary, so wrong ones would go unseen",
-  'order-differs': 'rows come in another order',
-  'unequal-work': 'samples read unequal amounts',
-  'assert-build': 'assertions are on',
-  'delay-off-target': 'the disk missed the latency asked for',
-  'cache-not-cold': 'the cache was not cold',
-  'cold-unchecked': 'the cache may not have been cold',
-  'prefetch-off': 'direct I/O turns prefetching off',
-  'checkpoint-during-sample': 'checkpoints fell into samples',
-  'noisy-machine': 'the machine was noisy',
-  'too-short': 'samples last under 2 ms',
-  'profile-not-delivered': 'the disk fell short of its profile',
-  'at-disk-limit': "the disk's limit sets the time",
-  'no-read-wait': 'the base hardly waits for reads',
-  'readahead-hides-gain': "the kernel's readahead may hide a gain",
-  'cpu-changed': 'waiting hides a change in CPU',
-  'layout-noise': 'code layout alone could make this difference',
-  'instructions-disagree': 'instructions and time disagree',
-  'too-few-samples': null,
-  'bottleneck-moved': null,
-  'at-ceiling': null,
-};
 const OF_WRONG_RESULTS = ['results-differ', 'data-damaged'];
 
 export function caveatForms(result: Result): Forms {
@@ -93,7 +64,7 @@ function findingCaveats({ comparisons, plan }: Result): string[] {
       : ` (in ${own.length} of ${comparisons.length})`;
   }
   return [...groupBy(all, ({ code }) => code)].flatMap(([code, own]) => {
-    const text = code in IN_BRIEF ? IN_BRIEF[code] : own[0]?.message.replace(/\.$/, '');
+    const { inBrief: text = own[0]?.message.replace(/\.$/, '') } = FINDINGS[code] ?? {};
     return text ? text + whereOf(own.map(({ comparison }) => comparison)) : [];
   });
 }

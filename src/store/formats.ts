@@ -47,7 +47,7 @@ export const FORMATS = {
   },
   html: {
     extension: 'html',
-    purpose: 'this page, in one file',
+    purpose: 'the result page, in one file',
     render: exported(async (result) => pageHtml(await readPageAssets(), result)),
   },
   sql: {

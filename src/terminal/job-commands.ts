@@ -10,10 +10,11 @@ import { readRun } from '../store/journal';
 import { hostsStillAt, readPlacement } from '../store/placement';
 import { findRunId, listRuns } from '../store/store';
 import type { Home } from '../system/paths';
+import { EXIT } from './contract';
 import { failOnFlag, finishRun, formatFlag, type OutputOptions } from './output';
 import { print, say } from './progress';
 import { movedFlag, parser } from './run-options';
-import { EXIT, terminalServices } from './services';
+import { terminalServices } from './services';
 
 export const detachFlag = new Option('--detach', "print the run's id, and leave it to go on by itself");
 

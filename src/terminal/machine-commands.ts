@@ -4,10 +4,11 @@ import { installedHelper } from '../disk/helper-session';
 import { clean } from '../machine/clean';
 import { diagnose, formatDiagnosis } from '../machine/doctor';
 import { exists } from '../system/files';
+import { EXIT } from './contract';
 import { listFormatFlag } from './output';
 import { addProbeCommands } from './probe-commands';
 import { print, printJson } from './progress';
-import { EXIT, terminalServices } from './services';
+import { terminalServices } from './services';
 
 export function addMachineCommands(program: Command): void {
   program

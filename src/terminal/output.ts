@@ -13,8 +13,8 @@ import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
 import { FORMATS, type Format } from '../store/formats';
 import { scriptOf } from '../store/script';
+import { EXIT } from './contract';
 import { print, say } from './progress';
-import { EXIT } from './services';
 
 export interface OutputOptions {
   format: Format;

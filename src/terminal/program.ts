@@ -2,13 +2,14 @@ import { Command, CommanderError } from '@commander-js/extra-typings';
 import { hasCode, InputError, messageOf, RunError } from '../model/errors';
 import { packageVersion } from '../system/paths';
 import { addCatalogueCommands } from './catalogue-commands';
+import { EXIT } from './contract';
 import { addInnerCommands } from './inner-commands';
 import { addJobCommands } from './job-commands';
 import { addMachineCommands } from './machine-commands';
 import { addMeasureCommands } from './measure-commands';
 import { say } from './progress';
 import { addPsqlCommand } from './psql-command';
-import { addSandboxFlag, EXIT } from './services';
+import { addSandboxFlag } from './services';
 import { addStoredCommands } from './stored-commands';
 import { addSuggestCommand } from './suggest-command';
 import { addSweepCommand } from './sweep-command';
@@ -20,6 +21,14 @@ export async function runProgram(argv: string[]): Promise<void> {
       if (!hasCode(error, 'EPIPE', 'EIO')) process.exitCode = EXIT.failed;
     });
   }
+  try {
+    await buildProgram().parseAsync(argv);
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+export function buildProgram(): Command {
   const program = new Command('patchbench')
     .description('Is this PostgreSQL patch faster, and can I believe the number?')
     .version(packageVersion())
@@ -38,11 +47,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     add(program);
   }
   addSandboxFlag(program);
-  try {
-    await program.parseAsync(argv);
-  } catch (error) {
-    process.exitCode = report(error);
-  }
+  return program;
 }
 
 function report(error: unknown): number {

@@ -6,8 +6,9 @@ import { readRun } from '../store/journal';
 import { findRunId } from '../store/store';
 import { signalProcess } from '../system/processes';
 import { commandPid } from '../system/sandbox';
+import { EXIT } from './contract';
 import { movedFlag } from './run-options';
-import { EXIT, terminalServices } from './services';
+import { terminalServices } from './services';
 
 export function addPsqlCommand(program: Command): void {
   program

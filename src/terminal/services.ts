@@ -12,9 +12,8 @@ import { isRoot } from '../system/account';
 import { findHome } from '../system/paths';
 import { runCommand } from '../system/processes';
 import { isOnPath } from '../system/tools';
+import { EXIT } from './contract';
 import { say, showStatus } from './progress';
-
-export const EXIT = { failed: 1, usage: 2, tripped: 3, interrupted: 130 };
 
 /** For the whole process, which serves one invocation. */
 let sandbox: Services['sandbox'] = 'required';

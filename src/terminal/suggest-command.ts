@@ -7,10 +7,11 @@ import type { Search, Suggestion } from '../model/suggestion';
 import { planRun } from '../plan/plan';
 import { whyNothingToRun } from '../plan/workloads';
 import { suggest } from '../run/job';
+import { EXIT } from './contract';
 import { listFormatFlag } from './output';
 import { printJson, printTable, say } from './progress';
 import { commandWithRunOptions } from './run-options';
-import { EXIT, terminalServices } from './services';
+import { terminalServices } from './services';
 
 const MOST_SHOWN = 12;
 

@@ -7,11 +7,12 @@ import { InputError } from '../model/errors';
 import { sweepPage, sweepText, worstRowsFirst } from '../report/sweep';
 import { reviewAndTell, sweep, type Batch } from '../sweep/sweep';
 import { dataFolder } from '../system/paths';
+import { EXIT } from './contract';
 import { hostsFlag } from './measure-commands';
 import { listFormatFlag } from './output';
 import { print, printJson, say } from './progress';
 import { commandWithRunOptions } from './run-options';
-import { EXIT, terminalServices } from './services';
+import { terminalServices } from './services';
 
 const OF_OTHER_SIDES = ['rev', 'example', 'each-commit', 'versions', 'side', 'noise', 'recipe', 'shard'];
 

@@ -1,3 +1,4 @@
+import type { FindingCode } from '../../model/findings';
 import type { Plan, Side } from '../../model/plan';
 import type { Comparison, Finding, Verdict } from '../../model/result';
 import type { Pairs, Results } from '../pairs';
@@ -22,4 +23,4 @@ export interface Evidence extends Omit<Comparison, 'findings'> {
 }
 
 /** Keyed by the finding's code, the gravest first. */
-export type Checks = Record<string, (evidence: Evidence) => Omit<Finding, 'code'> | undefined>;
+export type Checks = Partial<Record<FindingCode, (evidence: Evidence) => Omit<Finding, 'code'> | undefined>>;
