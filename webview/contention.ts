@@ -64,7 +64,7 @@ export function locks(comparison: Comparison): Child {
       h(
         'p',
         { class: 'muted' },
-        'Exclusive acquisitions for each transaction of one client, and the time held.',
+        'Exclusive acquisitions for each transaction of one client, and in brackets the time held.',
       ),
       table(['Lock', BASE, comparison.side], rows),
     )

@@ -31,9 +31,8 @@ const EVENTS = [
 export function overTime(whole: Timeline | undefined, side: string, note?: string): Child {
   if (!whole || whole.seconds.length === 0) return undefined;
   const timeline = thinned(whole, MOST_POINTS);
-  const charts = SHOWN.filter(([name]) =>
-    SIDES.some((each) => known(timeline[each][name]).some(Boolean)),
-  ).map(([name, title, unit]) =>
+  const has = (name: string): boolean => SIDES.some((each) => known(timeline[each][name]).some(Boolean));
+  const charts = SHOWN.filter(([name]) => has(name)).map(([name, title, unit]) =>
     h('figure', {}, h('figcaption', {}, title), lines(timeline, name, title, unit)),
   );
   const legend = h(
@@ -45,7 +44,8 @@ export function overTime(whole: Timeline | undefined, side: string, note?: strin
   return section(
     'Over time',
     legend,
-    h('figure', {}, h('figcaption', {}, 'Vacuums and checkpoints'), events(timeline)),
+    EVENTS.some(([name]) => has(name)) &&
+      h('figure', {}, h('figcaption', {}, 'Vacuums and checkpoints'), events(timeline)),
     ...charts,
     note && h('p', { class: 'muted' }, note),
     disclosure('timeline-table', 'Table', () => table(['', BASE, side], timelineRows(whole))),
@@ -78,7 +78,10 @@ function lines(timeline: Timeline, name: string, title: string, unit: Unit): HTM
     borderWidth: 1.5,
     pointRadius: timeline.seconds.length > 20 ? 0 : 2,
   }));
-  const ticks = { maxTicksLimit: 4, callback: (value: number) => formatAmount(unit, value) };
+  const most = Math.max(...SIDES.flatMap((side) => known(timeline[side][name])));
+  // Round numbers of bytes are powers of two.
+  const stepSize = unit === 'bytes' ? 2 ** Math.ceil(Math.log2(most / 3)) : undefined;
+  const ticks = { maxTicksLimit: 4, stepSize, callback: (value: number) => formatAmount(unit, value) };
   return chart(title, 'short', {
     type: 'line',
     data: { datasets },

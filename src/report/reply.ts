@@ -50,7 +50,7 @@ export function replyReport(result: Result): string {
       labelled(plansLines(result)),
       result.plans ? wrap(`Plans: ${planCountsText(result.plans)}`) : [],
     ],
-    sustained: optional(...[Infinity, 4, 2].map((most) => (worst ? sustainedLines(worst, most) : []))),
+    sustained: optional(...[Infinity, 4, 2, 1].map((most) => (worst ? sustainedLines(worst, most) : []))),
     plans: optional(...[12, 6, 1, 0].map(plans)),
     groups: optional(...[5, 2].map((most) => groupLines(result, most))),
     costs: optional(costLines(result)),

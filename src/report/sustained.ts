@@ -13,6 +13,8 @@ import { verbatim } from './plain-text';
 
 /** Fewer looks than a few hundred cannot tell a smaller shift from chance. */
 const MOVED_WAIT = 0.05;
+/** In acquisitions for one transaction. */
+const MOVED_LOCK = 0.05;
 const FEW = 2;
 
 export function scalingText({ sampling, clients = 1 }: Comparison): string | undefined {
@@ -75,31 +77,34 @@ export function waitRows({ waits = [] }: Comparison): string[][] {
 export function lockRows({ locks = [] }: Comparison): string[][] {
   return locks.map(({ lock, base, patch }) => [
     lock,
-    ...[base, patch].map(({ taken, heldNs }) => `${Number(taken.toFixed(2))}, ${heldNs.toFixed(0)} ns`),
+    ...[base, patch].map(({ taken, heldNs }) => `${Number(taken.toFixed(2))} (${heldNs.toFixed(0)} ns)`),
   ]);
 }
 
 /** The short table of a mail. Of the locks and the waits, it has only those that moved. */
 export function sustainedLines(comparison: Comparison, mostRows = Infinity): string[] {
-  const { series, base, patch, losses, gains, waits = [] } = comparison;
-  const hasLocksMoved = [...losses, ...gains].some((name) => ['locks', 'lock_time'].includes(name));
+  const { series, base, patch, losses, gains, waits = [], locks = [] } = comparison;
+  const hasMoved = (metric: string): boolean => [...losses, ...gains].includes(metric);
   const moved = waits.filter(
     (each) => each.event !== 'CPU' && Math.abs(each.patch - each.base) >= MOVED_WAIT,
   );
+  const movedLocks = locks.filter(
+    (each) =>
+      (hasMoved('locks') && Math.abs(each.patch.taken - each.base.taken) >= MOVED_LOCK) ||
+      (hasMoved('lock_time') && each === locks[0]),
+  );
+  const rates = [
+    ['transactions a second', ...[base, patch].map(({ tps }) => formatMetric('tps', tps))],
+    ['latency, p99', ...[base, patch].map(({ latencyP99Ms }) => formatMetric('latencyP99Ms', latencyP99Ms))],
+  ];
+  const upkeep = series ? timelineRows(series) : [];
+  // What explains the outcome comes first, since a mail may have room for few rows.
   const rows = [
-    ...(series
-      ? [
-          ['transactions a second', ...[base, patch].map(({ tps }) => formatMetric('tps', tps))],
-          [
-            'latency, p99',
-            ...[base, patch].map(({ latencyP99Ms }) => formatMetric('latencyP99Ms', latencyP99Ms)),
-          ],
-          ...timelineRows(series),
-        ]
-      : []),
-    ...lockRows(comparison)
-      .slice(0, hasLocksMoved ? FEW : 0)
-      .map(([lock, ...figures]) => [`${lock} lock: taken, held`, ...figures]),
+    ...lockRows({ ...comparison, locks: movedLocks.slice(0, FEW) }).map(([lock, ...figures]) => [
+      `${lock} lock: taken (held)`,
+      ...figures,
+    ]),
+    ...(series ? (hasMoved('size') ? [...upkeep, ...rates] : [...rates, ...upkeep]) : []),
     ...waitRows({ ...comparison, waits: moved.slice(0, FEW) }).map(([event, ...figures]) => [
       `waiting for ${event}`,
       ...figures,

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { analyse } from '../analysis/analyse';
 import { gainIn } from '../analysis/leading';
+import { codeChanges } from '../c-source/hunks';
 import { unique } from '../model/collections';
 import type { Entry, Row } from '../model/commitfest';
 import { InputError, messageOf, RunError } from '../model/errors';
@@ -51,7 +52,10 @@ export async function reviewEntry(
       if (await readPlacement(home, begun)) await relaunch(begun, services);
     } else {
       const planned = await planRun(wanted, signal);
-      const obstacle = planned.plan.workloads.length === 0 && whyNothingToRun(planned.plan);
+      const { workloads, sides } = planned.plan;
+      // Workloads that are named for all entries are no reason to build one that changes no code.
+      const mayBeIdle = workloads.length === 0 || sides.flatMap(codeChanges).length === 0;
+      const obstacle = mayBeIdle && whyNothingToRun(planned.plan);
       if (obstacle) throw new NothingToMeasure(obstacle);
       requireWorkloads(planned.plan);
       runIds.length = place;

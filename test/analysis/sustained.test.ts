@@ -60,7 +60,7 @@ test('locks are judged from their counts, which cases that differ only in client
     patch: { taken: 3, heldNs: 120 },
   });
   expect(waits).toContainEqual({ event: 'LWLock:ProcArray', base: 0, patch: 0.25 });
-  expect(FORMATS.text.render(result)).toMatch(/ProcArray.* 1, 40 ns +3, 120 ns/);
+  expect(FORMATS.text.render(result)).toMatch(/ProcArray.* 1 \(40 ns\) +3 \(120 ns\)/);
 });
 
 test('the series of both sides share their seconds, and every repetition goes to CSV', () => {

@@ -23,7 +23,8 @@ const doubtsOf = ({ findings }) =>
   findings.map(({ code }) => code).filter((code) => code.startsWith('results-'));
 
 test.runIf(IS_PINNED)('the example patches are reached, and change no result', async () => {
-  const patches = readdirSync(`${ROOT}/examples`).map((name) => `${ROOT}/examples/${name}`);
+  const names = readdirSync(`${ROOT}/examples`).filter((name) => name.endsWith('.patch'));
+  const patches = names.map((name) => `${ROOT}/examples/${name}`);
   const { comparisons } = await cli.json(['run', ...patches, ...SMALL, '--reps', '1']);
   expect(comparisons.map(({ workload }) => workload).sort()).toEqual([
     'bloom_scan',

@@ -14,7 +14,13 @@ export const OVER_TIME = {
   },
   no_pruning_on_access: {
     metrics: ['size'],
-    edits: [inFile('access/heap/pruneheap.c', 'if (RecoveryInProgress())', 'if (RecoveryInProgress() || IsUnderPostmaster)')],
+    edits: [
+      inFile(
+        'access/heap/pruneheap.c',
+        'if (RecoveryInProgress())',
+        'if (RecoveryInProgress() || IsUnderPostmaster)',
+      ),
+    ],
   },
   vacuum_forgets_free_space: {
     metrics: ['size'],
@@ -39,11 +45,48 @@ export const OVER_TIME = {
   exclusive_snapshots: {
     metrics: ['locks'],
     edits: [
+      inFile('storage/ipc/procarray.c', /LW_SHARED(?=\);\n\n\tif \(GetSnapshotDataReuse)/, 'LW_EXCLUSIVE'),
+    ],
+  },
+};
+
+/** Written once those above were found. Replace them when they have been used. */
+export const OVER_TIME_FRESH = {
+  no_heap_only_tuples: {
+    metrics: ['size', 'wal'],
+    edits: [
       inFile(
-        'storage/ipc/procarray.c',
-        /LW_SHARED(?=\);\n\n\tif \(GetSnapshotDataReuse)/,
-        'LW_EXCLUSIVE',
+        'access/heap/heapam.c',
+        'use_hot_update = true;',
+        'use_hot_update = IsCatalogRelation(relation);',
       ),
+    ],
+  },
+  index_pages_not_recycled: {
+    metrics: ['size'],
+    edits: [
+      inFile('access/nbtree/nbtree.c', '\t\tRecordFreeIndexPage(rel, blkno);\n', ''),
+      inFile('access/nbtree/nbtpage.c', 'RecordFreeIndexPage(rel, target);', '(void) target;'),
+    ],
+  },
+  exclusive_buffer_lookup: {
+    metrics: ['locks'],
+    edits: [inFile('storage/buffer/bufmgr.c', /LW_SHARED(?=\);\n\texisting_buf_id)/, 'LW_EXCLUSIVE')],
+  },
+  clock_forgets_use: {
+    metrics: ['reads', 'writes'],
+    edits: [
+      inFile(
+        'storage/buffer/freelist.c',
+        'local_buf_state -= BUF_USAGECOUNT_ONE;',
+        'local_buf_state &= ~BUF_USAGECOUNT_MASK;',
+      ),
+    ],
+  },
+  autovacuum_waits_longer: {
+    metrics: ['size'],
+    edits: [
+      inFile('postmaster/autovacuum.c', 'vacthresh = (float4) vac_base_thresh + ', '$&20 * reltuples + '),
     ],
   },
 };
