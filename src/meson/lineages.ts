@@ -85,16 +85,25 @@ async function copyFolder(original: string, copy: string): Promise<void> {
 }
 
 /** What came out of the strangers' folder serves only as a stranger's build, and so only in the sandbox. */
-export async function ensureBuilt<T>(
+export async function findBuilt<T>(
   { isForeign }: Lineage,
-  [home, kind, key, schema]: Parameters<typeof findEntry<T>>,
+  where: Parameters<typeof findEntry<T>>,
+): Promise<CacheEntry<T> | undefined> {
+  const entry = await findEntry(...where);
+  return entry && (isForeign || !(await exists(path.join(entry.folder, FOREIGN)))) ? entry : undefined;
+}
+
+export async function ensureBuilt<T>(
+  lineage: Lineage,
+  where: Parameters<typeof findEntry<T>>,
   fill: (folder: string) => Promise<T>,
 ): Promise<CacheEntry<T>> {
-  const entry = await findEntry(home, kind, key, schema);
-  if (entry && (isForeign || !(await exists(path.join(entry.folder, FOREIGN))))) return entry;
+  const entry = await findBuilt(lineage, where);
+  if (entry) return entry;
+  const [home, kind, key] = where;
   return makeEntry(home, kind, key, async (folder) => {
     const value = await fill(folder);
-    if (isForeign) await writeFile(path.join(folder, FOREIGN), '');
+    if (lineage.isForeign) await writeFile(path.join(folder, FOREIGN), '');
     return value;
   });
 }

@@ -27,7 +27,6 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
   const sides = built.filter((side) => countableChanges(side).length > 0);
   if (sides.length === 0) throw new RunError("no side changes the server's code");
   const catalogue = (await loadCatalogue(repo.root)).workloads.filter((each) => isPlain(each) && !each.path);
-  const survey = await ensureSurvey(holdings, base, catalogue);
   let isCalledOff = false;
 
   for (const [index, side] of sides.entries()) {
@@ -35,10 +34,11 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
     const finds = factsOf(run, 'found', { side: side.name });
     const leads = lastFact(run, 'plans', { side: side.name })?.leads ?? [];
     if (earlier?.isDone || isCalledOff) continue;
+    const changes = countableChanges(side);
+    const survey = await ensureSurvey(holdings, base, catalogue, true, changes);
     emit({ type: 'progress', activity: 'explore', message: `Building ${side.name} to count its work` });
     await exploreSide({
-      ...{ ...holdings, base, side, survey, catalogue },
-      changes: countableChanges(side),
+      ...{ ...holdings, base, side, survey, catalogue, changes },
       chosen: [
         ...finds.map(({ workload: name, text }) => ({ name, text })),
         ...leads.map((text, place) => ({ name: `changed_plan_${place + 1}`, text })),

@@ -1,6 +1,7 @@
 /** Builds a plan's sides, and searches for the workloads that run their changes. */
-import { once, uniqBy } from 'es-toolkit';
+import { uniqBy } from 'es-toolkit';
 import { codeChanges } from '../c-source/hunks';
+import { countableChanges } from '../measure/changed-lines';
 import { requireCoverage } from '../meson/coverage';
 import { unique } from '../model/collections';
 import { control } from '../model/controls';
@@ -59,14 +60,13 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
   const { timeoutSeconds } = plan.conditions;
   const asked = { workloads, isUsable, usesTests: !needsPgbench, focus, timeoutSeconds };
   const question = [focus, needsCounts, workloads.map(({ name, path, text }) => [name, path, text])];
-  const surveyOnce = once(() => ensureSurvey(holdings, base, builtIn));
   const searches: Search[] = [];
   for (const side of sides) {
     const key = hashOf('search', FORMAT, base.build.value.key, side.build.value.key, side.settings, question);
     const cached = await findEntry(home, 'reach', key, searchSchema);
     if (cached) searches.push(cached.value);
     else {
-      const survey = await surveyOnce();
+      const survey = await ensureSurvey(holdings, base, builtIn, true, countableChanges(side));
       const { hasFailures, ...search } = await searchSide({ ...holdings, ...asked, base, survey }, side);
       // A full disk or a busy machine may have been the cause.
       const isWhole = !hasFailures && failuresOf(survey).length === 0;

@@ -6,7 +6,7 @@ import { hashFiles, hashOf, listFolder, readCached, remove, survey, writeDurably
 import type { Home } from './paths';
 import { requireSuccess } from './processes';
 
-const KINDS = ['builds', 'objects', 'data', 'coverage', 'reach', 'survey'] as const;
+const KINDS = ['builds', 'objects', 'data', 'coverage', 'reach', 'survey', 'bases'] as const;
 type Kind = (typeof KINDS)[number];
 const MANIFEST = 'entry.json';
 /** Keys come from `hashOf`. Anything else in these folders is the user's. */
@@ -43,6 +43,16 @@ export async function findEntry<T>(
   }
   await utimes(folder, new Date(), new Date());
   return { folder, bytes: manifest.bytes, value: manifest.value };
+}
+
+/** The values of all entries of a kind. Unlike finding one, this does not count as a use. */
+export async function readEntries<T>(home: Home, kind: Kind, schema: z.ZodType<T>): Promise<T[]> {
+  const values: T[] = [];
+  for (const { folder, bytes } of await listEntries(home, kind)) {
+    const manifest = await readCached(path.join(folder, MANIFEST), manifestSchema.extend({ value: schema }));
+    if (manifest && bytes !== undefined) values.push(manifest.value);
+  }
+  return values;
 }
 
 function takeStock(folder: string): { bytes: number; stamp: string; hashContent: () => Promise<string> } {
