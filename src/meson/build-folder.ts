@@ -16,7 +16,7 @@ import { sparingCatalogVersion } from './catalog-version';
 import { PREFIX, type Configuration } from './configuration';
 import { listArtifacts, type Artifact } from './install';
 import { bringToPlace, type Lineage } from './lineages';
-import { prepareCompiler, type Toolchain } from './toolchain';
+import { prepareCompiler, requireGcc, type Toolchain } from './toolchain';
 
 /** File names in a step's output start with this, followed by the path within the repository. */
 export const SOURCE_PREFIX = '../source/';
@@ -91,6 +91,7 @@ type State = z.infer<typeof stateSchema>;
  * build of the last and all are compiled with the same paths. What it returns holds until the next call.
  */
 export async function compile(builder: Builder, spec: BuildSpec): Promise<Compiled> {
+  const toolchain = { ...builder.toolchain, ...(spec.counts && requireGcc(builder.toolchain)) };
   const boot = readKernelFile('/proc/sys/kernel/random/boot_id');
   const place = path.join(builder.home.cache, spec.counts ? COUNTING_FOLDERS[spec.counts] : BUILD_FOLDER);
   const ccachePlace = await bringToPlace(builder.home, place, spec);
@@ -107,8 +108,8 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
   let state: State = isSound ? stored : { instrumented: [] };
   const record = (change: Partial<State>): Promise<void> =>
     writeDurably(path.join(folder, 'state.json'), JSON.stringify((state = { ...state, ...change })));
-  const env = await prepareCompiler(builder.toolchain, folder, ccache);
-  const sandbox = widened(builder.toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
+  const env = await prepareCompiler(toolchain, folder, ccache);
+  const sandbox = widened(toolchain.sandbox, { reads: [folder], writes: [build, ccache] });
   const purpose = spec.countsLocks
     ? ' to count locks'
     : instrument.length > 0 || spec.counts
@@ -165,7 +166,7 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
   await record({ busyInBoot: undefined, instrumented: instrument });
   const compiled = listCompiled(build);
   for (const module of spec.modules ?? []) {
-    const { argv, artifact } = prepareModule(module, build, compiled, builder.toolchain);
+    const { argv, artifact } = prepareModule(module, build, compiled, toolchain);
     await run(`Build ${path.basename(module.file)} against`, argv, { cwd: build, isOfModule: true });
     artifacts.push(artifact);
   }

@@ -22,7 +22,7 @@ export async function ensureCallCountingBuild(
   tree: string,
   spec: BuildSpec,
 ): Promise<CallCountingBuild> {
-  const key = hashOf(tree, spec.configuration.key, FLAGS);
+  const key = hashOf(tree, spec.configuration.usual.key, FLAGS);
   return ensureBuilt(spec, [builder.home, 'coverage', key, symbolsSchema], async (folder) => {
     const configuration = forCounting(spec.configuration, FLAGS);
     const built = await compile(builder, { ...spec, configuration, counts: 'calls', isIncidental: true });

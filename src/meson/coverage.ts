@@ -12,14 +12,14 @@ import { hasTool, howToInstall } from '../system/tools';
 import { compile, SOURCE_PREFIX, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts } from './install';
 import { ensureBuilt } from './lineages';
-import type { Toolchain } from './toolchain';
+import { requireGcc, type Toolchain } from './toolchain';
 
 /** `stem` is the object's path without its extension: the server writes its counts to that, plus .gcda. */
 const objectsSchema = z.array(z.object({ file: z.string(), stem: z.string(), notes: z.int() }));
 export type CoverageBuild = CacheEntry<z.infer<typeof objectsSchema>>;
 
-export async function requireCoverage({ compiler }: Toolchain): Promise<void> {
-  if (/clang/i.test(compiler)) throw new RunError('coverage needs GCC, and the compiler is clang');
+export async function requireCoverage(toolchain: Toolchain): Promise<void> {
+  requireGcc(toolchain);
   if (!(await hasTool('gcov'))) {
     throw new RunError(`gcov is missing. ${howToInstall(['gcov'])}`);
   }
@@ -79,10 +79,11 @@ export type Counts = Record<string, FileCounts>;
  * `prefix` is directly in the work area's outbox.
  */
 export async function takeCounts(
-  { cc, sandbox }: Toolchain,
+  toolchain: Toolchain,
   build: CoverageBuild,
   prefix: string,
 ): Promise<Counts> {
+  const [{ cc }, { sandbox }] = [requireGcc(toolchain), toolchain];
   const gcov = /gcc(-\d+)?$/.test(cc) ? cc.replace(/gcc(?=(-\d+)?$)/, 'gcov') : 'gcov';
   const coverage: Counts = {};
   const outbox = path.dirname(prefix);

@@ -43,7 +43,7 @@ export async function ensureWorkCountingBuild(
   spec: BuildSpec,
   files: string[],
 ): Promise<WorkCountingBuild> {
-  const key = hashOf('work', FORMAT, tree, spec.configuration.key, files);
+  const key = hashOf('work', FORMAT, tree, spec.configuration.usual.key, files);
   return ensureBuilt(spec, [builder.home, 'coverage', key, z.array(binarySchema)], async (folder) => {
     const configuration = forCounting(spec.configuration, FLAGS);
     const own = { configuration, counts: 'work' as const, instrument: files, isIncidental: true };

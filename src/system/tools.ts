@@ -73,6 +73,7 @@ export const TOOLS: Tool[] = [
     isLibrary: true,
   },
   tool('ccache', 'optional', 'quick rebuilds'),
+  tool('gcc', 'optional', 'the builds that count, also where clang compiles those that are timed'),
   tool('gcov', 'optional', 'checking that a workload reaches the patch', { all: 'gcc' }),
   tool('ld.lld', 'optional', 'intervals that cover code layout, and quick links', { all: 'lld' }),
   tool('valgrind', 'optional', 'counting instructions'),
