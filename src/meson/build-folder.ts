@@ -60,6 +60,8 @@ export interface BuildSpec extends Partial<Extras>, Lineage {
   counts?: keyof typeof COUNTING_FOLDERS;
   /** Not the build that the user is waiting to see. */
   isIncidental?: boolean;
+  /** The most compilers at a time, where it may not have all cores. */
+  jobs?: number;
 }
 
 export interface CompiledFile {
@@ -157,7 +159,7 @@ export async function compile(builder: Builder, spec: BuildSpec): Promise<Compil
     ({ destination }) => !spec.counts || !/^bin\/(?!postgres$)/.test(destination),
   );
   const targets = artifacts.flatMap(({ target }) => target ?? []);
-  await run('Build', ['ninja', '-C', 'build', ...targets], {
+  await run('Build', ['ninja', '-C', 'build', ...(spec.jobs ? [`-j${spec.jobs}`] : []), ...targets], {
     env: {
       PATCHBENCH_COVER: instrument.length > 0 ? coverList : '',
       PATCHBENCH_COUNT: spec.countsLocks ? 'locks' : (spec.counts ?? ''),

@@ -41,11 +41,18 @@ async function discard(place: string, folder: string): Promise<void> {
   await remove(partial);
 }
 
+function baseOf(folder: string): Promise<string | undefined> {
+  return readCached(path.join(folder, BASE), z.string());
+}
+
+/** Whether a build on this base has been begun there, and none on another since. */
+export async function isAtBase(place: string, { base }: Lineage): Promise<boolean> {
+  return (await Promise.all([place, parkedFolders(place).own].map(baseOf))).includes(base);
+}
+
 /** Puts the lineage's folder at `place`, if it has one. Gives its ccache folder. Needs the machine lock. */
 export async function bringToPlace(home: Home, place: string, { isForeign, base }: Lineage): Promise<string> {
   const parked = parkedFolders(place);
-  const baseOf = (folder: string): Promise<string | undefined> =>
-    readCached(path.join(folder, BASE), z.string());
   if (await exists(place)) {
     const aside = (await exists(path.join(place, FOREIGN))) ? parked.foreign : parked.own;
     await discard(place, aside);

@@ -36,6 +36,11 @@ export type WorkCountingBuild = CacheEntry<CountingBinary[]>;
 const FLAGS = '-O1';
 const FORMAT = 1;
 
+export function countingWork(spec: BuildSpec): BuildSpec {
+  const configuration = forCounting(spec.configuration, FLAGS);
+  return { ...spec, configuration, counts: 'work', isIncidental: true, hasPrograms: false, modules: [] };
+}
+
 /** `files` are those whose blocks report. */
 export async function ensureWorkCountingBuild(
   builder: Builder,
@@ -45,9 +50,7 @@ export async function ensureWorkCountingBuild(
 ): Promise<WorkCountingBuild> {
   const key = hashOf('work', FORMAT, tree, spec.configuration.usual.key, files);
   return ensureBuilt(spec, [builder.home, 'coverage', key, z.array(binarySchema)], async (folder) => {
-    const configuration = forCounting(spec.configuration, FLAGS);
-    const own = { configuration, counts: 'work' as const, instrument: files, isIncidental: true };
-    installArtifacts(await compile(builder, { ...spec, ...own, hasPrograms: false, modules: [] }), folder);
+    installArtifacts(await compile(builder, { ...countingWork(spec), instrument: files }), folder);
     const real = await realpath(folder);
     const run = (...argv: string[]): Promise<string> =>
       runTool(builder.toolchain, { argv, env: { LC_ALL: 'C' } }, { reads: [real] });

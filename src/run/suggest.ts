@@ -2,6 +2,7 @@
 import { uniqBy } from 'es-toolkit';
 import { codeChanges } from '../c-source/hunks';
 import { countableChanges } from '../measure/changed-lines';
+import { compileAhead } from '../meson/compile-ahead';
 import { requireCoverage } from '../meson/coverage';
 import { unique } from '../model/collections';
 import { control } from '../model/controls';
@@ -67,6 +68,7 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
     if (cached) searches.push(cached.value);
     else {
       const survey = await ensureSurvey(holdings, base, builtIn, true, countableChanges(side));
+      await using _ahead = plan.explores && compileAhead(builder, base.spec, holdings.signal);
       const { hasFailures, ...search } = await searchSide({ ...holdings, ...asked, base, survey }, side);
       // A full disk or a busy machine may have been the cause.
       const isWhole = !hasFailures && failuresOf(survey).length === 0;
