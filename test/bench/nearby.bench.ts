@@ -27,8 +27,8 @@ beforeAll(async () => {
 /** Each begins with its line of progress. */
 const PHASES = Object.entries({
   survey: /^(Using the survey|Finding out)/,
-  loads: /^Trying load_/,
-  search: /^(Trying|Looking for|Comparing the rows)/,
+  loads: /^Chosen: /,
+  search: /^(Trying (?!load_)|Looking for|Comparing the rows)/,
   'counting builds': /^Building .* to (count its work|compare its plans)/,
 });
 const TICKS = Number(execaSync('getconf', ['CLK_TCK']).stdout);
@@ -41,17 +41,19 @@ function cpuSecondsOf(pid) {
 
 function patchOf([file, text, replacement]) {
   writeFiles(clone, { [file]: readFileSync(`${clone}/${file}`, 'utf8').replace(text, replacement) });
-  const folder = makeFolder({ 'any.patch': `${git(clone, 'diff')}\n` });
+  const patch = `${makeFolder()}/any.patch`;
+  git(clone, 'diff', `--output=${patch}`);
   git(clone, 'checkout', '--', file);
-  return `${folder}/any.patch`;
+  return patch;
 }
 
 // The first pays for bringing the explorer's build up to the base, and the second for the survey's.
 test.each([
-  ['a function that the commits left alone', 'set_output_count', false],
-  ['a function that the commits added', NEW_FUNCTION, true],
-])('a review of %s', async (what, name, isInDoubt) => {
-  const run = ['run', patchOf(atStartOf('executor/nodeSetOp.c', name, spin(2000))), '--repo', clone];
+  ['a function that the commits left alone', 'nodeSetOp.c', 'set_output_count', false],
+  ['a function that the commits added', 'nodeSetOp.c', NEW_FUNCTION, true],
+['a function that the sustained loads run', 'nodeModifyTable.c', 'ExecInsert', false],
+])('a review of %s', async (what, file, name, isInDoubt) => {
+  const run = ['run', patchOf(atStartOf(`executor/${file}`, name, spin(20))), '--repo', clone];
   await cli.json([...run, ...QUICK, '--workload', 'cached_scan', '--reps', '1', '--no-layouts']);
 
   const child = cli.start([...run, '--disk', 'local']);
@@ -75,7 +77,7 @@ test.each([
   }
   console.log(progress.replace(/^/gm, '    '));
   expect(progress).not.toContain('Finding out');
-  expect(progress).toContain('Trying set_operations');
+  expect(progress).toMatch(/^Chosen: /m);
   if (!isInDoubt) expect(progress).not.toContain('Using the survey');
   figure(`from the build to exploring, for ${what}`, (marks.at(-1).at - marks[0].at) / 1000, 's', {
     most: 60,
