@@ -10,6 +10,9 @@ export const POSTGRES = path.resolve(
 );
 /** Builds and data, shared by all tests and kept between them. */
 export const SHARED_HOME = path.join(DEV_CACHE, IS_PINNED ? 'home' : `home-${path.basename(POSTGRES)}`);
+export const POSTGRES_17 = path.join(DEV_CACHE, 'postgresql-17.12');
+/** Apart, or the shared build folder would go back and forth between two versions. */
+export const HOME_17 = path.join(DEV_CACHE, 'home-17');
 export const CCACHE_DIR = path.join(DEV_CACHE, 'ccache');
 export const VSIX = path.join(DEV_CACHE, 'patchbench.vsix');
 
