@@ -53,6 +53,16 @@ const sideSchema = z.object({
   changes: z.array(changeSchema),
   /** Why this side loads a cluster of its own, if it does. */
   ownData: z.string().optional(),
+  /** What it was made from: files, without their folders, on top of a revision or the base. */
+  origin: z
+    .object({
+      files: z.array(z.string()),
+      rev: z
+        .string()
+        .optional() /** For one of several versions: the folders and mailboxes that hold them all. */,
+      versionsIn: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 export type Side = z.infer<typeof sideSchema>;
 
@@ -121,6 +131,8 @@ const sourcesSchema = z.object({
   eachCommit: z.boolean().optional(),
   commonPatches: z.array(z.string()).optional(),
   patchSettings: settingsSchema.optional(),
+  patchSweep: z.record(z.string(), z.array(z.string())).optional(),
+  versions: z.boolean().optional(),
 });
 
 export const planSchema = z.object({
@@ -130,6 +142,8 @@ export const planSchema = z.object({
   /** What every side has, the base too: a diff against the tree that the base's commit has. */
   common: z.object({ tree: objectId, diff: z.string(), subject: z.string() }).optional(),
   sources: sourcesSchema.optional(),
+  /** The base is no commit of the user's repository, but one that was fetched with a CommitFest entry. */
+  isBaseFetched: z.boolean().optional(),
   workloads: z.array(workloadFileSchema),
   cases: z.array(caseSchema),
   /** The cases in the whole matrix. A shard has fewer, but its intervals allow for them all. */

@@ -1,7 +1,9 @@
+import type { Entry } from './commitfest';
 import type { Options } from './options';
 import type { WorkloadSource } from './plan';
 import type { Recipe } from './recipe';
 import type { Settings } from './settings';
+import type { Sweep } from './sweep';
 
 /** What the user asked for, before anything is looked up. */
 export interface Request {
@@ -12,9 +14,11 @@ export interface Request {
   example?: boolean;
   rev?: string;
   /** The number of a CommitFest entry, or its URL. Its cfbot branch takes the place of `rev`. */
-  commitfest?: string;
+  commitfest?: string | Entry;
   base?: string;
   eachCommit?: boolean;
+  /** Make a side of each version that `patches` hold. */
+  versions?: boolean;
   /** Look between `base` and `rev` for the commit that made the difference. */
   bisect?: boolean;
   /** The base against itself, to show the machine's noise. */
@@ -22,6 +26,8 @@ export interface Request {
   /** Applied to every side, the base too. */
   commonPatches?: string[];
   patchSettings?: Settings;
+  /** The patch's settings that have several values, each of which makes a side. */
+  patchSweep?: Sweep;
   extraSides?: ExtraSide[];
   recipe?: Recipe;
   /** Names, paths of .sql files, or the workloads themselves. */

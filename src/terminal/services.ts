@@ -12,9 +12,8 @@ import { isRoot } from '../system/account';
 import { findHome } from '../system/paths';
 import { runCommand } from '../system/processes';
 import { isOnPath } from '../system/tools';
+import { EXIT } from './contract';
 import { say, showStatus } from './progress';
-
-export const EXIT = { failed: 1, usage: 2, tripped: 3, interrupted: 130 };
 
 /** For the whole process, which serves one invocation. */
 let sandbox: Services['sandbox'] = 'required';
@@ -22,7 +21,7 @@ let sandbox: Services['sandbox'] = 'required';
 /** The flag is no option of a run, because those are stored in runs and recipes, which anyone may write. */
 export function addSandboxFlag(program: Command): void {
   const [fresh, stored] = [
-    ['run', 'bisect', 'suggest'],
+    ['run', 'plans', 'bisect', 'suggest', 'sweep'],
     ['resume', 'psql'],
   ];
   for (const command of program.commands.filter((each) => [...fresh, ...stored].includes(each.name()))) {
