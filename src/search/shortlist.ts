@@ -3,7 +3,7 @@ import { memoize, sortBy, zip } from 'es-toolkit';
 import { readObjects, type Repository } from '../git/repository';
 import { sum, unique } from '../model/collections';
 import type { Change } from '../model/plan';
-import type { Surveyed } from './survey';
+import type { Surveyed } from './survey-parts';
 
 /** For each hunk, the functions that it is in or that use it. */
 export function functionsOfHunks(changes: Change[]): string[][] {

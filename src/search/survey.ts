@@ -12,7 +12,7 @@ import { surveyParts, type Means, type Part, type Surveyed } from './survey-part
 import { borrow, shelfOf, type Loan } from './survey-shelf';
 import { listSuites, type Suite } from './test-suites';
 
-export type { Means, Surveyed };
+export type { Means };
 export type Survey = Record<'workloads' | 'scripts', Surveyed[]>;
 
 /** `changes` are those of the patch that it is wanted for. */

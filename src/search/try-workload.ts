@@ -17,7 +17,7 @@ import { withMarker } from '../workload/variants';
 import { fitted } from './fitting';
 import { suspicionOf, type Suspicion } from './judge-trial';
 import { countsByHunk, weighedCounts, type Tried } from './ranking';
-import type { Surveyed } from './survey';
+import type { Surveyed } from './survey-parts';
 import { TRIAL_SIZE, trialCase, type Trials } from './trials';
 
 export interface Trier {
