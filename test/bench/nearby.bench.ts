@@ -51,7 +51,7 @@ function patchOf([file, text, replacement]) {
 test.each([
   ['a function that the commits left alone', 'nodeSetOp.c', 'set_output_count', false],
   ['a function that the commits added', 'nodeSetOp.c', NEW_FUNCTION, true],
-['a function that the sustained loads run', 'nodeModifyTable.c', 'ExecInsert', false],
+  ['a function that the sustained loads run', 'nodeModifyTable.c', 'ExecInsert', false],
 ])('a review of %s', async (what, file, name, isInDoubt) => {
   const run = ['run', patchOf(atStartOf(`executor/${file}`, name, spin(20))), '--repo', clone];
   await cli.json([...run, ...QUICK, '--workload', 'cached_scan', '--reps', '1', '--no-layouts']);
