@@ -17,7 +17,7 @@ import { hasTool, howToInstall } from './tools';
 
 const SYSTEM = '/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /sys /nix/store /gnu/store'.split(' ');
 const PROGRAMS =
-  'cc c++ as ld ld.lld gcov clang llvm-config meson ninja ccache bison flex m4 perl python3 pkg-config valgrind';
+  'cc gcc c++ as ld ld.lld gcov clang llvm-config meson ninja ccache bison flex m4 perl python3 pkg-config valgrind';
 /** Of a tool's installation, such as ~/.local or a conda environment. */
 const TOOL_PARTS = /^(bin|shims|lib.*|include|share|versions|plugins|Cellar|opt|pyvenv\.cfg|.+-linux-.+)$/;
 const SEARCH_PATHS =
