@@ -11,7 +11,7 @@ import { amountsText, BREAKDOWN_PARTS, dearestLines, judgedMetrics, metricTitle 
 import { outcomeLines } from './outcome';
 import { functionTables, joinBlocks, labelled, resultLines, verbatim, WIDTH, wrap } from './plain-text';
 import { casePlanLines, planBlocks } from './query-plans';
-import { repeatLines, sqlBlocks } from './repeating';
+import { repeatLinesOf, sqlBlocks } from './repeating';
 import { crossingLines } from './reply-table';
 import { noteLines, setupLines, sideLines } from './setup';
 import { summaryLines } from './summary';
@@ -52,7 +52,7 @@ export function detailsReport(result: Result): string {
     meanLines(result).flatMap((line) => wrap(line)),
     needsLatencyCurve(result) ? wrap(SIMULATION_CAVEAT, '', '') : [],
     ...sqlBlocks(unfound),
-    repeatLines(result.plan, unfound, unfound),
+    repeatLinesOf(result, unfound),
     labelled([...setupLines(result), ...noteLines(result)]),
   ]);
 }

@@ -1,10 +1,12 @@
 /** What a reader of the reply needs in order to run it again. */
-import { omitBy } from 'es-toolkit';
+import { omit, omitBy } from 'es-toolkit';
+import { findFor } from '../analysis/explored';
 import { unique } from '../model/collections';
 import { commitsOf, forRepeating } from '../model/facts';
 import { formatSettings, formatTypedCommand } from '../model/format';
 import { flagsOf, OPTION_LIST } from '../model/options';
 import type { Plan, WorkloadFile } from '../model/plan';
+import type { Result } from '../model/result';
 import { isSwept, writeValues } from '../model/sweep';
 import { verbatim, WIDTH, wrap } from './plain-text';
 
@@ -73,8 +75,25 @@ function namesOr(standIn: string, files: string[] = []): string[] {
   return files.length > 0 && files.join().length <= LONGEST_FILES ? files : [standIn];
 }
 
+/** What a review found, only a review finds again. Naming its other workloads would keep it from looking. */
+export function repeatLinesOf(result: Result, workloads: WorkloadFile[], printed = workloads): string[] {
+  const { plan } = result;
+  if (plan.queryPlans?.isAlone || !plan.workloads.some(({ name }) => findFor(result, name))) {
+    return repeatLines(plan, workloads, printed);
+  }
+  const own = printed.filter(({ path }) => path);
+  // The limit is what looking has left.
+  const conditions = omit(plan.conditions, ['timeLimitSeconds']);
+  return repeatLines({ ...plan, conditions }, own, own, own.length > 0 ? ['--hunt'] : []);
+}
+
 /** Of `workloads`, those that are `printed` are named as files. */
-export function repeatLines(plan: Plan, workloads = plan.workloads, printed = workloads): string[] {
+export function repeatLines(
+  plan: Plan,
+  workloads = plan.workloads,
+  printed = workloads,
+  flags: string[] = [],
+): string[] {
   const { conditions } = forRepeating(plan);
   const isOfOurQueries = plan.queryPlans?.isAlone && !plan.queryPlans.isOfWorkloads;
   const words = [
@@ -83,6 +102,7 @@ export function repeatLines(plan: Plan, workloads = plan.workloads, printed = wo
       '--workload',
       printed.includes(each) ? `${each.name}.sql` : each.name,
     ]),
+    ...flags,
     ...flagsOf(
       omitBy(conditions, (value, name) =>
         OPTION_LIST.some((option) => option.name === name && option.default === value),

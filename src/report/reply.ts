@@ -12,7 +12,7 @@ import { fitted, optional, type Forms } from './fitting';
 import { outcomeLines } from './outcome';
 import { joinBlocks, labelled, resultLines, verbatim, WIDTH, wrap } from './plain-text';
 import { groupLines, planCountsText, plansLines, worstPlanLines } from './query-plans';
-import { BY_RECIPE, repeatLines, sqlBlocks } from './repeating';
+import { BY_RECIPE, repeatLinesOf, sqlBlocks } from './repeating';
 import { caveatForms, differenceForms } from './reply-caveats';
 import { conditionLines } from './reply-conditions';
 import { costLines, movedForms } from './reply-metrics';
@@ -31,7 +31,7 @@ export function replyReport(result: Result): string {
   const { printed, named } = scriptsOf(result, !!found);
   const [worst] = result.comparisons;
   const plans = (most: number): string[] => worstPlanLines(result, most);
-  const command = repeatLines(result.plan, named, printed);
+  const command = repeatLinesOf(result, named, printed);
   const repeat = [command, BY_RECIPE].filter((lines) => lines.every(({ length }) => length <= WIDTH));
   // In the order of their claims to the room. A short command's comes before that of the table's last rows.
   const parts = {

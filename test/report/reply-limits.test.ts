@@ -190,3 +190,20 @@ test('long names keep to their rows, and stay apart', () => {
   expect(new Set(rows.map((row) => row.split(' ')[0])).size).toBe(10);
   expect(rows.filter((row) => !/\d\.\.[+\d]/.test(row))).toEqual([]);
 });
+
+test('a loss that a review found is repeated by a review, and not by naming its other workloads', () => {
+  const cases = ['found_loss_1', 'sort'].map((workload, at) => makeCase({ id: `c${at}`, workload, ...CPU }));
+  const mailWith = (facts) =>
+    replyReport(
+      analyse(
+        makeRun({
+          cases,
+          facts,
+          pairs: () => pairsAround({ elapsedMs: 10 }, { elapsedMs: 60 }),
+          plan: { conditions: { timeLimitSeconds: 50 } },
+        }),
+      ),
+    );
+  expect(mailWith([makeFind('found_loss_1')])).toMatch(/^ {2}patchbench run \S+ --base \w+$/m);
+  expect(mailWith([])).toMatch(/--workload sort[^]*--time-limit 50/);
+});
