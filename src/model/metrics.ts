@@ -138,7 +138,7 @@ const JUDGED = {
   instructions: {
     label: 'Instructions',
     about:
-      'User-space instructions of the server, but for its processes that timers wake. It needs --instructions, and its band is 0.2%.',
+      'User-space instructions of the server, but for its processes that timers wake. It is counted only on request, and its band is 0.2%.',
     parts: ['instructions'],
     bandPercent: 0.2,
     isApart: true,

@@ -33,8 +33,9 @@ export async function watch(id: string, services: Services): Promise<Conducted> 
   if (placement) return asConducted(await followHosts(id, placement, services));
   let said = '';
   await followRun(home, id, signal, (message) => {
-    if (message && message !== said)
+    if (message && message !== said) {
       emit({ type: 'progress', activity: 'sample', message: (said = message) });
+    }
   });
   return asConducted(await readRun(home, id));
 }

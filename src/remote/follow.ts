@@ -62,8 +62,9 @@ async function followHost(
     const message = decode(text);
     if (!message) return;
     [heardAt, pauseMs] = [Date.now(), FIRST_PAUSE_MS];
-    if ('progress' in message)
+    if ('progress' in message) {
       emit({ type: 'progress', activity: 'sample', message: `${host}: ${message.progress}` });
+    }
     if (!('line' in message)) return;
     await take(message.line);
     count++;

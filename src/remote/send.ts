@@ -55,8 +55,9 @@ export async function startOnHosts(
   }
   const placement = shards.map(({ id }, index) => ({ host: hosts[index] ?? '', id }));
   await writePlacement(home, run.id, placement);
-  for (const [index, { id }] of placement.entries())
+  for (const [index, { id }] of placement.entries()) {
     await conductThere(programs[index] as Program, id, services);
+  }
   return run.id;
 }
 
@@ -98,8 +99,9 @@ export function shardOf(run: Run, index: number, count: number): Run {
 
 async function requirePortable({ workloads, workRoot, shard, repo }: Plan, hosts: string[]): Promise<void> {
   if (workRoot) throw new InputError('WORKROOT is a folder of this machine. Unset it, or run here.');
-  if (shard && hosts.length > 1)
+  if (shard && hosts.length > 1) {
     throw new InputError('Several hosts take a shard each. Name one, or no shard.');
+  }
   for (const workload of workloads) {
     const stored = Object.keys(workload.files ?? {}).map((name) =>
       path.resolve(workload.path ?? '/', '..', name),

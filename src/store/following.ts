@@ -59,8 +59,9 @@ export async function followRun(
 /** Asks the process that conducts it to stop in good order, as Ctrl-C would. */
 export async function stopRun(home: Home, id: string): Promise<void> {
   const run = await readRun(home, id);
-  if (run.status !== 'running')
+  if (run.status !== 'running') {
     throw new InputError(`Run ${id} is not running, so there is nothing to stop.`);
+  }
   const identity = lastFact(run, 'start')?.process ?? '';
   if (!isAlive(identity)) {
     throw new InputError(

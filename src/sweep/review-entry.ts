@@ -154,8 +154,9 @@ export function confirmed(first: Result, second: Result): Verdict {
 /** What the user is told to do about it is no use in a table. */
 function obstacleOf(message: string): Verdict {
   const reason = message.replace(/\s+(Name the commit it was|Name a commit from|Mend it and run).*/s, '');
-  if (/does not apply to the base|is already applied to the base/.test(message))
+  if (/does not apply to the base|is already applied to the base/.test(message)) {
     return { outcome: 'does-not-apply', reason };
+  }
   if (/^"(?!base")[^"]+" does not build/.test(message)) return { outcome: 'does-not-build', reason };
   return {
     outcome: message.startsWith('No workload and no test was found') ? 'nothing-to-measure' : 'failed',

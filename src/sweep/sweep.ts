@@ -64,14 +64,15 @@ export async function sweep(
 
   const begun = new Date().toISOString();
   // A host that lacks something would fail every entry that it is given, and be free for the next soonest.
-  for (const host of due.length > 0 ? hosts : [])
+  for (const host of due.length > 0 ? hosts : []) {
     await (
       await reach(host, services)
     )(['host', 'greet'], { signal });
+  }
   try {
-    if (hosts.length > 1 && due.length > 0)
+    if (hosts.length > 1 && due.length > 0) {
       await inParallel({ tasks: due, hosts, sandbox: services.sandbox }, folder, services);
-    else for (const task of due) await reviewAndTell(task, hosts[0], services);
+    } else for (const task of due) await reviewAndTell(task, hosts[0], services);
   } catch (error) {
     if (!signal.aborted) throw error;
   }
@@ -79,10 +80,11 @@ export async function sweep(
     const { row } = (await readRecord(home, task.entry.number)) ?? {};
     const isFresh = row && (!due.includes(task) || row.reviewedAt >= begun);
     if (isFresh) rows.push({ ...row, subject: task.entry.subject });
-    else if (!signal.aborted)
+    else if (!signal.aborted) {
       rows.push(
         unreviewed(task.entry.number, 'failed', 'Its review ended without a word.', task.entry.subject),
       );
+    }
   }
   return rows;
 }

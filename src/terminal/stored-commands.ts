@@ -61,10 +61,11 @@ export function addStoredCommands(program: Command): void {
         say(analyse(run).error ?? 'The run failed.');
       }
       const hosts = await hostsStillAt(home, run);
-      if (hosts)
+      if (hosts) {
         say(
           `This is what has been brought back from ${hosts.join(', ')}. "patchbench watch ${run.id}" brings the rest.`,
         );
+      }
       if (options.failOn) requireWhole(run);
     });
 

@@ -15,7 +15,7 @@ export const MARKERS: Record<string, Marker> = {
   reaches: header('C functions that it runs. This is a hint, for lenses and for the search.', 'LIST'),
   kind: header('io, the default, is measured cold on a delayed disk, and cpu warm and buffered.', 'io|cpu'),
   set: header(
-    'A server setting, for the load and for all sides. --set overrides it for the samples, but not for the load.',
+    "A server setting, for the load and for all sides. The run's own setting overrides it for the samples, but not for the load.",
     'NAME=VALUE',
   ),
   repeat: header('Executions of @measure in one sample. Figures are for one execution.', 'N'),

@@ -1,7 +1,11 @@
 /** What sustained loads find from the patch alone, and what they cost. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, test } from 'vitest';
-import { patchbenchIn, writePatch } from '../support/cli';
+import { sum } from '../../src/model/collections';
+import { childrenOf, readKernelFile } from '../../src/system/procfs';
+import { patchbenchIn, said, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { prepareToExplore } from '../support/survey';
 import { figure } from './figures';
@@ -37,6 +41,34 @@ test('the base against itself', async () => {
     alarms += Number(comparisons.some(({ losses }) => losses.length > 0));
   }
   figure('with a loss', alarms, 'of 10', { most: 0 });
+});
+
+/** Two runs differ by more than the target, so this takes what is spent on recording, with every core busy. */
+test('recording', async () => {
+  const clients = availableParallelism();
+  const options = ['--workload', 'load_queue', '--clients', `${clients}`, '--duration', '20', '--reps', '1'];
+  const child = cli.start(['run', '--noise', ...options]);
+  await said(child, /pair 1 of 1/);
+  await sleep(4000);
+  const below = (pid) => [pid, ...childrenOf(pid).flatMap(below)];
+  const pids = below(child.pid);
+  const cpuOf = (pid) =>
+    existsSync(`/proc/${pid}`)
+      ? sum(
+          readdirSync(`/proc/${pid}/task`).map((task) =>
+            parseInt(readKernelFile(`/proc/${pid}/task/${task}/schedstat`) ?? '0'),
+          ),
+        )
+      : NaN;
+  const before = pids.map(cpuOf);
+  await sleep(10_000);
+  const spent = pids
+    .map((pid, at) => ({ ns: cpuOf(pid) - before[at], title: readKernelFile(`/proc/${pid}/cmdline`) ?? '' }))
+    .filter(({ ns }) => ns >= 0);
+  await child;
+  const sessions = spent.filter(({ title }) => title.includes('[local]')).sort((a, b) => b.ns - a.ns);
+  const recording = spent[0].ns + sum(sessions.slice(clients).map(({ ns }) => ns));
+  figure('its share of all CPU', (100 * recording) / sum(spent.map(({ ns }) => ns)), '%', { most: 2 });
 });
 
 test('an hour', async () => {

@@ -63,8 +63,9 @@ test('a sustained run records each second, counts locks, and loses only one repe
   expect(leaked.allocatedBytes).toBeGreaterThan(base.allocatedBytes + 50 * sampling.sustain.transactions);
 
   const first = (name) => series.base[name][0];
-  for (const name of ['tps', 'latencyP99Ms', 'tableBytes', 'indexBytes', 'memoryBytes'])
+  for (const name of ['tps', 'latencyP99Ms', 'tableBytes', 'indexBytes', 'memoryBytes']) {
     expect(first(name), name).toBeGreaterThan(0);
+  }
   // A commit record has 34 bytes, and a heap's deletion 54.
   const totalOf = (name) => sum(series.base[name].map(Number));
   expect(totalOf('wal:Heap/DELETE') / totalOf('wal:Transaction/COMMIT')).toBeCloseTo(54 / 34, 0);

@@ -40,8 +40,9 @@ test("pgbench's progress is read across the pieces that it comes in", () => {
     'NOTICE:  x\nprogress: 1.0 s, 90',
     '0.5 tps, lat 1 ms\nprogress: 3.1 s, 7.0 tps',
     ', lat\n',
-  ])
+  ]) {
     read(piece);
+  }
   expect(tape.columns).toEqual({ tps: [900.5, null, 7] });
 });
 

@@ -49,8 +49,9 @@ function countsIn(file: Buffer): LockCounts {
     const [name = ''] = file.toString('latin1', at + NAME_AT, at + ENTRY_BYTES).split('\0');
     // The tranches of extensions may share a name.
     const { taken = 0, heldNs = 0 } = counts.get(name) ?? {};
-    if (name)
+    if (name) {
       counts.set(name, { taken: taken + Number(words[at / 8]), heldNs: heldNs + Number(words[at / 8 + 1]) });
+    }
   }
   return Object.fromEntries(counts);
 }
