@@ -6,7 +6,8 @@ import type { BisectionResult, Comparison, Ratio } from '../src/model/result';
 import { bisectionLead, bisectionLines, endsOf, stepHeadings, stepRows } from '../src/report/bisection';
 import { chart } from './chart';
 import { button, section, table, themeColour, type Child, type View } from './dom';
-import { failures, toolbar } from './header';
+import { failures } from './failures';
+import { toolbar } from './header';
 
 export function bisectionParts(view: View, result: BisectionResult): Child[] {
   const { send } = view;
@@ -36,11 +37,11 @@ export function bisectionParts(view: View, result: BisectionResult): Child[] {
       ),
     ),
     actions.length > 0 && h('div', { class: 'toolbar' }, actions),
+    toolbar(view),
     failures(view),
     ends && levelChart(result, ends),
     findings.length > 0 && section('Findings of the ends', h('ul', { class: 'findings' }, findings)),
-    rows.length > 0 && section('Steps', h('div', { class: 'steps' }, table(stepHeadings(result), rows))),
-    toolbar(view, undefined),
+    rows.length > 0 && section('Steps', table(stepHeadings(result), rows)),
   ];
 }
 

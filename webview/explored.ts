@@ -8,6 +8,7 @@ import type { Comparison } from '../src/model/result';
 import { countsText, explanationOf, leadText } from '../src/report/explored';
 import { chart } from './chart';
 import { button, disclosure, section, table, themeColour, type Child, type View } from './dom';
+import { scriptSection } from './script';
 
 /** The run that has been told to stop exploring, which takes it a moment. */
 let stopping: string | undefined;
@@ -37,25 +38,27 @@ export function exploring({ result, send }: View): Child {
   );
 }
 
-export function found({ result, send }: View, chosen: Comparison): Child {
-  const { reproducer, growth, cause, caseId, side, workload } = chosen;
-  if (!reproducer) return undefined;
-  const metric = findFor(result, workload)?.metric ?? 'elapsed';
-  const actions = send && [
-    button('script', 'Open script', () => send({ type: 'open-script', caseId, side })),
+/** The explorer's own script, or that of any other case that loses. */
+export function script(view: View, chosen: Comparison): Child {
+  const { send, scripts } = view;
+  const { reproducer, cause, caseId, side, losses, isInvalid } = chosen;
+  if (!reproducer) {
+    const plain = (isInvalid || losses.length > 0) && scripts[caseId];
+    return plain && scriptSection(view, chosen, plain);
+  }
+  const action =
+    send &&
     cause &&
-      !cause.isRemoved &&
-      button('cause', 'Go to the changed line', () =>
-        send({ type: 'reveal', caseId, side, path: cause.path, line: cause.line }),
-      ),
-  ];
-  return section(
-    'The script that shows it',
-    h('p', {}, explanationOf(chosen)),
-    h('pre', { class: 'script' }, reproducer),
-    actions && h('div', { class: 'toolbar' }, actions),
-    ...(growth ? growthParts(growth, metric, side) : []),
-  );
+    !cause.isRemoved &&
+    button('cause', 'Go to the changed line', () =>
+      send({ type: 'reveal', caseId, side, path: cause.path, line: cause.line }),
+    );
+  return scriptSection(view, chosen, reproducer, { explanation: explanationOf(chosen), action });
+}
+
+export function growth({ result }: View, chosen: Comparison): Child {
+  const metric = findFor(result, chosen.workload)?.metric ?? 'elapsed';
+  return chosen.growth && section('How the loss grows', ...growthParts(chosen.growth, metric, chosen.side));
 }
 
 function growthParts({ variable, points }: Growth, metric: Counted, side: string): Child[] {

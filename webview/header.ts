@@ -1,19 +1,13 @@
 import { h } from 'jsx-dom';
 import { leadingVerdict } from '../src/analysis/leading';
 import { nextStop } from '../src/analysis/stops';
+import { plural } from '../src/model/format';
+import type { Selection } from '../src/model/messages';
 import type { Comparison, Finding } from '../src/model/result';
 import { comparisonLabel, conditionsText } from '../src/report/cases';
 import { diskText, isSimulated, needsLatencyCurve } from '../src/report/disk';
-import { placesIn } from '../src/report/places';
-import {
-  describeNext,
-  failureMessages,
-  figureText,
-  intervalText,
-  reachText,
-  samplingText,
-  verdictLabel,
-} from '../src/report/wording';
+import { failedCases } from '../src/report/failed-cases';
+import { describeNext, figureText, intervalText, reachText, verdictLabel } from '../src/report/wording';
 import { button, section, type Child, type View } from './dom';
 
 export function headline({ result, send }: View, comparison: Comparison): HTMLElement {
@@ -40,20 +34,20 @@ export function headline({ result, send }: View, comparison: Comparison): HTMLEl
     h('p', { class: 'interval' }, intervalText(comparison)),
     h('p', { class: 'reach' }, reachText(comparison)),
     h('p', { class: 'muted' }, conditionsText(comparison)),
-    h('p', { class: 'muted' }, samplingText(comparison)),
     h('p', { class: 'muted' }, diskText(comparison)),
     standsAlone && final && curve && h('p', {}, curve),
   );
 }
 
 export function findings({ result, send }: View, { findings: list, caseId, side, plans }: Comparison): Child {
+  const failing = failedCases(result).map(({ benchCase }) => benchCase.workload);
   const action = ({ code, next }: Finding): Child => {
-    if (!next) return undefined;
+    if (!next || next.workloads?.some((name) => failing.includes(name))) return undefined;
     if (!send) return h('p', { class: 'muted' }, 'Next: ', h('code', {}, describeNext(next, result.id)));
     if (next.addPairs && code !== list.find((each) => each.next?.addPairs)?.code) return undefined;
     const follow = (): void => send({ type: 'follow', caseId, side, code });
     const element = button(`follow-${code}`, next.label, follow, 'primary');
-    if (next.addPairs) element.title = `${next.addPairs} more pairs of this case`;
+    if (next.addPairs) element.title = morePairs(next.addPairs);
     element.disabled = result.status === 'running';
     return element;
   };
@@ -62,11 +56,16 @@ export function findings({ result, send }: View, { findings: list, caseId, side,
       'li',
       {},
       h('p', {}, h('code', {}, finding.code), ' ', finding.message),
-      !plans && finding.diff && diffOf(finding.diff),
+      // Whole plans have a section of their own.
+      !(plans && finding.code === 'plans-differ') && finding.diff && diffOf(finding.diff),
       action(finding),
     ),
   );
   return items.length > 0 && section('Findings', h('ul', { class: 'findings' }, ...items));
+}
+
+function morePairs(count: number): string {
+  return `${plural(count, 'more pair')} of this case`;
 }
 
 function diffOf(lines: string[]): HTMLElement {
@@ -78,18 +77,20 @@ function diffOf(lines: string[]): HTMLElement {
   );
 }
 
-export function toolbar({ result, send }: View, comparison: Comparison | undefined): Child {
+/** A case that is `chosen` has no `comparison` until it has a pair of samples. */
+export function toolbar({ result, send }: View, chosen?: Selection, comparison?: Comparison): Child {
   if (!send) return undefined;
   const { status } = result;
   const isLive = status === 'running';
   const isMendable = status === 'failed' && !!result.plan.sources;
+  const { workload } = result.plan.cases.find(({ id }) => id === chosen?.caseId) ?? {};
   const more = comparison && nextStop(comparison.pairs) - comparison.pairs;
   const addSamples =
     comparison &&
     more &&
     !comparison.findings.some(({ next }) => next?.addPairs) &&
     button('add', 'Add samples', () => send({ type: 'add-samples', caseId: comparison.caseId, count: more }));
-  if (addSamples) addSamples.title = `${more} more pairs of this case`;
+  if (addSamples) addSamples.title = morePairs(more ?? 0);
   return h(
     'div',
     { class: 'toolbar', role: 'group', 'aria-label': 'Actions' },
@@ -97,31 +98,15 @@ export function toolbar({ result, send }: View, comparison: Comparison | undefin
     isLive && button('cancel', 'Cancel run', () => send({ type: 'cancel' })),
     (status === 'interrupted' || status === 'failed') &&
       button('resume', 'Resume', () => send({ type: 'resume' }), isMendable ? 'secondary' : 'primary'),
-    result.comparisons.length > 0 && button('copy', 'Copy for mail', () => send({ type: 'copy' })),
+    (!isLive || result.comparisons.length > 0) &&
+      button('copy', 'Copy for mail', () => send({ type: 'copy' })),
     button('export', 'Export…', () => send({ type: 'export' })),
-    comparison &&
-      button('workload', 'Open workload', () => send({ type: 'open-workload', name: comparison.workload })),
+    workload && button('workload', 'Open workload', () => send({ type: 'open-workload', name: workload })),
     !isLive &&
-      comparison &&
-      button('psql', 'Open psql', () =>
-        send({ type: 'psql', caseId: comparison.caseId, side: comparison.side }),
-      ),
+      workload &&
+      chosen &&
+      button('psql', 'Open psql', () => send({ type: 'psql', caseId: chosen.caseId, side: chosen.side })),
     !isLive && (addSamples || undefined),
     !isLive && !isMendable && button('rerun', 'Rerun', () => send({ type: 'rerun' })),
   );
-}
-
-export function failures({ result, send }: View): Child {
-  const linksOf = (message: string): HTMLElement[] =>
-    result.plan.workloads.flatMap(({ name, path }) =>
-      placesIn(message, [path ?? `${name}.sql`]).map(({ line }) => {
-        const open = (): void => send?.({ type: 'open-workload', name, line });
-        return button(`place-${name}-${line}`, `Go to line ${line} of ${name}`, open, 'link');
-      }),
-    );
-  const items = failureMessages(result).flatMap((message) => [
-    h('pre', { class: 'failure' }, message),
-    ...(send ? linksOf(message) : []),
-  ]);
-  return items.length > 0 && section('What failed', ...items);
 }

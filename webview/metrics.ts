@@ -7,8 +7,9 @@ import { amountsText, instructionRows, judgedMetrics, metricRows, verdictRows } 
 import { boundsText, changeText } from '../src/report/wording';
 import { chart, logAxis } from './chart';
 import { disclosure, section, table, themeColour, type Child } from './dom';
+import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { intervalScale } from './interval-rows';
-import { gainTitle, isValid } from './overview';
+import { isValid } from './overview';
 
 export function metrics(comparison: Comparison): HTMLElement {
   const { side } = comparison;
@@ -43,7 +44,8 @@ export function metrics(comparison: Comparison): HTMLElement {
 }
 
 export function narrowing(comparison: Comparison): Child {
-  const { history, bandPercent } = comparison;
+  const { bandPercent } = comparison;
+  const history = comparison.history?.map((gain) => ({ pairs: gain.pairs, ...drawnRatio(comparison, gain) }));
   const last = history?.at(-1);
   if (!isValid(comparison) || !history || !last?.low || !last.high) return undefined;
   const line = (
@@ -59,7 +61,7 @@ export function narrowing(comparison: Comparison): Child {
   const dashed = { borderColor: themeColour('muted'), borderDash: [4, 4] };
   // The first few intervals are far too wide to draw whole.
   const ends = [Math.min(1 / band, last.low), Math.max(band, last.high)];
-  const y = logAxis(gainTitle(comparison), ends, (value) => `${value}x`, last.high / last.low);
+  const y = logAxis(ratioTitle(comparison), ends, (value) => `${value}x`, last.high / last.low);
   const datasets = [
     line(
       'Estimate',

@@ -1,11 +1,11 @@
 import { h } from 'jsx-dom';
-import { gainOf, leadingVerdict } from '../src/analysis/leading';
+import { leadingVerdict } from '../src/analysis/leading';
 import { formatBounds, formatRatio } from '../src/model/format';
 import type { Comparison, Ratio } from '../src/model/result';
 import { comparisonLabel } from '../src/report/cases';
-import { timingOf } from '../src/report/published';
 import { figureText, intervalText, isUseless, meanLines, verdictLabel } from '../src/report/wording';
 import { button, disclosure, section, table, type Child, type View } from './dom';
+import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { intervalScale } from './interval-rows';
 
 /** A row for each comparison. It is made of elements, so that long names wrap and the keyboard can choose a row. */
@@ -23,7 +23,7 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
     row.setAttribute('aria-pressed', String(comparison === chosen));
     return row;
   });
-  const axis = scale.axis(`${gainTitle(first)}, log scale`);
+  const axis = scale.axis(`${ratioTitle(first)}, log scale`);
   const label = 'Choose a case with the arrow keys';
   const list = h(
     'div',
@@ -46,7 +46,7 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
     list,
     ...meanLines(view.result).map((line) => h('p', { class: 'muted' }, line)),
     disclosure('overview-table', 'Table', () =>
-      speedupTable('Case', comparisons, (each) => comparisonLabel(plan, each)),
+      ratioTable('Case', comparisons, (each) => comparisonLabel(plan, each)),
     ),
   );
 }
@@ -59,23 +59,20 @@ export function isValid({ isInvalid }: Comparison): boolean {
 }
 
 export function scaleFor(comparisons: Comparison[]): Scale {
-  return intervalScale(comparisons.filter(isValid).map(gainOf));
+  return intervalScale(comparisons.filter(isValid).map((each) => drawnRatio(each)));
 }
 
 export function rowCells(name: string, comparison: Comparison, scale: Scale): HTMLElement[] {
   const verdict = h('small', {}, verdictLabel(comparison).replace('-', ' '));
   return [
     h('span', { class: 'name' }, name),
-    scale.plot(isValid(comparison) ? gainOf(comparison) : { estimate: null, low: null, high: null }),
+    scale.plot(isValid(comparison) ? drawnRatio(comparison) : { estimate: null, low: null, high: null }),
     h('span', { class: 'value' }, h('span', { class: 'gain' }, figureText(comparison)), verdict),
   ];
 }
 
-export function gainTitle({ metric }: Comparison): string {
-  return metric === 'elapsed' ? 'Speedup' : `Gain in ${metric}`;
-}
-
-export function speedupTable(
+/** The figures that a chart of these comparisons draws. */
+export function ratioTable(
   heading: string,
   comparisons: Comparison[],
   labelOf: (comparison: Comparison) => string,
@@ -86,9 +83,9 @@ export function speedupTable(
   ];
   const rows = comparisons.map((each) => [
     labelOf(each),
-    each.metric === 'elapsed' ? verdictLabel(each) : timingOf(each).verdict,
-    ...figures(timingOf(each).speedup),
+    verdictLabel(each),
+    ...(isValid(each) ? figures(drawnRatio(each)) : ['-', '-', '-']),
     String(each.pairs),
   ]);
-  return table([heading, 'Verdict', 'Speedup', 'Low', 'High', 'Pairs'], rows);
+  return table([heading, 'Verdict', ratioTitle(comparisons[0] as Comparison), 'Low', 'High', 'Pairs'], rows);
 }

@@ -1,20 +1,24 @@
 import { h } from 'jsx-dom';
 import { reachOf } from '../src/analysis/reach';
 import { timelineSoFar } from '../src/analysis/timeline';
+import { lastFact } from '../src/model/facts';
 import { plural } from '../src/model/format';
 import type { EditorMessage, PageMessage, Selection } from '../src/model/messages';
 import type { Comparison, Result } from '../src/model/result';
 import { FLATTERY, needsLatencyCurve, SIMULATION_CAVEAT } from '../src/report/disk';
+import { worstSelection } from '../src/report/failed-cases';
 import { noteLines, setupLines, sideLines, subjectOf } from '../src/report/setup';
 import { summaryLines } from '../src/report/summary';
 import { scalingText } from '../src/report/sustained';
+import { samplingText } from '../src/report/wording';
 import { bisectionParts } from './bisection';
 import { plansOfCase } from './both-plans';
 import { resetCharts } from './chart';
 import { clientCurve, locks, waits } from './contention';
-import { section, type Child, type View } from './dom';
-import { exploring, found } from './explored';
-import { failures, findings, headline, toolbar } from './header';
+import { fitTables, section, type Child, type View } from './dom';
+import { exploring, growth, script } from './explored';
+import { failedRows, failures, faultScript } from './failures';
+import { findings, headline, toolbar } from './header';
 import { hunks } from './hunks';
 import { breakdown, io, samples } from './measurements';
 import { instructions, metrics, narrowing } from './metrics';
@@ -43,15 +47,22 @@ const editor = typeof acquireVsCodeApi === 'function' ? acquireVsCodeApi() : und
 const progress = h('span', { role: 'status' });
 let shown: Result | undefined;
 let selection: Selection | undefined;
+let scripts: View['scripts'] = {};
 let selects = 0;
 
 function draw(isAnotherRun = false): void {
   if (!shown) return;
 
-  const view: View = { result: shown, select, send: editor && ((message) => editor.postMessage(message)) };
-  const chosen =
-    shown.comparisons.find(({ caseId, side }) => caseId === selection?.caseId && side === selection.side) ??
-    (selection ? undefined : shown.comparisons[0]);
+  const view: View = {
+    result: shown,
+    scripts,
+    select,
+    send: editor && ((message) => editor.postMessage(message)),
+  };
+  const wanted = selection ?? worstSelection(shown);
+  const chosen = shown.comparisons.find(
+    ({ caseId, side }) => caseId === wanted.caseId && side === wanted.side,
+  );
   const focused = document.activeElement?.id;
   const [pageTop, listTop] = isAnotherRun
     ? [0]
@@ -61,10 +72,13 @@ function draw(isAnotherRun = false): void {
   const [lead, parts] =
     shown.kind === 'bisection'
       ? [[], bisectionParts(view, shown)]
-      : [[outcome(shown), ...summary(shown)], chosen ? comparisonParts(view, chosen) : waitingParts(view)];
+      : [
+          [outcome(shown), failedRows(view, wanted)],
+          chosen ? comparisonParts(view, chosen) : unmeasuredParts(view, wanted),
+        ];
   document
     .querySelector('main')
-    ?.replaceWith(h('main', {}, title(shown, lead, chosen ?? selection), parts, setup(shown)));
+    ?.replaceWith(h('main', {}, title(shown, lead, wanted), parts, setup(shown, chosen)));
 
   const list = document.getElementById('overview');
   if (list) {
@@ -84,13 +98,16 @@ function tellDrawn(): void {
 }
 
 function comparisonParts(view: View, chosen: Comparison): Child[] {
+  const evidence = [faultScript(view, chosen) || script(view, chosen), findings(view, chosen)];
   return [
     headline(view, chosen),
-    found(view, chosen),
-    plansOfCase(chosen),
-    findings(view, chosen),
+    toolbar(view, chosen, chosen),
+    // The rows that differ say more than the script that gives them.
+    ...(chosen.isInvalid ? evidence.reverse() : evidence),
     failures(view),
-    toolbar(view, chosen),
+    summary(view.result),
+    growth(view, chosen),
+    plansOfCase(chosen),
     variables(view, chosen),
     overview(view, chosen),
     changedPlans(view),
@@ -111,11 +128,13 @@ function comparisonParts(view: View, chosen: Comparison): Child[] {
   ];
 }
 
-function waitingParts(view: View): Child[] {
+/** For a case that has no pair of samples: it is yet to come, or it failed. */
+function unmeasuredParts(view: View, chosen: Selection): Child[] {
   const { result } = view;
   const { cases, sides } = result.plan;
-  const caseId = selection?.caseId ?? cases[0]?.id ?? '';
-  const side = sides.find(({ name }) => name === selection?.side) ?? sides.at(-1) ?? sides[0];
+  const { caseId } = chosen;
+  const side = sides.find(({ name }) => name === chosen.side) ?? sides[0];
+  const failed = failures(view);
   const text =
     result.status === 'running'
       ? 'The result appears here after the first pair of samples.'
@@ -123,9 +142,11 @@ function waitingParts(view: View): Child[] {
         ? 'Nothing was found that deserves samples.'
         : 'No pair of samples was completed.';
   return [
-    exploring(view) ?? h('section', { class: 'headline' }, h('p', {}, text)),
-    failures(view),
-    toolbar(view, undefined),
+    exploring(view) ?? (!failed && h('section', { class: 'headline' }, h('p', {}, text))),
+    toolbar(view, chosen),
+    faultScript(view, chosen),
+    failed,
+    summary(result),
     overview(view, undefined),
     changedPlans(view),
     overTime(timelineSoFar(result, caseId, [sides[0].name, side.name]), side.name),
@@ -138,25 +159,39 @@ function waitingParts(view: View): Child[] {
 function title(result: Result, lead: Child[], chosen?: Selection): HTMLElement {
   const { id, status, plan, samples: taken } = result;
   if (status !== 'running') progress.textContent = '';
+  const why = status === 'interrupted' && lastFact(result, 'end')?.message;
   const line = `Run ${id}, ${status}, ${plural(taken.length, 'sample')}. `;
   return h(
     'header',
     {},
     h('h1', {}, subjectOf(plan, chosen?.side)),
     h('p', { class: 'muted', id: 'status' }, line, progress),
+    why && h('p', { class: 'interruption' }, why),
     lead,
   );
 }
 
-function summary(result: Result): Child[] {
-  return summaryLines(result).map(([label, text]) =>
+function summary(result: Result): Child {
+  // A case that crashed left no counts, so the very lines that it died in would pass for never run.
+  const exercised = result.exercised.filter(
+    ({ side }) => !result.failures.some((each) => each.side === side),
+  );
+  const lines = summaryLines({ ...result, exercised }).map(([label, text]) =>
     h('p', { class: 'summary' }, h('strong', {}, `${label}: `), text),
   );
+  return lines.length > 0 && section('What was covered', ...lines);
 }
 
-function setup(result: Result): HTMLElement {
+function setup(result: Result, chosen?: Comparison): HTMLElement {
+  const sampling = chosen ? [['This case', samplingText(chosen)]] : [];
   const caveat = needsLatencyCurve(result) ? [['Note', editor ? FLATTERY : SIMULATION_CAVEAT]] : [];
-  const lines = [...sideLines(result.plan), ...setupLines(result), ...noteLines(result), ...caveat];
+  const lines = [
+    ...sideLines(result.plan),
+    ...setupLines(result),
+    ...sampling,
+    ...noteLines(result),
+    ...caveat,
+  ];
   const terms = lines.map(([label, text]) => [h('dt', {}, label), h('dd', {}, text)]);
   return section('What was measured', h('dl', {}, terms));
 }
@@ -174,7 +209,7 @@ window.addEventListener('message', ({ data: message }: MessageEvent<EditorMessag
   if (message.type !== 'result') return;
   const isAnotherRun = shown?.id !== message.result.id;
   editor.setState({ runId: message.result.id });
-  shown = message.result;
+  ({ result: shown, scripts } = message);
   // A message that crossed the user's choice on its way must not undo it.
   if (isAnotherRun || message.selects >= selects) selection = message.selection;
   draw(isAnotherRun);
@@ -184,6 +219,7 @@ window.addEventListener('message', ({ data: message }: MessageEvent<EditorMessag
 new MutationObserver(() => draw()).observe(document.body, {
   attributeFilter: ['class', 'data-vscode-theme-id'],
 });
+window.addEventListener('resize', fitTables);
 window.matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => draw());
 
 const embedded = document.getElementById('result')?.textContent;

@@ -48,12 +48,13 @@ function flames(root: Frame, isDifferential: boolean): HTMLElement {
       ({ data }) =>
         `${data.name}: ${isDifferential ? `${formatMs(data.other)} → ` : ''}${formatMs(data.value)}`,
     );
-    if (isDifferential) {
-      graph.setColorMapper(({ data: { value, other } }) => {
-        const change = (value - other) / Math.max(value, other);
-        return `hsl(${change > 0 ? 0 : 215} 85% ${94 - 28 * Math.abs(change)}%)`;
-      });
-    }
+    // All are light, since the text is black in every theme.
+    graph.setColorMapper(({ data: { name, value, other } }) => {
+      const change = (value - other) / Math.max(value, other);
+      return isDifferential
+        ? `hsl(${change > 0 ? 0 : 215} 85% ${94 - 22 * Math.abs(change)}%)`
+        : `hsl(${20 + ((name.length * 7) % 35)} 90% 74%)`;
+    });
     select(container).datum(root).call(graph);
   }
   return container;

@@ -1,13 +1,14 @@
 import { sortBy } from 'es-toolkit';
 import { h } from 'jsx-dom';
-import { gainOf, leadingVerdict } from '../src/analysis/leading';
+import { leadingVerdict } from '../src/analysis/leading';
 import { formatMs, formatNumber } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
 import { latencyCurves } from '../src/report/disk';
 import { stepText } from '../src/report/wording';
 import { chart, logAxis } from './chart';
 import { disclosure, section, themeColour, type Child, type View } from './dom';
-import { gainTitle, isValid, rowCells, scaleFor, speedupTable } from './overview';
+import { drawnRatio, ratioTitle } from './drawn-ratio';
+import { isValid, rowCells, scaleFor, ratioTable } from './overview';
 
 export function latencyCurve({ result }: View, chosen: Comparison): Child {
   const latencyOf = (each: Comparison): number =>
@@ -16,13 +17,13 @@ export function latencyCurve({ result }: View, chosen: Comparison): Child {
   if (!asked) return undefined;
   // Two short delays may be delivered in the other order.
   const curve = sortBy(asked, [latencyOf]);
-  const title = `${gainTitle(chosen)} against read latency`;
+  const title = `${ratioTitle(chosen)} against read latency`;
   const axis = logAxis('Measured read latency in ms', curve.map(latencyOf), formatNumber);
   return section(
     title,
-    gainChart(title, curve, latencyOf, axis),
+    ratioChart(title, curve, latencyOf, axis),
     disclosure('curve-table', 'Table', () =>
-      speedupTable('Read latency', curve, (each) => formatMs(latencyOf(each))),
+      ratioTable('Read latency', curve, (each) => formatMs(latencyOf(each))),
     ),
   );
 }
@@ -41,13 +42,13 @@ export function steps({ result }: View, chosen: Comparison): Child {
   );
   return section(
     title,
-    h('div', { class: 'overview whole' }, scale.axis(`${gainTitle(chosen)}, log scale`), rows),
-    disclosure('steps-table', 'Table', () => speedupTable('Side', sides, subjectOf)),
+    h('div', { class: 'overview whole' }, scale.axis(`${ratioTitle(chosen)}, log scale`), rows),
+    disclosure('steps-table', 'Table', () => ratioTable('Side', sides, subjectOf)),
   );
 }
 
 /** `crossings` are marked on the line of no change. */
-export function gainChart(
+export function ratioChart(
   title: string,
   points: Comparison[],
   xOf: (point: Comparison) => number,
@@ -55,7 +56,7 @@ export function gainChart(
   crossings: number[] = [],
 ): HTMLElement {
   const data = points.filter(isValid).map((point) => {
-    const { estimate, low, high } = gainOf(point);
+    const { estimate, low, high } = drawnRatio(point);
     const y = estimate ?? 1;
     return { x: xOf(point), y, yMin: low ?? y, yMax: high ?? y };
   });
@@ -73,7 +74,7 @@ export function gainChart(
       ...bars(none),
       showLine: false,
       pointStyle: 'rectRot',
-      pointRadius: 6,
+      radius: 6,
       backgroundColor: themeColour('bad'),
     },
     { data, ...bars(barColour), borderColor: colour, backgroundColor: colour, borderWidth: 1.5 },
@@ -83,7 +84,7 @@ export function gainChart(
       borderColor: themeColour('muted'),
       borderDash: [4, 4],
       borderWidth: 1,
-      pointRadius: 0,
+      radius: 0,
     },
   ];
   return chart(title, 'tall', {
@@ -91,7 +92,7 @@ export function gainChart(
     data: { datasets },
     options: {
       plugins: { legend: { display: false } },
-      scales: { x, y: logAxis(gainTitle(points[0] as Comparison), range, (value) => `${value}x`) },
+      scales: { x, y: logAxis(ratioTitle(points[0] as Comparison), range, (value) => `${value}x`) },
     },
   });
 }

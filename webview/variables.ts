@@ -1,5 +1,5 @@
 import { h } from 'jsx-dom';
-import { gainOf, leadingVerdict } from '../src/analysis/leading';
+import { leadingVerdict } from '../src/analysis/leading';
 import { formatNumber, formatRatio } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
 import {
@@ -14,8 +14,9 @@ import {
 import { intervalText, verdictLabel } from '../src/report/wording';
 import { logAxis } from './chart';
 import { button, disclosure, section, type Child, type View } from './dom';
-import { gainTitle, speedupTable } from './overview';
-import { gainChart } from './trends';
+import { drawnRatio, ratioTitle } from './drawn-ratio';
+import { isValid, ratioTable } from './overview';
+import { ratioChart } from './trends';
 
 /** The chosen comparison among those that differ from it in one variable, or in two. */
 export function variables(view: View, chosen: Comparison): Child {
@@ -33,11 +34,11 @@ function curve(series: Series, chosen: Comparison): Child {
     ? logAxis(name, xs, formatNumber)
     : { type: 'linear', title: { display: true, text: name } };
   const crossings = crossingsOf(series);
-  const title = `${gainTitle(chosen)} against ${name}`;
+  const title = `${ratioTitle(chosen)} against ${name}`;
   const comparisons = points.map(({ point }) => point);
   return section(
     title,
-    gainChart(
+    ratioChart(
       title,
       comparisons,
       (point) => Number(valuesOf(point)[name]),
@@ -48,7 +49,7 @@ function curve(series: Series, chosen: Comparison): Child {
       h('p', { class: 'crossing' }, h('strong', {}, 'Crossing: '), crossingText(series, crossing)),
     ),
     disclosure('variable-table', 'Table', () =>
-      speedupTable(name, comparisons, (point) => valuesOf(point)[name] ?? ''),
+      ratioTable(name, comparisons, (point) => valuesOf(point)[name] ?? ''),
     ),
   );
 }
@@ -56,17 +57,17 @@ function curve(series: Series, chosen: Comparison): Child {
 function heatMap(view: View, series: Series, chosen: Comparison): Child {
   const grid = gridOf(series);
   if (!grid) return undefined;
-  const sizeOf = (point: Comparison): number => Math.abs(Math.log(gainOf(point).estimate ?? 1));
-  const largest = Math.max(0.05, ...series.points.map(sizeOf));
+  const sizeOf = (point: Comparison): number => Math.abs(Math.log(drawnRatio(point).estimate ?? 1));
+  const largest = Math.max(0.05, ...series.points.filter(isValid).map(sizeOf));
   function cell(point?: Comparison): HTMLElement {
     if (!point) return h('td', {});
     const content = [
-      formatRatio(gainOf(point).estimate ?? 1),
+      h('span', { class: 'gain' }, formatRatio(drawnRatio(point).estimate ?? 1)),
       h('small', {}, verdictLabel(point).replace('-', ' ')),
     ];
     const element = button(`cell-${point.caseId}`, content, () => view.select(point), leadingVerdict(point));
     element.title = intervalText(point);
-    element.style.setProperty('--heat', `${10 + (35 * sizeOf(point)) / largest}%`);
+    element.style.setProperty('--heat', `${10 + 35 * Math.min(1, sizeOf(point) / largest)}%`);
     element.setAttribute('aria-pressed', String(point === chosen));
     return h('td', {}, element);
   }
@@ -84,7 +85,7 @@ function heatMap(view: View, series: Series, chosen: Comparison): Child {
     ),
   );
   return section(
-    `${gainTitle(chosen)} by ${series.names.join(' and ')}`,
+    `${ratioTitle(chosen)} by ${series.names.join(' and ')}`,
     h('div', { class: 'heat' }, h('table', {}, head, rows)),
   );
 }

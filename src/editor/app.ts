@@ -13,26 +13,30 @@ import { createPanel } from './page/panel';
 import { markReach } from './page/reach-marks';
 import { openSelections } from './page/selections';
 import { serveStoredFiles } from './page/stored-files';
+import { pickUp, rememberConducted } from './running/pick-up';
 import { createRunner } from './running/runner';
 import { buildTaskProvider } from './running/tasks';
+import { watchProgress } from './runs/progress';
 import { openRunList } from './runs/run-list';
 import { createRunsView } from './runs/runs-view';
 import { createStatusBar } from './runs/status-bar';
-import { checkSettings } from './settings';
+import { reviewSettings } from './settings';
 
 /** Everything that needs the engine. It is a bundle of its own, kept out of activation. */
 export function createApp(context: vscode.ExtensionContext): App {
   nameEditorControls();
-  const runList = openRunList();
-  const selections = openSelections(context.workspaceState);
+  const memory = context.workspaceState;
+  const runList = openRunList(memory);
+  const selections = openSelections(memory);
   const runner = createRunner(runList, (): Promise<void> => panel.settled());
-  const panel = createPanel(runList, selections, (result, message) =>
-    handlePageAction(runner, result, message),
+  const progress = watchProgress(runList, runner);
+  const panel = createPanel(runList, selections, progress, (result, message) =>
+    handlePageAction({ runner, runList }, result, message),
   );
-  const statusBar = createStatusBar(runList, runner);
+  const statusBar = createStatusBar(runList, progress);
   const lenses = createLenses(runList, selections);
   // Later, because a setting is saved at every key that is typed into it.
-  const checkLater = debounce(() => void guarded(checkSettings)(), 2000);
+  const checkLater = debounce(() => void guarded(reviewSettings)(), 2000);
   checkLater();
   context.subscriptions.push(
     runList,
@@ -45,11 +49,15 @@ export function createApp(context: vscode.ExtensionContext): App {
     statusBar,
     lenses,
     runner.onDidBegin(guarded((id: string) => panel.show(id))),
-    runner.onDidProgress(({ id, text }) => panel.showProgress(id, text ?? '')),
+    progress,
+    rememberConducted(runner, memory),
   );
-  if (checkouts().length > 0) void statusBar.update();
+  if (checkouts().length > 0) {
+    void statusBar.update();
+    void guarded(pickUp)(runList, panel, statusBar, memory);
+  }
   const commands = {
-    ...benchmarkCommands(runner, context.workspaceState),
+    ...benchmarkCommands(runner, memory),
     ...storedRunCommands(runList, runner, panel),
     ...machineCommands(() => statusBar.update()),
   };
@@ -61,6 +69,6 @@ export function createApp(context: vscode.ExtensionContext): App {
     runs: createRunsView(runList),
     files: serveStoredFiles(runList),
     tasks: buildTaskProvider,
-    stop: () => runner.stopAll(),
+    stop: () => runner.leave(),
   };
 }

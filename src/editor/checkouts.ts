@@ -24,15 +24,20 @@ export function checkoutAt(root: string): vscode.WorkspaceFolder | undefined {
 
 /** The checkout that holds `near`, or the only one, or the user's choice. Nothing if the user backs out. */
 export async function pickCheckout(near?: vscode.Uri): Promise<vscode.WorkspaceFolder | undefined> {
-  requireTrust();
+  requireTrustedCheckout();
   const all = checkouts();
-  if (all.length === 0) {
-    throw new InputError('This workspace has no PostgreSQL checkout. Open one, or add it as a folder.');
-  }
   const obvious = checkoutOf(near) ?? (all.length === 1 ? all[0] : undefined);
   if (obvious) return obvious;
   const items = all.map((folder) => ({ label: folder.name, description: folder.uri.fsPath, folder }));
   return (await vscode.window.showQuickPick(items, { title: 'Patchbench: which checkout?' }))?.folder;
+}
+
+/** In that order, so that nobody is asked to trust a folder for nothing. */
+export function requireTrustedCheckout(): void {
+  if (checkouts().length === 0) {
+    throw new InputError('This workspace has no PostgreSQL checkout. Open one, or add it as a folder.');
+  }
+  requireTrust();
 }
 
 export function requireTrust(): void {
@@ -48,6 +53,7 @@ export async function confirmSaved(
   request: Partial<Request>,
   recipeFile?: string,
 ): Promise<boolean> {
+  if (request.commitfest) return true;
   const readsWorkingTree =
     !request.patches?.length && !request.example && !request.recipe && !recipeFile && !request.rev;
   const named = [

@@ -1,6 +1,5 @@
 /** What VS Code is told of at activation. Each part hands over to the app, which is loaded later. */
 import * as vscode from 'vscode';
-import { TIMED_LINE, TIMES_ITSELF } from '../workload/markers';
 import { checkouts } from './checkouts';
 
 export const SCHEME = 'patchbench';
@@ -46,7 +45,7 @@ export function registerEntryPoints(context: vscode.ExtensionContext, load: () =
   function noticeCheckouts(): void {
     const hasCheckout = checkouts().length > 0;
     void vscode.commands.executeCommand('setContext', 'patchbench.hasCheckout', hasCheckout);
-    // The status bar needs the app to see a terminal's runs, but that can wait until the window is up.
+    // The status bar needs the app to see the runs of other processes, but that can wait until the window is up.
     if (hasCheckout) preload ??= setTimeout(app, PRELOAD_DELAY_MS);
   }
 
@@ -62,16 +61,13 @@ export function registerEntryPoints(context: vscode.ExtensionContext, load: () =
       [
         ...['c', 'sql'].map((language) => ({ language, scheme: 'file' })),
         { language: 'sql', scheme: 'untitled' },
+        { pattern: '**/*.pgbench', scheme: 'file' },
       ],
       {
         onDidChangeCodeLenses: lensesChanged.event,
         async provideCodeLenses(document, token) {
           const start = performance.now();
-          const mayHaveLenses =
-            document.languageId === 'c'
-              ? checkouts().length > 0
-              : [TIMED_LINE, TIMES_ITSELF].some((line) => line.test(document.getText()));
-          if (!mayHaveLenses) return [];
+          if (checkouts().length === 0) return [];
           const lenses = await app().lenses.provideCodeLenses(document, token);
           app().debug(`Lenses for ${document.uri.path} took ${Math.round(performance.now() - start)} ms`);
           return lenses;

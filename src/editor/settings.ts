@@ -1,19 +1,25 @@
 /** The editor's settings, checked as they are read. Anything past this file can trust them. */
+import { access } from 'node:fs/promises';
 import { homedir } from 'node:os';
+import { isString } from 'es-toolkit';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { InputError, messageOf } from '../model/errors';
+import { NO_PROFILE } from '../model/disk-profile';
+import { hasCode, InputError, messageOf } from '../model/errors';
 import { OPTION_LIST, type Options } from '../model/options';
 import { readSetting } from '../model/read-setting';
+import { readProfile } from '../plan/disk-choice';
 import { DEFAULT_CACHE_GB } from '../run/services';
 import { findHome, type Home } from '../system/paths';
+import { checkouts } from './checkouts';
+import { doubtSettings } from './setting-doubts';
 
 export class SettingError extends InputError {
-  constructor(
-    readonly setting: string,
-    problem: string,
-  ) {
-    super(`The setting ${setting} cannot be used. ${problem}`);
+  readonly setting: string;
+
+  constructor(name: string, problem: string, scope?: vscode.Uri) {
+    super(`The setting patchbench.${name} cannot be ${JSON.stringify(rawSetting(name, scope))}. ${problem}`);
+    this.setting = `patchbench.${name}`;
   }
 }
 
@@ -40,7 +46,7 @@ function rawSetting(name: string, scope?: vscode.Uri): unknown {
 
 export function setting<Name extends keyof Own>(name: Name, scope?: vscode.Uri): z.infer<Own[Name]> {
   const { data, error } = OWN[name].safeParse(rawSetting(name, scope));
-  if (error) throw new SettingError(`patchbench.${name}`, error.issues[0]?.message ?? '');
+  if (error) throw new SettingError(name, error.issues[0]?.message ?? '', scope);
   return data as z.infer<Own[Name]>;
 }
 
@@ -59,14 +65,33 @@ export function configuredOptions(scope?: vscode.Uri): Options {
     try {
       return [option.name, readSetting(option, given)];
     } catch (error) {
-      throw new SettingError(`patchbench.${option.name}`, messageOf(error));
+      throw new SettingError(option.name, messageOf(error), scope);
     }
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
 /** Throws for the first that is at fault. */
-export function checkSettings(scope?: vscode.Uri): void {
+export async function checkSettings(scope?: vscode.Uri): Promise<void> {
   for (const name of Object.keys(OWN)) setting(name as keyof Own, scope);
-  configuredOptions(scope);
+  const trouble = await access(configuredHome().runs).catch((error: unknown) => error);
+  if (setting('home') && hasCode(trouble, 'ENOTDIR')) {
+    throw new SettingError('home', 'It must be a folder, and is a file or lies under one.');
+  }
+  for (const profile of configuredOptions(scope).diskProfiles?.filter(isString) ?? []) {
+    if (profile === NO_PROFILE) continue;
+    await readProfile(profile).catch((problem: unknown) => {
+      throw new SettingError('diskProfiles', messageOf(problem), scope);
+    });
+  }
+}
+
+/** For settings that have just been made: also throws for one that is only doubtful, which holds up no run. */
+export async function reviewSettings(): Promise<void> {
+  const scope = checkouts()[0]?.uri;
+  await checkSettings(scope);
+  // Git stays out of an untrusted workspace.
+  if (!vscode.workspace.isTrusted) return;
+  const doubt = await doubtSettings(configuredOptions(scope), scope?.fsPath);
+  if (doubt) throw new SettingError(...doubt, scope);
 }

@@ -1,7 +1,7 @@
 /** A remedy names what the user has at hand: a flag or a command in the terminal, a setting or a button in the editor. */
 
 const setting = (name: string): string => `the setting patchbench.${name}`;
-const question = (which: string): string => `the ${which} question of "Benchmark This Patch"`;
+const question = (which: string): string => `the ${which} question of "Benchmark With Options"`;
 
 export const IN_EDITOR = {
   '--base': question('first'),

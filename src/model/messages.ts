@@ -30,7 +30,7 @@ export const pageMessageSchema = z.discriminatedUnion('type', [
 ]);
 export type PageMessage = z.infer<typeof pageMessageSchema>;
 
-/** From the editor to the result page. `selects` is how many of the page's it had heard by then. */
+/** From the editor to the result page. `scripts` are by case. `selects` is how many of the page's it had heard by then. */
 export type EditorMessage =
-  | { type: 'result'; result: Result; selection: Selection; selects: number }
+  | { type: 'result'; result: Result; scripts: Record<string, string>; selection: Selection; selects: number }
   | { type: 'progress'; text: string };

@@ -1,5 +1,6 @@
 /** An option's value from an editor setting, which takes whatever the option's flag takes. */
-import { describeIssues, InputError } from './errors';
+import { upperFirst } from 'es-toolkit';
+import { InputError } from './errors';
 import { joinList, type Option } from './values';
 
 /** Nothing if it leaves the option ungiven. */
@@ -12,7 +13,7 @@ export function readSetting(option: Option<unknown>, given: unknown): unknown {
   const [flag] = option.flags;
   const value = argumentsOf(given).reduce<unknown>((earlier, text) => flag?.read(text, earlier), undefined);
   const { data, error } = option.schema.optional().safeParse(value);
-  if (error) throw new InputError(`${describeIssues(error)}.`);
+  if (error) throw new InputError(`${upperFirst(error.issues[0]?.message ?? '')}.`);
   return data;
 }
 

@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import { AXIS_LIST } from '../model/axes';
 import { groupBy, unique } from '../model/collections';
 import { factsOf } from '../model/facts';
@@ -5,8 +6,11 @@ import type { Comparison, Result } from '../model/result';
 import { caseLabel, fullCaseLabel } from './cases';
 import { diskText } from './disk';
 import { table } from './markdown';
-import { setupLines, sideLines } from './setup';
+import { setupLines, sideLines, subjectOf } from './setup';
 import { figureText, intervalText, samplingText, verdictLabel } from './wording';
+
+/** Of a cell beside another, so that both fit. */
+const LONGEST_CELL = 40;
 
 /** In Markdown: how two runs' conditions differ, then their results. No ratio is taken across runs. */
 export function compareRuns(a: Result, b: Result): string {
@@ -17,6 +21,9 @@ export function compareRuns(a: Result, b: Result): string {
       right.get(key) ?? '-',
     ]);
   const differing = rows(conditionsOf(a), conditionsOf(b)).filter(([, left, right]) => left !== right);
+  const [brief, long] = partition(differing, ([, ...cells]) =>
+    cells.every((cell) => cell.length <= LONGEST_CELL),
+  );
   // Single cases of one workload are set side by side even if their conditions differ: that is the question.
   const isSingle = [a, b].every(({ plan }) => plan.cases.length === plan.workloads.length);
   const resultsOf = ({ comparisons, plan }: Result): Map<string, string> =>
@@ -28,13 +35,28 @@ export function compareRuns(a: Result, b: Result): string {
     );
   return [
     '# Two runs compared',
+    table(['Run', 'Started', 'Of', 'Id'], [identity('A', a), identity('B', b)]),
     '## Conditions that differ',
-    table(['', a.id, b.id], differing) || 'None.',
+    differing.length > 0 ? table(['', 'A', 'B'], brief) : 'None.',
+    ...long.map(([label = '', left = '', right = '']) =>
+      table(
+        ['', label],
+        [
+          ['A', left],
+          ['B', right],
+        ],
+      ),
+    ),
     '## Results',
-    table(['Case', a.id, b.id], rows(resultsOf(a), resultsOf(b))) || 'None yet.',
+    table(['Case', 'A', 'B'], rows(resultsOf(a), resultsOf(b))) || 'None yet.',
   ]
+    .filter(Boolean)
     .join('\n\n')
     .concat('\n');
+}
+
+function identity(letter: string, { createdAt, plan, id }: Result): string[] {
+  return [letter, `${createdAt.slice(0, 19).replace('T', ' ')} UTC`, subjectOf(plan), id];
 }
 
 function outcome(comparison: Comparison): string {

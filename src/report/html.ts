@@ -1,6 +1,7 @@
 import { pick } from 'es-toolkit';
 import { historyOf } from '../analysis/history';
 import type { Result } from '../model/result';
+import { subjectOf } from './setup';
 
 export interface PageAssets {
   script: string;
@@ -24,6 +25,7 @@ export function forPage(result: Result): Result {
 /** The result page with its script, style and data inside. The editor's panel gets its data by message. */
 export function pageHtml({ script, style }: PageAssets, result?: Result): string {
   const nonce = crypto.randomUUID();
+  const title = result ? `${subjectOf(result.plan)}: ${result.outcome}` : 'Patchbench';
   const data = result
     ? `<script type="application/json" id="result">${JSON.stringify(forPage(result)).replaceAll('<', '\\u003c')}</script>`
     : '';
@@ -33,7 +35,7 @@ export function pageHtml({ script, style }: PageAssets, result?: Result): string
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Patchbench</title>
+<title>${title.replace(/[&<]/g, (letter) => `&#${letter.charCodeAt(0)};`)}</title>
 <style nonce="${nonce}">${style}</style>
 </head>
 <body>

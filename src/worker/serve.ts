@@ -1,35 +1,72 @@
 import { Socket } from 'node:net';
 import { createBirpc } from 'birpc';
+import { spawnAsRoot } from '../disk/helper-session';
 import { resumeJob, startJob, suggest } from '../run/job';
+import type { Conducted } from '../run/record';
 import type { Services } from '../run/services';
-import { HELPER_FD, NO_TIMEOUT, type Calls, type Engine, type FrontEnd } from './protocol';
+import { openJournal } from '../store/journal';
+import type { Home } from '../system/paths';
+import { runCommand } from '../system/processes';
+import { HELPER_FD, NO_TIMEOUT, type Calls, type Engine, type FrontEnd, type Place } from './protocol';
+
+const LOST_ROOT =
+  "The run stopped when its window closed, because the delayed disk needs that window's sudo. Resume it.";
 
 /** The main function of the process that `conductInWorker` starts. */
 export function serveEngine(): void {
   const controller = new AbortController();
+  const { signal } = controller;
+  let [isAlone, isSearch, usesFrontsRoot] = [false, false, false];
+  let steps = 0;
+
+  function goOnAlone(): void {
+    isAlone = true;
+    if (usesFrontsRoot) controller.abort(new LostRoot());
+    else if (isSearch) controller.abort();
+  }
+
+  const servicesAt = ({ elevator, ...place }: Place): Services => ({
+    ...place,
+    signal,
+    emit: (event) => void front.emit(event).catch(ignore),
+    settle: async () => front.settle().catch(ignore),
+    async runStep(step) {
+      const key = steps++;
+      front.beginStep(key, step).catch(ignore);
+      const onOutput = (text: string): void => void front.writeStep(key, text).catch(ignore);
+      const outcome = await runCommand(step, { signal, onOutput });
+      await front.endStep(key, outcome).catch(ignore);
+      return outcome;
+    },
+    async launchAsRoot(command) {
+      if (elevator) {
+        await front.explainRoot(command).catch(ignore);
+        return spawnAsRoot(elevator, command.argv);
+      }
+      usesFrontsRoot = true;
+      if (isAlone) goOnAlone();
+      signal.throwIfAborted();
+      await front.launchAsRoot(command);
+      const channel = new Socket({ fd: HELPER_FD, allowHalfOpen: true });
+      return {
+        input: channel,
+        output: channel,
+        ended: front.rootEnded().then((errors) => errors ?? '', String),
+        cancel: () => void front.cancelRoot().catch(ignore),
+      };
+    },
+  });
+
   const engine: Engine = {
     abort: () => controller.abort(),
+    goOnAlone,
     conduct(call, place) {
-      const services: Services = {
-        ...place,
-        signal: controller.signal,
-        emit: (event) => void front.emit(event).catch(ignore),
-        runStep: (step) => front.runStep(step),
-        settle: async () => front.settle(),
-        async launchAsRoot(command) {
-          await front.launchAsRoot(command);
-          const channel = new Socket({ fd: HELPER_FD, allowHalfOpen: true });
-          return {
-            input: channel,
-            output: channel,
-            ended: front.rootEnded().then((errors) => errors ?? '', String),
-            cancel: () => void front.cancelRoot().catch(ignore),
-          };
-        },
-      };
+      isSearch = call.name === 'suggest';
+      const services = servicesAt(place);
+      const noted = (conducted: Conducted): Promise<Conducted> => noteLostRoot(place.home, signal, conducted);
       const calls: Calls = {
-        start: (planned) => startJob(planned, services),
-        resume: (id, how) => resumeJob(id, services, how),
+        start: (planned) => startJob(planned, services).then(noted),
+        resume: (id, how) => resumeJob(id, services, how).then(noted),
         suggest: (plan) => suggest(plan, services),
       };
       return Reflect.apply(calls[call.name], undefined, call.args) as Promise<unknown>;
@@ -41,11 +78,23 @@ export function serveEngine(): void {
     timeout: NO_TIMEOUT,
   });
   process.on('disconnect', () => {
-    controller.abort();
+    goOnAlone();
     front.$close();
   });
+  process.stderr.on('error', ignore);
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => controller.abort());
 }
 
-/** A front end that is gone needs no telling, and its going has aborted the run. */
+class LostRoot extends Error {}
+
+/** The window that opens next has only the stored run to go by. */
+async function noteLostRoot(home: Home, signal: AbortSignal, conducted: Conducted): Promise<Conducted> {
+  const { id, status } = conducted.run;
+  if (status !== 'interrupted' || !(signal.reason instanceof LostRoot)) return conducted;
+  await using journal = await openJournal(home, id, ignore);
+  await journal.save({ type: 'end', at: new Date().toISOString(), status, message: LOST_ROOT });
+  return conducted;
+}
+
+/** A front end that is gone needs no telling. */
 function ignore(): void {}

@@ -10,4 +10,5 @@ export const HEADERS =
 export const TIMED_LINE = new RegExp(String.raw`^[ \t]*--\s*@(${TIMED.join('|')})\b`, 'im');
 
 /** The same for a script without markers, as far as one line can tell. */
-export const TIMES_ITSELF = /^[ \t]*(.{0,80}=[*!]?[#>] )?(\\timing|explain\s*\(?\s*analy[sz]e|Time: \d+)\b/im;
+export const TIMES_ITSELF =
+  /^[ \t]*(.{0,80}=[*!]?[#>] )?(\\timing|explain\s*(\([\w\s,]{0,200}?)?\banaly[sz]e|Time: \d+)\b/im;

@@ -4,7 +4,7 @@ import { FORMATS } from '../../src/store/formats';
 import { clippedElements, launchBrowser, reportCutCanvasText, screenshotPath } from '../support/browser';
 import { temporaryFolders } from '../support/folders';
 import { makeChange, makeComparison } from '../support/plans';
-import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+import { makeCase, makeCrashedRun, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
 const MARKUP = '</script><img src=x onerror=alert(1)>';
@@ -76,6 +76,9 @@ test('the HTML report is the whole page in one file, with every chart and a tabl
     `0001: ${MARKUP}`,
     0,
   ]);
+  expect(await page.title()).toMatch(`${MARKUP}: `);
+  const green = (rect) => Number(globalThis.getComputedStyle(rect).fill.match(/\d+/g)[1]);
+  expect(await page.locator('.flames rect').last().evaluate(green)).toBeGreaterThan(150);
   expect(await page.evaluate(clippedElements)).toEqual([]);
 
   await page.setViewportSize({ width: 340, height: 900 });
@@ -128,9 +131,46 @@ test('a side with other results has no figure drawn, and the latency curve goes 
   await expect.poll(latencies).toEqual([0.3, 0.35, 2.1]);
 });
 
+test('a crash leads, and nothing says that its code was not reached', async () => {
+  const page = await openReport(makeCrashedRun(), 340);
+  await page.screenshot({ path: screenshotPath('crash-340') });
+  const text = await page.locator('main').innerText();
+  expect(text).toMatch(/Outcome: crashes[^]*job, n=100\s+terminated by signal 11[^]*SELECT scan\(:n\)/);
+  expect(text).not.toMatch(/nothing ran|never ran|Next:/);
+  await page.locator('#row-c1-patch').click();
+  expect(await page.locator('.headline .case').innerText()).toBe('job, n=10');
+});
+
+test('a leading metric is drawn, labelled and tabled as one figure, and an invalid case is struck through', async () => {
+  const cases = ['1', '2']
+    .flatMap((a) => ['1', '2'].map((b) => ({ a, b })))
+    .map((variables, index) => makeCase({ id: `c${index}`, variables }));
+  const pairs = ({ id }) =>
+    pairsAround(
+      { elapsedMs: 100, walBytes: 1e6, resultDigest: 'right' },
+      { elapsedMs: 100, walBytes: 11e6, resultDigest: id === 'c0' ? 'wrong' : 'right' },
+      8,
+    );
+  const page = await openReport(makeRun({ cases, pairs, conditions: { metric: 'wal' } }), 900);
+  await page.locator('#overview-table').click();
+  const all = page.getByRole('region', { name: 'All cases' });
+  await expect.poll(() => all.locator('tr').allInnerTexts()).toHaveLength(5);
+  const [head, invalid, row] = await all.locator('tr').allInnerTexts();
+  expect([head, invalid, row]).toEqual([
+    expect.stringMatching(/WAL.* over the base/),
+    expect.stringMatching(/invalid\t-\t-/),
+    expect.stringMatching(/worse\t11\.0x/),
+  ]);
+  const leftOf = async (selector) => (await page.locator(`#row-c1-patch ${selector}`).boundingBox()).x;
+  expect(await leftOf('.dot')).toBeGreaterThan(await leftOf('.unity'));
+  const decoration = (element) => globalThis.getComputedStyle(element).textDecorationLine;
+  expect(await page.locator('#cell-c0 .gain').evaluate(decoration)).toBe('line-through');
+  await page.screenshot({ path: screenshotPath('leading-metric'), fullPage: true });
+});
+
 test('long side names are whole at 340 px', async () => {
   const names = ['first', 'second'].map((end) => `${'with_a_larger_hash_table_'.repeat(2)}${end}`);
-  const sample = { elapsedMs: 100, reads: 9, ioTimeMs: 50, backendCpuMs: 30, backendReadMs: 50 };
+  const sample = { elapsedMs: 100, reads: 35_519_475, ioTimeMs: 50, backendCpuMs: 30, backendReadMs: 50 };
   const pairs = () => pairsAround(sample, sample, 8);
   const troubles = [];
   const page = await openReport(
@@ -138,6 +178,7 @@ test('long side names are whole at 340 px', async () => {
     340,
     troubles,
   );
+  for (const summary of await page.locator('summary').all()) await summary.click();
   await page.screenshot({ path: screenshotPath('long-names'), fullPage: true });
   for (const name of names) expect(await page.locator(`#row-c1-${name}`).innerText()).toContain(name);
   expect([...troubles, ...(await page.evaluate(clippedElements))]).toEqual([]);

@@ -36,7 +36,6 @@ test('the command leads to a speedup beside the diff', async () => {
   const editor = await open({ open: repo, settings: { ...settings, ...ONE_DISK }, env: cli.env });
   const { page, panel } = editor;
   await editor.command('Patchbench: Benchmark This Patch');
-  await editor.acceptDefaults();
 
   await editor.expectText(panel.locator('.headline'), /so far/);
   await editor.expectText(page.locator('.statusbar'), /pgstatindex: (base|patch), pair \d, \d+ s left/);
@@ -84,7 +83,6 @@ test('in the oldest VS Code, a normal user gives sudo the password in a terminal
 
   await editor.command('Patchbench: Benchmark Patch Files');
   await editor.chooseFile(`${home}/mine.patch`);
-  await editor.acceptDefaults();
   await giveSudo('wrong');
   await editor.expectText(editor.notifications, /The disk helper needs root.*incorrect password/);
   await editor.command('Patchbench: Run the Example');

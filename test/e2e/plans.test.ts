@@ -30,7 +30,7 @@ test('one command leads from a patch to the planner to its loss, its script and 
   await editor.command('Patchbench: Compare Query Plans');
   await editor.expectText(panel.locator('#status'), /, complete,/, 280_000);
   await editor.expectText(
-    panel.locator('header'),
+    panel.locator('main'),
     /Outcome: (slower|trade-off)[^]*Plans: \d+ of \d+ queries changed/,
   );
   await editor.expectText(panel.locator('.script').first(), /^-- Elapsed: .* with the patch[^]*CREATE TABLE/);

@@ -138,7 +138,7 @@ test('a compiler error comes from a task, and shows in Problems against the user
     page.locator('.editor-group-container.active .breadcrumbs-control'),
     /^contrib\s+bloom\s+blvacuum.c/,
   );
-  await editor.expectText(page.locator('.statusbar'), 'Ln 50,');
+  await editor.expectText(page.locator('.statusbar'), 'Ln 50, Col 5');
 
   writeFiles(repo, { [SOURCE]: original });
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();
@@ -155,7 +155,6 @@ test("a patch file's compiler error is shown in the file as it was compiled, and
   const patch = writePatch(makeFolder(), 'typo.patch', [inPgstatindex('nonesuch++;')]);
   await editor.command('Patchbench: Benchmark Patch Files');
   await editor.chooseFile(patch);
-  await editor.acceptDefaults();
   await editor.expectText(panel.locator('.failure'), /nonesuch/);
   await editor.command('View: Focus Problems');
   await page.locator('.markers-panel .monaco-list-row', { hasText: 'nonesuch' }).first().click();

@@ -1,19 +1,23 @@
 /** What the oldest supported editor shows of stored runs. One window: the tests go on from each other. */
-import { existsSync } from 'node:fs';
-import { execaSync } from 'execa';
-import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from 'vitest';
+import { existsSync, writeFileSync } from 'node:fs';
+import { execa, execaSync } from 'execa';
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test } from 'vitest';
 import { recipeOf } from '../../src/model/recipe';
+import { readRunFile } from '../../src/store/exchange';
 import { openJournal } from '../../src/store/journal';
 import { storeRun } from '../../src/store/store';
 import { findHome } from '../../src/system/paths';
+import { processIdentity } from '../../src/system/procfs';
 import { openEditor } from '../support/editor';
 import { temporaryFolders } from '../support/folders';
 import { initRepository } from '../support/git';
-import { HUNK, makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+import { ROOT } from '../support/places';
+import { HUNK, makeCase, makeCrashedRun, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
 const homeFolder = makeFolder();
 const home = findHome(homeFolder);
+const repo = initRepository(makeFolder(), { 'src/include/postgres.h': '' });
 let editor, page, panel;
 
 const blobs = new Map();
@@ -74,6 +78,19 @@ const RUNS = {
     pairs: () => taking(200),
     facts: [ran('c1', 1), ...[1, 2].flatMap(() => [counted('base', 0), counted('patch', 80_000)])],
   }),
+  'three-files': makeRun({
+    sides: [
+      makeSide('patch', {
+        changes: [
+          { path: 'src/added.c', oldPath: 'src/added.c', newBlob: blobOf('added();') },
+          { path: 'src/deleted.c', oldPath: 'src/deleted.c', oldBlob: blobOf('deleted();') },
+          { path: 'src/new.c', oldPath: 'src/old.c', oldBlob: blobOf('was();'), newBlob: blobOf('is();') },
+        ].map((change) => ({ ...change, hunks: [{ ...HUNK, functions: [change.path] }] })),
+      }),
+    ],
+    pairs: () => taking(200),
+    plan,
+  }),
   broken: makeRun({ pairs: () => [] }),
 };
 RUNS.broken.facts.push({
@@ -88,7 +105,7 @@ beforeAll(async () => {
   editor = await openEditor({
     version: '4.99.4',
     home: makeFolder(),
-    open: initRepository(makeFolder(), { 'src/include/postgres.h': '' }),
+    open: repo,
     env: { PATCHBENCH_HOME: homeFolder },
   });
   ({ page, panel } = editor);
@@ -161,19 +178,30 @@ test('one button adds samples, and the page names no flag', async () => {
 
 test('Resume offers only what is unfinished, with the reason', async () => {
   await editor.command('Patchbench: Resume a Run');
-  await editor.expectText(editor.rows, /^failed: The patch\s*It does not build\.;[^\n]*\sbroken$/);
+  await editor.expectText(
+    editor.rows,
+    /^Jan \d+, \d\d:\d\d failed: The patch\s*It does not build\.\s*broken$/,
+  );
   await page.keyboard.press('Escape');
 });
 
-test('Export says where the file went, and Import says what a recipe is for', async () => {
+test('Export says where the file went or why it did not, and Import says what a recipe is for', async () => {
   const folder = makeFolder({ 'recipe.json': JSON.stringify(recipeOf(RUNS.broken.plan)) });
-  await panel.getByRole('button', { name: 'Export…' }).click();
-  await editor.rows.filter({ hasText: 'CSV' }).click();
-  await editor.expectText(page.locator('.quick-input-title'), 'Export the run to');
-  await editor.rows.first().waitFor();
-  await page.locator('.quick-input-box input').fill(`${folder}/out.csv`);
-  await editor.rows.filter({ hasText: 'recipe.json' }).waitFor();
-  await page.keyboard.press('Enter');
+  async function exportTo(file) {
+    await panel.getByRole('button', { name: 'Export…' }).click();
+    await editor.rows.filter({ hasText: 'CSV' }).click();
+    await editor.expectText(page.locator('.quick-input-title'), 'Export the run to');
+    await editor.rows.first().waitFor();
+    await page.locator('.quick-input-box input').fill(file);
+    await editor.rows.filter({ hasText: 'recipe.json' }).waitFor();
+    await page.keyboard.press('Enter');
+  }
+  const readOnly = makeFolder();
+  execaSync('mount', ['--bind', '--read-only', folder, readOnly]);
+  onTestFinished(() => void execaSync('umount', ['--lazy', readOnly]));
+  await exportTo(`${readOnly}/out.csv`);
+  await editor.expectText(editor.notifications, `cannot be exported to ${readOnly}/out.csv`);
+  await exportTo(`${folder}/out.csv`);
   await editor.expectText(editor.notifications, `is exported to ${folder}/out.csv`);
   expect(existsSync(`${folder}/out.csv`)).toBe(true);
 
@@ -212,6 +240,81 @@ test("a CPU patch's page has its metrics and instructions, and its line has its 
   await panel.getByRole('button', { name: /scan$/ }).click();
   await editor.expectHover('by_patch', /80000\sinstructions\sof\sits\sown/);
   await editor.screenshot('instructions');
+});
+
+test('a loss has its script, and files that were added, deleted and renamed have their diffs', async () => {
+  await editor.openRun('three-files');
+  await editor.expectText(panel.locator('.script'), /psql -X[^]*SELECT 1;/);
+  for (const [file, pattern] of [
+    ['added', /added\(\)/],
+    ['deleted', /deleted\(\)/],
+    ['new', /was\(\)[^]*is\(\)/],
+  ]) {
+    await panel.getByRole('button', { name: `src/${file}.c` }).click();
+    await editor.expectText(page.locator('.monaco-diff-editor'), pattern);
+  }
+});
+
+test('a crash leads, with its case, its signal and its script, and the diff does not say that its line never ran', async () => {
+  await storeRun(home, { ...makeCrashedRun(sideOf('patch')), id: 'crashed' }, blobs);
+  await editor.openRun('crashed');
+  await editor.expectText(
+    panel.locator('header [aria-pressed=true]'),
+    /job, n=100\s+terminated by signal 11/,
+  );
+  await editor.expectText(panel.locator('.toolbar'), /my edits[^]*for mail[^]*Open workload\s+Open psql/);
+  await editor.expectText(diff(), 'by_patch');
+  await expectCounts([]);
+  await editor.screenshot('crash');
+  await panel.getByRole('button', { name: 'Open script' }).click();
+  await editor.expectText(page.locator('.editor-group-container.active .view-lines'), /scan\(:n\)/);
+  await editor.command('View: Revert and Close Editor');
+});
+
+test("a bisection offers no recipe, and says what it loses with its culprit's run", async () => {
+  const bisection = await readRunFile(`${ROOT}/test/fixtures/format-1/bisection.json`);
+  const { runId } = bisection.facts.findLast(({ confirmation }) => confirmation).confirmation;
+  await storeRun(home, bisection);
+  await storeRun(home, { ...RUNS.costly, id: runId }, blobs);
+  await editor.openRun(bisection.id);
+  await panel.getByRole('button', { name: 'Export…' }).click();
+  await editor.expectText(editor.rows, /^text(?![^]*recipe)[^]*sql/);
+
+  await editor.command('Patchbench: Delete a Run');
+  await page.locator('.quick-input-title', { hasText: 'Delete a run' }).waitFor();
+  await page.keyboard.insertText(runId);
+  await editor.rows.filter({ hasText: runId }).click();
+  await editor.expectText(page.locator('.monaco-dialog-box'), `The bisection ${bisection.id} will lose`);
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await expect.poll(() => existsSync(`${home.runs}/${runId}`)).toBe(false);
+  await panel.getByRole('button', { name: 'Diff of' }).click();
+  await editor.expectText(editor.notifications, 'was deleted or did not come with the bisection');
+});
+
+test("a window that opens returns to another process's run, shows its progress, and can cancel it", async () => {
+  await editor.command('Patchbench: Cancel the Run');
+  await editor.expectText(editor.notifications, 'nothing is running');
+  const conductor = execa('sleep', ['300'], { reject: false });
+  onTestFinished(() => void conductor.kill());
+  await storeRun(home, { ...makeRun({ pairs: () => [], plan: { repo } }), id: 'live' });
+  {
+    await using journal = await openJournal(home, 'live', () => undefined);
+    await journal.save({ type: 'start', at: journal.run.createdAt, process: processIdentity(conductor.pid) });
+    writeFileSync(`${home.runs}/live/progress`, 'Loading job');
+    await editor.reload();
+    await editor.expectText(panel.locator('#status'), 'Run live, running, 0 samples. Loading job');
+    await editor.expectText(page.locator('.statusbar'), 'Loading job');
+    await panel.getByRole('button', { name: 'Cancel run' }).click();
+    expect((await conductor).signal).toBe('SIGINT');
+    await journal.save({
+      type: 'end',
+      at: journal.run.createdAt,
+      status: 'interrupted',
+      message: 'No sudo.',
+    });
+  }
+  await editor.expectText(page.locator('.statusbar'), 'a run is unfinished');
+  await editor.expectText(panel.locator('header'), /interrupted[^]*No sudo\./);
 });
 
 test('Open psql leaves the sandbox if the setting is off', async () => {

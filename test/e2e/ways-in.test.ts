@@ -8,6 +8,7 @@ import { example } from '../support/places';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder(), { sharesCache: false });
+const STALE = '--- a/README.md\n+++ b/README.md\n@@ -1,2 +1,2 @@\n-Another\n+Other\n text\n';
 let editor, page, repo;
 
 beforeAll(async () => {
@@ -15,7 +16,11 @@ beforeAll(async () => {
   const folders = [
     {
       name: 'downloads',
-      path: makeFolder({ 'mine.patch': readFileSync(example('pgstatindex')), 'recipe.json': '{}' }),
+      path: makeFolder({
+        'mine.patch': readFileSync(example('pgstatindex')),
+        'recipe.json': '{}',
+        'stale.patch': STALE,
+      }),
     },
     { name: 'first', path: repo },
     { name: 'second', path: makeFolder({ 'src/include/postgres.h': '' }) },
@@ -32,11 +37,14 @@ beforeAll(async () => {
 beforeEach(({ task }) => onTestFailed(() => editor.screenshot(`failed-${task.id}`)));
 afterAll(() => editor?.close());
 
-async function expectFirstQuestion() {
+async function expectBaseQuestion() {
   await editor.expectText(page.locator('.quick-input-title'), /which checkout/);
   await editor.expectText(editor.rows, /^first[^]*second(?![^]*downloads)/);
   await page.keyboard.press('Enter');
-  await editor.expectText(editor.rows, /PostgreSQL 18\.6\s*1 file changed/);
+  await editor.expectText(
+    editor.rows,
+    /The usual base will not do\s*stale\.patch does not apply(?![^]*With Options)[^]*PostgreSQL 18\.6/,
+  );
   await page.keyboard.press('Escape');
 }
 
@@ -62,20 +70,21 @@ test('the walkthrough checks the machine', async () => {
   await editor.command('Notifications: Clear All Notifications');
 });
 
-test('a patch file has an Explorer entry and a title button, which ask for the checkout and the base', async () => {
-  const file = page.locator('.explorer-folders-view .monaco-list-row', { hasText: 'mine.patch' });
+test('a patch file has an Explorer entry and a title button, which ask for the checkout, and for a base if the usual one will not do', async () => {
+  const file = page.locator('.explorer-folders-view .monaco-list-row', { hasText: 'stale.patch' });
   await file.click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Benchmark Patch Files' }).click({ delay: 200 });
-  await expectFirstQuestion();
+  await expectBaseQuestion();
 
   await file.click();
   await page.locator('.editor-actions').getByRole('button', { name: 'Benchmark Patch Files' }).click();
-  await expectFirstQuestion();
+  await expectBaseQuestion();
 });
 
-test('the questions name the patch, take any revision, outlast a mistyped one, count the cases and go back', async () => {
+test('the questions name the patch, take any revision, outlast a mistyped one, count the cases and keep their ticks', async () => {
   const [title, input] = [page.locator('.quick-input-title'), page.locator('.quick-input-box input')];
-  await page.locator('.editor-actions').getByRole('button', { name: 'Benchmark Patch Files' }).click();
+  await editor.openFile('mine.patch', 1);
+  await editor.command('Patchbench: Benchmark With Options');
   await editor.rows.filter({ hasText: 'first' }).click();
   await editor.expectText(title, 'Benchmark mine.patch (1/3)');
   await input.fill('nonesuch');
@@ -89,23 +98,60 @@ test('the questions name the patch, take any revision, outlast a mistyped one, c
   await page.keyboard.press('Enter');
 
   const expectCount = (text) =>
-    expect.poll(() => input.getAttribute('placeholder'), { timeout: 20_000 }).toBe(text);
+    expect.poll(() => input.getAttribute('placeholder'), { timeout: 20_000 }).toEqual(text);
   await expectCount('2 cases of pgstatindex');
   await editor.rows.filter({ hasText: 'large' }).click();
   await expectCount('4 cases of pgstatindex');
   await editor.screenshot('conditions');
-  await page.locator('.quick-input-titlebar').getByRole('button', { name: /^Back/ }).click();
-  await editor.expectText(title, '(2/3)');
+  await input.fill('repetition');
+  await expect.poll(() => editor.rows.count()).toBe(0);
+
+  const goBack = async () => {
+    await page.locator('.quick-input-titlebar').getByRole('button', { name: /^Back/ }).click();
+    await editor.expectText(title, '(2/3)');
+  };
+  await goBack();
+  await page.keyboard.press('Enter');
+  await expectCount('4 cases of pgstatindex');
+  await goBack();
+  await editor.rows.first().click();
+  await input.fill('pgbench_select');
+  await editor.rows.filter({ hasText: 'pgbench_select' }).first().click();
+  await page.keyboard.press('Enter');
+  await editor.expectText(title, '(3/3)');
+  await input.fill('repetition');
+  await editor.expectText(editor.rows, /^60 s a repetition[^]*10 min[^]*60 min a repetition[^\n]*$/);
+  await goBack();
+  await page.keyboard.press('Enter');
+  await expectCount(expect.stringMatching(/cases? of pgbench_select$/));
+  await page.keyboard.press('Escape');
+});
+
+test('a CommitFest entry is asked for by its number, and a bisection has no commit before the first', async () => {
+  await editor.command('Patchbench: Review a CommitFest Entry');
+  await editor.rows.filter({ hasText: 'first' }).click();
+  await editor.expectText(page.locator('.quick-input-title'), 'Review a CommitFest entry');
+  await page.keyboard.type('none');
+  await editor.expectText(page.locator('.quick-input-message'), 'An entry has a number');
+
+  await editor.command('Patchbench: Bisect');
+  await editor.rows.filter({ hasText: 'first' }).click();
+  await editor.rows.filter({ hasText: 'PostgreSQL 18.6' }).click();
+  await editor.expectText(editor.rows, 'No commit comes before that one');
   await page.keyboard.press('Escape');
 });
 
 test.each([
-  ['cacheGigabytes', '20GB', 'a number of gigabytes'],
-  ['home', 5, 'the path of a folder'],
-  ['ownData', 'false', 'true or false'],
-])('the setting %s is named when it is %j', async (name, value, remedy) => {
+  ['home', import.meta.filename, 'It must be a folder'],
+  ['diskProfiles', ['ssd'], 'There is no disk profile'],
+  ['settings', { work_mem: 'lots' }, 'work_mem takes a number'],
+])('the setting %s is named, with its value, when it is %j', async (name, value, remedy) => {
   await editor.changeSettings({ [`patchbench.${name}`]: value });
-  await editor.expectText(editor.notifications, `patchbench.${name} cannot be used. It must be ${remedy}`);
+  await editor.expectText(
+    editor.notifications,
+    `patchbench.${name} cannot be ${JSON.stringify(value)}. ${remedy}`,
+  );
+  await page.locator('.notification-list-item .monaco-button', { hasText: 'Open Setting' }).waitFor();
   await editor.changeSettings();
   await editor.command('Notifications: Clear All Notifications');
 });

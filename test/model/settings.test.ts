@@ -28,6 +28,7 @@ test.each([
   ['ownData', 'false', /true or false, without quotes/],
   ['sizes', ['huge'], /"huge" is not small/],
   ['sizes', [{}], /neither text nor a number/],
+  ['mesonOptions', ['lz4'], /^Expected -Dname=value\.$/],
   ['reps', 0, /from 1 to 100000/],
   ['settings', { port: 1 }, /port cannot be set/],
 ])('the setting %s refuses %j', (name, given, message) => {

@@ -30,7 +30,7 @@ export function screenshotPath(name) {
 export function clippedElements() {
   const { document } = globalThis;
   return [...document.querySelectorAll('main *')]
-    .filter((element) => !element.closest('svg, .scrolls > *') && element.checkVisibility())
+    .filter((element) => !element.closest('svg') && element.checkVisibility())
     .filter(
       (element) =>
         element.getBoundingClientRect().right > document.documentElement.clientWidth + 1 ||

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, vi } from 'vitest';
+import { signalProcess } from '../../src/system/processes';
 import { launchBrowser, screenshotPath } from './browser';
 import { writeFiles } from './folders';
 import { git } from './git';
@@ -138,14 +139,6 @@ export async function openEditor({
       await page.locator(`.monaco-editor.focused[data-uri$="/${path.basename(file)}"]`).waitFor();
       await page.locator('.statusbar', { hasText: `Ln ${line},` }).waitFor();
     },
-    /** Takes the defaults of the three questions. */
-    async acceptDefaults() {
-      for (const step of [1, 2, 3]) {
-        await page.locator('.quick-input-title', { hasText: `(${step}/3)` }).waitFor();
-        await rows.first().waitFor();
-        await page.keyboard.press('Enter');
-      }
-    },
     expectText,
     /** Over the diff's new side. It tries again, because the counts move the text as they arrive. */
     expectHover: (hasText, pattern) =>
@@ -214,6 +207,9 @@ export async function openEditor({
       await browser.close();
       process.kill(-server.pid, 'SIGTERM');
       await ended;
+      // A run outlives its window. Those of this editor have its extension's folder in their command line.
+      const { stdout } = await execa('pgrep', ['-f', `${userFolder}/.*/dist/engine.js`], { reject: false });
+      for (const pid of stdout.split('\n').filter(Boolean)) signalProcess(Number(pid), 'SIGINT');
     },
   };
 }

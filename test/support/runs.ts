@@ -208,3 +208,27 @@ export function makeFind(workload, overrides = {}) {
     ...overrides,
   };
 }
+
+/** The side crashes at n=100. At n=10 it does not come to its changed line. */
+export function makeCrashedRun(side = makeSide('patch')) {
+  const run = makeRun({
+    cases: ['10', '100'].map((n, index) => makeCase({ id: `c${index + 1}`, variables: { n } })),
+    sides: [side],
+    pairs: ({ id }) => (id === 'c1' ? pairsAround({ elapsedMs: 100 }, { elapsedMs: 100 }) : []),
+    plan: { reachingWorkloads: ['job'], sources: {} },
+    facts: [
+      {
+        ...{ type: 'reach', caseId: 'c1', side: 'patch' },
+        files: { 'src/scan.c': { lines: { 10: 0 }, functions: { scan: 0 } } },
+      },
+      {
+        ...{ type: 'failure', caseId: 'c2', side: 'patch', kind: 'crash', statement: 'SELECT scan(100);' },
+        message:
+          '"patch" failed on job: Connection terminated\nServer log:\n  LOG:  client backend (PID 7) was terminated by signal 11: Segmentation fault',
+        reproducer: '\\set n 100\nSELECT scan(:n);\n',
+      },
+    ],
+  });
+  run.facts.at(-1).status = run.status = 'failed';
+  return run;
+}

@@ -19,6 +19,7 @@ export async function askCommit<T>(
 ): Promise<Answer<T>> {
   const pick = createPick<CommitItem>(heading);
   const unknown: CommitItem = { label: '$(warning) The repository has no such commit', alwaysShow: true };
+  const none: CommitItem = { label: '$(info) No commit comes before that one. Go back, or type a revision' };
   let shown: Promise<void>;
   async function show(): Promise<void> {
     const typed = pick.value.trim();
@@ -26,7 +27,7 @@ export async function askCommit<T>(
     if (typed !== pick.value.trim()) return shown;
     const own = found && { label: plainLabel(typed), description: commitItem(found).label, revision: typed };
     const isListed = listed.some(({ label }) => label.toLowerCase().includes(typed.toLowerCase()));
-    pick.items = own ? [own] : isListed ? listed : [unknown];
+    pick.items = own ? [own] : isListed ? listed : [typed ? unknown : none];
     pick.busy = false;
   }
   Object.assign(pick, { busy: true, placeholder: 'Choose one, or type a branch, tag or commit' });
@@ -36,6 +37,6 @@ export async function askCommit<T>(
     // Enter may come before the list has caught up with the typing.
     await shown;
     const item = pick.items.length === 1 ? pick.items[0] : pick.selectedItems[0];
-    return item && item !== unknown ? accept(item.revision) : undefined;
+    return item && item !== unknown && item !== none ? accept(item.revision) : undefined;
   });
 }

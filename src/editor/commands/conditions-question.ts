@@ -18,7 +18,12 @@ const EACH_COMMIT: Item = { label: 'Measure each commit of the series' };
 const HUNT: Item = { label: 'Hunt: explore for the whole time limit, 30 minutes by default' };
 const COMMON: Item = { label: 'Put another patch on every side, the base too…' };
 
-export async function askConditions(request: Request, heading: Heading): Promise<Answer<Request>> {
+/** `toggled` has what the user has ticked or unticked, by its label, and is kept for when they come back. */
+export async function askConditions(
+  request: Request,
+  heading: Heading,
+  toggled: Map<string, boolean>,
+): Promise<Answer<Request>> {
   const { plan } = await planRun(request);
   const items = [...axisItems(plan), separator('Also'), PROFILE, EACH_COMMIT, HUNT, COMMON];
   const pick = Object.assign(createPick<Item>(heading), {
@@ -26,10 +31,14 @@ export async function askConditions(request: Request, heading: Heading): Promise
     canSelectMany: true,
     placeholder: describe(plan),
   });
-  pick.selectedItems = items.filter(({ picked }) => picked);
+  pick.selectedItems = items.filter(({ label, picked }) => toggled.get(label) ?? picked);
 
   const answered = (): Request => withChoices(request, items, pick.selectedItems);
-  let described = answered();
+  let described = withChoices(
+    request,
+    items,
+    items.filter(({ picked }) => picked),
+  );
   const describeAgain = debounce(async () => {
     if (isEqual(described, answered())) return;
     const asked = (described = answered());
@@ -37,6 +46,7 @@ export async function askConditions(request: Request, heading: Heading): Promise
     if (asked === described) pick.placeholder = text;
   }, 200);
   pick.onDidChangeSelection(() => describeAgain());
+  describeAgain();
   const answer = await answerOf(pick, async () => {
     const [chosen, wantsCommon] = [answered(), pick.selectedItems.includes(COMMON)];
     // So that what is refused can be changed here.
@@ -44,6 +54,11 @@ export async function askConditions(request: Request, heading: Heading): Promise
     return { chosen, wantsCommon };
   });
   describeAgain.cancel();
+  for (const item of items) {
+    const isTicked = pick.selectedItems.includes(item);
+    if (isTicked === !!item.picked) toggled.delete(item.label);
+    else toggled.set(item.label, isTicked);
+  }
   if (typeof answer !== 'object') return answer;
   if (!answer.wantsCommon) return answer.chosen;
   const files = await vscode.window.showOpenDialog({
@@ -68,13 +83,19 @@ function axisItems({ cases, conditions }: Plan): Item[] {
     `${workload} ${!conditions.diskProfiles && !!diskProfile}`;
   return AXIS_LIST.flatMap((axis) => {
     const { name, optionName, question } = axis;
-    if (!question) return [];
+    // Only a pgbench load has clients, and only that can be sustained.
+    if (!question || (name === 'durationSeconds' && cases.some(({ clients }) => !clients))) return [];
+    // A case may lack a value, and few axes have a word for that.
+    const valuesOf = (some: Case[]): unknown[] =>
+      some
+        .map((each) => each[name])
+        .filter((value) => value !== undefined || question.offered.includes(value));
     const labelOf = (value: unknown): string => plainLabel(question.label?.(value) ?? String(value));
     const [usual = [], ...others] = [...groupBy(cases, setOf).values()].map((own) =>
-      unique(own.map((benchCase) => labelOf(benchCase[name]))),
+      unique(valuesOf(own).map(labelOf)),
     );
     const isShared = others.every((each) => isEqual(each, usual));
-    const offered = uniqBy([...question.offered, ...cases.map((benchCase) => benchCase[name])], labelOf);
+    const offered = uniqBy([...question.offered, ...valuesOf(cases)], labelOf);
     return [
       separator(question.heading + (isShared ? '' : ': with none, the usual')),
       ...offered.map((value) => ({

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { diskState } from '../../disk/disk';
 import { clean } from '../../machine/clean';
 import { diagnose, formatDiagnosis } from '../../machine/doctor';
-import { runCommand } from '../../system/processes';
 import type { Commands } from '../entry-points';
 import { log } from '../log';
 import { editorServices } from '../running/services';
@@ -10,7 +9,7 @@ import { editorServices } from '../running/services';
 export function machineCommands(onDiskChange: () => Promise<void>): Commands {
   async function takeDown(caches = false): Promise<void> {
     const removed = await clean(
-      editorServices(new AbortController().signal, runCommand, () => undefined),
+      editorServices(new AbortController().signal, () => undefined),
       { caches },
     );
     await onDiskChange();

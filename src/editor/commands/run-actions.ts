@@ -3,25 +3,36 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { unique } from '../../model/collections';
-import { InputError } from '../../model/errors';
-import type { PageMessage } from '../../model/messages';
+import { InputError, messageOf } from '../../model/errors';
+import { currentFailures, lastFact } from '../../model/facts';
+import type { PageMessage, Selection } from '../../model/messages';
 import { valueOrDefault, type Options } from '../../model/options';
 import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import type { Comparison, NextRun, Result } from '../../model/result';
 import { followUpRequest, LATENCY_CURVE, mendedRequest, repeatRequest } from '../../plan/follow-up';
 import type { MorePairs } from '../../run/record';
+import { withConfirmations } from '../../store/exchange';
+import { stopRun } from '../../store/following';
 import { FORMATS } from '../../store/formats';
+import { scriptOf } from '../../store/script';
+import { callToConfirm } from '../../store/store';
 import { exists } from '../../system/files';
 import { packageFile } from '../../system/paths';
 import { parseWorkload } from '../../workload/parse';
-import { checkoutAt, confirmSaved, pickCheckout, requireTrust } from '../checkouts';
+import { checkoutAt, confirmSaved, pickCheckout, requireTrustedCheckout } from '../checkouts';
 import { plainLabel, plainText } from '../log';
 import type { Runner } from '../running/runner';
+import type { RunList } from '../runs/run-list';
 import { configuredHome, configuredHomeFolder, configuredOptions, setting } from '../settings';
-import { callToConfirm } from '../../store/store';
 
-export async function handlePageAction(runner: Runner, result: Result, message: PageMessage): Promise<void> {
+export interface Runs {
+  runner: Runner;
+  runList: RunList;
+}
+
+export async function handlePageAction(runs: Runs, result: Result, message: PageMessage): Promise<void> {
+  const { runner } = runs;
   const comparison =
     'side' in message
       ? result.comparisons.find(({ caseId, side }) => caseId === message.caseId && side === message.side)
@@ -33,9 +44,9 @@ export async function handlePageAction(runner: Runner, result: Result, message: 
     case 'export':
       return exportRun(result);
     case 'rerun':
-      return rerun(runner, result);
+      return rerun(runs, result);
     case 'rerun-mended':
-      return startFrom(runner, result, mendedRequest);
+      return startFrom(runs, result, mendedRequest);
     case 'resume':
       return resume(runner, result);
     case 'cancel':
@@ -43,18 +54,18 @@ export async function handlePageAction(runner: Runner, result: Result, message: 
     case 'confirm':
       return callToConfirm(configuredHome(), result.id);
     case 'open-script':
-      return openScript(comparison?.reproducer);
+      return openScript(scriptFor(result, message));
     case 'add-samples':
       return resume(runner, result, [message]);
     case 'follow':
       return follow(
-        runner,
+        runs,
         result,
         comparison,
         comparison?.findings.find(({ code }) => code === message.code)?.next,
       );
     case 'latency-curve':
-      return follow(runner, result, comparison, LATENCY_CURVE);
+      return follow(runs, result, comparison, LATENCY_CURVE);
     case 'open-workload':
       return openWorkload(result, message.name, message.line);
     case 'psql':
@@ -78,17 +89,19 @@ async function openWorkload({ plan }: Result, wanted: string, line?: number): Pr
   });
 }
 
+function scriptFor(result: Result, { caseId, side }: Selection): string {
+  const fault = currentFailures(result).find((each) => each.caseId === caseId && each.side === side);
+  return fault?.reproducer ?? scriptOf(result, caseId);
+}
+
 /** Unsaved, and in the page's column, so that the diff stays in view. */
-async function openScript(content = ''): Promise<void> {
+async function openScript(content: string): Promise<void> {
   const document = await vscode.workspace.openTextDocument({ language: 'sql', content });
   await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.Two });
 }
 
 /** The command line does it, in a terminal that stays open if there is something to read. */
-async function openPsql(
-  result: Result,
-  { caseId, side }: Pick<Comparison, 'caseId' | 'side'>,
-): Promise<void> {
+async function openPsql(result: Result, { caseId, side }: Selection): Promise<void> {
   const names = unique([side, ...result.sides.map(({ name }) => name)]);
   const chosen = await vscode.window.showQuickPick(
     names.map((name) => ({ label: plainLabel(name), name })),
@@ -119,10 +132,13 @@ async function openPsql(
   terminal.show();
 }
 
-export function cancel(runner: Runner, id?: string): void {
-  if (!runner.cancel(id)) {
-    throw new InputError('This window is not conducting that run. Stop it where it was started.');
-  }
+/** Whichever process of this machine conducts it. */
+export async function cancel(runner: Runner, id: string): Promise<void> {
+  if (runner.cancel(id)) return;
+  await stopRun(configuredHome(), id);
+  void vscode.window.showInformationMessage(
+    'Patchbench: the run was told to stop. What it had found is kept.',
+  );
 }
 
 export async function resume(runner: Runner, result: Result, more?: MorePairs[]): Promise<void> {
@@ -135,12 +151,12 @@ export async function resume(runner: Runner, result: Result, more?: MorePairs[])
   });
 }
 
-export function rerun(runner: Runner, result: Result): Promise<void> {
-  return startFrom(runner, result, repeatRequest);
+export function rerun(runs: Runs, result: Result): Promise<void> {
+  return startFrom(runs, result, repeatRequest);
 }
 
 async function startFrom(
-  runner: Runner,
+  { runner, runList }: Runs,
   result: Result,
   requestOf: (plan: Plan, repo: string) => Request,
 ): Promise<void> {
@@ -148,7 +164,10 @@ async function startFrom(
   if (!folder) return;
   const request = requestOf(result.plan, folder.uri.fsPath);
   const conditions = { ...request.conditions, ...raisedTimeout(result.plan, folder) };
-  if (await confirmSaved(folder, request)) await runner.start(folder, { ...request, conditions });
+  if (!(await confirmSaved(folder, request))) return;
+  const onStored = (id: string): void =>
+    runList.lendSources(id, request.noise ? undefined : result.plan.sources);
+  await runner.start(folder, { ...request, conditions }, { onStored });
 }
 
 /** A stored run keeps its own conditions. But the timeout is none, and raising it is how a hung run is mended. */
@@ -161,40 +180,41 @@ function raisedTimeout(
 }
 
 export async function exportRun(result: Result): Promise<void> {
-  const items = Object.entries(FORMATS).map(([label, format]) => ({
-    label,
-    description: format.purpose,
-    format,
-  }));
+  const items = Object.entries(FORMATS)
+    .filter(([name]) => name !== 'recipe' || result.kind !== 'bisection')
+    .filter(([name]) => name !== 'series' || lastFact(result, 'series'))
+    .map(([label, format]) => ({ label, description: format.purpose, format }));
   const format = (await vscode.window.showQuickPick(items, { title: 'Export the run as' }))?.format;
+  if (!format) return;
+  // Before the name is asked for, since it may be refused.
+  const whole = format === FORMATS.json ? await withConfirmations(configuredHome(), result) : result;
+  const content = await format.render(whole);
   // Not in the checkout, where it would become part of the working tree.
-  const target =
-    format &&
-    (await vscode.window.showSaveDialog({
-      title: 'Export the run to',
-      defaultUri: vscode.Uri.file(path.join(homedir(), `${result.id}.${format.extension}`)),
-    }));
+  const target = await vscode.window.showSaveDialog({
+    title: 'Export the run to',
+    defaultUri: vscode.Uri.file(path.join(homedir(), `${result.id}.${format.extension}`)),
+  });
   if (!target) return;
-  await vscode.workspace.fs.writeFile(target, Buffer.from(await format.render(result)));
+  await vscode.workspace.fs.writeFile(target, Buffer.from(content)).then(undefined, (error: unknown) => {
+    throw new InputError(
+      `The run cannot be exported to ${target.fsPath}. Choose another place. ${messageOf(error)}`,
+    );
+  });
   void vscode.window
     .showInformationMessage(plainText(`Run ${result.id} is exported to ${target.fsPath}.`), 'Open')
     .then((choice) => choice && vscode.window.showTextDocument(target));
 }
 
-async function follow(
-  runner: Runner,
-  result: Result,
-  comparison?: Comparison,
-  next?: NextRun,
-): Promise<void> {
+async function follow(runs: Runs, result: Result, comparison?: Comparison, next?: NextRun): Promise<void> {
   if (!comparison || !next) return;
-  if (next.addPairs) return resume(runner, result, [{ caseId: comparison.caseId, count: next.addPairs }]);
-  return startFrom(runner, result, (plan, repo) => followUpRequest(plan, repo, comparison, next));
+  if (next.addPairs)
+    return resume(runs.runner, result, [{ caseId: comparison.caseId, count: next.addPairs }]);
+  return startFrom(runs, result, (plan, repo) => followUpRequest(plan, repo, comparison, next));
 }
 
 /** A run from another checkout may be someone else's, so the user is asked before its code is run. */
 async function checkoutFor({ plan }: Result): Promise<vscode.WorkspaceFolder | undefined> {
-  requireTrust();
+  requireTrustedCheckout();
   const own = checkoutAt(plan.repo);
   if (own) return own;
   const detail = 'Going on builds its patches and runs them, and its SQL, on this machine.';

@@ -5,12 +5,12 @@ import type { Selection } from '../../model/messages';
 import type { Result } from '../../model/result';
 import { importRun, readRunFile } from '../../store/exchange';
 import { deleteRun } from '../../store/store';
-import { checkouts, requireTrust } from '../checkouts';
+import { checkoutAt, checkouts, requireTrust } from '../checkouts';
 import type { Commands } from '../entry-points';
 import type { Panel } from '../page/panel';
 import { storedUri } from '../page/stored-files';
 import type { Runner } from '../running/runner';
-import type { RunList, RunSummary } from '../runs/run-list';
+import { runningIn, type ListedRun, type RunList, type RunSummary } from '../runs/run-list';
 import { describeRun } from '../runs/runs-view';
 import { configuredHome } from '../settings';
 import { cancel, exportRun, rerun, resume } from './run-actions';
@@ -28,6 +28,7 @@ const UNFINISHED: Kind = {
   word: 'interrupted or failed run',
   fits: ({ status }) => status === 'interrupted' || status === 'failed',
 };
+const RUNNING: Kind = { word: 'run going on', fits: ({ status }) => status === 'running' };
 const otherThan = (first: string): Kind => ({ word: 'other run yet', fits: ({ id }) => id !== first });
 
 export function storedRunCommands(runList: RunList, runner: Runner, panel: Panel): Commands {
@@ -57,9 +58,17 @@ export function storedRunCommands(runList: RunList, runner: Runner, panel: Panel
     },
     openDiff: (id: string, side: string, path: string) => panel.show(id, { side }, { path }),
     resume: withRun('Resume a run', (result) => resume(runner, result), UNFINISHED),
-    rerun: withRun('Repeat a run', (result) => rerun(runner, result)),
+    rerun: withRun('Repeat a run', (result) => rerun({ runner, runList }, result)),
     exportRun: withRun('Export a run', exportRun),
-    cancel: (target: Target) => cancel(runner, target?.runId),
+    async cancel(target: Target) {
+      if (target) return cancel(runner, target.runId);
+      if (runner.cancel()) return;
+      await runList.refresh();
+      const [first, second] = runningIn(await runList.list());
+      if (!first) return void vscode.window.showInformationMessage('Patchbench: nothing is running.');
+      const id = !second && checkoutAt(first.plan.repo) ? first.id : await pickRun('Cancel a run', RUNNING);
+      if (id) await cancel(runner, id);
+    },
     async compareRuns(target: Target, selected?: Target[]) {
       const first = target?.runId ?? (await pickRun('Compare which run?'));
       const second =
@@ -93,10 +102,24 @@ export function storedRunCommands(runList: RunList, runner: Runner, panel: Panel
         (each) => each?.runId ?? [],
       );
       const question = `Delete ${plural(ids.length, 'run')} for good?`;
-      const options = { modal: true, detail: ids.join('\n') };
+      const options = { modal: true, detail: [...ids, ...dependents(await runList.list(), ids)].join('\n') };
       if (ids.length === 0 || !(await vscode.window.showWarningMessage(question, options, 'Delete'))) return;
       for (const id of ids) await deleteRun(configuredHome(), id);
       await runList.refresh();
     },
   };
+}
+
+/** A sentence for each bisection that stays, and that would lose the run of a culprit. */
+function dependents(listed: ListedRun[], ids: string[]): string[] {
+  return listed.flatMap((each) =>
+    'run' in each && each.run.kind === 'bisection' && !ids.includes(each.id)
+      ? each.run.culprits
+          .filter(({ runId }) => ids.includes(runId))
+          .map(
+            ({ commit }) =>
+              `The bisection ${each.id} will lose the diff and the samples of ${commit.slice(0, 10)}.`,
+          )
+      : [],
+  );
 }

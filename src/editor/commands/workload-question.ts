@@ -7,17 +7,24 @@ import type { Request } from '../../model/request';
 import type { Search, Suggestion } from '../../model/suggestion';
 import { asFitted, choiceOf, keptBy, referenceOf } from '../../plan/review';
 import { whyNothingToRun } from '../../plan/workloads';
-import { log, plainLabel } from '../log';
+import { log, plainLabel, showError } from '../log';
 import { answerOf, createPick, type Answer, type Heading } from './steps';
 import { A_FILE, catalogueItems, withFiles, workloadLabel, type WorkloadItem } from './workload-items';
 
 export type Searcher = (plan: Plan, controller: AbortController) => Promise<Search | undefined>;
+
+/** What the question keeps for when the user comes back to it. */
+export interface WorkloadMemory {
+  ticked?: string[];
+  search?: Search;
+}
 
 export async function askWorkloads(
   heading: Heading,
   request: Request,
   plan: Plan,
   searchFor: Searcher,
+  memory: WorkloadMemory,
 ): Promise<Answer<Request>> {
   const [needsSearch, hinted] = [!!plan.search, keptBy(plan)];
   const [reaching, others] = partition(await catalogueItems(plan.repo), ({ reference }) =>
@@ -37,18 +44,21 @@ export async function askWorkloads(
   const ticked = (): string[] => pick.selectedItems.map(({ reference }) => reference);
   Object.assign(pick, { canSelectMany: true, busy: needsSearch });
   const noneKnown = `${whyNothingToRun(plan) ?? 'None is known to reach the changed functions.'} Tick at least one.`;
-  if (needsSearch) show(listed, [], 'Searching for those that run the patch. Wait, or tick your own.');
-  else show(listed, hinted, hinted.length > 0 ? undefined : noneKnown);
+  if (needsSearch)
+    show(listed, memory.ticked ?? [], 'Searching for those that run the patch. Wait, or tick your own.');
+  else show(listed, memory.ticked ?? hinted, hinted.length > 0 ? undefined : noneKnown);
 
   const controller = new AbortController();
   let search: Search | undefined;
   async function fillIn(): Promise<void> {
     let placeholder = 'The search was cancelled. Tick at least one.';
     try {
-      search = await searchFor(plan, controller);
+      search = memory.search ?? (await searchFor(plan, controller));
     } catch (error) {
-      log().error(messageOf(error));
-      placeholder = plainLabel(messageOf(error));
+      showError(error);
+      placeholder = 'The search failed. Tick at least one.';
+      // No choice of workloads would mend that.
+      if (/^".*" does not build:/.test(messageOf(error))) pick.hide();
     }
     if (isOver) return;
     pick.busy = false;
@@ -61,7 +71,7 @@ export async function askWorkloads(
       reference: referenceOf(each),
     }));
     const rest = listed.filter(({ reference }) => !found.some((item) => item.reference === reference));
-    const chosen = [...ticked(), ...choiceOf(plan, search)];
+    const chosen = (memory.search && memory.ticked) ?? [...ticked(), ...choiceOf(plan, search)];
     const [fault] = search.faults;
     const nothing = chosen.length > 0 ? undefined : 'No workload and no test was found that runs the patch.';
     show([...found, ...rest], chosen, fault ? plainLabel(fault.message) : nothing);
@@ -71,6 +81,7 @@ export async function askWorkloads(
   const searching = needsSearch ? fillIn() : undefined;
   const picked = await answerOf(pick, () => (ticked().length > 0 ? ticked() : undefined));
   isOver = true;
+  Object.assign(memory, { ticked: ticked(), search });
   controller.abort();
   await searching;
   if (typeof picked !== 'object') return picked;

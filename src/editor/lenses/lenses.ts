@@ -4,18 +4,18 @@ import * as vscode from 'vscode';
 import { findReadSites, outlineC } from '../../c-source/outline';
 import { isNoiseOnly } from '../../model/facts';
 import { formatNumber } from '../../model/format';
-import type { Comparison } from '../../model/result';
+import type { Comparison, HunkReach } from '../../model/result';
 import { comparisonLabel, conditionsText } from '../../report/cases';
 import { diskText } from '../../report/disk';
 import { figureText, intervalText, verdictLabel } from '../../report/wording';
 import { referenceTo, workloadsReaching } from '../../workload/catalogue';
-import { TIMED_LINE, TIMES_ITSELF } from '../../workload/markers';
 import { checkoutAt, checkoutOf, checkouts } from '../checkouts';
 import type { App } from '../entry-points';
 import { plainLabel, showError } from '../log';
 import type { Selections } from '../page/selections';
 import type { RunList, RunSummary } from '../runs/run-list';
 import { setting } from '../settings';
+import { timedLineOf } from './script-line';
 import { watchTrees, type TreeWatch } from './tree-watch';
 
 /** Left without a command until it is on screen, because finding out whether it is stale takes git. */
@@ -53,9 +53,14 @@ export function createLenses(runList: RunList, selections: Selections): App['len
     async provideCodeLenses(document) {
       if (!setting('codeLens.enabled', document.uri)) return [];
       const results = await resultsToShow(runList, selections);
-      return document.languageId === 'sql'
-        ? workloadLenses(document, results)
-        : [...(await callerLenses(document, results, trees)), ...(await changeLenses(document, trees))];
+      if (document.languageId !== 'c') return workloadLenses(document, results);
+      const folder = checkoutOf(document.uri);
+      if (!folder) return [];
+      const here = results.filter(({ run }) => checkoutAt(run.plan.repo)?.index === folder.index);
+      return [
+        ...(await callerLenses(document, folder, here, trees)),
+        ...(await changeLenses(document, folder, here, trees)),
+      ];
     },
     resolveCodeLens: (lens) => (lens instanceof ResultLens ? resolveResult(lens, trees) : lens),
     dispose: () => void all.dispose(),
@@ -64,20 +69,19 @@ export function createLenses(runList: RunList, selections: Selections): App['len
 
 async function callerLenses(
   document: vscode.TextDocument,
+  folder: vscode.WorkspaceFolder,
   results: Shown[],
   trees: TreeWatch,
 ): Promise<vscode.CodeLens[]> {
-  const folder = checkoutOf(document.uri);
   const text = document.getText();
   const wantsHints = setting('codeLens.loopHints', document.uri);
   const mayHaveSites =
     text.includes('read_stream_begin_') || (wantsHints && text.includes('ReadBufferExtended'));
-  if (!folder || !mayHaveSites) return [];
+  if (!mayHaveSites) return [];
   const [catalogue, { streamCalls, readLoops }] = await Promise.all([
     trees.catalogueOf(folder),
     findReadSites(text),
   ]);
-  const here = results.filter(({ run }) => checkoutAt(run.plan.repo)?.index === folder.index);
 
   return [...streamCalls, ...(wantsHints ? readLoops : [])].flatMap((site) => {
     const range = new vscode.Range(site.line - 1, 0, site.line - 1, 0);
@@ -96,39 +100,45 @@ async function callerLenses(
             command: 'patchbench.newWorkload',
             arguments: [document.uri, site.function],
           };
-    const shown = here.find(({ comparison }) => names.includes(comparison.workload));
+    const shown = results.find(({ comparison }) => names.includes(comparison.workload));
     return [...resultLens(document, range, shown), new vscode.CodeLens(range, action)];
   });
 }
 
-async function changeLenses(document: vscode.TextDocument, trees: TreeWatch): Promise<vscode.CodeLens[]> {
-  const folder = checkoutOf(document.uri);
-  const file = folder && path.relative(folder.uri.fsPath, document.uri.fsPath);
-  const hunks = (folder && trees.changesOf(folder).find((change) => change.path === file)?.hunks) ?? [];
+async function changeLenses(
+  document: vscode.TextDocument,
+  folder: vscode.WorkspaceFolder,
+  results: Shown[],
+  trees: TreeWatch,
+): Promise<vscode.CodeLens[]> {
+  const file = path.relative(folder.uri.fsPath, document.uri.fsPath);
+  const hunks = trees.changesOf(folder).find((change) => change.path === file)?.hunks ?? [];
   const changed = hunks.flatMap(({ kind, functions }) => (kind === 'inert' ? [] : functions));
   if (changed.length === 0) return [];
   const { functions } = await outlineC(document.getText());
   return functions
     .filter(({ name }) => changed.includes(name))
-    .map(
-      ({ name, firstLine }) =>
-        new vscode.CodeLens(new vscode.Range(firstLine - 1, 0, firstLine - 1, 0), {
-          title: `Benchmark the change to ${name}`,
-          tooltip: 'Finds the workloads that run it, and measures the working tree with them',
-          command: 'patchbench.benchmarkFunction',
-          arguments: [document.uri, name],
-        }),
-    );
+    .flatMap(({ name, firstLine }) => {
+      const range = new vscode.Range(firstLine - 1, 0, firstLine - 1, 0);
+      const mayHaveRun = (hunk: HunkReach): boolean =>
+        hunk.path === file && hunk.functions.includes(name) && ['reached', 'unknown'].includes(hunk.state);
+      const shown = results.find(({ comparison }) => comparison.hunks.some(mayHaveRun));
+      const action = {
+        title: `Benchmark the change to ${name}`,
+        tooltip: 'Finds the workloads that run it, and measures the working tree with them',
+        command: 'patchbench.benchmarkFunction',
+        arguments: [document.uri, name],
+      };
+      return [...resultLens(document, range, shown), new vscode.CodeLens(range, action)];
+    });
 }
 
 function workloadLenses(document: vscode.TextDocument, results: Shown[]): vscode.CodeLens[] {
-  const text = document.getText();
-  // The tree's own tests explain and time things too.
-  const isTest = /\/(src|contrib)\/.*\/sql\//.test(document.uri.path);
-  const marker = TIMED_LINE.exec(text) ?? (isTest ? null : TIMES_ITSELF.exec(text));
-  if (!marker || checkouts().length === 0) return [];
-  const { range } = document.lineAt(document.positionAt(marker.index).line);
   const file = document.uri.fsPath;
+  const root = checkoutOf(document.uri)?.uri.fsPath;
+  const line = timedLineOf(root ? path.relative(root, file) : file, document.getText());
+  if (!line) return [];
+  const { range } = document.lineAt(Math.min(line, document.lineCount) - 1);
   const shown = results.find(({ run, comparison }) =>
     run.plan.workloads.some(({ name, path }) => name === comparison.workload && path === file),
   );

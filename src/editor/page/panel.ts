@@ -1,14 +1,17 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import { InputError } from '../../model/errors';
 import type { PageMessage, Selection } from '../../model/messages';
 import { detailsIdOf, type Result } from '../../model/result';
 import { forPage, type PageAssets } from '../../report/html';
 import { readPageAssets } from '../../store/formats';
 import { PANEL_TYPE } from '../entry-points';
+import type { Progress } from '../runs/progress';
 import type { RunList } from '../runs/run-list';
 import { columnForPage } from './columns';
 import { closeDiffs, isDiffShowing, showDiff, type DiffPlace } from './diffs';
 import { loadPage, type PageView } from './page-view';
+import { scriptsOfLosses } from './scripts';
 import type { Selections } from './selections';
 
 /** The one result page of a window, and the diff that goes with it. */
@@ -16,7 +19,6 @@ export interface Panel
   extends vscode.WebviewPanelSerializer<{ runId?: string } | undefined>, vscode.Disposable {
   /** Opens the run's diff, with the page beside it. */
   show(id: string, choice?: Partial<Selection>, place?: DiffPlace): Promise<void>;
-  showProgress(id: string, text: string): void;
   /** When it has opened and drawn all that it knows of. */
   settled(): Promise<void>;
 }
@@ -24,6 +26,7 @@ export interface Panel
 export function createPanel(
   runList: RunList,
   selections: Selections,
+  progress: Progress,
   onAction: (result: Result, message: PageMessage) => Promise<void>,
 ): Panel {
   let page: PageView | undefined;
@@ -44,14 +47,28 @@ export function createPanel(
   }
 
   function update(): void {
-    if (result) {
-      page?.post({ type: 'result', result: forPage(result), selection: selections.of(result), selects });
-    }
+    if (!result) return;
+    const [selection, scripts] = [selections.of(result), scriptsOfLosses(result)];
+    page?.post({ type: 'result', result: forPage(result), scripts, selection, selects });
+    showProgress();
+  }
+
+  function showProgress(): void {
+    if (result) page?.post({ type: 'progress', text: progress.lines().get(result.id) ?? '' });
+  }
+
+  async function requireCulpritsRun(id: string): Promise<void> {
+    await runList.refresh();
+    if ((await runList.list()).some((each) => each.id === id)) return;
+    throw new InputError(
+      `Run ${id}, which confirmed this commit, was deleted or did not come with the bisection. Import it, or rerun the bisection.`,
+    );
   }
 
   async function receive(message: PageMessage): Promise<void> {
     selects = message.type === 'ready' ? 0 : selects + Number(message.type === 'select');
     if (message.type === 'ready') return update();
+    if ('runId' in message) await requireCulpritsRun(message.runId);
     if (message.type === 'open-run') return inTurn(() => show(message.runId));
     if (message.type === 'open-diff') return inTurn(() => syncDiff({}, message.runId));
     if (!result) return;
@@ -127,10 +144,12 @@ export function createPanel(
     await runList.refresh();
   }
 
-  const watcher = runList.onDidChange((id) => inTurn(() => reread(id)));
+  const watcher = vscode.Disposable.from(
+    runList.onDidChange((id) => inTurn(() => reread(id))),
+    progress.onDidChange(showProgress),
+  );
   return {
     show: (...args) => inTurn(() => show(...args)),
-    showProgress: (id, text) => void (id === result?.id && page?.post({ type: 'progress', text })),
     async settled() {
       await runList.refresh();
       await inTurn(() => undefined);

@@ -2,13 +2,14 @@
 import * as vscode from 'vscode';
 import type { Selection } from '../../model/messages';
 import type { Result } from '../../model/result';
+import { worstSelection } from '../../report/failed-cases';
 
-type Summary = Pick<Result, 'id' | 'plan' | 'comparisons'>;
+type Summary = Pick<Result, 'id' | 'plan' | 'comparisons' | 'facts' | 'failures'>;
 
 export interface Selections extends vscode.Disposable {
   /** The run that the page shows. */
   shownId: string | undefined;
-  /** What was chosen in this run, or else its worst comparison. */
+  /** What was chosen in this run, or else its worst case. */
   of(run: Summary): Selection;
   /** What is left out stays as it was. */
   choose(run: Summary, choice: Partial<Selection>): void;
@@ -23,11 +24,7 @@ export function openSelections(memory: vscode.Memento): Selections {
   const changed = new vscode.EventEmitter<void>();
   let shownId: string | undefined;
 
-  function of({ id, plan, comparisons: [worst] }: Summary): Selection {
-    const { caseId = plan.cases[0]?.id ?? '', side = plan.sides.at(-1)?.name ?? '' } =
-      chosen.get(id) ?? worst ?? {};
-    return { caseId, side };
-  }
+  const of = (run: Summary): Selection => chosen.get(run.id) ?? worstSelection(run);
   return {
     get shownId(): string | undefined {
       return shownId;

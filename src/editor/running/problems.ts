@@ -8,6 +8,7 @@ import { SOURCE_PREFIX, type BuildStep } from '../../meson/build-folder';
 import { groupBy } from '../../model/collections';
 import { placesIn } from '../../report/places';
 import { compiledUri } from '../page/stored-files';
+import { characterAt } from './compiler-columns';
 
 let collection: vscode.DiagnosticCollection | undefined;
 
@@ -29,36 +30,43 @@ const COMPLAINT = /^(.+?):([1-9]\d*):([1-9]\d*): (?:fatal )?(warning|error): (.*
 
 /** Before the next step, while the build folder still has this step's sources. */
 export async function addCompilerProblems(checkout: string, step: BuildStep, output: string): Promise<void> {
-  const complaints = [...stripVTControlCharacters(output).matchAll(COMPLAINT)].filter(
+  const said = stripVTControlCharacters(output);
+  const complaints = [...said.matchAll(COMPLAINT)].filter(
     ([, , , , severity]) => severity === 'error' || !step.isIncidental,
   );
   for (const [file, own] of groupBy(complaints, ([, file = '']) => file)) {
-    const uri = await uriOf(checkout, step, file);
-    const found = own.map(([, , line, column, severity, text = '']) =>
-      diagnostic(Number(line), Number(column), text, severity === 'error'),
+    const compiled = await compiledFile(checkout, step, file);
+    if (!compiled) continue;
+    const lines = compiled.content.toString().split('\n');
+    const found = own.map(([, , line, column, severity, text = '']) => {
+      const character = characterAt(lines[Number(line) - 1] ?? '', Number(column), said);
+      return diagnostic(Number(line), character, text, severity === 'error');
+    });
+    problems().set(
+      compiled.uri,
+      uniqBy(found, ({ range, message }) => `${range.start.line} ${message}`),
     );
-    if (uri) {
-      problems().set(
-        uri,
-        uniqBy(found, ({ range, message }) => `${range.start.line} ${message}`),
-      );
-    }
   }
 }
 
 /** The checkout's file only if that is what was compiled. A patch file's lines are elsewhere in it. */
-async function uriOf(checkout: string, step: BuildStep, file: string): Promise<vscode.Uri | undefined> {
+async function compiledFile(
+  checkout: string,
+  step: BuildStep,
+  file: string,
+): Promise<{ uri: vscode.Uri; content: Buffer } | undefined> {
+  const read = (each: string): Promise<Buffer | undefined> => readFile(each).catch(() => undefined);
   if (!file.startsWith(SOURCE_PREFIX)) {
-    return step.isOfModule && path.isAbsolute(file) ? vscode.Uri.file(file) : undefined;
+    if (!step.isOfModule || !path.isAbsolute(file)) return undefined;
+    return { uri: vscode.Uri.file(file), content: (await read(file)) ?? Buffer.alloc(0) };
   }
   const name = file.slice(SOURCE_PREFIX.length);
   const own = path.join(checkout, name);
   const source = path.join(step.cwd ?? '', step.isOfModule ? '' : 'build', file);
-  const [compiled, now] = await Promise.all(
-    [source, own].map((each) => readFile(each).catch(() => undefined)),
-  );
-  if (!compiled) return undefined;
-  return now?.equals(compiled) ? vscode.Uri.file(own) : compiledUri(`${step.sideName}/${name}`, compiled);
+  const [content, now] = await Promise.all([source, own].map(read));
+  if (!content) return undefined;
+  const uri = now?.equals(content) ? vscode.Uri.file(own) : compiledUri(`${step.sideName}/${name}`, content);
+  return { uri, content };
 }
 
 export function addWorkloadProblems(message: string, files: readonly (string | undefined)[] = []): void {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isEqual, isString } from 'es-toolkit';
+import { isEqual } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/errors';
 import type { RunEvent } from '../../model/events';
@@ -9,23 +9,21 @@ import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import type { Search } from '../../model/suggestion';
 import { estimateSampling, planSummary } from '../../plan/estimate';
-import { planRun, type Planned } from '../../plan/plan';
-import { requireWorkloads } from '../../plan/workloads';
+import type { Planned } from '../../plan/plan';
 import type { Conducted, Resumption } from '../../run/record';
-import type { Services } from '../../run/services';
-import { conductInWorker } from '../../worker/client';
+import { conductInWorker, type Host } from '../../worker/client';
 import type { Call, Calls } from '../../worker/protocol';
 import { log, plainText, showError } from '../log';
 import type { RunList } from '../runs/run-list';
 import { configuredHome } from '../settings';
+import { planWithProgress } from './planning';
 import { addWorkloadProblems, clearProblems } from './problems';
 import { editorServices } from './services';
-import { runStepAsTask } from './tasks';
+import { closeFailedSteps, showStepAsTask } from './tasks';
 
 /** Conducts this window's runs, each under a progress notification that can cancel it. */
 export interface Runner {
-  /** `onPlanned` is called unless the request is refused. */
-  start(folder: vscode.WorkspaceFolder, request: Request, onPlanned?: () => unknown): Promise<void>;
+  start(folder: vscode.WorkspaceFolder, request: Request, hooks?: Hooks): Promise<void>;
   resume(folder: vscode.WorkspaceFolder, id: string, how: Resumption): Promise<void>;
   /** Nothing if it is cancelled, by the user or through `controller`. */
   search(
@@ -35,15 +33,23 @@ export interface Runner {
   ): Promise<Search | undefined>;
   /** One run, or all. False if this window has no such run. */
   cancel(id?: string): boolean;
-  /** When all have stopped and cleaned up. */
-  stopAll(): Promise<unknown>;
-  /** The run has an id, and can be shown. */
+  /** For a window that is closing. Its runs go on by themselves, and this waits for those that cannot. */
+  leave(): Promise<unknown>;
+  /** The run has an id, and can be shown. So it is when it is asked for again. */
   onDidBegin: vscode.Event<string>;
+  /** Not for a run that the window has left. */
+  onDidEnd: vscode.Event<string>;
   /** Without text once the run has ended. */
   onDidProgress: vscode.Event<{ id: string; text?: string }>;
 }
 
-interface LiveRun {
+interface Hooks {
+  /** Unless the request is refused. */
+  onPlanned?: () => unknown;
+  onStored?: (id: string) => unknown;
+}
+
+interface LiveRun extends Pick<Hooks, 'onStored'> {
   /** Known once something is saved. */
   id?: string;
   resumes?: string;
@@ -53,28 +59,39 @@ interface LiveRun {
 // Longer than this, and the user is asked first.
 const LONG_RUN_SECONDS = 600;
 const SEARCHING = 'Searching for workloads that run the patch.';
+const CANCELLED = 'Patchbench: the run was cancelled before it began.';
 const COMPARING = 'Comparing query plans.';
-const DOUBLE_CLICK_MS = 1500;
 // A window whose connection has dropped shows nothing, and must not hold up the run.
 const LONGEST_SETTLING_MS = 5000;
 
 /** `settle` resolves when the window has shown what has been saved. */
 export function createRunner(runList: RunList, settle: () => Promise<void>): Runner {
-  const began = new vscode.EventEmitter<string>();
+  const [began, ended] = [new vscode.EventEmitter<string>(), new vscode.EventEmitter<string>()];
   const progressed = new vscode.EventEmitter<{ id: string; text?: string }>();
   const live = new Map<LiveRun, Promise<unknown>>();
+  const started = new Map<Plan, LiveRun>();
+  const leaving = new AbortController();
 
-  function servicesFor(folder: vscode.WorkspaceFolder, run: LiveRun, showProgress: ShowProgress): Services {
-    const runStep: Services['runStep'] = (step) => runStepAsTask(folder, step, run.controller);
-    return editorServices(run.controller.signal, runStep, (event) => {
+  function hostFor(folder: vscode.WorkspaceFolder, run: LiveRun, showProgress: ShowProgress): Host {
+    function emit(event: RunEvent): void {
       if (event.type === 'saved') {
-        if (!run.id) began.fire((run.id = event.runId));
+        if (!run.id) {
+          progressed.fire({ id: '' });
+          run.onStored?.(event.runId);
+          began.fire((run.id = event.runId));
+        }
         return void runList.refresh();
       }
       log().info(event.message);
       if (event.type === 'notice') void vscode.window.showWarningMessage(plainText(event.message));
       if (event.type === 'progress') progressed.fire({ id: run.id ?? '', text: showProgress(event) });
-    });
+    }
+    return {
+      ...editorServices(run.controller.signal, emit),
+      showStep: (step) => showStepAsTask(folder, step, run.controller),
+      settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
+      leaving: leaving.signal,
+    };
   }
 
   async function perform<Name extends keyof Calls>(
@@ -83,23 +100,24 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
     call: Call<Name>,
     run: LiveRun = { controller: new AbortController() },
   ): Promise<Awaited<ReturnType<Calls[Name]>> | undefined> {
+    closeFailedSteps();
     const done = withRunProgress(summary, run.controller, (showProgress) =>
-      conductInWorker(call, {
-        ...servicesFor(folder, run, showProgress),
-        settle: () => Promise.race([settle(), sleep(LONGEST_SETTLING_MS)]),
-      }),
+      conductInWorker(call, hostFor(folder, run, showProgress)),
     );
     live.set(run, done);
     try {
       return await done;
     } catch (error) {
-      if (run.controller.signal.aborted) return undefined;
-      throw error;
+      if (leaving.signal.aborted) return undefined;
+      if (!run.controller.signal.aborted) throw error;
+      if (call.name !== 'suggest') void vscode.window.showInformationMessage(CANCELLED);
+      return undefined;
     } finally {
       // A build task would outlive an engine that was killed.
       run.controller.abort();
       live.delete(run);
       progressed.fire({ id: run.id ?? '' });
+      if (run.id && !leaving.signal.aborted) ended.fire(run.id);
     }
   }
 
@@ -109,33 +127,31 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
     return runs.length > 0;
   }
 
-  async function start(...[folder, request, onPlanned]: Parameters<Runner['start']>): Promise<void> {
-    clearProblems();
-    const planning = { location: vscode.ProgressLocation.Window, title: 'Patchbench: planning' };
-    let planned: Planned;
-    try {
-      planned = await vscode.window.withProgress(planning, () => planRun(request));
-    } catch (error) {
-      addWorkloadProblems(messageOf(error), request.workloads?.filter(isString));
-      throw error;
-    }
+  async function conduct(folder: vscode.WorkspaceFolder, planned: Planned, run: LiveRun): Promise<void> {
     const { plan } = planned;
-    requireWorkloads(plan);
-    await onPlanned?.();
     const estimate = await estimateSampling(configuredHome(), plan);
     const isSearch = plan.search && !plan.search.isPicked;
     const summary = isSearch ? SEARCHING : plan.queryPlans?.isAlone ? COMPARING : planSummary(plan, estimate);
     const isLong = summary !== COMPARING && estimate.leastSeconds > LONG_RUN_SECONDS;
     if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
-    tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }));
+    tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }, run));
   }
 
-  let latest: { request: Request; at: number } | undefined;
   return {
-    async start(folder, request, onPlanned) {
-      if (latest && Date.now() - latest.at < DOUBLE_CLICK_MS && isEqual(latest.request, request)) return;
-      latest = { request, at: Date.now() };
-      await start(folder, request, onPlanned);
+    async start(folder, request, { onPlanned, onStored } = {}) {
+      if (started.size === 0) clearProblems();
+      const planned = await planWithProgress(request);
+      if (!planned) return;
+      const [, twin] = [...started].find(([plan]) => isEqual(plan, planned.plan)) ?? [];
+      if (twin) return void (twin.id && began.fire(twin.id));
+      const run = { onStored, controller: new AbortController() };
+      started.set(planned.plan, run);
+      try {
+        await onPlanned?.();
+        await conduct(folder, planned, run);
+      } finally {
+        started.delete(planned.plan);
+      }
     },
     async resume(folder, id, how) {
       // The second click of a double click.
@@ -149,11 +165,12 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
       return perform(folder, SEARCHING, { name: 'suggest', args: [plan] }, { controller });
     },
     cancel,
-    stopAll() {
-      cancel();
+    leave() {
+      leaving.abort();
       return Promise.allSettled(live.values());
     },
     onDidBegin: began.event,
+    onDidEnd: ended.event,
     onDidProgress: progressed.event,
   };
 }
@@ -172,7 +189,7 @@ function tellOutcome(outcome?: Conducted): void {
   else if (isCancelled) {
     const state = run.status === 'complete' ? 'is still complete' : 'can be resumed';
     void vscode.window.showInformationMessage(
-      `Patchbench: the run was cancelled. Its samples are kept, and it ${state}.`,
+      `Patchbench: the run was cancelled. What it had found is kept, and it ${state}.`,
     );
   }
 }

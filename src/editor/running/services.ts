@@ -5,32 +5,35 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
-import { PKEXEC, spawnAsRoot, type RootProcess } from '../../disk/helper-session';
+import { PKEXEC, spawnAsRoot, type RootCommand, type RootProcess } from '../../disk/helper-session';
 import type { Services } from '../../run/services';
 import { isRoot } from '../../system/account';
 import { remove } from '../../system/files';
 import { requireSuccess } from '../../system/processes';
+import type { Host } from '../../worker/client';
 import { log } from '../log';
 import { configuredHome, setting } from '../settings';
 
 export function editorServices(
   signal: AbortSignal,
-  runStep: Services['runStep'],
   emit: Services['emit'],
-): Services {
+): Omit<Host, 'showStep' | 'leaving'> {
+  const elevator = isRoot() ? [] : setting('elevation') === 'pkexec' ? PKEXEC : undefined;
+  function explainRoot({ explanation }: RootCommand): void {
+    log().info(explanation);
+    if (elevator === PKEXEC) void vscode.window.showInformationMessage(`Patchbench: ${explanation}`);
+  }
   return {
     home: configuredHome(),
     cacheCapBytes: setting('cacheGigabytes') * 2 ** 30,
     signal,
     emit,
-    runStep,
     sandbox: setting('sandbox') ? 'preferred' : 'off',
-    async launchAsRoot({ argv, explanation }) {
-      log().info(explanation);
-      if (isRoot()) return spawnAsRoot([], argv);
-      if (setting('elevation') !== 'pkexec') return sudoInTerminal(argv, explanation);
-      void vscode.window.showInformationMessage(`Patchbench: ${explanation}`);
-      return spawnAsRoot(PKEXEC, argv);
+    elevator,
+    explainRoot,
+    async launchAsRoot(command) {
+      explainRoot(command);
+      return elevator ? spawnAsRoot(elevator, command.argv) : sudoInTerminal(command);
     },
   };
 }
@@ -39,7 +42,7 @@ const SUDO_SCRIPT =
   'printf "%s\\n\\n" "$1"; pipes=$2; shift 2; exec sudo -- "$@" <"$pipes/in" >"$pipes/out" 2>"$pipes/errors"';
 
 /** sudo asks in a terminal of its own, also under Remote-SSH, while we talk to the helper through two pipes. */
-async function sudoInTerminal(argv: string[], explanation: string): Promise<RootProcess> {
+async function sudoInTerminal({ argv, explanation }: RootCommand): Promise<RootProcess> {
   const pipes = await mkdtemp(path.join(tmpdir(), 'patchbench-sudo-'));
   await requireSuccess({ argv: ['mkfifo', 'in', 'out'], cwd: pipes });
   const open = (name: string, mode: number): number =>

@@ -1,3 +1,5 @@
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { BuildStep } from '../../meson/build-folder';
 import { messageOf } from '../../model/errors';
@@ -5,8 +7,10 @@ import { formatCommand } from '../../model/format';
 import { planRun } from '../../plan/plan';
 import { withTestbed } from '../../run/testbed';
 import { runCommand, type Outcome } from '../../system/processes';
+import type { StepView } from '../../worker/client';
 import { checkouts, requireTrust } from '../checkouts';
 import { TASK_TYPE } from '../entry-points';
+import { log } from '../log';
 import { configuredOptions } from '../settings';
 import { addCompilerProblems, clearProblems } from './problems';
 import { editorServices } from './services';
@@ -14,7 +18,15 @@ import { editorServices } from './services';
 /** Resolves to whether it went well. `signal` is aborted if the user ends the task. */
 type TaskWork = (write: (text: string) => void, signal: AbortSignal) => Promise<boolean>;
 
-/** A task that does `work` in the extension host. Its processes are then our children, and end with us. */
+// A window that is closing ends its tasks too, just before it lets go of its runs.
+const CANCEL_DELAY_MS = 300;
+// A window whose connection has dropped shows nothing, and must not hold up the run.
+const LONGEST_CLOSING_MS = 5000;
+
+/** The titles of the steps whose terminals show a failure. */
+const failed = new Set<string>();
+
+/** A task that does `work` in the extension host. */
 function createTask(
   folder: vscode.WorkspaceFolder,
   definition: object,
@@ -50,34 +62,54 @@ async function runStepInto(
   write: (text: string) => void,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  write(`${formatCommand(step.shown ?? step.argv).slice(0, 300)}\n`);
+  write(commandLine(step));
   const outcome = await runCommand(step, { signal, onOutput: write });
   await addCompilerProblems(folder.uri.fsPath, step, outcome.output);
   return outcome;
 }
 
+function commandLine({ shown, argv }: BuildStep): string {
+  return `${formatCommand(shown ?? argv).slice(0, 300)}\n`;
+}
+
 /** Ending the task in the terminal cancels the run. */
-export async function runStepAsTask(
+export function showStepAsTask(
   folder: vscode.WorkspaceFolder,
   step: BuildStep,
   run: AbortController,
-): Promise<Outcome> {
-  run.signal.throwIfAborted();
-  let outcome: Promise<Outcome> | undefined;
+): StepView {
+  const output = new PassThrough({ encoding: 'utf8' });
+  output.write(commandLine(step));
+  let isOk = false;
+  const close = (): void => void output.end();
+  run.signal.addEventListener('abort', close);
   const task = createTask(folder, { step: step.title }, step.title, async (write, signal) => {
-    const cancel = (): void => run.abort();
-    signal.addEventListener('abort', cancel);
-    outcome = runStepInto(folder, step, write, run.signal).finally(() =>
-      signal.removeEventListener('abort', cancel),
-    );
-    return (await outcome).ok;
+    signal.addEventListener('abort', () => {
+      if (!output.writableEnded) setTimeout(() => run.abort(), CANCEL_DELAY_MS);
+    });
+    for await (const text of output) write(text as string);
+    return isOk;
   });
   // It must not come up over the result.
   if (step.isIncidental) task.presentationOptions.reveal = vscode.TaskRevealKind.Never;
+  const finished = execute(task).catch((error: unknown) => log().error(messageOf(error)));
+  return {
+    write: (text) => void (output.writableEnded || output.write(text)),
+    async end(outcome) {
+      isOk = outcome.ok;
+      if (!isOk) failed.add(step.title);
+      run.signal.removeEventListener('abort', close);
+      close();
+      await addCompilerProblems(folder.uri.fsPath, step, outcome.output);
+      await Promise.race([finished, sleep(LONGEST_CLOSING_MS)]);
+    },
+  };
+}
+
+async function execute(task: vscode.Task): Promise<void> {
   let listener: vscode.Disposable | undefined;
   const finished = new Promise<void>((resolve) => {
     listener = vscode.tasks.onDidEndTask(({ execution }) => execution.task.name === task.name && resolve());
-    run.signal.addEventListener('abort', () => resolve());
   });
   try {
     await vscode.tasks.executeTask(task);
@@ -85,7 +117,14 @@ export async function runStepAsTask(
   } finally {
     listener?.dispose();
   }
-  return outcome ?? { ok: false, output: 'The task was ended before it began.' };
+}
+
+/** Their errors would be read as those of the next run, which may need no build. */
+export function closeFailedSteps(): void {
+  for (const terminal of vscode.window.terminals) {
+    if ([...failed].some((title) => terminal.name.includes(title))) terminal.dispose();
+  }
+  failed.clear();
 }
 
 /** Offers the build of a run by itself: to see compiler errors, or to have it done ahead of time. */
@@ -108,11 +147,10 @@ function buildTask(
       base: definition.base,
       conditions: configuredOptions(folder.uri),
     });
-    const services = editorServices(
-      signal,
-      (step) => runStepInto(folder, step, write, signal),
-      (event) => 'message' in event && write(`${event.message}\n`),
-    );
+    const services = {
+      ...editorServices(signal, (event) => 'message' in event && write(`${event.message}\n`)),
+      runStep: (step: BuildStep) => runStepInto(folder, step, write, signal),
+    };
     await withTestbed({ plan, facts: [] }, 'a build', services, (testbed) => testbed.build(plan));
     write('Both sides are built.\n');
     return true;

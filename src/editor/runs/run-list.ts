@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { analyse } from '../../analysis/analyse';
 import { lastFact } from '../../model/facts';
+import type { Plan } from '../../model/plan';
 import type { Result } from '../../model/result';
 import { hasWriter, readRun } from '../../store/journal';
 import { listRunIds, newestFirst, readListing } from '../../store/store';
@@ -11,7 +12,7 @@ import { isAlive } from '../../system/procfs';
 import { log } from '../log';
 import { configuredHome } from '../settings';
 
-/** Its samples and facts, of which there may be many, are left empty. */
+/** Without its samples, of which there may be many, and with only the facts that tell what failed. */
 export type RunSummary = Result & { sampleCount: number; process?: string };
 export type ListedRun = { id: string } & ({ run: RunSummary } | { problem: string });
 
@@ -21,13 +22,23 @@ export interface RunList extends vscode.Disposable {
   list(): Promise<ListedRun[]>;
   read(id: string): Promise<Result>;
   refresh(): Promise<void>;
+  /** A run that was made from another's trees has no sources of its own. `read` then gives it these. */
+  lendSources(id: string, sources: Plan['sources']): void;
   /** With the id of a run that appeared, changed or went. */
   onDidChange: vscode.Event<string>;
 }
 
 const POLL_MS = 2000;
+const LENT_SOURCES = 'lentSources';
+const MOST_LENT = 100;
 
-export function openRunList(): RunList {
+export function runningIn(listed: ListedRun[]): RunSummary[] {
+  return listed.flatMap((each) => ('run' in each && each.run.status === 'running' ? each.run : []));
+}
+
+export function openRunList(memory: vscode.Memento): RunList {
+  // Not in the stored plan, where sources also say that its code is the user's own.
+  const lent = new Map(memory.get<[string, Plan['sources']][]>(LENT_SOURCES));
   const changed = new vscode.EventEmitter<string>();
   const byId = new Map<string, ListedRun & { stamp: string }>();
   const inTurn = pLimit(1);
@@ -67,8 +78,14 @@ export function openRunList(): RunList {
       if (!timer) await refresh();
       return [...byId.values()].sort(newestFirst);
     },
-    read: async (id) => analyse(await readRun(configuredHome(), id)),
+    async read(id) {
+      const run = await readRun(configuredHome(), id);
+      run.plan.sources ??= lent.get(id);
+      return analyse(run);
+    },
     refresh,
+    lendSources: (id, sources) =>
+      void memory.update(LENT_SOURCES, [...lent.set(id, sources)].slice(-MOST_LENT)),
     onDidChange: changed.event,
     dispose() {
       clearInterval(timer);
@@ -79,5 +96,6 @@ export function openRunList(): RunList {
 
 function summaryOf(result: Result): RunSummary {
   const process = lastFact(result, 'start')?.process;
-  return { ...result, samples: [], facts: [], sampleCount: result.samples.length, process };
+  const facts = result.facts.filter(({ type }) => ['start', 'failure', 'withdrawn'].includes(type));
+  return { ...result, samples: [], facts, sampleCount: result.samples.length, process };
 }

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { leadingVerdict } from '../../analysis/leading';
+import { BASE } from '../../model/facts';
 import { plural } from '../../model/format';
-import { comparisonLabel } from '../../report/cases';
+import { caseLabel, comparisonLabel } from '../../report/cases';
+import { failedCases } from '../../report/failed-cases';
 import { subjectOf } from '../../report/setup';
 import { failureMessages, figureText, intervalText, inWords, verdictLabel } from '../../report/wording';
 import type { App } from '../entry-points';
@@ -43,13 +45,21 @@ export function describeRun(run: RunSummary): { label: string; description: stri
   const figure = isTold && `${rest.length > 0 ? 'worst ' : ''}${figureText(worst)} ${verdictLabel(worst)}`;
   const blamed = run.kind === 'bisection' && run.culprits.map(({ commit }) => commit.slice(0, 10)).join(', ');
   const [reason] = status === 'failed' ? failureMessages(run) : [];
-  const when = new Date(createdAt).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' });
+  const told = hasOutcome(run) ? blamed || figure || outcome : status;
   return {
-    label: plainLabel(`${hasOutcome(run) ? blamed || figure || outcome : status}: ${subjectOf(plan)}`),
-    description: plainLabel(
-      reason ? `${reason.split('\n', 2).join(' ')}; ${when}` : `${when}, ${plural(sampleCount, 'sample')}`,
-    ),
+    // The time leads, because a narrow view cuts off the end, and a repeat differs in nothing else.
+    label: plainLabel(`${shortTime(new Date(createdAt))} ${told}: ${subjectOf(plan)}`),
+    description: plainLabel(reason?.split('\n', 2).join(' ') ?? plural(sampleCount, 'sample')),
   };
+}
+
+function shortTime(time: Date): string {
+  const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+  const isToday = time.toDateString() === new Date().toDateString();
+  return time.toLocaleString(undefined, {
+    ...clock,
+    ...(isToday ? { second: '2-digit' } : { month: 'short', day: 'numeric' }),
+  });
 }
 
 function hasOutcome({ status, outcome }: RunSummary): boolean {
@@ -83,6 +93,14 @@ function runNode(listed: ListedRun): RunNode {
     iconPath: iconOf(leadingVerdict(comparison)),
     command: open({ caseId: comparison.caseId, side: comparison.side }),
   }));
+  const failed = failedCases(run).map(({ caseId, side, benchCase, kind, cause }): RunNode => ({
+    runId: id,
+    label: plainLabel(caseLabel(run.plan, benchCase)),
+    description: plainLabel(`${side}: ${kind ?? 'failed'}`),
+    tooltip: cause,
+    iconPath: iconOf('failed'),
+    command: open(side === BASE ? { caseId } : { caseId, side }),
+  }));
   const files = run.plan.sides.flatMap((side) =>
     side.changes.map((change): RunNode => ({
       runId: id,
@@ -107,7 +125,7 @@ function runNode(listed: ListedRun): RunNode {
     contextValue: run.status,
     command: open(),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
-    children: [...comparisons, ...files],
+    children: [...failed, ...comparisons, ...files],
   };
 }
 
