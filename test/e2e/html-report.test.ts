@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { FORMATS } from '../../src/store/formats';
 import { clippedElements, launchBrowser, reportCutCanvasText, screenshotPath } from '../support/browser';
@@ -8,13 +8,16 @@ import { makeCase, makeCrashedRun, makeRun, makeSide, pairsAround } from '../sup
 
 const makeFolder = temporaryFolders();
 const MARKUP = '</script><img src=x onerror=alert(1)>';
+let browser;
+
+beforeAll(async () => void (browser = await launchBrowser()));
+afterAll(() => browser?.close());
 
 /** Its errors, and its requests for anything but itself, are added to `troubles`. */
 async function openReport(run, width, troubles = []) {
   const folder = makeFolder({ 'report.html': await FORMATS.html.render(analyse(run)) });
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width, height: 900 } });
+  onTestFinished(() => page.close());
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
   page.on('request', (request) => request.url().endsWith('report.html') || troubles.push(request.url()));
@@ -217,9 +220,9 @@ test.each([340, 900])(
       );
     }
     expect(await detail.locator('.script').innerText()).toBe(MARKUP);
-    expect(await detail.locator('tbody tr').allInnerTexts()).toEqual([
-      'base: Hash Join\t80\t400\t800',
-      'patch: Nested Loop\t69\t10\t800',
+    expect(await detail.locator('tbody :is(th, td)').allInnerTexts()).toEqual([
+      ...['base: Hash Join', '80', '400', '800'],
+      ...['patch: Nested Loop', '69', '10', '800'],
     ]);
     await page.screenshot({ path: screenshotPath(`changed-plans-${width}`), fullPage: true });
     expect([troubles, await page.evaluate(clippedElements)]).toEqual([[], []]);
