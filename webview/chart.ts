@@ -64,6 +64,7 @@ export function logAxis(
   values: number[],
   format: (value: number) => string,
   room = 1.3,
+  ticksOf = logTicks,
 ): object {
   const [min, max] = [Math.min(...values) / room, Math.max(...values) * room];
   return {
@@ -71,7 +72,7 @@ export function logAxis(
     min,
     max,
     title: { display: true, text: `${title} (log)` },
-    afterBuildTicks: (axis: Scale) => void (axis.ticks = logTicks(min, max).map((value) => ({ value }))),
+    afterBuildTicks: (axis: Scale) => void (axis.ticks = ticksOf(min, max).map((value) => ({ value }))),
     ticks: { callback: format },
   };
 }

@@ -11,17 +11,13 @@ import { describeNext, figureText, intervalText, reachText, verdictLabel } from 
 import { button, section, type Child, type View } from './dom';
 
 export function headline({ result, send }: View, comparison: Comparison): HTMLElement {
-  const { caseId, side, final, metric, metrics } = comparison;
+  const { caseId, side, final, metrics } = comparison;
   const label = verdictLabel(comparison).replace('-', ' ') + (final ? '' : ' so far');
   const standsAlone =
     needsLatencyCurve(result) && isSimulated(comparison) && metrics.elapsed.verdict === 'better';
   const figure = [
     h('span', { class: 'verdict' }, label),
-    h(
-      'span',
-      { class: 'speedup', title: metric === 'elapsed' ? "The base's time over this side's" : undefined },
-      figureText(comparison),
-    ),
+    h('span', { class: 'speedup' }, figureText(comparison)),
   ];
   const question = 'Would it hold on my disk? Run over four read delays';
   const curve =

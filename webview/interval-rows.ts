@@ -1,6 +1,6 @@
 import { h } from 'jsx-dom';
 import type { Ratio } from '../src/model/result';
-import { logTicks } from './chart';
+import { ratioTicks, tickText } from './ratio-axis';
 
 /** Intervals on one logarithmic scale, made of elements so that they fit any width. */
 export function intervalScale(ratios: Ratio[]): {
@@ -21,14 +21,14 @@ export function intervalScale(ratios: Ratio[]): {
     const style = { left: `${at(from)}%`, width: to === undefined ? '' : `${at(to) - at(from)}%` };
     return h('span', { class: className, style }, text);
   };
-  const ticks = logTicks(low, high, 3);
+  const ticks = ratioTicks(low, high, 3);
   return {
     axis: (title) =>
       h(
         'div',
         { class: 'row axis', 'aria-hidden': 'true' },
         h('span', {}, title),
-        h('span', { class: 'plot' }, ...ticks.map((tick) => mark('tick', tick, undefined, `${tick}x`))),
+        h('span', { class: 'plot' }, ...ticks.map((tick) => mark('tick', tick, undefined, tickText(tick)))),
       ),
     plot({ estimate, low: from, high: upper }) {
       const to = upper ?? Infinity;

@@ -1,15 +1,15 @@
 import { h } from 'jsx-dom';
 import { BASE } from '../src/model/facts';
-import { formatRatio } from '../src/model/format';
+import { formatTimes } from '../src/model/format';
 import { judgedMetric } from '../src/model/metrics';
 import type { Comparison } from '../src/model/result';
 import { amountsText, instructionRows, judgedMetrics, metricRows, verdictRows } from '../src/report/metrics';
-import { boundsText, changeText } from '../src/report/wording';
-import { chart, logAxis } from './chart';
+import { boundsText, changeText, inWords } from '../src/report/wording';
+import { chart } from './chart';
 import { disclosure, section, table, themeColour, type Child } from './dom';
-import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { intervalScale } from './interval-rows';
 import { isValid } from './overview';
+import { gainAxis } from './ratio-axis';
 
 export function metrics(comparison: Comparison): HTMLElement {
   const { side } = comparison;
@@ -35,7 +35,7 @@ export function metrics(comparison: Comparison): HTMLElement {
   );
   return section(
     'Metrics',
-    h('div', { class: 'overview whole' }, scale.axis('Over the base'), rows),
+    h('div', { class: 'overview whole' }, scale.axis('← less, more →'), rows),
     disclosure('verdicts-table', 'Table', () =>
       table(['Metric', BASE, side, 'Change', 'Interval', 'Verdict'], verdictRows(comparison)),
     ),
@@ -44,8 +44,7 @@ export function metrics(comparison: Comparison): HTMLElement {
 }
 
 export function narrowing(comparison: Comparison): Child {
-  const { bandPercent } = comparison;
-  const history = comparison.history?.map((gain) => ({ pairs: gain.pairs, ...drawnRatio(comparison, gain) }));
+  const { history, bandPercent, metric } = comparison;
   const last = history?.at(-1);
   if (!isValid(comparison) || !history || !last?.low || !last.high) return undefined;
   const line = (
@@ -61,7 +60,7 @@ export function narrowing(comparison: Comparison): Child {
   const dashed = { borderColor: themeColour('muted'), borderDash: [4, 4] };
   // The first few intervals are far too wide to draw whole.
   const ends = [Math.min(1 / band, last.low), Math.max(band, last.high)];
-  const y = logAxis(ratioTitle(comparison), ends, (value) => `${value}x`, last.high / last.low);
+  const y = gainAxis(comparison, ends, last.high / last.low);
   const datasets = [
     line(
       'Estimate',
@@ -103,10 +102,12 @@ export function narrowing(comparison: Comparison): Child {
     h('p', { class: 'muted' }, 'Between the dashed lines is no change.'),
     disclosure('history-table', 'Table', () =>
       table(
-        ['Pairs', 'Estimate', 'Low', 'High'],
+        ['Pairs', 'Estimate', 'At worst', 'At best'],
         history.map(({ pairs, estimate, low, high }) => [
           String(pairs),
-          ...[estimate, low, high].map((ratio) => formatRatio(ratio ?? 1)),
+          ...[estimate, low, high].map((gain) =>
+            formatTimes(gain ?? 1, inWords(metric, 'better'), inWords(metric, 'worse')),
+          ),
         ]),
       ),
     ),

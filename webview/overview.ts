@@ -1,12 +1,12 @@
 import { h } from 'jsx-dom';
-import { leadingVerdict } from '../src/analysis/leading';
-import { formatBounds, formatRatio } from '../src/model/format';
-import type { Comparison, Ratio } from '../src/model/result';
+import { gainOf, leadingVerdict } from '../src/analysis/leading';
+import type { Comparison } from '../src/model/result';
 import { comparisonLabel } from '../src/report/cases';
-import { figureText, intervalText, isUseless, meanLines, verdictLabel } from '../src/report/wording';
+import { shortRangeText } from '../src/report/ratios';
+import { figureText, intervalText, meanLines, moveOf, verdictLabel } from '../src/report/wording';
 import { button, disclosure, section, table, type Child, type View } from './dom';
-import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { intervalScale } from './interval-rows';
+import { gainTitle } from './ratio-axis';
 
 /** A row for each comparison. It is made of elements, so that long names wrap and the keyboard can choose a row. */
 export function overview(view: View, chosen: Comparison | undefined): Child {
@@ -23,7 +23,7 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
     row.setAttribute('aria-pressed', String(comparison === chosen));
     return row;
   });
-  const axis = scale.axis(`${ratioTitle(first)}, log scale`);
+  const axis = scale.axis(gainTitle(first));
   const label = 'Choose a case with the arrow keys';
   const list = h(
     'div',
@@ -59,14 +59,14 @@ export function isValid({ isInvalid }: Comparison): boolean {
 }
 
 export function scaleFor(comparisons: Comparison[]): Scale {
-  return intervalScale(comparisons.filter(isValid).map((each) => drawnRatio(each)));
+  return intervalScale(comparisons.filter(isValid).map(gainOf));
 }
 
 export function rowCells(name: string, comparison: Comparison, scale: Scale): HTMLElement[] {
   const verdict = h('small', {}, verdictLabel(comparison).replace('-', ' '));
   return [
     h('span', { class: 'name' }, name),
-    scale.plot(isValid(comparison) ? drawnRatio(comparison) : { estimate: null, low: null, high: null }),
+    scale.plot(isValid(comparison) ? gainOf(comparison) : { estimate: null, low: null, high: null }),
     h('span', { class: 'value' }, h('span', { class: 'gain' }, figureText(comparison)), verdict),
   ];
 }
@@ -77,15 +77,12 @@ export function ratioTable(
   comparisons: Comparison[],
   labelOf: (comparison: Comparison) => string,
 ): HTMLElement {
-  const figures = ({ estimate, low, high }: Ratio): string[] => [
-    estimate === null ? '-' : formatRatio(estimate),
-    ...(low === null || high === null || isUseless({ low, high }) ? ['-', '-'] : formatBounds(low, high)),
-  ];
   const rows = comparisons.map((each) => [
     labelOf(each),
+    isValid(each) ? figureText(each) : '-',
     verdictLabel(each),
-    ...(isValid(each) ? figures(drawnRatio(each)) : ['-', '-', '-']),
+    isValid(each) ? shortRangeText(moveOf(each)) : '-',
     String(each.pairs),
   ]);
-  return table([heading, 'Verdict', ratioTitle(comparisons[0] as Comparison), 'Low', 'High', 'Pairs'], rows);
+  return table([heading, 'Change', 'Verdict', 'Interval', 'Pairs'], rows);
 }

@@ -1,14 +1,14 @@
 import { sortBy } from 'es-toolkit';
 import { h } from 'jsx-dom';
-import { leadingVerdict } from '../src/analysis/leading';
+import { gainOf, leadingVerdict } from '../src/analysis/leading';
 import { formatMs, formatNumber } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
 import { latencyCurves } from '../src/report/disk';
 import { stepText } from '../src/report/wording';
 import { chart, logAxis } from './chart';
 import { disclosure, section, themeColour, type Child, type View } from './dom';
-import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { isValid, rowCells, scaleFor, ratioTable } from './overview';
+import { gainAxis, gainTitle, metricTitle } from './ratio-axis';
 
 export function latencyCurve({ result }: View, chosen: Comparison): Child {
   const latencyOf = (each: Comparison): number =>
@@ -17,7 +17,7 @@ export function latencyCurve({ result }: View, chosen: Comparison): Child {
   if (!asked) return undefined;
   // Two short delays may be delivered in the other order.
   const curve = sortBy(asked, [latencyOf]);
-  const title = `${ratioTitle(chosen)} against read latency`;
+  const title = `${metricTitle(chosen)} against read latency`;
   const axis = logAxis('Measured read latency in ms', curve.map(latencyOf), formatNumber);
   return section(
     title,
@@ -42,7 +42,7 @@ export function steps({ result }: View, chosen: Comparison): Child {
   );
   return section(
     title,
-    h('div', { class: 'overview whole' }, scale.axis(`${ratioTitle(chosen)}, log scale`), rows),
+    h('div', { class: 'overview whole' }, scale.axis(gainTitle(chosen)), rows),
     disclosure('steps-table', 'Table', () => ratioTable('Side', sides, subjectOf)),
   );
 }
@@ -56,7 +56,7 @@ export function ratioChart(
   crossings: number[] = [],
 ): HTMLElement {
   const data = points.filter(isValid).map((point) => {
-    const { estimate, low, high } = drawnRatio(point);
+    const { estimate, low, high } = gainOf(point);
     const y = estimate ?? 1;
     return { x: xOf(point), y, yMin: low ?? y, yMax: high ?? y };
   });
@@ -92,7 +92,7 @@ export function ratioChart(
     data: { datasets },
     options: {
       plugins: { legend: { display: false } },
-      scales: { x, y: logAxis(ratioTitle(points[0] as Comparison), range, (value) => `${value}x`) },
+      scales: { x, y: gainAxis(points[0] as Comparison, range) },
     },
   });
 }

@@ -1,6 +1,6 @@
 import { h } from 'jsx-dom';
-import { leadingVerdict } from '../src/analysis/leading';
-import { formatNumber, formatRatio } from '../src/model/format';
+import { gainOf, leadingVerdict } from '../src/analysis/leading';
+import { formatNumber } from '../src/model/format';
 import type { Comparison } from '../src/model/result';
 import {
   crossingsOf,
@@ -11,11 +11,11 @@ import {
   valuesOf,
   type Series,
 } from '../src/report/series';
-import { intervalText, verdictLabel } from '../src/report/wording';
+import { figureText, intervalText, verdictLabel } from '../src/report/wording';
 import { logAxis } from './chart';
 import { button, disclosure, section, type Child, type View } from './dom';
-import { drawnRatio, ratioTitle } from './drawn-ratio';
 import { isValid, ratioTable } from './overview';
+import { metricTitle } from './ratio-axis';
 import { ratioChart } from './trends';
 
 /** The chosen comparison among those that differ from it in one variable, or in two. */
@@ -34,7 +34,7 @@ function curve(series: Series, chosen: Comparison): Child {
     ? logAxis(name, xs, formatNumber)
     : { type: 'linear', title: { display: true, text: name } };
   const crossings = crossingsOf(series);
-  const title = `${ratioTitle(chosen)} against ${name}`;
+  const title = `${metricTitle(chosen)} against ${name}`;
   const comparisons = points.map(({ point }) => point);
   return section(
     title,
@@ -57,12 +57,12 @@ function curve(series: Series, chosen: Comparison): Child {
 function heatMap(view: View, series: Series, chosen: Comparison): Child {
   const grid = gridOf(series);
   if (!grid) return undefined;
-  const sizeOf = (point: Comparison): number => Math.abs(Math.log(drawnRatio(point).estimate ?? 1));
+  const sizeOf = (point: Comparison): number => Math.abs(Math.log(gainOf(point).estimate ?? 1));
   const largest = Math.max(0.05, ...series.points.filter(isValid).map(sizeOf));
   function cell(point?: Comparison): HTMLElement {
     if (!point) return h('td', {});
     const content = [
-      h('span', { class: 'gain' }, formatRatio(drawnRatio(point).estimate ?? 1)),
+      h('span', { class: 'gain' }, figureText(point)),
       h('small', {}, verdictLabel(point).replace('-', ' ')),
     ];
     const element = button(`cell-${point.caseId}`, content, () => view.select(point), leadingVerdict(point));
@@ -85,7 +85,7 @@ function heatMap(view: View, series: Series, chosen: Comparison): Child {
     ),
   );
   return section(
-    `${ratioTitle(chosen)} by ${series.names.join(' and ')}`,
+    `${metricTitle(chosen)} by ${series.names.join(' and ')}`,
     h('div', { class: 'heat' }, h('table', {}, head, rows)),
   );
 }

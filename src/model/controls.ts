@@ -24,7 +24,7 @@ export const IN_EDITOR = {
   '--meson-option': setting('mesonOptions'),
   '--checksums': '"checksums" in a recipe',
   '--patch-set': `that side's "settings" in a recipe`,
-  '--versions': '"patchbench run --versions" in a terminal',
+  '--versions': question('last'),
   '--repo': '"File: Open Folder"',
   PATCHBENCH_CACHE_GB: setting('cacheGigabytes'),
   PATCHBENCH_HOME: setting('home'),

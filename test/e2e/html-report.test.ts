@@ -69,7 +69,7 @@ test('the HTML report is the whole page in one file, with every chart and a tabl
       'Every sample',
       'I/O',
       'Where the time went',
-      'Speedup against read latency',
+      'Speed against read latency',
       'Each side against the base',
       'Profile',
     ]),
@@ -144,7 +144,7 @@ test('a crash leads, and nothing says that its code was not reached', async () =
   expect(await page.locator('.headline .case').innerText()).toBe('job, n=10');
 });
 
-test('a leading metric is drawn, labelled and tabled as one figure, and an invalid case is struck through', async () => {
+test('a leading metric is drawn, labelled and tabled as one figure, and an invalid case has its rows and is struck through', async () => {
   const cases = ['1', '2']
     .flatMap((a) => ['1', '2'].map((b) => ({ a, b })))
     .map((variables, index) => makeCase({ id: `c${index}`, variables }));
@@ -154,18 +154,21 @@ test('a leading metric is drawn, labelled and tabled as one figure, and an inval
       { elapsedMs: 100, walBytes: 11e6, resultDigest: id === 'c0' ? 'wrong' : 'right' },
       8,
     );
-  const page = await openReport(makeRun({ cases, pairs, conditions: { metric: 'wal' } }), 900);
+  const facts = [{ type: 'differing-rows', caseId: 'c0', side: 'patch', diff: ['-1|one', `+1|${MARKUP}`] }];
+  const page = await openReport(makeRun({ cases, pairs, facts, conditions: { metric: 'wal' } }), 900);
+  expect(await page.locator('.findings :is(del, ins)').allTextContents()).toEqual(['-1|one\n', `+1|${MARKUP}\n`]);
   await page.locator('#overview-table').click();
   const all = page.getByRole('region', { name: 'All cases' });
   await expect.poll(() => all.locator('tr').allInnerTexts()).toHaveLength(5);
-  const [head, invalid, row] = await all.locator('tr').allInnerTexts();
-  expect([head, invalid, row]).toEqual([
-    expect.stringMatching(/WAL.* over the base/),
-    expect.stringMatching(/invalid\t-\t-/),
-    expect.stringMatching(/worse\t11\.0x/),
+  const [, invalid, row] = await all.locator('tr').allInnerTexts();
+  expect([invalid, row]).toEqual([
+    expect.stringMatching(/\t-\tinvalid\t-/),
+    expect.stringMatching(/\twal 11\.0x\tworse\t/),
   ]);
-  const leftOf = async (selector) => (await page.locator(`#row-c1-patch ${selector}`).boundingBox()).x;
-  expect(await leftOf('.dot')).toBeGreaterThan(await leftOf('.unity'));
+  const middleOf = async (locator) => (({ x, width }) => x + width / 2)(await locator.boundingBox());
+  const dot = await middleOf(page.locator('#row-c1-patch .dot'));
+  expect(await all.locator('.axis').innerText()).toMatch(/^← worse, better →\s+10x/);
+  expect(Math.abs(dot - (await middleOf(all.locator('.tick').first())))).toBeLessThan(20);
   const decoration = (element) => globalThis.getComputedStyle(element).textDecorationLine;
   expect(await page.locator('#cell-c0 .gain').evaluate(decoration)).toBe('line-through');
   await page.screenshot({ path: screenshotPath('leading-metric'), fullPage: true });

@@ -70,7 +70,7 @@ test('a lens leads to one real result for a double click, keeps its file open, a
   await editor.openFile(SOURCE, 60);
   await editor.expectText(
     page.locator('.codelens-decoration'),
-    /bloom_vacuum\s[\d.]+x\sinconclusive,\sreads\s\d+→\d+\s*\|/,
+    /bloom_vacuum\s.+\sinconclusive,\sreads\s\d+→\d+\s*\|/,
   );
 
   await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').dblclick();
@@ -80,7 +80,7 @@ test('a lens leads to one real result for a double click, keeps its file open, a
   await panel.getByRole('button', { name: 'Copy for mail' }).click();
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()), { timeout: 10_000 })
-    .toMatch(/^bloom_vacuum_20000 +base= /m);
+    .toMatch(/^Outcome: [^]*bloom_vacuum/);
 });
 
 test('a hunk leads to its line in the diff, which has its count on hover, and both survive a reload', async () => {
@@ -119,7 +119,7 @@ test('a run over several delays can be cancelled, leaves nothing, and is resumed
   await expectNothingLeft();
   await panel.getByRole('button', { name: 'Resume' }).click();
   await editor.expectText(panel.locator('#status'), /complete/);
-  await editor.expectText(panel.locator('h2'), 'Speedup against read latency');
+  await editor.expectText(panel.locator('h2'), 'Speed against read latency');
   expect(await panel.locator('button.row').count()).toBe(4);
 });
 

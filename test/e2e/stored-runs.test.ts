@@ -221,9 +221,9 @@ test('a comparison is of the two runs that were chosen last, as they are now', a
     for (const id of ['two-sizes', second]) await editor.rows.filter({ hasText: id }).click();
     await editor.expectText(preview, second, 30_000);
   }
-  await editor.expectText(preview, '3.99x');
+  await editor.expectText(preview, /one-pair[^]*\b1 pair\b/);
   await addPair('one-pair', 'c1', 100);
-  await editor.expectText(preview, /^(?![^]*3\.99x)[^]*one-pair/, 30_000);
+  await editor.expectText(preview, /one-pair[^]*\b2 pairs\b/, 30_000);
 });
 
 test("the base against itself does not take a patch's place in a lens", async () => {

@@ -15,6 +15,7 @@ type Item = vscode.QuickPickItem & { optionName?: string; value?: unknown };
 
 const PROFILE: Item = { label: 'Profile both sides with perf' };
 const EACH_COMMIT: Item = { label: 'Measure each commit of the series' };
+const VERSIONS: Item = { label: 'Measure each version that the files hold' };
 const HUNT: Item = { label: 'Hunt: explore for the whole time limit, 30 minutes by default' };
 const COMMON: Item = { label: 'Put another patch on every side, the base too…' };
 
@@ -25,7 +26,8 @@ export async function askConditions(
   toggled: Map<string, boolean>,
 ): Promise<Answer<Request>> {
   const { plan } = await planRun(request);
-  const items = [...axisItems(plan), separator('Also'), PROFILE, EACH_COMMIT, HUNT, COMMON];
+  const extras = [PROFILE, EACH_COMMIT, ...(request.patches ? [VERSIONS] : []), HUNT, COMMON];
+  const items = [...axisItems(plan), separator('Also'), ...extras];
   const pick = Object.assign(createPick<Item>(heading), {
     items,
     canSelectMany: true,
@@ -117,5 +119,11 @@ function withChoices(request: Request, items: Item[], chosen: readonly Item[]): 
       Object.assign(conditions, { [optionName]: ticked.flatMap(({ value }) => value) });
     }
   }
-  return { ...request, conditions, eachCommit: chosen.includes(EACH_COMMIT), hunt: chosen.includes(HUNT) };
+  return {
+    ...request,
+    conditions,
+    eachCommit: chosen.includes(EACH_COMMIT),
+    versions: chosen.includes(VERSIONS) || undefined,
+    hunt: chosen.includes(HUNT),
+  };
 }

@@ -183,7 +183,7 @@ async function resolveResult(lens: ResultLens, trees: TreeWatch): Promise<Result
     document.isDirty ||
     (measuredText !== undefined && measuredText !== document.getText().replace(/\r\n?/g, '\n')) ||
     run.sides.find(({ name }) => name === side)?.tree !== (folder && (await trees.treeOf(folder)));
-  const figure = `${figureText(comparison)}${verdictLabel(comparison) === 'faster' ? '' : ` ${verdictLabel(comparison)}`}`;
+  const figure = `${figureText(comparison)} ${verdictLabel(comparison)}`;
   const reads =
     base.reads || patch.reads
       ? `, reads ${formatNumber(base.reads ?? 0)}→${formatNumber(patch.reads ?? 0)}`
