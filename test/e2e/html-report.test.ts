@@ -156,7 +156,10 @@ test('a leading metric is drawn, labelled and tabled as one figure, and an inval
     );
   const facts = [{ type: 'differing-rows', caseId: 'c0', side: 'patch', diff: ['-1|one', `+1|${MARKUP}`] }];
   const page = await openReport(makeRun({ cases, pairs, facts, conditions: { metric: 'wal' } }), 900);
-  expect(await page.locator('.findings :is(del, ins)').allTextContents()).toEqual(['-1|one\n', `+1|${MARKUP}\n`]);
+  expect(await page.locator('.findings :is(del, ins)').allTextContents()).toEqual([
+    '-1|one\n',
+    `+1|${MARKUP}\n`,
+  ]);
   await page.locator('#overview-table').click();
   const all = page.getByRole('region', { name: 'All cases' });
   await expect.poll(() => all.locator('tr').allInnerTexts()).toHaveLength(5);

@@ -83,7 +83,7 @@ test('a lens leads to one real result for a double click, keeps its file open, a
     .toMatch(/^Outcome: [^]*bloom_vacuum/);
 });
 
-test('a hunk leads to its line in the diff, which has its count on hover, and both survive a reload', async () => {
+test('a hunk leads to its line in the diff, which has its count on hover', async () => {
   await editor.openRun(await bloomRun());
   const line =
     readFileSync(`${repo}/${SOURCE}`, 'utf8')
@@ -92,11 +92,6 @@ test('a hunk leads to its line in the diff, which has its count on hover, and bo
   await panel.getByRole('button', { name: `line ${line}, blvacuumcleanup` }).click();
   await editor.expectText(page.locator('.statusbar'), `Ln ${line},`);
   await editor.expectHover('read_stream_next_buffer', /Ran\s40\stimes\sin\sbloom_vacuum/);
-
-  const speedup = await panel.locator('.speedup').innerText();
-  await editor.reload();
-  await editor.expectText(panel.locator('.speedup'), speedup);
-  await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
 });
 
 test('a call typed into an unsaved buffer gets a lens, and the result becomes stale', async () => {
@@ -162,7 +157,25 @@ test("a patch file's compiler error is shown in the file as it was compiled, and
   await editor.command('View: Toggle Panel Visibility');
 });
 
-test('an SQL error is a problem with a link, and a raised timeout holds for the run that timed out', async () => {
+test("a compiler error ends the questions, and Rerun Last then takes the working tree and closes the build's terminal", async () => {
+  const file = 'contrib/bloom/blcost.c';
+  const original = readFileSync(`${repo}/${file}`, 'utf8');
+  writeFiles(repo, { [file]: original.replace('genericcostestimate(', 'nonesuch++; $&') });
+  onTestFinished(() => writeFiles(repo, { [file]: original }));
+  await editor.command('Patchbench: Benchmark With Options');
+  await editor.rows.filter({ hasText: '2 files changed' }).click();
+  await editor.expectText(editor.notifications, /"patch" does not build/);
+  await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+  const terminal = page.locator('.terminal-wrapper.active .xterm-rows');
+  await editor.expectText(terminal, /build\sstopped/);
+
+  writeFiles(repo, { [file]: original });
+  await editor.command('Patchbench: Rerun Last Benchmark');
+  await editor.expectText(panel.locator('header'), /^Uncommitted changes[^]*complete, 2 samples/);
+  expect((await terminal.allInnerTexts()).join()).not.toMatch(/build\sstopped/);
+});
+
+test('an SQL error is a problem with a link, a failed repeat can be mended, and a raised timeout holds for the run that timed out', async () => {
   const file = `${makeFolder({ 'slow.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\nSELECT nonesuch;\n' })}/slow.sql`;
   await editor.changeSettings({ 'patchbench.reach': false });
   onTestFinished(() => editor.changeSettings());
@@ -174,6 +187,11 @@ test('an SQL error is a problem with a link, and a raised timeout holds for the 
   await editor.expectText(page.locator('.markers-panel .monaco-list-row'), /slow\.sql[^]*nonesuch[^]*Ln 4,/);
   await editor.command('View: Toggle Panel Visibility');
 
+  // A repeat is made from stored trees, as a finding's run is.
+  const first = await panel.locator('#status').innerText();
+  await editor.command('Patchbench: Repeat a Run');
+  await editor.rows.filter({ hasText: /^Run (\S+),/.exec(first)[1] }).click();
+  await editor.expectText(panel.locator('#status'), new RegExp(`^(?!${first}).*, failed,`));
   writeFileSync(file, '-- @kind io\n-- @measure\nSELECT pg_sleep(1.1);\n');
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);

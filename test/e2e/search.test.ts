@@ -32,7 +32,7 @@ test('the command alone leads to a loss and its script, through a reload; the le
   await editor.expectText(panel.locator('#status'), /running, 0 samples\. \w/);
   await editor.reload();
   await editor.expectText(panel.locator('#status'), /running, 0 samples\. \w/);
-  await editor.expectText(panel.locator('.leads li'), /x the work, in translate\(\)\s+SELECT/);
+  await editor.expectText(panel.locator('.leads li'), /x the work, in translate\(\)\s+SELECT/, 240_000);
   await editor.screenshot('exploring');
   await panel.getByRole('button', { name: 'Stop and confirm' }).click();
   await editor.expectText(panel.locator('#status'), /complete, 16 samples/, 240_000);

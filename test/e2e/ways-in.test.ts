@@ -152,11 +152,11 @@ test.each([
     `patchbench.${name} cannot be ${JSON.stringify(value)}. ${remedy}`,
   );
   await page.locator('.notification-list-item .monaco-button', { hasText: 'Open Setting' }).waitFor();
-  await editor.changeSettings();
   await editor.command('Notifications: Clear All Notifications');
 });
 
 test('a recipe with unsaved changes is not run unasked', async () => {
+  await editor.changeSettings();
   await editor.openFile('recipe.json', 1);
   await page.keyboard.insertText(' ');
   await page.locator('.editor-actions').getByRole('button', { name: 'Run a Recipe' }).click();
