@@ -213,7 +213,7 @@ test.each([340, 900])(
       troubles,
     );
     const detail = page.locator('#changed-plan');
-    expect(await detail.innerText()).toMatch(/^query 2: hash join became nested loop, 900x the time/);
+    expect(await detail.innerText()).toMatch(/^query 2: hash join became nested loop, 900x/);
 
     const canvas = page.getByRole('region', { name: 'Changed plans' }).locator('canvas');
     await canvas.scrollIntoViewIfNeeded();

@@ -133,7 +133,8 @@ test('a compiler error comes from a task, and shows in Problems against the user
     page.locator('.editor-group-container.active .breadcrumbs-control'),
     /^contrib\s+bloom\s+blvacuum.c/,
   );
-  await editor.expectText(page.locator('.statusbar'), 'Ln 50, Col 5');
+  // From the name, which stands after a tab, to the end of its line.
+  await editor.expectText(page.locator('.statusbar'), `Ln 50, Col ${name.length + 8} (${name.length + 3} selected)`);
 
   writeFiles(repo, { [SOURCE]: original });
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();
@@ -275,7 +276,7 @@ test('markup in an imported run shows as text, and its conditions can be compare
     .frameLocator('iframe#active-frame');
   await editor.expectText(
     preview.locator('body'),
-    /Conditions that differ[^]*<b>bold<\/b>[^]*ioMethod\s+io_uring\s+worker/,
+    /Conditions that differ[^]*ioMethod\s+io_uring\s+worker[^]*<b>bold<\/b>/,
     30_000,
   );
 });

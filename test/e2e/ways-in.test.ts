@@ -120,7 +120,7 @@ test('the questions name the patch, take any revision, outlast a mistyped one, c
   await page.keyboard.press('Enter');
   await editor.expectText(title, '(3/3)');
   await input.fill('repetition');
-  await editor.expectText(editor.rows, /^60 s a repetition[^]*10 min[^]*60 min a repetition[^\n]*$/);
+  await editor.expectText(editor.rows, /^((60 s|10 min|60 min) a repetition.*\n?){3}$/);
   await goBack();
   await page.keyboard.press('Enter');
   await expectCount(expect.stringMatching(/cases? of pgbench_select$/));
