@@ -134,7 +134,10 @@ test('a compiler error comes from a task, and shows in Problems against the user
     /^contrib\s+bloom\s+blvacuum.c/,
   );
   // From the name, which stands after a tab, to the end of its line.
-  await editor.expectText(page.locator('.statusbar'), `Ln 50, Col ${name.length + 8} (${name.length + 3} selected)`);
+  await editor.expectText(
+    page.locator('.statusbar'),
+    `Ln 50, Col ${name.length + 8} (${name.length + 3} selected)`,
+  );
 
   writeFiles(repo, { [SOURCE]: original });
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();

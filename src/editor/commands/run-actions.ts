@@ -207,8 +207,9 @@ export async function exportRun(result: Result): Promise<void> {
 
 async function follow(runs: Runs, result: Result, comparison?: Comparison, next?: NextRun): Promise<void> {
   if (!comparison || !next) return;
-  if (next.addPairs)
+  if (next.addPairs) {
     return resume(runs.runner, result, [{ caseId: comparison.caseId, count: next.addPairs }]);
+  }
   return startFrom(runs, result, (plan, repo) => followUpRequest(plan, repo, comparison, next));
 }
 

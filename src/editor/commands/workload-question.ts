@@ -44,9 +44,9 @@ export async function askWorkloads(
   const ticked = (): string[] => pick.selectedItems.map(({ reference }) => reference);
   Object.assign(pick, { canSelectMany: true, busy: needsSearch });
   const noneKnown = `${whyNothingToRun(plan) ?? 'None is known to reach the changed functions.'} Tick at least one.`;
-  if (needsSearch)
+  if (needsSearch) {
     show(listed, memory.ticked ?? [], 'Searching for those that run the patch. Wait, or tick your own.');
-  else show(listed, memory.ticked ?? hinted, hinted.length > 0 ? undefined : noneKnown);
+  } else show(listed, memory.ticked ?? hinted, hinted.length > 0 ? undefined : noneKnown);
 
   const controller = new AbortController();
   let search: Search | undefined;
