@@ -41,11 +41,18 @@ async function discard(place: string, folder: string): Promise<void> {
   await remove(partial);
 }
 
+function baseOf(folder: string): Promise<string | undefined> {
+  return readCached(path.join(folder, BASE), z.string());
+}
+
+/** Whether a build on this base has been begun there, and none on another since. */
+export async function isAtBase(place: string, { base }: Lineage): Promise<boolean> {
+  return (await Promise.all([place, parkedFolders(place).own].map(baseOf))).includes(base);
+}
+
 /** Puts the lineage's folder at `place`, if it has one. Gives its ccache folder. Needs the machine lock. */
 export async function bringToPlace(home: Home, place: string, { isForeign, base }: Lineage): Promise<string> {
   const parked = parkedFolders(place);
-  const baseOf = (folder: string): Promise<string | undefined> =>
-    readCached(path.join(folder, BASE), z.string());
   if (await exists(place)) {
     const aside = (await exists(path.join(place, FOREIGN))) ? parked.foreign : parked.own;
     await discard(place, aside);
@@ -85,16 +92,25 @@ async function copyFolder(original: string, copy: string): Promise<void> {
 }
 
 /** What came out of the strangers' folder serves only as a stranger's build, and so only in the sandbox. */
-export async function ensureBuilt<T>(
+export async function findBuilt<T>(
   { isForeign }: Lineage,
-  [home, kind, key, schema]: Parameters<typeof findEntry<T>>,
+  where: Parameters<typeof findEntry<T>>,
+): Promise<CacheEntry<T> | undefined> {
+  const entry = await findEntry(...where);
+  return entry && (isForeign || !(await exists(path.join(entry.folder, FOREIGN)))) ? entry : undefined;
+}
+
+export async function ensureBuilt<T>(
+  lineage: Lineage,
+  where: Parameters<typeof findEntry<T>>,
   fill: (folder: string) => Promise<T>,
 ): Promise<CacheEntry<T>> {
-  const entry = await findEntry(home, kind, key, schema);
-  if (entry && (isForeign || !(await exists(path.join(entry.folder, FOREIGN))))) return entry;
+  const entry = await findBuilt(lineage, where);
+  if (entry) return entry;
+  const [home, kind, key] = where;
   return makeEntry(home, kind, key, async (folder) => {
     const value = await fill(folder);
-    if (isForeign) await writeFile(path.join(folder, FOREIGN), '');
+    if (lineage.isForeign) await writeFile(path.join(folder, FOREIGN), '');
     return value;
   });
 }
