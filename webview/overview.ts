@@ -1,12 +1,12 @@
 import { h } from 'jsx-dom';
 import { gainOf, leadingVerdict } from '../src/analysis/leading';
-import { formatBounds, formatRatio } from '../src/model/format';
-import type { Comparison, Ratio } from '../src/model/result';
+import type { Comparison } from '../src/model/result';
 import { comparisonLabel } from '../src/report/cases';
-import { timingOf } from '../src/report/published';
-import { figureText, intervalText, isUseless, meanLines, verdictLabel } from '../src/report/wording';
+import { shortRangeText } from '../src/report/ratios';
+import { figureText, intervalText, meanLines, moveOf, verdictLabel } from '../src/report/wording';
 import { button, disclosure, section, table, type Child, type View } from './dom';
 import { intervalScale } from './interval-rows';
+import { gainTitle } from './ratio-axis';
 
 /** A row for each comparison. It is made of elements, so that long names wrap and the keyboard can choose a row. */
 export function overview(view: View, chosen: Comparison | undefined): Child {
@@ -23,7 +23,7 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
     row.setAttribute('aria-pressed', String(comparison === chosen));
     return row;
   });
-  const axis = scale.axis(`${gainTitle(first)}, log scale`);
+  const axis = scale.axis(gainTitle(first));
   const label = 'Choose a case with the arrow keys';
   const list = h(
     'div',
@@ -46,7 +46,7 @@ export function overview(view: View, chosen: Comparison | undefined): Child {
     list,
     ...meanLines(view.result).map((line) => h('p', { class: 'muted' }, line)),
     disclosure('overview-table', 'Table', () =>
-      speedupTable('Case', comparisons, (each) => comparisonLabel(plan, each)),
+      ratioTable('Case', comparisons, (each) => comparisonLabel(plan, each)),
     ),
   );
 }
@@ -71,24 +71,18 @@ export function rowCells(name: string, comparison: Comparison, scale: Scale): HT
   ];
 }
 
-export function gainTitle({ metric }: Comparison): string {
-  return metric === 'elapsed' ? 'Speedup' : `Gain in ${metric}`;
-}
-
-export function speedupTable(
+/** The figures that a chart of these comparisons draws. */
+export function ratioTable(
   heading: string,
   comparisons: Comparison[],
   labelOf: (comparison: Comparison) => string,
 ): HTMLElement {
-  const figures = ({ estimate, low, high }: Ratio): string[] => [
-    estimate === null ? '-' : formatRatio(estimate),
-    ...(low === null || high === null || isUseless({ low, high }) ? ['-', '-'] : formatBounds(low, high)),
-  ];
   const rows = comparisons.map((each) => [
     labelOf(each),
-    each.metric === 'elapsed' ? verdictLabel(each) : timingOf(each).verdict,
-    ...figures(timingOf(each).speedup),
+    isValid(each) ? figureText(each) : '-',
+    verdictLabel(each),
+    isValid(each) ? shortRangeText(moveOf(each)) : '-',
     String(each.pairs),
   ]);
-  return table([heading, 'Verdict', 'Speedup', 'Low', 'High', 'Pairs'], rows);
+  return table([heading, 'Change', 'Verdict', 'Interval', 'Pairs'], rows);
 }

@@ -1,7 +1,7 @@
 /** A remedy names what the user has at hand: a flag or a command in the terminal, a setting or a button in the editor. */
 
 const setting = (name: string): string => `the setting patchbench.${name}`;
-const question = (which: string): string => `the ${which} question of "Benchmark This Patch"`;
+const question = (which: string): string => `the ${which} question of "Benchmark With Options"`;
 
 export const IN_EDITOR = {
   '--base': question('first'),
@@ -24,7 +24,7 @@ export const IN_EDITOR = {
   '--meson-option': setting('mesonOptions'),
   '--checksums': '"checksums" in a recipe',
   '--patch-set': `that side's "settings" in a recipe`,
-  '--versions': '"patchbench run --versions" in a terminal',
+  '--versions': question('last'),
   '--repo': '"File: Open Folder"',
   PATCHBENCH_CACHE_GB: setting('cacheGigabytes'),
   PATCHBENCH_HOME: setting('home'),

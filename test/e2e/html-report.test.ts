@@ -1,20 +1,23 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { FORMATS } from '../../src/store/formats';
 import { clippedElements, launchBrowser, reportCutCanvasText, screenshotPath } from '../support/browser';
 import { temporaryFolders } from '../support/folders';
 import { makeChange, makeComparison } from '../support/plans';
-import { makeCase, makeRun, makeSide, pairsAround } from '../support/runs';
+import { makeCase, makeCrashedRun, makeRun, makeSide, pairsAround } from '../support/runs';
 
 const makeFolder = temporaryFolders();
 const MARKUP = '</script><img src=x onerror=alert(1)>';
+let browser;
+
+beforeAll(async () => void (browser = await launchBrowser()));
+afterAll(() => browser?.close());
 
 /** Its errors, and its requests for anything but itself, are added to `troubles`. */
 async function openReport(run, width, troubles = []) {
   const folder = makeFolder({ 'report.html': await FORMATS.html.render(analyse(run)) });
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width, height: 900 } });
+  onTestFinished(() => page.close());
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
   page.on('request', (request) => request.url().endsWith('report.html') || troubles.push(request.url()));
@@ -66,7 +69,7 @@ test('the HTML report is the whole page in one file, with every chart and a tabl
       'Every sample',
       'I/O',
       'Where the time went',
-      'Speedup against read latency',
+      'Speed against read latency',
       'Each side against the base',
       'Profile',
     ]),
@@ -76,6 +79,9 @@ test('the HTML report is the whole page in one file, with every chart and a tabl
     `0001: ${MARKUP}`,
     0,
   ]);
+  expect(await page.title()).toMatch(`${MARKUP}: `);
+  const green = (rect) => Number(globalThis.getComputedStyle(rect).fill.match(/\d+/g)[1]);
+  expect(await page.locator('.flames rect').last().evaluate(green)).toBeGreaterThan(150);
   expect(await page.evaluate(clippedElements)).toEqual([]);
 
   await page.setViewportSize({ width: 340, height: 900 });
@@ -128,9 +134,52 @@ test('a side with other results has no figure drawn, and the latency curve goes 
   await expect.poll(latencies).toEqual([0.3, 0.35, 2.1]);
 });
 
+test('a crash leads, and nothing says that its code was not reached', async () => {
+  const page = await openReport(makeCrashedRun(), 340);
+  await page.screenshot({ path: screenshotPath('crash-340') });
+  const text = await page.locator('main').innerText();
+  expect(text).toMatch(/Outcome: crashes[^]*job, n=100\s+terminated by signal 11[^]*SELECT scan\(:n\)/);
+  expect(text).not.toMatch(/nothing ran|never ran|Next:/);
+  await page.locator('#row-c1-patch').click();
+  expect(await page.locator('.headline .case').innerText()).toBe('job, n=10');
+});
+
+test('a leading metric is drawn, labelled and tabled as one figure, and an invalid case has its rows and is struck through', async () => {
+  const cases = ['1', '2']
+    .flatMap((a) => ['1', '2'].map((b) => ({ a, b })))
+    .map((variables, index) => makeCase({ id: `c${index}`, variables }));
+  const pairs = ({ id }) =>
+    pairsAround(
+      { elapsedMs: 100, walBytes: 1e6, resultDigest: 'right' },
+      { elapsedMs: 100, walBytes: 11e6, resultDigest: id === 'c0' ? 'wrong' : 'right' },
+      8,
+    );
+  const facts = [{ type: 'differing-rows', caseId: 'c0', side: 'patch', diff: ['-1|one', `+1|${MARKUP}`] }];
+  const page = await openReport(makeRun({ cases, pairs, facts, conditions: { metric: 'wal' } }), 900);
+  expect(await page.locator('.findings :is(del, ins)').allTextContents()).toEqual([
+    '-1|one\n',
+    `+1|${MARKUP}\n`,
+  ]);
+  await page.locator('#overview-table').click();
+  const all = page.getByRole('region', { name: 'All cases' });
+  await expect.poll(() => all.locator('tr').allInnerTexts()).toHaveLength(5);
+  const [, invalid, row] = await all.locator('tr').allInnerTexts();
+  expect([invalid, row]).toEqual([
+    expect.stringMatching(/\t-\tinvalid\t-/),
+    expect.stringMatching(/\twal 11\.0x\tworse\t/),
+  ]);
+  const middleOf = async (locator) => (({ x, width }) => x + width / 2)(await locator.boundingBox());
+  const dot = await middleOf(page.locator('#row-c1-patch .dot'));
+  expect(await all.locator('.axis').innerText()).toMatch(/^← worse, better →\s+10x/);
+  expect(Math.abs(dot - (await middleOf(all.locator('.tick').first())))).toBeLessThan(20);
+  const decoration = (element) => globalThis.getComputedStyle(element).textDecorationLine;
+  expect(await page.locator('#cell-c0 .gain').evaluate(decoration)).toBe('line-through');
+  await page.screenshot({ path: screenshotPath('leading-metric'), fullPage: true });
+});
+
 test('long side names are whole at 340 px', async () => {
   const names = ['first', 'second'].map((end) => `${'with_a_larger_hash_table_'.repeat(2)}${end}`);
-  const sample = { elapsedMs: 100, reads: 9, ioTimeMs: 50, backendCpuMs: 30, backendReadMs: 50 };
+  const sample = { elapsedMs: 100, reads: 35_519_475, ioTimeMs: 50, backendCpuMs: 30, backendReadMs: 50 };
   const pairs = () => pairsAround(sample, sample, 8);
   const troubles = [];
   const page = await openReport(
@@ -138,6 +187,7 @@ test('long side names are whole at 340 px', async () => {
     340,
     troubles,
   );
+  for (const summary of await page.locator('summary').all()) await summary.click();
   await page.screenshot({ path: screenshotPath('long-names'), fullPage: true });
   for (const name of names) expect(await page.locator(`#row-c1-${name}`).innerText()).toContain(name);
   expect([...troubles, ...(await page.evaluate(clippedElements))]).toEqual([]);
@@ -163,7 +213,7 @@ test.each([340, 900])(
       troubles,
     );
     const detail = page.locator('#changed-plan');
-    expect(await detail.innerText()).toMatch(/^query 2: hash join became nested loop, 900x the time/);
+    expect(await detail.innerText()).toMatch(/^query 2: hash join became nested loop, 900x/);
 
     const canvas = page.getByRole('region', { name: 'Changed plans' }).locator('canvas');
     await canvas.scrollIntoViewIfNeeded();
@@ -176,9 +226,9 @@ test.each([340, 900])(
       );
     }
     expect(await detail.locator('.script').innerText()).toBe(MARKUP);
-    expect(await detail.locator('tbody tr').allInnerTexts()).toEqual([
-      'base: Hash Join\t80\t400\t800',
-      'patch: Nested Loop\t69\t10\t800',
+    expect(await detail.locator('tbody :is(th, td)').allInnerTexts()).toEqual([
+      ...['base: Hash Join', '80', '400', '800'],
+      ...['patch: Nested Loop', '69', '10', '800'],
     ]);
     await page.screenshot({ path: screenshotPath(`changed-plans-${width}`), fullPage: true });
     expect([troubles, await page.evaluate(clippedElements)]).toEqual([[], []]);

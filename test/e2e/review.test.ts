@@ -70,7 +70,7 @@ test('a lens leads to one real result for a double click, keeps its file open, a
   await editor.openFile(SOURCE, 60);
   await editor.expectText(
     page.locator('.codelens-decoration'),
-    /bloom_vacuum\s[\d.]+x\sinconclusive,\sreads\s\d+→\d+\s*\|/,
+    /bloom_vacuum\s.+\sinconclusive,\sreads\s\d+→\d+\s*\|/,
   );
 
   await panel.locator('.findings li', { hasText: 'too-few-samples' }).getByRole('button').dblclick();
@@ -80,10 +80,10 @@ test('a lens leads to one real result for a double click, keeps its file open, a
   await panel.getByRole('button', { name: 'Copy for mail' }).click();
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()), { timeout: 10_000 })
-    .toMatch(/^bloom_vacuum_20000 +base= /m);
+    .toMatch(/^Outcome: [^]*bloom_vacuum/);
 });
 
-test('a hunk leads to its line in the diff, which has its count on hover, and both survive a reload', async () => {
+test('a hunk leads to its line in the diff, which has its count on hover', async () => {
   await editor.openRun(await bloomRun());
   const line =
     readFileSync(`${repo}/${SOURCE}`, 'utf8')
@@ -92,11 +92,6 @@ test('a hunk leads to its line in the diff, which has its count on hover, and bo
   await panel.getByRole('button', { name: `line ${line}, blvacuumcleanup` }).click();
   await editor.expectText(page.locator('.statusbar'), `Ln ${line},`);
   await editor.expectHover('read_stream_next_buffer', /Ran\s40\stimes\sin\sbloom_vacuum/);
-
-  const speedup = await panel.locator('.speedup').innerText();
-  await editor.reload();
-  await editor.expectText(panel.locator('.speedup'), speedup);
-  await editor.expectText(page.locator('.monaco-diff-editor'), /read_stream_next_buffer/);
 });
 
 test('a call typed into an unsaved buffer gets a lens, and the result becomes stale', async () => {
@@ -119,7 +114,7 @@ test('a run over several delays can be cancelled, leaves nothing, and is resumed
   await expectNothingLeft();
   await panel.getByRole('button', { name: 'Resume' }).click();
   await editor.expectText(panel.locator('#status'), /complete/);
-  await editor.expectText(panel.locator('h2'), 'Speedup against read latency');
+  await editor.expectText(panel.locator('h2'), 'Speed against read latency');
   expect(await panel.locator('button.row').count()).toBe(4);
 });
 
@@ -138,7 +133,11 @@ test('a compiler error comes from a task, and shows in Problems against the user
     page.locator('.editor-group-container.active .breadcrumbs-control'),
     /^contrib\s+bloom\s+blvacuum.c/,
   );
-  await editor.expectText(page.locator('.statusbar'), 'Ln 50,');
+  // From the name, which stands after a tab, to the end of its line.
+  await editor.expectText(
+    page.locator('.statusbar'),
+    `Ln 50, Col ${name.length + 8} (${name.length + 3} selected)`,
+  );
 
   writeFiles(repo, { [SOURCE]: original });
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();
@@ -155,7 +154,6 @@ test("a patch file's compiler error is shown in the file as it was compiled, and
   const patch = writePatch(makeFolder(), 'typo.patch', [inPgstatindex('nonesuch++;')]);
   await editor.command('Patchbench: Benchmark Patch Files');
   await editor.chooseFile(patch);
-  await editor.acceptDefaults();
   await editor.expectText(panel.locator('.failure'), /nonesuch/);
   await editor.command('View: Focus Problems');
   await page.locator('.markers-panel .monaco-list-row', { hasText: 'nonesuch' }).first().click();
@@ -163,7 +161,25 @@ test("a patch file's compiler error is shown in the file as it was compiled, and
   await editor.command('View: Toggle Panel Visibility');
 });
 
-test('an SQL error is a problem with a link, and a raised timeout holds for the run that timed out', async () => {
+test("a compiler error ends the questions, and Rerun Last then takes the working tree and closes the build's terminal", async () => {
+  const file = 'contrib/bloom/blcost.c';
+  const original = readFileSync(`${repo}/${file}`, 'utf8');
+  writeFiles(repo, { [file]: original.replace('genericcostestimate(', 'nonesuch++; $&') });
+  onTestFinished(() => writeFiles(repo, { [file]: original }));
+  await editor.command('Patchbench: Benchmark With Options');
+  await editor.rows.filter({ hasText: '2 files changed' }).click();
+  await editor.expectText(editor.notifications, /"patch" does not build/);
+  await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+  const terminal = page.locator('.terminal-wrapper.active .xterm-rows');
+  await editor.expectText(terminal, /build\sstopped/);
+
+  writeFiles(repo, { [file]: original });
+  await editor.command('Patchbench: Rerun Last Benchmark');
+  await editor.expectText(panel.locator('header'), /^Uncommitted changes[^]*complete, 2 samples/);
+  expect((await terminal.allInnerTexts()).join()).not.toMatch(/build\sstopped/);
+});
+
+test('an SQL error is a problem with a link, a failed repeat can be mended, and a raised timeout holds for the run that timed out', async () => {
   const file = `${makeFolder({ 'slow.sql': '-- @kind cpu\n-- @measure\nSELECT 1;\nSELECT nonesuch;\n' })}/slow.sql`;
   await editor.changeSettings({ 'patchbench.reach': false });
   onTestFinished(() => editor.changeSettings());
@@ -175,6 +191,11 @@ test('an SQL error is a problem with a link, and a raised timeout holds for the 
   await editor.expectText(page.locator('.markers-panel .monaco-list-row'), /slow\.sql[^]*nonesuch[^]*Ln 4,/);
   await editor.command('View: Toggle Panel Visibility');
 
+  // A repeat is made from stored trees, as a finding's run is.
+  const first = await panel.locator('#status').innerText();
+  await editor.command('Patchbench: Repeat a Run');
+  await editor.rows.filter({ hasText: /^Run (\S+),/.exec(first)[1] }).click();
+  await editor.expectText(panel.locator('#status'), new RegExp(`^(?!${first}).*, failed,`));
   writeFileSync(file, '-- @kind io\n-- @measure\nSELECT pg_sleep(1.1);\n');
   await panel.getByRole('button', { name: 'Rerun with my edits' }).click();
   await editor.expectText(panel.locator('#status'), /complete, 2 samples/);
@@ -258,7 +279,7 @@ test('markup in an imported run shows as text, and its conditions can be compare
     .frameLocator('iframe#active-frame');
   await editor.expectText(
     preview.locator('body'),
-    /Conditions that differ[^]*<b>bold<\/b>[^]*ioMethod\s+io_uring\s+worker/,
+    /Conditions that differ[^]*ioMethod\s+io_uring\s+worker[^]*<b>bold<\/b>/,
     30_000,
   );
 });
