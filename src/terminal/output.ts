@@ -11,9 +11,11 @@ import { borneOut } from '../report/explored';
 import { wrap } from '../report/plain-text';
 import { describeNext } from '../report/wording';
 import type { Conducted } from '../run/record';
+import { withConfirmations } from '../store/exchange';
 import { FORMATS, type Format } from '../store/formats';
 import { scriptOf } from '../store/script';
 import { EXIT } from './contract';
+import { findHome } from '../system/paths';
 import { print, say } from './progress';
 
 export interface OutputOptions {
@@ -43,7 +45,8 @@ export async function printRun(run: Run, options: OutputOptions): Promise<void> 
   if (options.case && format !== 'sql') throw new InputError('--case chooses a script. Add --format sql.');
   const result = analyse(run, leadBy);
   if (leadBy) requireMeasured(result, leadBy);
-  print(options.case ? scriptOf(result, options.case) : await FORMATS[format].render(result));
+  const whole = format === 'json' ? await withConfirmations(findHome(), result) : result;
+  print(options.case ? scriptOf(result, options.case) : await FORMATS[format].render(whole));
   if (format === 'text') {
     // The mail has only what its readers need of these. The remedies are for whoever made the run.
     const findings = (result.kind === 'bisection' ? [] : result.comparisons).flatMap((each) => each.findings);
