@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { isString } from 'es-toolkit';
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { unique } from '../model/collections';
 import { NO_PROFILE } from '../model/disk-profile';
 import { hasCode, InputError, messageOf } from '../model/errors';
 import { OPTION_LIST, type Options } from '../model/options';
@@ -25,6 +26,7 @@ export class SettingError extends InputError {
 
 const flag = z.boolean('It must be true or false, without quotes.');
 const gigabytes = 'It must be a number of gigabytes, such as 20.';
+const hosts = 'It must be a list of names as you would give them to ssh, such as ["big"].';
 
 /** Those that are no option of a run. */
 const OWN = {
@@ -34,6 +36,10 @@ const OWN = {
     .default(''),
   cacheGigabytes: z.number(gigabytes).min(0, gigabytes).default(DEFAULT_CACHE_GB),
   elevation: z.enum(['sudo', 'pkexec'], 'It must be "sudo" or "pkexec".').default('sudo'),
+  hosts: z
+    .array(z.string(hosts).regex(/^[^-\s]\S*$/, hosts), hosts)
+    .transform(unique)
+    .default([]),
   sandbox: flag.default(true),
   'codeLens.enabled': flag.default(true),
   'codeLens.loopHints': flag.default(false),

@@ -5,7 +5,7 @@ import { storeJob } from '../run/job';
 import type { Conducted, Resumption } from '../run/record';
 import type { Services } from '../run/services';
 import { followRun, stopRun } from '../store/following';
-import { readRun } from '../store/journal';
+import { hasWriter, readRun } from '../store/journal';
 import { readPlacement } from '../store/placement';
 import { callToConfirm } from '../store/store';
 import { followHosts } from './follow';
@@ -30,7 +30,9 @@ export async function relaunch(id: string, services: Services, how: Resumption =
 export async function watch(id: string, services: Services): Promise<Conducted> {
   const { home, signal, emit } = services;
   const placement = await readPlacement(home, id);
-  if (placement) return asConducted(await followHosts(id, placement, services));
+  // Where another process is copying the run from its hosts, that copy is followed.
+  if (placement && !(await hasWriter(home, id)))
+    return asConducted(await followHosts(id, placement, services));
   let said = '';
   await followRun(home, id, signal, (message) => {
     if (message && message !== said) {
@@ -40,7 +42,9 @@ export async function watch(id: string, services: Services): Promise<Conducted> 
   return asConducted(await readRun(home, id));
 }
 
-export async function tell(id: string, what: 'stop' | 'confirm', services: Services): Promise<void> {
+export type Telling = Pick<Services, 'home' | 'signal' | 'emit'>;
+
+export async function tell(id: string, what: 'stop' | 'confirm', services: Telling): Promise<void> {
   const placement = await readPlacement(services.home, id);
   if (placement) return tellHosts(placement, what, services);
   return (what === 'stop' ? stopRun : callToConfirm)(services.home, id);

@@ -43,7 +43,8 @@ export async function ensureProgram(
     say(`Sending Patchbench to ${host}`);
     await sendFiles(host, packageFile(), files, folder, signal);
   }
-  if (!has('node') && !has('ours') && has('likeness')) {
+  // In the editor on a desktop, our program is the editor's own.
+  if (!has('node') && !has('ours') && has('likeness') && !process.versions.electron) {
     say(`Sending Node.js to ${host}, which has none that will do`);
     await sendFiles(
       host,

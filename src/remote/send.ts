@@ -70,7 +70,11 @@ export async function resumeOnHosts(
 }
 
 /** For `stop` and `confirm`. Where there are several hosts, one that has ended already is no reason to fail. */
-export async function tellHosts(placement: Placement, command: string, services: Services): Promise<void> {
+export async function tellHosts(
+  placement: Placement,
+  command: string,
+  services: Pick<Services, 'signal' | 'emit'>,
+): Promise<void> {
   const outcomes = await Promise.allSettled(
     placement.map(async ({ host, id }) => (await reach(host, services))([command, id], services)),
   );

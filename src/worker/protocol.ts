@@ -10,7 +10,7 @@ import type { Outcome } from '../system/processes';
 
 /** What takes the engine long. */
 export interface Calls {
-  start: (planned: Planned) => Promise<Conducted>;
+  start: (planned: Planned, hosts?: string[]) => Promise<Conducted>;
   resume: (id: string, how: Resumption) => Promise<Conducted>;
   suggest: (plan: Plan) => Promise<Search>;
 }

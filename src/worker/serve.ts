@@ -1,10 +1,12 @@
 import { Socket } from 'node:net';
 import { createBirpc } from 'birpc';
 import { spawnAsRoot } from '../disk/helper-session';
+import { resumeAndAttend, startAndAttend } from '../remote/attend';
 import { resumeJob, startJob, suggest } from '../run/job';
 import type { Conducted } from '../run/record';
 import type { Services } from '../run/services';
 import { openJournal } from '../store/journal';
+import { readPlacement } from '../store/placement';
 import type { Home } from '../system/paths';
 import { runCommand } from '../system/processes';
 import { HELPER_FD, NO_TIMEOUT, type Calls, type Engine, type FrontEnd, type Place } from './protocol';
@@ -14,8 +16,9 @@ const LOST_ROOT =
 
 /** The main function of the process that `conductInWorker` starts. */
 export function serveEngine(): void {
-  const controller = new AbortController();
-  const { signal } = controller;
+  // A run on another machine is stopped only by the user's cancelling.
+  const [controller, cancelling] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([controller.signal, cancelling.signal]);
   let [isAlone, isSearch, usesFrontsRoot] = [false, false, false];
   let steps = 0;
 
@@ -58,15 +61,22 @@ export function serveEngine(): void {
   });
 
   const engine: Engine = {
-    abort: () => controller.abort(),
+    abort: () => cancelling.abort(),
     goOnAlone,
     conduct(call, place) {
       isSearch = call.name === 'suggest';
       const services = servicesAt(place);
+      const attending = { ...services, signal: controller.signal };
       const noted = (conducted: Conducted): Promise<Conducted> => noteLostRoot(place.home, signal, conducted);
       const calls: Calls = {
-        start: (planned) => startJob(planned, services).then(noted),
-        resume: (id, how) => resumeJob(id, services, how).then(noted),
+        start: (planned, hosts = []) =>
+          hosts.length > 0
+            ? startAndAttend(planned, hosts, attending, cancelling.signal)
+            : startJob(planned, services).then(noted),
+        resume: async (id, how) =>
+          (await readPlacement(place.home, id))
+            ? resumeAndAttend(id, how, attending, cancelling.signal)
+            : resumeJob(id, services, how).then(noted),
         suggest: (plan) => suggest(plan, services),
       };
       return Reflect.apply(calls[call.name], undefined, call.args) as Promise<unknown>;

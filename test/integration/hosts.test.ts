@@ -1,6 +1,9 @@
 /** Jobs that go on by themselves: here, and over a real sshd in accounts that have no Patchbench. */
 import { readdirSync, readFileSync } from 'node:fs';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { planRun } from '../../src/plan/plan';
+import { findHome } from '../../src/system/paths';
+import { conductInWorker } from '../../src/worker/client';
 import { pushEntry } from '../support/cfbot';
 import { expectNothingLeft, patchbenchIn, said, writePatch } from '../support/cli';
 import { cloneWithPatch } from '../support/editor';
@@ -8,21 +11,15 @@ import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { commit, git } from '../support/git';
 import { startHosts } from '../support/hosts';
-import { SHARED_HOME } from '../support/places';
+import { POSTGRES, SHARED_HOME } from '../support/places';
 import { atStartOf, spin } from '../support/planted';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
 const QUOTING =
   '-- @kind cpu\n-- @measure\nSELECT sum(length(quote_literal(g::text))) FROM generate_series(1, 2000) g;';
-const OPTIONS = [
-  ...QUICK,
-  '--no-layouts',
-  '--reps',
-  '3',
-  '--workload',
-  `${makeFolder({ 'quoting.sql': QUOTING })}/quoting.sql`,
-];
+const WORKLOAD = `${makeFolder({ 'quoting.sql': QUOTING })}/quoting.sql`;
+const OPTIONS = [...QUICK, '--no-layouts', '--reps', '3', '--workload', WORKLOAD];
 const REVIEW = ['run', '--commitfest', '101', ...OPTIONS];
 let hosts, cfbot, local;
 afterEach(expectNothingLeft);
@@ -63,6 +60,26 @@ test('a run on another machine comes back whole, with the outcome of a local one
   expect(readdirSync(`${cli.home}/runs/${id}/files`)).toHaveLength(2);
 });
 
+test("the editor's engine follows a run on a host, stops it there, and resumes it", async () => {
+  vi.stubEnv('PATH', hosts.env.PATH);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const conditions = { disk: 'local', reps: 6, reach: false, layouts: false };
+  const planned = await planRun({ repo: POSTGRES, noise: true, workloads: [WORKLOAD], conditions });
+  const [cancelling, never] = [new AbortController(), new AbortController().signal];
+  const front = { home: findHome(cli.home), cacheCapBytes: Infinity, sandbox: 'required', leaving: never };
+  const emit = ({ message }) => message?.startsWith('a: quoting: ') && cancelling.abort();
+  const stopped = await conductInWorker(
+    { name: 'start', args: [planned, ['a']] },
+    { ...front, signal: cancelling.signal, emit },
+  );
+  expect([stopped.isCancelled, stopped.run.status]).toEqual([true, 'interrupted']);
+  const { run } = await conductInWorker(
+    { name: 'resume', args: [stopped.run.id, {}] },
+    { ...front, signal: never, emit: () => undefined },
+  );
+  expect([run.status, run.samples.length]).toEqual(['complete', 12]);
+});
+
 test('two hosts share the cases of one run', async () => {
   const { status, comparisons, facts } = await cli.json([
     ...REVIEW,
@@ -82,7 +99,13 @@ test('two hosts share the cases of one run', async () => {
 
 test('a host that cannot be reached is named, and no run is left', async () => {
   const before = await cli.json(['list']);
-  const { exitCode, stderr } = await cli.start([...REVIEW, '--set', 'work_mem=1MB,2MB', '--on', 'a,no-such-account@b']);
+  const { exitCode, stderr } = await cli.start([
+    ...REVIEW,
+    '--set',
+    'work_mem=1MB,2MB',
+    '--on',
+    'a,no-such-account@b',
+  ]);
   expect([exitCode, stderr]).toEqual([
     1,
     expect.stringMatching(/no-such-account@b cannot be reached: .*Permission denied/),

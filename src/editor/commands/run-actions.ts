@@ -1,6 +1,7 @@
 /** What can be done with a stored run, from the page or the Runs view. */
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { noop } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { unique } from '../../model/collections';
 import { InputError, messageOf } from '../../model/errors';
@@ -11,18 +12,18 @@ import type { Plan } from '../../model/plan';
 import type { Request } from '../../model/request';
 import type { Comparison, NextRun, Result } from '../../model/result';
 import { followUpRequest, LATENCY_CURVE, mendedRequest, repeatRequest } from '../../plan/follow-up';
+import { tell, type Telling } from '../../remote/anywhere';
 import type { MorePairs } from '../../run/record';
 import { withConfirmations } from '../../store/exchange';
-import { stopRun } from '../../store/following';
 import { FORMATS } from '../../store/formats';
 import { scriptOf } from '../../store/script';
-import { callToConfirm } from '../../store/store';
 import { exists } from '../../system/files';
 import { packageFile } from '../../system/paths';
 import { parseWorkload } from '../../workload/parse';
 import { checkoutAt, confirmSaved, pickCheckout, requireTrustedCheckout } from '../checkouts';
 import { plainLabel, plainText } from '../log';
 import type { Runner } from '../running/runner';
+import { editorServices } from '../running/services';
 import type { RunList } from '../runs/run-list';
 import { configuredHome, configuredHomeFolder, configuredOptions, setting } from '../settings';
 
@@ -52,7 +53,7 @@ export async function handlePageAction(runs: Runs, result: Result, message: Page
     case 'cancel':
       return cancel(runner, result.id);
     case 'confirm':
-      return callToConfirm(configuredHome(), result.id);
+      return tell(result.id, 'confirm', quietServices());
     case 'open-script':
       return openScript(scriptFor(result, message));
     case 'add-samples':
@@ -132,10 +133,14 @@ async function openPsql(result: Result, { caseId, side }: Selection): Promise<vo
   terminal.show();
 }
 
-/** Whichever process of this machine conducts it. */
+function quietServices(): Telling {
+  return editorServices(new AbortController().signal, noop);
+}
+
+/** Whichever process conducts it, here or on another machine. */
 export async function cancel(runner: Runner, id: string): Promise<void> {
   if (runner.cancel(id)) return;
-  await stopRun(configuredHome(), id);
+  await tell(id, 'stop', quietServices());
   void vscode.window.showInformationMessage(
     'Patchbench: the run was told to stop. What it had found is kept.',
   );

@@ -15,7 +15,7 @@ import { conductInWorker, type Host } from '../../worker/client';
 import type { Call, Calls } from '../../worker/protocol';
 import { log, plainText, showError } from '../log';
 import type { RunList } from '../runs/run-list';
-import { configuredHome } from '../settings';
+import { configuredHome, setting } from '../settings';
 import { planWithProgress } from './planning';
 import { addWorkloadProblems, clearProblems } from './problems';
 import { editorServices } from './services';
@@ -134,7 +134,7 @@ export function createRunner(runList: RunList, settle: () => Promise<void>): Run
     const summary = isSearch ? SEARCHING : plan.queryPlans?.isAlone ? COMPARING : planSummary(plan, estimate);
     const isLong = summary !== COMPARING && estimate.leastSeconds > LONG_RUN_SECONDS;
     if (isLong && !(await vscode.window.showInformationMessage(summary, { modal: true }, 'Start'))) return;
-    tellOutcome(await perform(folder, summary, { name: 'start', args: [planned] }, run));
+    tellOutcome(await perform(folder, summary, { name: 'start', args: [planned, setting('hosts')] }, run));
   }
 
   return {
