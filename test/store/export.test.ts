@@ -42,8 +42,8 @@ function runOn(host, id = 'c1') {
     ...run.facts.flatMap((fact) =>
       fact.type === 'machine' ? [] : 'host' in fact ? { ...fact, host } : fact,
     ),
-    { type: 'note', message },
     { type: 'series', caseId: id, side: 'base', seriesId: 's', columns: { tableBytes: [1] } },
+    { type: 'note', message },
   ];
   return { ...run, id: `run-${id}` };
 }
