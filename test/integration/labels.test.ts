@@ -128,7 +128,7 @@ test("the server's random() gives each of pgbench's clients its own numbers, the
 test('a warm statement finds its session warm, however long it takes', async () => {
   const setup = '-- @kind cpu\n-- @setup\nCREATE TABLE t AS SELECT 1 AS n;\nVACUUM t;\n-- @measure\n';
   const { samples } = await run({
-    long: `${setup}SELECT pg_sleep(0.5), n FROM t;`,
+    long: `${setup}SELECT pg_sleep(0.7), n FROM t;`,
     writes: `${setup}UPDATE t SET n = n + 1;`,
   });
   expect(samples[0]).toMatchObject({ repeats: 1, warmUp: 'executed', hits: 1 });

@@ -33,7 +33,7 @@ async function tryBothWays(args) {
   for (const flags of [[], ['--no-sandbox']]) {
     calls = 0;
     const { stdout, stderr } = await cli.start(['run', ...args, ...QUICK, '--reps', '1', ...flags], { env });
-    const saw = /saw ((?:[\w-]+ +)*as \d+)/.exec(stderr + stdout)?.[1].replace(/ +/g, ' ');
+    const saw = /saw +((?:[\w-]+ +)*as \d+)/.exec(stderr + stdout)?.[1].replace(/ +/g, ' ');
     outcomes.push({ saw: saw ?? stderr, hasCalled: calls > 0 });
   }
   return outcomes;

@@ -10,14 +10,15 @@ CREATE TABLE items (id int PRIMARY KEY, stock int, details text) WITH (fillfacto
 INSERT INTO items SELECT g, 0, repeat('i', 250) FROM generate_series(1, :rows) g;
 VACUUM (FREEZE, ANALYZE);
 
--- @pgbench protocol=prepared weight=9
+-- @pgbench protocol=prepared
+\if random(1, 10) > 1
 \set popular random(1, :rows / 6)
 \set any random(1, :rows)
 SELECT stock FROM items WHERE id IN (:popular, :any);
-
--- @pgbench weight=1
+\else
 \set id random_exponential(1, :rows, 10)
 UPDATE items SET stock = stock + 1 WHERE id = :id;
+\endif
 
 -- @check
 SELECT count(*), sum(hashint4(id) * stock::int8) FROM items;
