@@ -75,8 +75,8 @@ async function leaveRun(conditions, more) {
 }
 
 test('a run goes on without its front end, on a disk whose helper it started itself', async () => {
-  const { status, samples } = await leaveRun({ disk: 'fuse', reps: 1 }, { elevator: [] });
-  expect([status, samples.length]).toEqual(['complete', 2]);
+  const run = await leaveRun({ disk: 'fuse', directIo: [true], reps: 1 }, { elevator: [] });
+  expect([run.status, run.samples.length], lastFact(run, 'end').message).toEqual(['complete', 2]);
 });
 
 test("a run whose helper is the front end's stops with it, says why, and blames no side", async () => {
