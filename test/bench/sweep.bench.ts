@@ -50,7 +50,9 @@ test('twelve entries, and then one that has changed', async () => {
 
   await surveyOfBase();
   hosts = await startHosts(makeFolder, ['a', 'b']);
-  const lent = readdirSync(`${SHARED_HOME}/cache`).filter((name) => ['builds', 'survey'].includes(name));
+  const lent = readdirSync(`${SHARED_HOME}/cache`).filter((name) =>
+    ['builds', 'objects', 'survey'].includes(name),
+  );
   hosts.lend([
     ...lent.map((name) => [`${SHARED_HOME}/cache/${name}`, name]),
     [`${CCACHE_DIR}/patchbench`, 'ccache'],
