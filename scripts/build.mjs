@@ -8,6 +8,8 @@ const shared = {
   bundle: true,
   minifyWhitespace: true,
   minifySyntax: true,
+  // The licences are in THIRD-PARTY.txt.
+  legalComments: 'none',
   sourcemap: process.argv.includes('--debug') && 'inline',
   metafile: true,
   logLevel: 'warning',

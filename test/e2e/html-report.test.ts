@@ -234,3 +234,12 @@ test.each([340, 900])(
     expect([troubles, await page.evaluate(clippedElements)]).toEqual([[], []]);
   },
 );
+
+test('versions are set against each other beside the outcome', async () => {
+  const run = makeRun({
+    sides: ['v1', 'v2'].map((name) => makeSide(name)),
+    pairs: (_, { name }) => pairsAround({ elapsedMs: 120 }, { elapsedMs: name === 'v1' ? 110 : 100 }),
+  });
+  const page = await openReport(run, 900);
+  expect(await page.locator('.outcome').textContent()).toContain('"v2" is 1.10x faster than "v1"');
+});
