@@ -31,8 +31,9 @@ export async function watch(id: string, services: Services): Promise<Conducted> 
   const { home, signal, emit } = services;
   const placement = await readPlacement(home, id);
   // Where another process is copying the run from its hosts, that copy is followed.
-  if (placement && !(await hasWriter(home, id)))
+  if (placement && !(await hasWriter(home, id))) {
     return asConducted(await followHosts(id, placement, services));
+  }
   let said = '';
   await followRun(home, id, signal, (message) => {
     if (message && message !== said) {
