@@ -9,6 +9,7 @@ import { hashFiles, hashOf, requireSpace } from '../system/files';
 import { compile, type Builder, type BuildSpec } from './build-folder';
 import { installArtifacts, serverBinaries } from './install';
 import { ensureBuilt } from './lineages';
+import { hashLoadedCode } from './loaded-code';
 
 /** An installed PostgreSQL. */
 export type Build = CacheEntry<BuildFacts>;
@@ -32,6 +33,7 @@ export async function ensureBuild(builder: Builder, tree: string, spec: BuildSpe
       mesonOptions: spec.configuration.options,
       flags: compiled.find(({ file }) => file === 'src/backend/tcop/postgres.c')?.flags ?? '',
       binariesHash: await hashFiles(await serverBinaries(folder)),
+      codeHash: await hashLoadedCode(await serverBinaries(folder)),
     };
   });
 }

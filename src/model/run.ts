@@ -26,6 +26,8 @@ export const buildFactsSchema = z.object({
   flags: z.string(),
   /** Over the server and all its modules. */
   binariesHash: z.string(),
+  /** The same without debug information. */
+  codeHash: z.string().optional(),
 });
 export type BuildFacts = z.infer<typeof buildFactsSchema>;
 
