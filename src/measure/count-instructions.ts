@@ -3,7 +3,6 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pickBy } from 'es-toolkit';
 import pLimit from 'p-limit';
-import { comparisonsOf } from '../analysis/analyse';
 import { MOST_COUNTS } from '../analysis/instructions';
 import { countsIn } from '../analysis/reach';
 import { mapValues } from '../model/collections';
@@ -17,6 +16,7 @@ import { statFields } from '../system/procfs';
 import { findInstructionCounters } from '../system/tools';
 import { isFromTest } from '../workload/parse';
 import { specOn } from './case-sampler';
+import { roundsOfCounts } from './count-rounds';
 import {
   callgrindInstructions,
   callgrindLauncher,
@@ -66,18 +66,13 @@ export async function countInstructions(
 
   // A count does not mind a busy machine.
   const limit = pLimit(prepared.workload.sharesOutside ? 1 : Math.min(2, availableParallelism()));
-  const most = countsInstructions(run.plan.conditions) ? MOST_COUNTS : 2;
-  for (let wanted = 1; wanted <= most; wanted++) {
-    const undecided = comparisonsOf(run, [prepared.benchCase])
-      .filter(
-        ({ metrics, reach }) =>
-          wanted <= 2 || (metrics.instructions?.verdict === 'inconclusive' && reach !== 'not-reached'),
-      )
-      .map(({ side }) => side);
-    const due = sides.filter(
-      (side) =>
-        undecided.length > 0 && (side === BASE || undecided.includes(side)) && countsOf(side) < wanted,
-    );
+  const rounds = roundsOfCounts(run, prepared.benchCase, sides, {
+    most: countsInstructions(run.plan.conditions) ? MOST_COUNTS : 0,
+    countsOf,
+    isUndecided: ({ metrics, reach }) =>
+      metrics.instructions?.verdict === 'inconclusive' && reach !== 'not-reached',
+  });
+  for (const due of rounds) {
     const counts = await Promise.allSettled(due.map((side) => limit(() => count(side, sides.indexOf(side)))));
     for (const [index, each] of counts.entries()) {
       if (each.status === 'rejected') throw each.reason;

@@ -1,5 +1,4 @@
 /** Few cores cannot show a pile-up on a lock, but one client shows what predicts it. */
-import { comparisonsOf } from '../analysis/analyse';
 import { lockCaseOf, MOST_LOCK_COUNTS } from '../analysis/locks';
 import { openMoves } from '../analysis/qualify';
 import type { Builder } from '../meson/build-folder';
@@ -7,6 +6,7 @@ import { BASE, factsOf, latestSample } from '../model/facts';
 import type { PreparedCase } from '../prepare/cases';
 import type { Journal } from '../store/journal';
 import { specOn } from './case-sampler';
+import { roundsOfCounts } from './count-rounds';
 import { takeLockSample } from './instruments/lock-counts';
 import type { Rig } from './server-spec';
 import { GUESSED_PACE } from './sustained/scaling';
@@ -33,18 +33,15 @@ export async function countLocks(
   const alone = { ...prepared, benchCase: { ...benchCase, clients: 1 } };
   const names = ['locks', 'lock_time'];
 
-  for (let wanted = 1; wanted <= MOST_LOCK_COUNTS; wanted++) {
-    const open = comparisonsOf(run, [benchCase])
-      .filter(
-        (each) =>
-          wanted <= 2 ||
-          openMoves(each).some((name) => names.includes(name)) ||
-          (names.includes(each.metric) && each.metrics[each.metric]?.verdict === 'inconclusive'),
-      )
-      .map(({ side }) => side);
-    const due = sides.filter((side) => open.length > 0 && (side === BASE || open.includes(side)));
-    for (const side of wanted % 2 ? due : due.toReversed()) {
-      if (factsOf(run, 'locks', { caseId, side }).length >= wanted) continue;
+  const rounds = roundsOfCounts(run, benchCase, sides, {
+    most: MOST_LOCK_COUNTS,
+    countsOf: (side) => factsOf(run, 'locks', { caseId, side }).length,
+    isUndecided: (each) =>
+      openMoves(each).some((name) => names.includes(name)) ||
+      (names.includes(each.metric) && each.metrics[each.metric]?.verdict === 'inconclusive'),
+  });
+  for (const due of rounds) {
+    for (const side of due) {
       const spec = { ...specOn(prepared, journal, side), prepared: alone, sustain };
       const { byLock } = await takeLockSample(rig, builder, spec);
       await journal.save({ type: 'locks', caseId, side, byLock });

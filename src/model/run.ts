@@ -24,10 +24,8 @@ export const buildFactsSchema = z.object({
   compiler: z.string(),
   mesonOptions: z.array(z.string()),
   flags: z.string(),
-  /** Over the server and all its modules. */
+  /** Over the server and all its modules, without their debug information. */
   binariesHash: z.string(),
-  /** The same without debug information. */
-  codeHash: z.string().optional(),
 });
 export type BuildFacts = z.infer<typeof buildFactsSchema>;
 

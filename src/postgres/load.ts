@@ -49,19 +49,26 @@ const LOAD_SETTINGS: Settings = { fsync: 'off' };
 const SWITCH_WAL = `SELECT CASE WHEN NOT EXISTS (SELECT FROM pg_replication_slots) THEN pg_walfile_name(switched - 1) END
   FROM pg_switch_wal() switched`;
 
-/** Makes a cluster with the workload's data in it, shut down and ready to be copied. */
-export async function loadCluster(
+/** Makes a cluster with no data. One initdb serves all the loads of a build. */
+export async function makeCluster(
   installation: Installation,
   spec: LoadSpec,
   signal: AbortSignal,
-): Promise<SessionState> {
-  // One initdb serves all the loads of a build.
+): Promise<void> {
   const empty = `${spec.dataFolder}-${path.basename(installation.install)}-${spec.checksums}`;
   if (!(await exists(empty))) {
     await initdb(installation, spec, signal);
     await rename(spec.dataFolder, empty);
   }
   await requireSuccess({ argv: ['cp', '-a', '--reflink=auto', empty, spec.dataFolder] }, { signal });
+}
+
+/** Puts the workload's data into that cluster, and leaves it shut down and ready to be copied. */
+export async function loadCluster(
+  installation: Installation,
+  spec: LoadSpec,
+  signal: AbortSignal,
+): Promise<SessionState> {
   using probe = openProbe(`${spec.dataFolder}.probe`);
   const options = {
     ...installation,

@@ -51,8 +51,7 @@ export async function buildSides(
     }
     try {
       const build = await ensureBuild(builder, side.tree, spec);
-      const hash = earlier?.codeHash && build.value.codeHash ? 'codeHash' : 'binariesHash';
-      if (earlier && earlier[hash] !== build.value[hash] && journal.run.samples.length > 0) {
+      if (earlier && earlier.binariesHash !== build.value.binariesHash && journal.run.samples.length > 0) {
         throw cannotResume(
           `the build of "${side.name}" has left the cache, and building it again gave other binaries`,
         );

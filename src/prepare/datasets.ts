@@ -9,7 +9,7 @@ import type { Case } from '../model/plan';
 import { sessionStateSchema, type SessionState } from '../model/setup';
 import { dataKeyOf } from '../plan/loads';
 import { readSql } from '../postgres/connection';
-import { loadCluster, type LoadSpec } from '../postgres/load';
+import { loadCluster, makeCluster, type LoadSpec } from '../postgres/load';
 import { PROBE_SOURCE } from '../postgres/probe';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf, remove, requireSpace } from '../system/files';
@@ -89,11 +89,18 @@ export async function ensureDataset(
       reaper: await workArea.program('src/measure/run-script.c'),
       onSlow: (at) => emit({ type: 'progress', activity: 'load', message: `${message}, now at ${at}` }),
     };
-    const work = (inner: AbortSignal): Promise<SessionState> => loadCluster(installation, spec, inner);
+    const step = <T>(
+      isLimited: boolean,
+      work: (...args: Parameters<typeof makeCluster>) => Promise<T>,
+    ): Promise<T> =>
+      isLimited
+        ? withinTimeout(timeoutSeconds, signal, (inner) => work(installation, spec, inner))
+        : work(installation, spec, signal);
     try {
-      // The base's load may take as long as it needs, unless the user has said otherwise. A patched one may hang.
-      const isUnlimited = side.name === BASE && !isTimeoutGiven;
-      const session = await (isUnlimited ? work(signal) : withinTimeout(timeoutSeconds, signal, work));
+      // A patched build may hang. The base may take its time, unless the user has limited the workload's.
+      const isPatched = side.name !== BASE;
+      await step(isPatched, makeCluster);
+      const session = await step(isPatched || !!isTimeoutGiven, loadCluster);
       await requireSuccess({ argv: ['mv', dataFolder, path.join(folder, 'cluster')] }, { signal });
       return session;
     } finally {

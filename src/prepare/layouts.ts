@@ -4,10 +4,11 @@ import path from 'node:path';
 import type { WorkArea } from '../machine/work-area';
 import type { Builder } from '../meson/build-folder';
 import { layoutsOf, link } from '../meson/layout';
+import { hashLoadedCode } from '../meson/loaded-code';
 import { ensureLinkables, type Linkable } from '../meson/objects';
 import { unique } from '../model/collections';
 import { MODULE_PREFIX } from '../model/extras';
-import { hashFiles, remove } from '../system/files';
+import { remove } from '../system/files';
 import { requireSuccess } from '../system/processes';
 import type { PreparedCase, PreparedSide } from './cases';
 
@@ -73,7 +74,7 @@ async function changedModules({ base, others, workload }: PreparedCase): Promise
   for (const name of await readdir(path.join(base.side.build.folder, 'lib'))) {
     if (!/^(?!lib).*\.so$/.test(name) || name.startsWith(MODULE_PREFIX)) continue;
     const files = [base, ...others].map(({ side }) => path.join(side.build.folder, 'lib', name));
-    const hashes = await Promise.all(files.map((file) => hashFiles([file]).catch(() => undefined)));
+    const hashes = await Promise.all(files.map((file) => hashLoadedCode([file]).catch(() => undefined)));
     if (!hashes.includes(undefined) && unique(hashes).length > 1) changed.push(path.basename(name, '.so'));
   }
   const mayLoad = (name: string): boolean => name === 'plpgsql' || workload.text.includes(name);

@@ -35,7 +35,7 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
     const leads = lastFact(run, 'plans', { side: side.name })?.leads ?? [];
     if (earlier?.isDone || isCalledOff) continue;
     const changes = countableChanges(side);
-    const survey = await ensureSurvey(holdings, base, catalogue, true, changes);
+    const survey = await ensureSurvey(holdings, base, { workloads: catalogue, changes });
     emit({ type: 'progress', activity: 'explore', message: `Building ${side.name} to count its work` });
     await exploreSide({
       ...{ ...holdings, base, side, survey, catalogue, changes },

@@ -67,7 +67,10 @@ export async function suggestWorkloads(holdings: Holdings, plan: Plan): Promise<
     const cached = await findEntry(home, 'reach', key, searchSchema);
     if (cached) searches.push(cached.value);
     else {
-      const survey = await ensureSurvey(holdings, base, builtIn, true, countableChanges(side));
+      const survey = await ensureSurvey(holdings, base, {
+        workloads: builtIn,
+        changes: countableChanges(side),
+      });
       await using _ahead = plan.explores && compileAhead(builder, base.spec, holdings.signal);
       const { hasFailures, ...search } = await searchSide({ ...holdings, ...asked, base, survey }, side);
       // A full disk or a busy machine may have been the cause.

@@ -64,7 +64,7 @@ export async function chooseLoads(
   isAsked: boolean,
 ): Promise<Workload[]> {
   const changes = countableChanges(side);
-  const survey = await ensureSurvey(means, base, loads, false, changes);
+  const survey = await ensureSurvey(means, base, { workloads: loads, hasTests: false, changes });
   const calling = byCalls(survey.workloads, functionsOfHunks(changes)).flatMap((name) =>
     loads.filter((load) => load.name === name),
   );

@@ -15,13 +15,17 @@ import { listSuites, type Suite } from './test-suites';
 export type { Means };
 export type Survey = Record<'workloads' | 'scripts', Surveyed[]>;
 
-/** `changes` are those of the patch that it is wanted for. */
+interface Wanted {
+  workloads: Workload[];
+  hasTests?: boolean;
+  /** Those of the patch that it is wanted for. */
+  changes?: Change[];
+}
+
 export async function ensureSurvey(
   means: Means,
   base: BuiltSide,
-  workloads: Workload[],
-  hasTests = true,
-  changes: Change[] = [],
+  { workloads, hasTests = true, changes = [] }: Wanted,
   measure = surveyParts,
 ): Promise<Survey> {
   const { repo, builder, emit } = means;

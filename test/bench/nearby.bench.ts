@@ -20,7 +20,7 @@ let clone;
 beforeAll(async () => {
   await prepareToExplore();
   const loads = (await loadCatalogue()).workloads.filter(({ durationSeconds }) => durationSeconds);
-  await onBase((holdings, base) => ensureSurvey(holdings, base, loads, false));
+  await onBase((holdings, base) => ensureSurvey(holdings, base, { workloads: loads, hasTests: false }));
   clone = cloneFurtherOn(makeFolder(), process.env.PATCHBENCH_SEED ?? Date.now() % 100_000);
 }, 3_600_000);
 

@@ -17,7 +17,9 @@ const fileOf = (text) => `${makeFolder({ 'own.sql': text })}/own.sql`;
 
 test('every built-in load does its job, and between them they run all kinds of upkeep', async () => {
   const loads = (await loadCatalogue()).workloads.filter(({ durationSeconds }) => durationSeconds);
-  const { workloads } = await onBase((holdings, base) => ensureSurvey(holdings, base, loads, false));
+  const { workloads } = await onBase((holdings, base) =>
+    ensureSurvey(holdings, base, { workloads: loads, hasTests: false }),
+  );
   expect(workloads.filter(({ failure }) => failure)).toEqual([]);
   const upkeep = [
     'do_autovacuum',

@@ -70,7 +70,7 @@ async function surveyor(firstBase = {}) {
       }
     }
     const means = { repo, builder: { home }, emit: () => undefined };
-    const result = await ensureSurvey(means, base, workloads, true, changes, measure);
+    const result = await ensureSurvey(means, base, { workloads, changes }, measure);
     const all = [...result.workloads, ...result.scripts];
     const namesOf = (holds) => all.filter(holds).map(({ name }) => shortly(name));
     return {

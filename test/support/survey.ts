@@ -21,7 +21,7 @@ export async function onBase(work) {
 /** The survey that a search would use, from the shared cache or into it. */
 export async function surveyOfBase() {
   const workloads = (await loadCatalogue()).workloads.filter(isPlain);
-  return onBase((holdings, base) => ensureSurvey(holdings, base, workloads));
+  return onBase((holdings, base) => ensureSurvey(holdings, base, { workloads }));
 }
 
 /** The long steps of a base's first exploration. */
