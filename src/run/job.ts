@@ -30,7 +30,7 @@ import { amended, conductAndRecord, type Conducted, type MorePairs, type Resumpt
 import type { Services } from './services';
 import { withTestbed, type Testbed } from './testbed';
 
-const PHASES: Phase[] = [search, sustain, comparePlans, explore, bisect, measure];
+const PHASES: Phase[] = [search, comparePlans, explore, sustain, bisect, measure];
 
 export async function startJob(planned: Planned, services: Services): Promise<Conducted> {
   const { id } = await storeJob(planned, services);

@@ -3,12 +3,14 @@ import { availableParallelism } from 'node:os';
 import { sortBy } from 'es-toolkit';
 import * as z from 'zod';
 import { mayContend } from '../analysis/locking';
+import { codeChanges } from '../c-source/hunks';
 import { attempt } from '../measure/attempt';
 import { countableChanges } from '../measure/changed-lines';
 import { takeLockSample } from '../measure/instruments/lock-counts';
 import { SideFailure } from '../measure/sampler';
 import { trialOf } from '../measure/sustained/scaling';
 import { sum, unique } from '../model/collections';
+import type { Side } from '../model/plan';
 import type { BuiltSide } from '../prepare/builds';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf } from '../system/files';
@@ -55,6 +57,11 @@ export interface Lead {
   size: number;
 }
 
+/** Before any is tried. */
+export function mayNeedLoads(side: Side): boolean {
+  return mayContend(side) || codeChanges(side).some(({ path }) => STORAGE.test(path));
+}
+
 /** `isAsked`: the user wants a sustained run whatever the counts say. */
 export async function chooseLoads(
   means: Means,
@@ -68,7 +75,6 @@ export async function chooseLoads(
   const calling = byCalls(survey.workloads, functionsOfHunks(changes)).flatMap((name) =>
     loads.filter((load) => load.name === name),
   );
-  const isIn = (code: RegExp): boolean => changes.some(({ path }) => code.test(path));
   const isContending = mayContend(side);
   await using trials = await openTrials(means.builder, means.signal, TIMEOUT_SECONDS);
   async function tryOn(load: Workload, verb: string, before: Counts): Promise<Lead[]> {
@@ -82,7 +88,7 @@ export async function chooseLoads(
   }
 
   const first: Lead[] = [];
-  for (const load of isIn(STORAGE) || isContending || isAsked ? calling : calling.slice(0, FEW)) {
+  for (const load of mayNeedLoads(side) || isAsked ? calling : calling.slice(0, FEW)) {
     first.push(...(await tryOn(load, 'Trying', await countsOfBase(means, trials, load, base))));
     if (first.some(({ size }) => size === Infinity)) return [load];
   }
@@ -97,7 +103,8 @@ export async function chooseLoads(
       first.some((each) => each.load === load && each.metric === metric && each.size * size > 0);
     leads.push(...again.filter(isRepeated));
   }
-  return pickLoads(leads, calling, { isContending, needsOne: isIn(UPKEEP) || (isAsked && !isContending) });
+  const needsOne = changes.some(({ path }) => UPKEEP.test(path)) || (isAsked && !isContending);
+  return pickLoads(leads, calling, { isContending, needsOne });
 }
 
 function worstFirst(leads: Lead[]): Lead[] {

@@ -214,11 +214,22 @@ const LOAD = parseWorkload({
   text: '-- @kind cpu\n-- @duration 5s\n-- @pgbench\nSELECT 1;\n',
 });
 
-test('a load that the patch calls for is measured too, in time that the explorer gives up', async () => {
-  const { asked, conduct, stored } = await submit();
-  await conduct({ loads: [LOAD] });
-  expect(asked).toEqual(['search', 'explore for 202 s', 'churn,best']);
-  expect((await stored()).plan.conditions.timeLimitSeconds).toBe(98 + 25);
+test('a load that the patch calls for is measured after the finds, in time that the explorer gives up', async () => {
+  const { asked, conduct, stored } = await submit({}, 'access/own.c');
+  await conduct({ loads: [LOAD], finds: [LOSS] });
+  expect(asked).toEqual(['search', 'explore for 180 s', 'found_loss_1,churn,best']);
+  expect((await stored()).plan.conditions.timeLimitSeconds).toBe(25 + 98 + 25);
+});
+
+test.each([
+  ['nothing else runs the patch', {}, { found: { ...FOUND, suggestions: [] } }, 'churn'],
+  ['exploring has used half of four minutes', { conditions: { timeLimitSeconds: 240 } }, {}, 'churn,best'],
+  ['the time limit is short', { conditions: { timeLimitSeconds: 239 } }, {}, 'best'],
+  ['other rows were found', {}, { finds: [{ ...LOSS, kind: 'rows' }] }, 'found_loss_1,best'],
+])('whether a load is measured where %s', async (_, request, met, measured) => {
+  const { asked, conduct } = await submit(request);
+  await conduct({ loads: [LOAD], ...met });
+  expect(asked.at(-1)).toBe(measured);
 });
 
 test('with a duration and no workload, only loads are measured', async () => {

@@ -4,7 +4,7 @@ import { findsOf } from '../../analysis/explored';
 import { planComparisonsOf } from '../../analysis/query-plans';
 import { InputError, messageOf } from '../../model/errors';
 import { parseWorkload } from '../../workload/parse';
-import { doScriptsFit, takeUpFinds, timeFor } from './finds';
+import { doScriptsFit, isCondemning, takeUpFinds, timeFor } from './finds';
 import { replan, type Phase } from './phase';
 
 /** Of the time for looking, if the explorer comes after it. */
@@ -31,7 +31,7 @@ export const comparePlans: Phase = {
       await replan(journal, testbed, done, plan.workloads.map(parseWorkload), [], ({ id }) =>
         wanted.includes(id),
       );
-    } else if (isAlone || findsOf(run).some(({ kind }) => kind === 'fault' || kind === 'rows')) {
+    } else if (isAlone || findsOf(run).some(isCondemning)) {
       await takeUpFinds(journal, testbed);
     } else await journal.save({ type: 'plan', plan: omit(done, ['sides']) });
   },

@@ -1,13 +1,12 @@
 /** What exploring and comparing plans have in common: their time, and the step from their finds to samples. */
 import { omit } from 'es-toolkit';
 import { findsOf, secondsExplored } from '../../analysis/explored';
-import { sum } from '../../model/collections';
-import { HUNT_SECONDS, REVIEW_SECONDS } from '../../model/exploration';
+import { HUNT_SECONDS, REVIEW_SECONDS, type Find } from '../../model/exploration';
 import { JUDGED_NAMES, judgedMetric } from '../../model/metrics';
 import { valueOrDefault } from '../../model/options';
 import type { Plan } from '../../model/plan';
 import { withReviewLimit } from '../../plan/review';
-import { claimOf } from '../../plan/time-claims';
+import { mayNeedLoads } from '../../search/loads';
 import type { Journal } from '../../store/journal';
 import { parseWorkload } from '../../workload/parse';
 import type { Testbed } from '../testbed';
@@ -15,29 +14,32 @@ import { replan } from './phase';
 
 /** Of a hunt's time, this share goes to confirming, up to so many seconds. */
 const [CONFIRMING_SHARE, CONFIRMING_SECONDS] = [0.3, 120];
+/** Taken from the looking where sustained loads are likely to follow, so that a review lasts little longer for them. */
+const LOADS_SECONDS = 120;
 
 /** For looking, and for that and the samples together if they have a limit. */
 export function timeFor(plan: Plan): [number, number | undefined] {
   const given = plan.conditions.timeLimitSeconds;
   const forLoads = secondsForLoads(plan);
-  if (plan.explores !== 'hunt') {
-    const usual = Math.max(REVIEW_SECONDS / 3, REVIEW_SECONDS - forLoads);
-    return [Math.min(usual, (given ?? Infinity) / 2), given];
-  }
+  if (plan.explores !== 'hunt') return [Math.min(REVIEW_SECONDS - forLoads, (given ?? Infinity) / 2), given];
   const total = given ?? HUNT_SECONDS;
   const confirming = Math.min(CONFIRMING_SECONDS, total * CONFIRMING_SHARE);
   return [total - Math.min(confirming + forLoads, Math.max(confirming, total / 2)), total];
 }
 
-/** They take it from the looking, so that a review lasts no longer for them. */
-function secondsForLoads({ cases, sides }: Plan): number {
-  return sum(cases.map((each) => (each.durationSeconds ? claimOf(each, sides.length) : 0)));
+function secondsForLoads({ sustains, sides }: Plan): number {
+  return sustains && sides.some(mayNeedLoads) ? LOADS_SECONDS : 0;
 }
 
 /** Whether a script that was found would have the metric that leads. */
 export function doScriptsFit({ conditions }: Plan): boolean {
   const metric = valueOrDefault(conditions, 'metric');
   return JUDGED_NAMES.includes(metric) && !judgedMetric(metric).isPgbenchOnly && metric !== 'program_memory';
+}
+
+/** After it, nothing more needs to be looked for. */
+export function isCondemning({ kind }: Find): boolean {
+  return kind === 'fault' || kind === 'rows';
 }
 
 /** Ends the looking. The finds are measured ahead of the workloads that have been chosen. */
@@ -54,6 +56,7 @@ export async function takeUpFinds(journal: Journal, testbed: Testbed): Promise<v
   const left = total && Math.round(Math.max(total - seconds, Math.min(total - secondsExplored(run), most)));
   const outline = {
     ...omit(plan, ['explores']),
+    sustains: finds.some(isCondemning) ? undefined : plan.sustains,
     queryPlans: plan.queryPlans && { ...plan.queryPlans, isDone: true },
     conditions: { ...plan.conditions, timeLimitSeconds: left },
   };
@@ -63,7 +66,7 @@ export async function takeUpFinds(journal: Journal, testbed: Testbed): Promise<v
   await replan(
     journal,
     testbed,
-    workloads.length > 0 ? withReviewLimit(outline, workloads) : outline,
+    workloads.length > 0 && !outline.sustains ? withReviewLimit(outline, workloads) : outline,
     workloads,
     faults,
   );

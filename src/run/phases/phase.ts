@@ -1,4 +1,4 @@
-import { difference, omit } from 'es-toolkit';
+import { difference, isEqual, omit } from 'es-toolkit';
 import type { Failure } from '../../model/outcome';
 import type { Case } from '../../model/plan';
 import type { Run } from '../../model/run';
@@ -31,13 +31,18 @@ export async function replan(
   const cases = whole.cases.filter(isWanted);
   const plan = { ...whole, cases, matrixSize: whole.matrixSize - (whole.cases.length - cases.length) };
   await requireRoomForLoads(plan, home, cacheCapBytes);
+  const isOpen = plan.explores ?? plan.sustains;
+  const earlier = journal.run.plan;
+  const isNews = !!earlier.search || !isEqual(earlier.workloads.map(referenceTo), workloads.map(referenceTo));
   const lines = [
-    `Chosen: ${workloads.map(referenceTo).join(', ') || (plan.explores ? 'nothing so far' : 'nothing')}`,
-    ...difference(plan.notes, journal.run.plan.notes),
-    ...(plan.explores || cases.length === 0 ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
+    ...(isNews
+      ? [`Chosen: ${workloads.map(referenceTo).join(', ') || (isOpen ? 'nothing so far' : 'nothing')}`]
+      : []),
+    ...difference(plan.notes, earlier.notes),
+    ...(isOpen || cases.length === 0 ? [] : [planSummary(plan, await estimateSampling(home, plan))]),
   ];
   await journal.save({ type: 'plan', plan: omit(plan, ['sides']) });
-  emit({ type: 'plan', message: lines.join('\n') });
+  if (lines.length > 0) emit({ type: 'plan', message: lines.join('\n') });
   for (const { workload, ...fault } of faults) {
     const caseId = plan.cases.find((each) => each.workload === workload)?.id ?? '';
     await journal.save({ type: 'failure', caseId, ...fault });

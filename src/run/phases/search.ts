@@ -3,6 +3,7 @@ import { asFitted, choiceOf, nothingFoundFor, withReviewLimit } from '../../plan
 import { chooseWorkloads } from '../../plan/workloads';
 import { parseWorkload } from '../../workload/parse';
 import { replan, type Phase } from './phase';
+import { sustainsIfLoadsFit } from './sustain';
 
 export const search: Phase = {
   isDue: ({ plan }) => !!plan.search,
@@ -23,7 +24,7 @@ export const search: Phase = {
       ...plan,
       notes: [...plan.notes, ...found.notes],
       search: undefined,
-      sustains: explores && plan.sustains,
+      sustains: explores && (await sustainsIfLoadsFit(journal)),
       explores,
       queryPlans: explores && plan.queryPlans,
     };

@@ -1,12 +1,14 @@
 /** Adds the sustained loads that the patch calls for to the workloads. */
-import { omit } from 'es-toolkit';
+import { omit, partition } from 'es-toolkit';
+import { findFor } from '../../analysis/explored';
 import { mayContend } from '../../analysis/locking';
 import { control } from '../../model/controls';
 import { InputError, messageOf } from '../../model/errors';
 import { JUDGED_NAMES } from '../../model/metrics';
 import { countsInstructions, valueOrDefault } from '../../model/options';
 import type { Plan } from '../../model/plan';
-import { withReviewLimit } from '../../plan/review';
+import { nothingFoundFor, withReviewLimit } from '../../plan/review';
+import type { Journal } from '../../store/journal';
 import { parseWorkload, type Workload } from '../../workload/parse';
 import { replan, type Phase } from './phase';
 
@@ -16,37 +18,40 @@ const LEAST_SECONDS = 240;
 export const sustain: Phase = {
   isDue: ({ plan }) => !!plan.sustains,
   async conduct(journal, testbed) {
-    const { plan } = journal.run;
-    const isAlone = plan.sustains === 'alone';
+    const { run } = journal;
+    const { plan } = run;
     let loads: Workload[] = [];
     try {
-      if (isAlone || doLoadsFit(plan)) loads = await testbed.chooseLoads(plan);
-      else if (plan.sides.some(mayContend)) {
-        const reason = `no curve of clients was measured, which needs the usual metrics and ${control('--time-limit')} of ${LEAST_SECONDS} s or more`;
-        await journal.save({ type: 'unsustained', reason });
-      }
+      loads = await testbed.chooseLoads(plan);
     } catch (error) {
       // The workloads that have been chosen still deserve their samples.
-      if (isAlone || error instanceof InputError || testbed.signal.aborted) throw error;
+      if (plan.sustains === 'alone' || error instanceof InputError || testbed.signal.aborted) throw error;
       await journal.save({
         type: 'unsustained',
         reason: `no sustained load could be tried: ${messageOf(error)}`,
       });
     }
-    const rest = omit(plan, ['sustains']);
-    if (loads.length === 0) return journal.save({ type: 'plan', plan: omit(rest, ['sides']) });
-    const others = plan.workloads.filter(({ name }) => !loads.some((load) => load.name === name));
-    const outline = isAlone ? withReviewLimit(rest, loads) : rest;
-    await replan(journal, testbed, outline, [...loads, ...others.map(parseWorkload)], []);
+    const chosen = plan.workloads.filter(({ name }) => !loads.some((load) => load.name === name));
+    const [finds, others] = partition(chosen.map(parseWorkload), ({ name }) => !!findFor(run, name));
+    const workloads = [...finds, ...loads, ...others];
+    if (workloads.length === 0) throw nothingFoundFor(plan, undefined, plan.notes);
+    await replan(journal, testbed, withReviewLimit(omit(plan, ['sustains']), workloads), workloads, []);
   },
 };
 
-function doLoadsFit({ conditions }: Plan): boolean {
+/** It goes by the whole time limit, so it is asked before any of that is spent. */
+export async function sustainsIfLoadsFit(journal: Journal): Promise<Plan['sustains']> {
+  const { sustains, conditions, sides } = journal.run.plan;
   const metric = valueOrDefault(conditions, 'metric');
-  return (
+  const doTheyFit =
     (conditions.timeLimitSeconds ?? Infinity) >= LEAST_SECONDS &&
     JUDGED_NAMES.includes(metric) &&
     metric !== 'program_memory' &&
-    !countsInstructions(conditions)
-  );
+    !countsInstructions(conditions);
+  if (!sustains || doTheyFit) return sustains;
+  if (sides.some(mayContend)) {
+    const reason = `no curve of clients was measured, which needs the usual metrics and ${control('--time-limit')} of ${LEAST_SECONDS} s or more`;
+    await journal.save({ type: 'unsustained', reason });
+  }
+  return undefined;
 }
