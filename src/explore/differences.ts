@@ -6,7 +6,7 @@ import { hasDefinedRows, named, wordsIn } from '../sql/functions';
 import type { ChangedCode } from './changed-code';
 import type { Reading, Trial } from './compare';
 import type { Execution } from './execute';
-import type { Both } from './lab';
+import { both, type Both } from './lab';
 import { meaningOfStep, stepsOf, type Script, type Step } from './script';
 import type { Work } from './work-counter';
 
@@ -40,6 +40,14 @@ export function ratioIn(
   if (!isFair || (before * after === 0 && ['size', 'index_size', 'memory'].includes(metric))) return 1;
   const ratio = (after + PADDING[metric]) / (before + PADDING[metric]);
   return endings.length > 0 && ratio < 2 && ratio > 0.5 ? 1 : ratio;
+}
+
+/** The same for what psql has shown. A trifle against nothing must not outrank a loss that matters. */
+export function shownRatioOf(amounts: Both<number>, metric: Counted): number {
+  const [before, after] = both(amounts, (amount) =>
+    Math.max(amount, metric === 'elapsed' ? 0 : PADDING[metric], 1e-3),
+  );
+  return after / before;
 }
 
 export function differInRows({ timed }: Script, [base, patch]: Both<Execution>): boolean {

@@ -4,7 +4,7 @@ import { labelOfCounted, type Cause, type Counted, type Find } from '../model/ex
 import { formatAmount } from '../model/metrics';
 import type { ChangedCode } from './changed-code';
 import type { Budget, Trial } from './compare';
-import { causeIn, differInRows, isDefined, ratioIn } from './differences';
+import { causeIn, differInRows, isDefined, ratioIn, shownRatioOf } from './differences';
 import type { Both } from './lab';
 import { growthOf, LARGE, lessen, refine, shrink, type Refiner } from './refine';
 import type { Script } from './script';
@@ -38,7 +38,7 @@ export async function findOfCost(
   if (!trial.timed || counted < LEAST_COUNTED) return undefined;
   const body = psqlScript(trial.script, metric);
   const amounts: Both<number> = [Infinity, Infinity];
-  const ratio = (): number => (amounts[1] + 1e-3) / (amounts[0] + 1e-3);
+  const ratio = (): number => shownRatioOf(amounts, metric);
   // A single run of each is believed only where it bears the counts out.
   for (let tries = 0; tries < PSQL_TRIES && !(ratio() ** sign > Math.max(1.5, Math.sqrt(counted))); tries++) {
     for (const side of [0, 1] as const) {

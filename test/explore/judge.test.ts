@@ -1,6 +1,6 @@
 /** What the explorer makes of counts, which are made up here. */
 import { expect, test } from 'vitest';
-import { isDefined, ratioIn } from '../../src/explore/differences';
+import { isDefined, ratioIn, shownRatioOf } from '../../src/explore/differences';
 import { drawFrom } from '../../src/explore/draw';
 import { looksWrong } from '../../src/explore/hand-over';
 import { emptyPool } from '../../src/explore/pool';
@@ -185,4 +185,10 @@ test('a query that is repeated is executed once beforehand, so that hint bits ar
     );
   expect(textOf('SELECT a FROM t')).toMatch(/\nSELECT a FROM t;\n\n-- @measure/);
   expect(textOf('DELETE FROM t')).not.toContain('\nDELETE');
+});
+
+test('a kilobyte against nothing counts for less than an index that is ten times the size', () => {
+  expect(shownRatioOf([0, 1000], 'wal')).toBe(2);
+  expect(shownRatioOf([50_000, 500_000], 'index_size')).toBe(10);
+  expect(shownRatioOf([0.2, 0.6], 'elapsed')).toBeCloseTo(3);
 });
