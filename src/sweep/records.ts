@@ -7,13 +7,21 @@ import { readCached, writeDurably } from '../system/files';
 import { dataFolder, type Home } from '../system/paths';
 
 const recordSchema = z.object({
-  /** Of the entry's changed lines, and of what was asked. */
+  /** Of the entry's diff, and of what was asked. */
   fingerprint: z.string(),
   /** Those that have been started, so that a sweep that was interrupted takes them up again. */
   runIds: z.array(z.string()),
   row: rowSchema.optional(),
 });
 export type EntryRecord = z.infer<typeof recordSchema>;
+
+/**
+ * cfbot moves each entry onto a newer master every few days, which changes its blobs and its line numbers.
+ * The context stays in, since the same lines in another place are another patch.
+ */
+export function apartFromBase(diff: string): string {
+  return diff.replace(/^index .*\n|^@@ .*? @@/gm, '');
+}
 
 function fileOf(home: Home, number: number): string {
   return path.join(dataFolder(home, 'sweep'), 'entries', `${number}.json`);

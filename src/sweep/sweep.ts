@@ -21,7 +21,7 @@ import { dataFolder, packageFile } from '../system/paths';
 import { isOnPath } from '../system/tools';
 import { chooseWorkload, loadCatalogue } from '../workload/catalogue';
 import { openEntries } from './open-entries';
-import { readRecord } from './records';
+import { apartFromBase, readRecord } from './records';
 import { reviewEntry, type Task } from './review-entry';
 
 /** What each process that GNU parallel starts is given. Its slot says which host is free. */
@@ -138,11 +138,8 @@ async function tasksFor(entries: Entry[], given: Request, signal: AbortSignal): 
   const asked = omit(request, ['repo', 'base']);
   const tasks: Task[] = [];
   for (const entry of entries) {
-    // cfbot moves each entry onto a newer master every few days, which changes its commits and its line numbers.
-    const lines = (await diffTrees(repo, entry.base, entry.tip))
-      .split('\n')
-      .filter((line) => !/^(index |@@ | )/.test(line));
-    tasks.push({ entry, request, fingerprint: hashOf(lines, asked, given.base && base) });
+    const diff = apartFromBase(await diffTrees(repo, entry.base, entry.tip));
+    tasks.push({ entry, request, fingerprint: hashOf(diff, asked, given.base && base) });
   }
   return tasks;
 }

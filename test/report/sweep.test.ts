@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { sweepPage, sweepText } from '../../src/report/sweep';
+import { apartFromBase } from '../../src/sweep/records';
 import { confirmed } from '../../src/sweep/review-entry';
 import { makeCase, makeRun, pairsAround } from '../support/runs';
 
@@ -63,4 +64,11 @@ test("in its page, an entry's title and script stay text", () => {
   expect(page).not.toMatch(/<script|<img/);
   expect(page).toContain('SELECT &#39;&lt;/pre&gt;&lt;script&gt;&#39;;');
   expect(page.indexOf('>crashes<')).toBeLessThan(page.indexOf('>no-change<'));
+});
+
+test('an entry is the same on a newer master, and another once its lines have moved', () => {
+  const diff = (blob, line, name) =>
+    `index ${blob}..2 100644\n--- a/x.c\n+++ b/x.c\n@@ -${line},2 +${line},3 @@ ${name}(void)\n {\n+\tcheck();\n \treturn;\n`;
+  expect(apartFromBase(diff(1, 10, 'rare'))).toBe(apartFromBase(diff(7, 90, 'rare')));
+  expect(apartFromBase(diff(1, 10, 'rare'))).not.toBe(apartFromBase(diff(1, 10, 'hot')));
 });
