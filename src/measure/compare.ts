@@ -19,6 +19,8 @@ export interface Schedule {
   emit: Emit;
   /** Then the case is paused at half of its budget, so that the rest can go to whichever looks worst. */
   isFirstLook?: boolean;
+  /** It takes so many, if it is undecided, whatever its budget. */
+  leastPairs?: number;
   /** Of its first look. */
   earlier?: Progress;
 }
@@ -80,7 +82,7 @@ export async function compareSides(
     const budgetSeconds = schedule.budgetSeconds / (schedule.isFirstLook ? 2 : 1);
     if (!isOwed && roundSeconds > 0 && seconds + roundSeconds > budgetSeconds) {
       if (schedule.isFirstLook) return { seconds, roundSeconds, samples, isPaused: true };
-      if (!isHugeLossOpen(run, benchCase, open)) break;
+      if (done >= (schedule.leastPairs ?? 0) && !isHugeLossOpen(run, benchCase, open)) break;
     }
 
     const remainingSeconds = roundSeconds

@@ -1,8 +1,10 @@
 /** Divides a run's time limit between its cases. */
 import { sortBy } from 'es-toolkit';
+import { comparisonsOf } from '../analysis/analyse';
+import { FIRST_STOP } from '../analysis/stops';
 import { openLossOf } from '../analysis/urgency';
 import { sum } from '../model/collections';
-import { factsOf } from '../model/facts';
+import { factsOf, isCaseDone } from '../model/facts';
 import type { Case } from '../model/plan';
 import type { Run } from '../model/run';
 import { claimOf, usualLimitOf } from '../plan/time-claims';
@@ -11,7 +13,7 @@ import type { Progress, Schedule } from './compare';
 /** `later` are the cases that still have a claim after this one. */
 type Measure = (
   benchCase: Case,
-  time: Pick<Schedule, 'budgetSeconds' | 'isFirstLook' | 'earlier'>,
+  time: Pick<Schedule, 'budgetSeconds' | 'isFirstLook' | 'earlier' | 'leastPairs'>,
   later: Case[],
 ) => Promise<Progress>;
 
@@ -33,13 +35,18 @@ export async function divideTime(
     claimOf(benchCase, sides) / sum([benchCase, ...later].map((each) => claimOf(each, sides)));
   const limit = run.plan.conditions.timeLimitSeconds;
   let leftSeconds = (limit ?? Infinity) - sum(factsOf(run, 'case-done').map(({ seconds }) => seconds));
-  const isFirstLook = canPause && limit !== undefined && cases.length > 1;
+  const hasFirstLooks = canPause && limit !== undefined && cases.length > 1;
+  const leastPairs = run.plan.isLimitOurs ? FIRST_STOP : 0;
   const paused: { benchCase: Case; earlier: Progress }[] = [];
   for (const [index, benchCase] of cases.entries()) {
     const later = [...cases.slice(index + 1), ...paused.map((each) => each.benchCase)];
+    const most = mostFor(run, benchCase);
     const budgetSeconds =
-      limit === undefined ? usualLimitOf(benchCase, sides) : leftSeconds * shareOf(benchCase, later);
-    const progress = await measure(benchCase, { budgetSeconds, isFirstLook }, later);
+      limit === undefined
+        ? usualLimitOf(benchCase, sides)
+        : Math.min(most, leftSeconds * shareOf(benchCase, later));
+    const isFirstLook = hasFirstLooks && most === Infinity;
+    const progress = await measure(benchCase, { budgetSeconds, isFirstLook, leastPairs }, later);
     leftSeconds -= progress.seconds;
     if (progress.isPaused) paused.push({ benchCase, earlier: progress });
   }
@@ -51,7 +58,27 @@ export async function divideTime(
   for (const [index, { benchCase, earlier, gain }] of worstFirst.entries()) {
     const later = worstFirst.slice(index + 1).map((each) => each.benchCase);
     const share = Math.max(shareOf(benchCase, later), gain < 1 ? LIONS_SHARE : 0);
-    const budgetSeconds = earlier.seconds + Math.max(0, leftSeconds) * share;
-    leftSeconds -= (await measure(benchCase, { budgetSeconds, earlier }, later)).seconds - earlier.seconds;
+    const budgetSeconds = Math.min(
+      mostFor(run, benchCase),
+      earlier.seconds + Math.max(0, leftSeconds) * share,
+    );
+    leftSeconds -=
+      (await measure(benchCase, { budgetSeconds, earlier, leastPairs }, later)).seconds - earlier.seconds;
   }
+}
+
+/** Once a review has shown a loss, the user waits only for that case, and for one load to show what it comes to. */
+function mostFor(run: Run, benchCase: Case): number {
+  if (!run.plan.isLimitOurs) return Infinity;
+  const losing = comparisonsOf(run, run.plan.cases).filter(
+    ({ losses, isInvalid }) => isInvalid || losses.length > 0,
+  );
+  if (losing.length === 0) return Infinity;
+  const hasLoadLost = losing.some(
+    ({ caseId, durationSeconds }) => durationSeconds && isCaseDone(run, caseId),
+  );
+  const matters = benchCase.durationSeconds
+    ? !hasLoadLost
+    : losing.some(({ caseId }) => caseId === benchCase.id);
+  return claimOf(benchCase, run.plan.sides.length) / (matters ? 1 : 2);
 }

@@ -166,6 +166,8 @@ export const planSchema = z.object({
   queryPlans: z
     .object({ isAlone: z.boolean(), isOfWorkloads: z.boolean(), isDone: z.boolean().optional() })
     .optional(),
+  /** The time limit is the review's own choice. It need not be used up, and gives way to a case's first few pairs. */
+  isLimitOurs: z.boolean().optional(),
   hunt: huntSchema.optional(),
   /** Whether the sides that are numbered from 0001 are the commits of a series. Without it, their names tell. */
   isSeries: z.boolean().optional(),

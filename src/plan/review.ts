@@ -10,6 +10,9 @@ import { parseWorkload, type Workload } from '../workload/parse';
 import { claimOf, REVIEW_SECONDS_PER_CASE } from './time-claims';
 import { changedFunctions, isTakenOnItsHint } from './workloads';
 
+/** An I/O workload has a case for each method, and its samples wait for the disk. */
+const IO_SECONDS = 120;
+
 export function referenceOf({ workload: name, path }: Suggestion): string {
   return referenceTo({ name, path });
 }
@@ -41,25 +44,31 @@ export function asFitted(
   });
 }
 
-/** Workloads that were found, and are quick, share a short time limit unless the user gave one. */
+/** Workloads that were found, and are not the user's, share a short time limit unless the user gave one. */
 export function withReviewLimit<T extends Pick<Plan, 'conditions' | 'notes' | 'sides'>>(
   plan: T,
   workloads: Workload[],
 ): T {
   const { conditions, notes } = plan;
-  const isQuick = workloads.every(({ path, kind }) => !path && kind === 'cpu');
-  if (!isQuick || conditions.reps || conditions.timeLimitSeconds) return plan;
-  const claims = workloads.flatMap(({ durationSeconds: usual, clients = [1] }) =>
+  if (workloads.some(({ path }) => path) || conditions.reps || conditions.timeLimitSeconds) return plan;
+  const claims = workloads.flatMap(({ kind, durationSeconds: usual, clients = [1] }) =>
     usual
       ? (conditions.durationsSeconds ?? [usual]).map(
           (durationSeconds) =>
             claimOf({ durationSeconds }, plan.sides.length) * (conditions.clients ?? clients).length,
         )
-      : REVIEW_SECONDS_PER_CASE,
+      : kind === 'io'
+        ? IO_SECONDS
+        : REVIEW_SECONDS_PER_CASE,
   );
   const timeLimitSeconds = Math.max(2 * REVIEW_SECONDS_PER_CASE, sum(claims));
   const note = `The workloads were found for the patch, and share a time limit of ${timeLimitSeconds} s.`;
-  return { ...plan, conditions: { ...conditions, timeLimitSeconds }, notes: [...notes, note] };
+  return {
+    ...plan,
+    conditions: { ...conditions, timeLimitSeconds },
+    notes: [...notes, note],
+    isLimitOurs: true,
+  };
 }
 
 export function nothingFoundFor(plan: Plan, focus: string | undefined, notes: string[]): InputError {

@@ -9,6 +9,7 @@ import { abridge } from '../model/format';
 import type { Plan, WorkloadSource } from '../model/plan';
 import { chooseWorkload, workloadsReaching, workloadsRunning, type Catalogue } from '../workload/catalogue';
 import { isPlain, type Workload } from '../workload/parse';
+import { isAboutIo, mayNeedLoads } from './patch-kind';
 
 export function changedFunctions(sides: Plan['sides']): string[] {
   const hunks = sides.flatMap(({ changes }) => changes).flatMap((change) => change.hunks);
@@ -40,7 +41,11 @@ export function isTakenOnItsHint(workload: Workload): boolean {
 
 /** Whether such a workload names every changed function, and one in every changed file, which leaves nothing to search for. */
 export function hintsSuffice(reaching: Workload[], sides: Plan['sides'], focus?: string): boolean {
-  const named = reaching.filter(isMadeForIt).flatMap(({ reaches }) => reaches);
+  // One vacuum on a slow disk says nothing of what the patch leaves behind.
+  const isOfUpkeep = sides.some((side) => mayNeedLoads(side) && !isAboutIo(side));
+  const named = reaching
+    .filter((each) => (isOfUpkeep ? each.path : isMadeForIt(each)))
+    .flatMap(({ reaches }) => reaches);
   const searchable = sides
     .flatMap(codeChanges)
     .filter(

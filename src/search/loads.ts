@@ -3,14 +3,13 @@ import { availableParallelism } from 'node:os';
 import { sortBy } from 'es-toolkit';
 import * as z from 'zod';
 import { mayContend } from '../analysis/locking';
-import { codeChanges } from '../c-source/hunks';
 import { attempt } from '../measure/attempt';
 import { countableChanges } from '../measure/changed-lines';
 import { takeLockSample } from '../measure/instruments/lock-counts';
 import { SideFailure } from '../measure/sampler';
 import { trialOf } from '../measure/sustained/scaling';
 import { sum, unique } from '../model/collections';
-import type { Side } from '../model/plan';
+import { mayNeedLoads } from '../plan/patch-kind';
 import type { BuiltSide } from '../prepare/builds';
 import { findEntry, makeEntry } from '../system/cache';
 import { hashOf } from '../system/files';
@@ -27,8 +26,6 @@ const TIMEOUT_SECONDS = 30;
 /** Code whose worth shows only over time. A patch to it gets a load even if no count has moved. */
 const UPKEEP =
   /\/(prune\w+|\w*vacuum\w*|hio|visibilitymap|nbt(dedup|page)|freelist|checkpointer|bgwriter|\w*fsm\w*|freespace)\.[ch]$/;
-/** A patch to this is tried on every load that runs it. Any other can hardly do more than leak, or take a lock. */
-const STORAGE = /\/(access|storage|postmaster)\/|\/commands\/(vacuum|analyze)/;
 const [FEW, MOST_RETRIED] = [2, 4];
 /** Each point of a curve of clients is a case of its own, so they are short. */
 const CURVE_SECONDS = 2;
@@ -55,11 +52,6 @@ export interface Lead {
   metric: string;
   /** The logarithm of the side's amount over the base's. A side that failed has an infinite one. */
   size: number;
-}
-
-/** Before any is tried. */
-export function mayNeedLoads(side: Side): boolean {
-  return mayContend(side) || codeChanges(side).some(({ path }) => STORAGE.test(path));
 }
 
 /** `isAsked`: the user wants a sustained run whatever the counts say. */

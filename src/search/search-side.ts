@@ -3,9 +3,9 @@ import { sortBy } from 'es-toolkit';
 import { countableChanges, filesToCount } from '../measure/changed-lines';
 import { ensureCoverageBuild } from '../meson/coverage';
 import { unique } from '../model/collections';
-import { adviceOf } from '../model/io';
 import type { Change } from '../model/plan';
 import type { Search, Suggestion } from '../model/suggestion';
+import { isAboutIo } from '../plan/patch-kind';
 import type { BuiltSide } from '../prepare/builds';
 import { isFromTest, type Workload } from '../workload/parse';
 import { refersTo } from '../workload/statements';
@@ -43,8 +43,6 @@ const MOST_SUSPECTS = 2;
 /** Of the workloads that run the patch and will not be measured, so many have their rows compared at full size. */
 const GROWN = 3;
 
-const IO_CODE = /^src\/(backend|include)\/storage\/(aio|smgr|md|read_stream)/;
-
 export async function searchSide(
   spec: SearchSpec,
   side: BuiltSide,
@@ -75,7 +73,7 @@ export async function searchSide(
   // With a side that is far slower, further trials would only make the user wait for what is known.
   const isOver = (): boolean => !!fatal || tried.some(({ suspicion }) => suspicion === 'slow');
 
-  const workloads = spec.workloads.map((each) => asMeasured(each, side, changes));
+  const workloads = spec.workloads.map((each) => asMeasured(each, side));
   for (const workload of workloads) if (workload.path && !isOver()) await tryOne(workload);
   const functions = functionsOfHunks(changes);
   const left = new Map(workloads.filter(({ path }) => !path).map((each) => [each.name, each]));
@@ -133,9 +131,8 @@ export async function searchSide(
 }
 
 /** An I/O workload is measured warm, unless the patch has to do with I/O. */
-function asMeasured(workload: Workload, side: BuiltSide, changes: Change[]): Workload {
-  const isAboutIo = adviceOf(side, 'sync') !== undefined || changes.some(({ path }) => IO_CODE.test(path));
-  return workload.kind === 'cpu' || workload.path || isAboutIo
+function asMeasured(workload: Workload, side: BuiltSide): Workload {
+  return workload.kind === 'cpu' || workload.path || isAboutIo(side)
     ? workload
     : withMarker(withMarker(workload, 'kind cpu'), `size ${TRIAL_SIZE}`);
 }

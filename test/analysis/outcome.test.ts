@@ -346,4 +346,30 @@ describe('when time is short', () => {
     expect(given.map(([id]) => id)).toEqual(['c3', 'c1', 'c2', 'c4']);
     expect(given[0][1]).toBeGreaterThan(5 * given[1][1]);
   });
+
+  test.each([
+    ["the review's own", true, [12.5, 98, 49]],
+    [
+      "the user's",
+      undefined,
+      [expect.toSatisfy((seconds) => seconds > 100), expect.any(Number), expect.any(Number)],
+    ],
+  ])(
+    'what the other cases get once a loss is shown, under a limit that is %s',
+    async (_, isLimitOurs, budgets) => {
+      const load = { durationSeconds: 5 };
+      const cases = [{}, {}, load, load].map((more, at) => makeCase({ ...CPU, ...more, id: `c${at + 1}` }));
+      const run = unsampled(cases, 1200);
+      Object.assign(run.plan, { isLimitOurs });
+      const given = [];
+      await divideTime(run, cases, false, async ({ id }, { budgetSeconds }) => {
+        given.push(budgetSeconds);
+        const pairs = () => pairsAround({ elapsedMs: 100 }, { elapsedMs: id === 'c2' ? 100 : 200 });
+        run.samples.push(...makeRun({ cases: cases.filter((each) => each.id === id), pairs }).samples);
+        run.facts.push({ type: 'case-done', caseId: id, seconds: 5 });
+        return { seconds: 5 };
+      });
+      expect(given.slice(1)).toEqual(budgets);
+    },
+  );
 });

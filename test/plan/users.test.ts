@@ -14,6 +14,8 @@ const TREE = {
   'src/backend/two.c': `#include "lib/template.h"\n#include "part.c"\nstatic const int table[] = {\n\t5,\n};\n${fn('uses_quick', 'return quick() + table[0];')}`,
   'src/backend/part.c': fn('PART', 'return 6;'),
   'contrib/pgstattuple/pgstatindex.c': fn('pgstatindex_impl', 'return 7;'),
+  'src/backend/access/heap/vacuumlazy.c': fn('lazy_scan_heap', 'return 10;'),
+  'src/backend/access/nbtree/nbtree.c': fn('btvacuumscan', 'return read_stream_next_buffer(11);'),
   'src/bin/pg_dump/dump.c': fn('main', 'return 8;'),
   'doc/src/sgml/a.sgml': '9\n',
 };
@@ -55,4 +57,12 @@ test("an I/O workload's hint spares the search only if no other file is changed"
     [false, ['pgstatindex']],
     [true, ['pgstatindex']],
   ]);
+});
+
+test.each([
+  ['is reviewed in full', 'heap/vacuumlazy.c', '10', 'review', 'heap_vacuum'],
+  ['needs no more if it is about I/O', 'nbtree/nbtree.c', '11', undefined, 'btree_vacuum'],
+])('a patch to a vacuum that an I/O workload names %s', async (_, file, text, sustains, workload) => {
+  const { plan } = await planEdits([`src/backend/access/${file}`, text]);
+  expect([plan.sustains, keptBy(plan)]).toEqual([sustains, expect.arrayContaining([workload])]);
 });

@@ -5,8 +5,8 @@ import { HUNT_SECONDS, REVIEW_SECONDS, type Find } from '../../model/exploration
 import { JUDGED_NAMES, judgedMetric } from '../../model/metrics';
 import { valueOrDefault } from '../../model/options';
 import type { Plan } from '../../model/plan';
+import { mayNeedLoads } from '../../plan/patch-kind';
 import { withReviewLimit } from '../../plan/review';
-import { mayNeedLoads } from '../../search/loads';
 import type { Journal } from '../../store/journal';
 import { parseWorkload } from '../../workload/parse';
 import type { Testbed } from '../testbed';
