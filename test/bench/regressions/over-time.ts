@@ -52,41 +52,48 @@ export const OVER_TIME = {
 
 /** Written once those above were found. Replace them when they have been used. */
 export const OVER_TIME_FRESH = {
-  no_heap_only_tuples: {
-    metrics: ['size', 'wal'],
+  last_leaf_split_in_half: {
+    metrics: ['size'],
+    edits: [
+      inFile(
+        'access/nbtree/nbtsplitloc.c',
+        /(?<=always used \*\/\n\t\tusemult = )true(?=;\n\t\tfillfactormult = leaf)/,
+        'false',
+      ),
+    ],
+  },
+  no_fast_path_locks: {
+    metrics: ['locks', 'lock_time'],
+    edits: [inFile('storage/lmgr/lock.c', '(mode) < ShareUpdateExclusiveLock)', '(mode) < AccessShareLock)')],
+  },
+  vacuum_passes_over_indexes: {
+    metrics: ['size'],
+    edits: [
+      inFile(
+        'access/heap/vacuumlazy.c',
+        'vacrel->rel_pages * BYPASS_THRESHOLD_PAGES',
+        'vacrel->rel_pages * 0.9',
+      ),
+    ],
+  },
+  dead_entries_not_marked: {
+    metrics: ['size', 'elapsed'],
+    edits: [
+      inFile(
+        'access/index/indexam.c',
+        'scan->kill_prior_tuple = all_dead;',
+        'scan->kill_prior_tuple = false;',
+      ),
+    ],
+  },
+  updates_logged_whole: {
+    metrics: ['wal'],
     edits: [
       inFile(
         'access/heap/heapam.c',
-        'use_hot_update = true;',
-        'use_hot_update = IsCatalogRelation(relation);',
+        'if (oldbuf == newbuf && !need_tuple_data &&',
+        'if (IsCatalogRelation(reln) && oldbuf == newbuf && !need_tuple_data &&',
       ),
-    ],
-  },
-  index_pages_not_recycled: {
-    metrics: ['size'],
-    edits: [
-      inFile('access/nbtree/nbtree.c', '\t\tRecordFreeIndexPage(rel, blkno);\n', ''),
-      inFile('access/nbtree/nbtpage.c', 'RecordFreeIndexPage(rel, target);', '(void) target;'),
-    ],
-  },
-  exclusive_buffer_lookup: {
-    metrics: ['locks'],
-    edits: [inFile('storage/buffer/bufmgr.c', /LW_SHARED(?=\);\n\texisting_buf_id)/, 'LW_EXCLUSIVE')],
-  },
-  clock_forgets_use: {
-    metrics: ['reads', 'writes'],
-    edits: [
-      inFile(
-        'storage/buffer/freelist.c',
-        'local_buf_state -= BUF_USAGECOUNT_ONE;',
-        'local_buf_state &= ~BUF_USAGECOUNT_MASK;',
-      ),
-    ],
-  },
-  autovacuum_waits_longer: {
-    metrics: ['size'],
-    edits: [
-      inFile('postmaster/autovacuum.c', 'vacthresh = (float4) vac_base_thresh + ', '$&20 * reltuples + '),
     ],
   },
 };
