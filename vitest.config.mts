@@ -6,7 +6,7 @@ const MINUTES = 60_000;
 const WITH_DISK = {
   integration:
     'test/integration/{bad-patches,close-pairing,disk-profile,dm-delay,faults,hosts,installed,main-path,worker,workloads}.test.ts',
-  e2e: 'test/e2e/{main-path,review,scripts,stored-runs}.test.ts',
+  e2e: 'test/e2e/{main-path,review,stored-runs}.test.ts',
 };
 
 const oneAtATime = {

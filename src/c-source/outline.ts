@@ -1,6 +1,7 @@
 import { sortedLastIndexBy } from 'es-toolkit/compat';
 import { Language, Parser, type Node } from 'web-tree-sitter';
 import { packageFile } from '../system/paths';
+import { compilingOnce } from '../system/wasm';
 
 /** Lines count from 1. */
 export interface CFunction {
@@ -29,6 +30,7 @@ const LOOPS = new Set(['for_statement', 'while_statement', 'do_statement']);
 let parser: Promise<Parser> | undefined;
 
 async function loadParser(): Promise<Parser> {
+  using _once = compilingOnce();
   await Parser.init({ locateFile: () => packageFile('dist', 'web-tree-sitter.wasm') });
   return new Parser().setLanguage(await Language.load(packageFile('dist', 'tree-sitter-c.wasm')));
 }

@@ -1,10 +1,10 @@
 /** PostgreSQL's own parser and scanner, loaded at their first use. */
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import type { Node, ParseResult, ScanResult, ScanToken } from 'libpg-query';
 // The package's main module starts loading when it is imported, and can only be awaited.
 import instantiate from 'libpg-query/wasm/libpg-query.js';
 import { packageFile } from '../system/paths';
+import { compilingOnce } from '../system/wasm';
 
 type Entry = '_wasm_parse_query_detailed' | '_wasm_scan';
 type Memory = '_malloc' | '_free' | '_wasm_free_detailed_result';
@@ -19,9 +19,6 @@ interface Library extends Record<Entry | Memory, (at: number) => number> {
 const OFFSETS = { hasFailed: 0, message: 4, json: 28 };
 /** A tree takes some hundred times the memory of its text. */
 const LONGEST_SQL = 2 ** 20;
-
-/** With these, V8 would spend a second optimising the parser on another thread, perhaps beside a sample. */
-const LATER_COMPILATION = ['wasm-lazy-compilation', 'wasm-dynamic-tiering', 'wasm-tier-up'];
 
 let library: Library | undefined;
 
@@ -71,9 +68,8 @@ function call(entry: Entry, sql: string): { json?: string; message?: string } {
 
 function load(): Library {
   const bytes = readFileSync(packageFile('dist', 'libpg-query.wasm'));
-  for (const flag of LATER_COMPILATION) setFlagsFromString(`--no-${flag}`);
+  using _once = compilingOnce();
   const options = { compiledWasm: new WebAssembly.Module(bytes) };
-  for (const flag of LATER_COMPILATION) setFlagsFromString(`--${flag}`);
   void instantiate(options);
   return options as unknown as Library;
 }

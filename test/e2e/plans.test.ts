@@ -18,7 +18,7 @@ test('one command leads from a patch to the planner to its loss, its script and 
       'patchbench.reps': 3,
       'patchbench.layouts': false,
       'patchbench.reach': false,
-      'patchbench.timeLimitSeconds': 120,
+      'patchbench.timeLimitSeconds': 80,
     },
   });
   onTestFinished(async ({ task }) => {

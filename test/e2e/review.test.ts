@@ -22,6 +22,7 @@ beforeAll(async () => {
   const settings = {
     'patchbench.sizes': ['20000'],
     'patchbench.reps': 1,
+    'patchbench.layouts': false,
     'patchbench.diskProfiles': ['none'],
   };
   editor = await openEditor({

@@ -25,7 +25,7 @@ afterEach(expectNothingLeft);
 afterAll(() => expect(fingerprint(POSTGRES)).toBe(pristine));
 
 const SLOW_SAMPLES =
-  '-- @setup\nCREATE TABLE t AS SELECT 1;\n-- @measure\nINSERT INTO t SELECT generate_series(1, 10000);\nSELECT pg_sleep(0.4);';
+  '-- @setup\nCREATE TABLE t AS SELECT 1;\n-- @measure\nINSERT INTO t SELECT generate_series(1, 10000);\nSELECT pg_sleep(0.3);';
 
 function begin({ patch = PATCH, workload = SLOW_SAMPLES, env } = {}) {
   const cli = patchbenchIn(makeFolder());

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { expect, vi } from 'vitest';
 import { signalProcess } from '../../src/system/processes';
 import { launchBrowser, screenshotPath } from './browser';
@@ -207,9 +207,12 @@ export async function openEditor({
       await browser.close();
       process.kill(-server.pid, 'SIGTERM');
       await ended;
-      // A run outlives its window. Those of this editor have its extension's folder in their command line.
-      const { stdout } = await execa('pgrep', ['-f', `${userFolder}/.*/dist/engine.js`], { reject: false });
-      for (const pid of stdout.split('\n').filter(Boolean)) signalProcess(Number(pid), 'SIGINT');
+      // A run or a terminal outlives its window. Those of this editor have its extension's folder in their command line.
+      const left = () =>
+        execaSync('pgrep', ['-f', `${userFolder}/.*/dist/(engine|cli).js`], { reject: false, lines: true })
+          .stdout;
+      for (const pid of left()) signalProcess(Number(pid), 'SIGINT');
+      await vi.waitUntil(() => left().length === 0, { timeout: 60_000, interval: 200 });
     },
   };
 }

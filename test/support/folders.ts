@@ -5,7 +5,7 @@ import { afterAll } from 'vitest';
 /** Gives a maker of folders that go when the test file ends. Call it at the top of the file. */
 export function temporaryFolders() {
   const made = [];
-  afterAll(() => made.forEach((folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 })));
+  afterAll(() => made.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
   return (files = {}, parent = '/var/tmp') => {
     const folder = mkdtempSync(`${parent}/pbtest-`);
     chmodSync(folder, 0o755);

@@ -20,8 +20,9 @@ export const explore: Phase = {
       if (error instanceof InputError || testbed.signal.aborted) throw error;
       await journal.save({ type: 'unexplored', reason: messageOf(error) });
     }
-    if (!plan.sustains && plan.workloads.length + findsOf(run).length === 0)
+    if (!plan.sustains && plan.workloads.length + findsOf(run).length === 0) {
       throw nothingFoundFor(plan, undefined, plan.notes);
+    }
     await takeUpFinds(journal, testbed);
   },
 };
