@@ -22,7 +22,7 @@ import { chooseExample } from './example';
 import { addFeatures } from './features';
 import { requireOptionsToApply } from './fitting-options';
 import { resolveSides } from './sides';
-import { changedFunctions, chooseWorkloads, hintedWorkloads, hintsSuffice } from './workloads';
+import { changedFunctions, chooseWorkloads, hintedWorkloads, hintsToFollow, hintsSuffice } from './workloads';
 
 export interface Planned {
   plan: Plan;
@@ -62,9 +62,10 @@ export async function planRun(given: Request, signal?: AbortSignal): Promise<Pla
   const words = [...named.filter(isString), ...changedFunctions(sides), ...(focus ? [focus] : []), 'shell'];
   const catalogue = await loadCatalogue(repo.root, words);
   const reaching = hintedWorkloads(catalogue, sides, focus);
+  const hinted = hintsToFollow(reaching, sides, conditions);
   const isOfLoads = !!conditions.durationsSeconds && named.length === 0 && !request.plans && !request.bisect;
   const workloads =
-    named.length > 0 ? await chooseWorkloads(catalogue, named) : request.plans || isOfLoads ? [] : reaching;
+    named.length > 0 ? await chooseWorkloads(catalogue, named) : request.plans || isOfLoads ? [] : hinted;
   if (isOfLoads && shard) {
     throw new InputError(`Each shard might choose other loads. Name them with ${control('--workload')}.`);
   }
@@ -74,7 +75,7 @@ export async function planRun(given: Request, signal?: AbortSignal): Promise<Pla
       !request.plans &&
       !isOfLoads &&
       conditions.reach !== false &&
-      !hintsSuffice(reaching, sides, focus));
+      !hintsSuffice(hinted, sides, focus));
   if (named.length === 0 || isPicked) {
     notes.push(...catalogue.problems.map(({ message }) => `A workload was passed over. ${message}`));
   }

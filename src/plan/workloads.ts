@@ -6,10 +6,20 @@ import { groupBy, unique } from '../model/collections';
 import { control } from '../model/controls';
 import { InputError } from '../model/errors';
 import { abridge } from '../model/format';
+import type { Options } from '../model/options';
 import type { Plan, WorkloadSource } from '../model/plan';
 import { chooseWorkload, workloadsReaching, workloadsRunning, type Catalogue } from '../workload/catalogue';
 import { isPlain, type Workload } from '../workload/parse';
 import { isAboutIo, mayNeedLoads } from './patch-kind';
+
+const IO_OPTIONS = [
+  'ioMethods',
+  'directIo',
+  'caches',
+  'diskProfiles',
+  'readDelaysMs',
+  'writeDelaysMs',
+] as const;
 
 export function changedFunctions(sides: Plan['sides']): string[] {
   const hunks = sides.flatMap(({ changes }) => changes).flatMap((change) => change.hunks);
@@ -30,6 +40,17 @@ export function hintedWorkloads(catalogue: Catalogue, sides: Plan['sides'], focu
   ]);
 }
 
+/**
+ * One vacuum on a slow disk says nothing of what a patch to storage leaves behind. Unless the patch or the run is
+ * about I/O, our I/O workloads are left to the search, which measures them warm.
+ */
+export function hintsToFollow(reaching: Workload[], sides: Plan['sides'], conditions: Options): Workload[] {
+  const isOfUpkeep = sides.some(mayNeedLoads) && !sides.some(isAboutIo);
+  const isLeft =
+    isOfUpkeep && conditions.reach !== false && !IO_OPTIONS.some((name) => conditions[name] !== undefined);
+  return reaching.filter(({ kind, path: file }) => !isLeft || kind !== 'io' || file);
+}
+
 /** Counting lines cannot tell that a patch is about I/O, or that the user wrote a workload for it. */
 function isMadeForIt({ kind, path: file }: Workload): boolean {
   return kind === 'io' || file !== undefined;
@@ -41,11 +62,7 @@ export function isTakenOnItsHint(workload: Workload): boolean {
 
 /** Whether such a workload names every changed function, and one in every changed file, which leaves nothing to search for. */
 export function hintsSuffice(reaching: Workload[], sides: Plan['sides'], focus?: string): boolean {
-  // One vacuum on a slow disk says nothing of what the patch leaves behind.
-  const isOfUpkeep = sides.some((side) => mayNeedLoads(side) && !isAboutIo(side));
-  const named = reaching
-    .filter((each) => (isOfUpkeep ? each.path : isMadeForIt(each)))
-    .flatMap(({ reaches }) => reaches);
+  const named = reaching.filter(isMadeForIt).flatMap(({ reaches }) => reaches);
   const searchable = sides
     .flatMap(codeChanges)
     .filter(

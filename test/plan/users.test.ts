@@ -20,10 +20,10 @@ const TREE = {
   'doc/src/sgml/a.sgml': '9\n',
 };
 
-function planEdits(...edits) {
+function planEdits(edits, conditions = {}) {
   const repo = initRepository(makeFolder(), TREE);
   for (const [file, text] of edits) writeFiles(repo, { [file]: TREE[file].replace(text, '$& /**/ + 0') });
-  return planRun({ repo, conditions: {} });
+  return planRun({ repo, conditions });
 }
 
 test.each([
@@ -34,7 +34,7 @@ test.each([
   ['a table', 'src/backend/two.c', '5', ['two.c', 'uses_quick', [9]]],
   ['a .c file that another includes', 'src/backend/part.c', 'return 6', ['two.c', 'uses_quick', []]],
 ])('a change to %s is followed to its users', async (_, file, text, [user, name, lines]) => {
-  const { plan } = await planEdits([file, text]);
+  const { plan } = await planEdits([[file, text]]);
   expect(plan.sides[1].changes[0].hunks[0].users).toEqual([
     { path: `src/backend/${user}`, functions: [name], lines },
   ]);
@@ -46,13 +46,13 @@ test.each([
   ['src/bin/pg_dump/dump.c', 'return 8', /only client programs/],
   ['src/include/a.h', 'UNUSED 3', /a\.h cannot be followed to any function/],
 ])('a patch to %s alone is told so without a search', async (file, text, message) => {
-  const { plan } = await planEdits([file, text]);
+  const { plan } = await planEdits([[file, text]]);
   expect([plan.search, whyNothingToRun(plan)]).toEqual([undefined, expect.stringMatching(message)]);
 });
 
 test("an I/O workload's hint spares the search only if no other file is changed", async () => {
   const hinted = ['contrib/pgstattuple/pgstatindex.c', 'return 7'];
-  const plans = [await planEdits(hinted), await planEdits(hinted, ['src/backend/one.c', 'OUTER(0)'])];
+  const plans = [await planEdits([hinted]), await planEdits([hinted, ['src/backend/one.c', 'OUTER(0)']])];
   expect(plans.map(({ plan }) => [!!plan.search, keptBy(plan)])).toEqual([
     [false, ['pgstatindex']],
     [true, ['pgstatindex']],
@@ -60,9 +60,10 @@ test("an I/O workload's hint spares the search only if no other file is changed"
 });
 
 test.each([
-  ['is reviewed in full', 'heap/vacuumlazy.c', '10', 'review', 'heap_vacuum'],
-  ['needs no more if it is about I/O', 'nbtree/nbtree.c', '11', undefined, 'btree_vacuum'],
-])('a patch to a vacuum that an I/O workload names %s', async (_, file, text, sustains, workload) => {
-  const { plan } = await planEdits([`src/backend/access/${file}`, text]);
-  expect([plan.sustains, keptBy(plan)]).toEqual([sustains, expect.arrayContaining([workload])]);
+  ['is reviewed in full', 'heap/vacuumlazy.c', '10', {}, true],
+  ['is left to that if it is about I/O', 'nbtree/nbtree.c', '11', {}, false],
+  ['is left to that if a delay is asked for', 'heap/vacuumlazy.c', '10', { readDelaysMs: [2] }, false],
+])('a patch to a vacuum that an I/O workload names %s', async (_, file, text, conditions, isReviewed) => {
+  const { plan } = await planEdits([[`src/backend/access/${file}`, text]], conditions);
+  expect([!!plan.sustains, plan.disk === 'local']).toEqual([isReviewed, isReviewed]);
 });
