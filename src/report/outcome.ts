@@ -2,6 +2,7 @@
 import { gainIn } from '../analysis/leading';
 import { functionGroupsOf, smallestShown } from '../analysis/share';
 import { groupBy, unique } from '../model/collections';
+import { commitsOf } from '../model/facts';
 import { abridge, cut, formatPercent, plural } from '../model/format';
 import type { JudgedName } from '../model/metrics';
 import type { Failure } from '../model/outcome';
@@ -44,13 +45,23 @@ export function outcomeReasons(result: Result): string {
         outcome !== 'faster' && `loses on ${movesText(result, comparisons, 'losses')}`,
         outcome !== 'slower' && `gains on ${movesText(result, comparisons.toReversed(), 'gains')}`,
       ];
-      return `${subject} ${moves.filter(Boolean).join(', and ')}.${caveats(result, comparisons)}`;
+      return `${subject} ${moves.filter(Boolean).join(', and ')}.${otherLosers(result, side)}${caveats(result, comparisons)}`;
     }
     case 'no-change':
       return `${evidenceText(result, side, comparisons)}${caveats(result, comparisons)}`;
     default:
       return doubtsText(result) + caveats(result, comparisons);
   }
+}
+
+/** Or else a later version would seem to have mended the loss. The later commits of a series only inherit it. */
+function otherLosers({ plan, comparisons }: Result, named: string): string {
+  const told = [named, ...commitsOf(plan)];
+  const losing = comparisons.filter(({ side, losses }) => !told.includes(side) && losses.length > 0);
+  const names = unique(losing.map(({ side }) => `"${side}"`));
+  return names.length > 0
+    ? ` ${names.length > 2 ? plural(names.length, 'more side') : names.join(' and ')} ${names.length > 1 ? 'lose' : 'loses'} too.`
+    : '';
 }
 
 export function outcomeLines(result: Result, mostOfStatement = 12): string[] {

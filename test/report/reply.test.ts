@@ -256,3 +256,13 @@ test("a workload's own metric is judged by its direction, and can lead", () => {
   });
   expect(replyReport(result)).toMatch(/speed +95% interval\njob +10 +20 +2.00x better/);
 });
+
+test('a later version that still loses is named in the outcome', () => {
+  const sides = ['v1', 'v2'].map((name, index) => makeSide(name, { tree: String(index).repeat(40) }));
+  const reply = replyTo({
+    cases: casesOf([{}]),
+    sides,
+    pairs: (_, { name }) => taking(name === 'v1' ? 150 : 700),
+  });
+  expect(flat(reply)).toContain('"v1" loses on job (1.50x slower). "v2" loses too.');
+});
