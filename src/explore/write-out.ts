@@ -7,9 +7,11 @@ import { quoted } from './edits';
 import {
   COUNTER,
   meaningOfStep,
+  mentions,
   onlyReads,
   statementOf,
   steps,
+  stepsOf,
   warmUpOf,
   type Script,
   type Step,
@@ -86,9 +88,12 @@ function sessionOf(script: Script): Step[] {
   const sets = (name: string): boolean =>
     Object.hasOwn(script.given?.settings ?? {}, name) ||
     script.before.some((step) => meaningOfStep(step).setting?.name === name);
+  // The counts do not see a commit's wait for the disk, so it could make a quick script take an hour.
   const commitsOften =
-    script.timed.some(({ times }) => times) &&
-    script.timed.some((step) => meaningOfStep(step).writes === 'yes');
+    (script.timed.some(({ times }) => times) &&
+      script.timed.some((step) => meaningOfStep(step).writes === 'yes')) ||
+    (script.timed.some((step) => ['call', 'do'].includes(meaningOfStep(step).verb)) &&
+      stepsOf(script).some((step) => mentions(step, 'commit')));
   const mayBeParallel = script.timed.some((step) =>
     ['select', 'explain', 'execute', 'call'].includes(meaningOfStep(step).verb),
   );

@@ -192,3 +192,13 @@ test('a kilobyte against nothing counts for less than an index that is ten times
   expect(shownRatioOf([50_000, 500_000], 'index_size')).toBe(10);
   expect(shownRatioOf([0.2, 0.6], 'elapsed')).toBeCloseTo(3);
 });
+
+test.each([
+  ['COMMIT;', true],
+  ['', false],
+])('a procedure whose loop ends in "%s" is spared the wait for the disk: %s', (ending, isSpared) => {
+  const body = `BEGIN FOR i IN 1..9999 LOOP INSERT INTO t VALUES (i); ${ending} END LOOP; END`;
+  const setup = steps(`CREATE PROCEDURE work() LANGUAGE plpgsql AS $$ ${body} $$`);
+  const script = { origin: '', variables: {}, setup, before: [], timed: steps('CALL work()') };
+  expect(workloadText(script, '').includes('SET synchronous_commit = off')).toBe(isSpared);
+});
