@@ -2,14 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { execaSync } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { ensureSurvey } from '../../src/search/survey';
-import { loadCatalogue } from '../../src/workload/catalogue';
 import { patchbenchIn, said } from '../support/cli';
 import { QUICK } from '../support/flags';
 import { temporaryFolders, writeFiles } from '../support/folders';
 import { git } from '../support/git';
 import { atStartOf, spin } from '../support/planted';
-import { onBase, prepareToExplore } from '../support/survey';
+import { prepareToExplore } from '../support/survey';
 import { figure } from './figures';
 import { cloneFurtherOn, NEW_FUNCTION } from './nearby-base';
 
@@ -19,16 +17,14 @@ let clone;
 
 beforeAll(async () => {
   await prepareToExplore();
-  const loads = (await loadCatalogue()).workloads.filter(({ durationSeconds }) => durationSeconds);
-  await onBase((holdings, base) => ensureSurvey(holdings, base, { workloads: loads, hasTests: false }));
   clone = cloneFurtherOn(makeFolder(), process.env.PATCHBENCH_SEED ?? Date.now() % 100_000);
 }, 3_600_000);
 
 /** Each begins with its line of progress. */
 const PHASES = Object.entries({
   survey: /^(Using the survey|Finding out)/,
-  loads: /^Chosen: /,
-  search: /^(Trying (?!load_)|Looking for|Comparing the rows)/,
+  choice: /^Chosen: /,
+  search: /^(Trying |Looking for|Comparing the rows)/,
   'counting builds': /^Building .* to (count its work|compare its plans)/,
 });
 const TICKS = Number(execaSync('getconf', ['CLK_TCK']).stdout);
@@ -51,7 +47,7 @@ function patchOf([file, text, replacement]) {
 test.each([
   ['a function that the commits left alone', 'nodeSetOp.c', 'set_output_count', false],
   ['a function that the commits added', 'nodeSetOp.c', NEW_FUNCTION, true],
-  ['a function that the sustained loads run', 'nodeModifyTable.c', 'ExecInsert', false],
+  ['a function that many workloads run', 'nodeModifyTable.c', 'ExecInsert', false],
 ])('a review of %s', async (what, file, name, isInDoubt) => {
   const run = ['run', patchOf(atStartOf(`executor/${file}`, name, spin(20))), '--repo', clone];
   await cli.json([...run, ...QUICK, '--workload', 'cached_scan', '--reps', '1', '--no-layouts']);
