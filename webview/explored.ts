@@ -53,7 +53,7 @@ export function script(view: View, chosen: Comparison): Child {
     button('cause', 'Go to the changed line', () =>
       send({ type: 'reveal', caseId, side, path: cause.path, line: cause.line }),
     );
-  return scriptSection(view, chosen, reproducer, { explanation: explanationOf(chosen), action });
+  return scriptSection(view, chosen, reproducer, { explanation: explanationOf(view.result, chosen), action });
 }
 
 export function growth({ result }: View, chosen: Comparison): Child {

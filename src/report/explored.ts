@@ -72,10 +72,10 @@ export function causeText({ function: name, path, line, isRemoved, within }: Cau
 }
 
 /** Why a case that was found loses or gains, and how that grows. */
-export function explanationOf({ cause, growth, losses, isInvalid }: Comparison): string {
+export function explanationOf(result: Result, { workload, cause, growth, isInvalid }: Comparison): string {
   if (isInvalid) return '';
   const parts = [
-    cause && causeText(cause, losses.length === 0),
+    cause && causeText(cause, findFor(result, workload)?.kind === 'gain'),
     growth && `The cost is ${growthText(growth)}`,
   ];
   return parts.flatMap((part) => (part ? `${part}.` : [])).join(' ');
@@ -110,14 +110,16 @@ export function lossScripts(result: Result): Script[] {
     ...(fault ? [scriptOf(`${fault.workload}:`, fault.reproducer)] : []),
     ...borneOut(result)
       .filter(isLost)
-      .map((each) => scriptOf(`${each.workload}: ${explanationOf(each)}`, each.reproducer)),
+      .map((each) => scriptOf(`${each.workload}: ${explanationOf(result, each)}`, each.reproducer)),
   ];
 }
 
 export function gainScripts(result: Result): Script[] {
   return borneOut(result)
     .filter((each) => !isLost(each))
-    .map((each) => scriptOf(`${each.workload}, the largest gain: ${explanationOf(each)}`, each.reproducer));
+    .map((each) =>
+      scriptOf(`${each.workload}, the largest gain: ${explanationOf(result, each)}`, each.reproducer),
+    );
 }
 
 export function exploredLines(result: Result): [string, string][] {

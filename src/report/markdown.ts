@@ -36,7 +36,7 @@ export function markdownReport(result: Result): string {
     `**${outcomeTitle(result)}.** ${escape(outcomeReasons(result))}`,
     indented(faultOf(result)?.statement?.split('\n') ?? []),
     ...borneOut(result).flatMap((each) => [
-      `**${escape(each.workload)}.** ${escape(explanationOf(each))}`,
+      `**${escape(each.workload)}.** ${escape(explanationOf(result, each))}`,
       indented(each.reproducer?.trimEnd().split('\n') ?? []),
     ]),
     bullets([...sideLines(plan), ...summaryLines(result)]),

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse';
 import { findsOf } from '../../src/analysis/explored';
+import { explanationOf } from '../../src/report/explored';
 import { FORMATS } from '../../src/store/formats';
 import { makeCase, makeFind, makeProgress, makeRun, pairsAround } from '../support/runs';
 
@@ -68,3 +69,19 @@ test('of the finds with one cause the largest is measured, and a fault comes fir
   ];
   expect(findsOf({ facts }).map(({ workload }) => workload)).toEqual(['crash', 'large', 'other', 'gain']);
 });
+
+test.each([
+  ['loss', 'grew'],
+  ['gain', 'fell'],
+])(
+  'the cause of a %s that was found is told as it was counted, whatever the samples say so far',
+  (kind, word) => {
+    const run = makeRun({
+      cases: [makeCase({ workload: 'found_1' })],
+      pairs: () => pairsAround({ elapsedMs: 10 }, { elapsedMs: 60 }, kind === 'loss' ? 1 : 8),
+      facts: [makeFind('found_1', { kind })],
+    });
+    const result = analyse(run);
+    expect(explanationOf(result, result.comparisons[0])).toContain(`Work ${word} most in hash_search()`);
+  },
+);
