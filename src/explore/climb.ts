@@ -36,8 +36,8 @@ const [SURE, RIPE_MS] = [1.5, 6000];
 const [AFTER_A_LOSS, STALLED] = [250, 1200];
 /** How often new statements are drawn in their place. */
 const AFRESH = 0.05;
-/** Of each kind. Most that come to nothing give other rows each time, which one more execution shows. */
-const MOST_SUSPECTS = 30;
+/** Of each kind and origin. Most that come to nothing give other rows each time, which one more execution shows. */
+const MOST_SUSPECTS = 12;
 const LAST_LEADS = 3;
 
 function ratioOf({ value }: Signal): number {
@@ -86,7 +86,7 @@ export async function climb(search: Climb): Promise<void> {
   /** Whether one has proved to be at fault. */
   async function examineSuspects(): Promise<boolean> {
     for (let suspect; (suspect = tryout.suspects.shift());) {
-      const kind = suspect.timed?.[1].ending?.kind ?? 'rows';
+      const kind = `${suspect.timed?.[1].ending?.kind ?? 'rows'} ${suspect.script.origin}`;
       examined.set(kind, (examined.get(kind) ?? 0) + 1);
       const found = (examined.get(kind) ?? 0) <= MOST_SUSPECTS && (await findOfWrong(handler, suspect));
       if (!found) continue;

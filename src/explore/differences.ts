@@ -2,12 +2,11 @@
 import { maxBy } from 'es-toolkit';
 import { sum } from '../model/collections';
 import type { Cause, Counted } from '../model/exploration';
-import { hasDefinedRows, named, wordsIn } from '../sql/functions';
 import type { ChangedCode } from './changed-code';
 import type { Reading, Trial } from './compare';
 import type { Execution } from './execute';
 import { both, type Both } from './lab';
-import { meaningOfStep, stepsOf, type Script, type Step } from './script';
+import { meaningOfStep, type Script } from './script';
 import type { Work } from './work-counter';
 
 /** Added to both counts, so that a difference which nobody would mind gives no large ratio. */
@@ -52,26 +51,6 @@ export function shownRatioOf(amounts: Both<number>, metric: Counted): number {
 
 export function differInRows({ timed }: Script, [base, patch]: Both<Execution>): boolean {
   return base.rows !== patch.rows && !timed.some((step) => meaningOfStep(step).verb === 'explain');
-}
-
-/** The last bits of these depend on the order of the rows. */
-const isInexact = named(
-  'float* real double random* point box circle polygon stddev* var_* variance corr regr_* covar_* ts_rank* *similarity',
-);
-
-/** Whether every correct server gives the same rows. */
-export function isDefined(script: Script): boolean {
-  if (script.timed.every(({ sql }) => sql === script.definedSql)) return true;
-  // A load that reads no table goes through its series in order, so it may gather that into a value.
-  const isGenerated = (step: Step): boolean => {
-    const { verb, type, relations } = meaningOfStep(step);
-    return step.ending
-      ? relations.length === 0
-      : (verb === 'insert' || type === 'CreateTableAsStmt') && relations.length === 1;
-  };
-  const open = [...script.setup.filter((step) => !isGenerated(step)), ...script.before, ...script.timed];
-  const text = open.map(({ sql }) => sql.replace(/\bOFFSET 0\b/gi, '')).join('\n');
-  return hasDefinedRows(text) && !stepsOf(script).some(({ sql }) => wordsIn(sql).some(isInexact));
 }
 
 /** The side's passes less the base's, in each function. */

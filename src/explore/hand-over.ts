@@ -4,7 +4,8 @@ import { labelOfCounted, type Cause, type Counted, type Find } from '../model/ex
 import { formatAmount } from '../model/metrics';
 import type { ChangedCode } from './changed-code';
 import type { Budget, Trial } from './compare';
-import { causeIn, differInRows, isDefined, ratioIn, shownRatioOf } from './differences';
+import { isDefined } from './defined';
+import { causeIn, differInRows, ratioIn, shownRatioOf } from './differences';
 import type { Both } from './lab';
 import { growthOf, LARGE, lessen, refine, shrink, type Refiner } from './refine';
 import type { Script } from './script';

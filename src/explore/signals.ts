@@ -28,6 +28,8 @@ export const KINDS = {
   /** A value comes nearer to a constant that a changed function holds it against. */
   threshold: { effort: 3, step: 1 },
   gain: { effort: 3, step: 0.5 },
+  /** It runs a changed function along with another of its file, which may leave it a state that it has not met. */
+  along: { effort: 5, step: Infinity },
   /** It runs a function in a changed file, which may be the way to the patch. */
   near: { effort: 0.3, step: Infinity },
 };
@@ -79,10 +81,11 @@ export function signalsOf(
     }
   }
   for (const [side, { blocks, comparisons, passes }] of timed.entries()) {
+    const isAlong = [...blocks.keys()].some((site) => code.watched[side]?.has(site));
     for (const [site, count] of blocks) {
       const watched = code.watched[side]?.get(site);
       if (!watched) {
-        add('near', site.functions[0] ?? '', 1);
+        add(isAlong ? 'along' : 'near', site.functions[0] ?? '', 1);
         continue;
       }
       add(watched.place || watched.isAtEdge ? 'changed' : 'beside', watched.id, count / passes);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { sortBy } from 'es-toolkit';
 import type { Client } from 'pg';
 import type { Change } from '../model/plan';
+import { oddValuesOf } from './odd-values';
 import { valueOfType } from './typed-values';
 
 export interface SqlFunction {
@@ -11,14 +12,16 @@ export interface SqlFunction {
   source: string;
   isAggregate: boolean;
   isSet: boolean;
+  /** Its last argument is an array that stands for many. */
+  isVariadic: boolean;
   result: string;
   types: string[];
-  /** 3 if it is changed, 2 if it is in a changed file, 1 if it is named like one, and else 0. */
+  /** 3 if it is changed, 2.5 if it leads to one that is, 2 if it is in a changed file, 1 if it is named like one, and else 0. */
   nearness: number;
 }
 
 const FUNCTIONS = `SELECT quote_ident(p.proname) AS name, c.prosrc AS source, p.prokind = 'a' AS "isAggregate", p.proretset AS "isSet",
-    p.prorettype::regtype::text AS result, ARRAY(SELECT format_type(unnest(p.proargtypes), NULL)) AS types
+    p.provariadic NOT IN (0, '"any"'::regtype) AS "isVariadic", p.prorettype::regtype::text AS result, ARRAY(SELECT format_type(unnest(p.proargtypes), NULL)) AS types
   FROM pg_proc c
   LEFT JOIN pg_aggregate a ON c.oid IN (aggtransfn, aggfinalfn) AND aggkind = 'n'
   JOIN pg_proc p ON p.oid = coalesce(aggfnoid, c.oid)
@@ -29,17 +32,19 @@ const FUNCTIONS = `SELECT quote_ident(p.proname) AS name, c.prosrc AS source, p.
 export async function listFunctions(client: Client, changes: Change[], code: string): Promise<SqlFunction[]> {
   const changed = changes.flatMap(({ hunks }) => hunks.flatMap(({ functions }) => functions));
   // In PostgreSQL's style, a definition's name begins its line.
-  const defined = new Set(code.match(/^\w+(?=\()/gm));
+  const bodies = new Map(
+    [...code.matchAll(/^(\w+)\([^]*?^\}/gm)].map(([body, name = '']) => [name, new Set(body.match(/\w+/g))]),
+  );
+  const leading = new Set(changed);
+  for (const callee of leading) for (const [name, words] of bodies) if (words.has(callee)) leading.add(name);
   const stems = changes.flatMap(
     (change) => /^[a-z]{4,}?(?=s?(?:_|\.|func|type|util))/.exec(path.basename(change.path)) ?? [],
   );
   const { rows } = await client.query<SqlFunction>(FUNCTIONS);
-  const nearnessOf = ({ source }: SqlFunction): number =>
-    changed.includes(source)
-      ? 3
-      : defined.has(source)
-        ? 2
-        : Number(stems.some((stem) => source.includes(stem)));
+  function nearnessOf({ source }: SqlFunction): number {
+    if (leading.has(source)) return changed.includes(source) ? 3 : 2.5;
+    return bodies.has(source) ? 2 : Number(stems.some((stem) => source.includes(stem)));
+  }
   const callable = rows.filter((each) => !argumentsOf(each, false).includes(undefined));
   return sortBy(
     callable.map((each) => ({ ...each, nearness: nearnessOf(each) })),
@@ -56,13 +61,31 @@ export function argumentsOf({ types, result }: SqlFunction, isOther: boolean): (
   );
 }
 
+/** Each is in turn every odd value of its type, a usual one and NULL. */
+export function oddArgumentsOf(called: SqlFunction): string[] {
+  return argumentsOf(called, false).map((usual, index) => {
+    const type = called.types[index] ?? '';
+    const odd =
+      type === 'cstring'
+        ? oddValuesOf(called.result).map((value) => `${value}::text`)
+        : type === 'integer' && index > 0
+          ? ['0', '-1', '-g % 40', 'g % 400']
+          : oddValuesOf(type);
+    const arms = [usual, ...odd].map((value, place) => `WHEN ${place} THEN ${value}`);
+    // At other paces, so that they meet in all combinations.
+    const turn = index === 0 ? 'g' : `(g + g / ${1 + 12 * index ** 2})`;
+    return `CASE ${turn} % ${arms.length + 1} ${arms.join(' ')} END`;
+  });
+}
+
+export function applied({ name, result, types, isVariadic }: SqlFunction, values: string[]): string {
+  const list = isVariadic ? values.with(-1, `VARIADIC ${values.at(-1)}`) : values;
+  return types[0] === 'cstring' ? `${values[0]}::${result}` : `${name}(${list.join(', ')})`;
+}
+
 /** For each row of a table. */
-export function callOf(
-  { name, isAggregate, isSet, result, types }: SqlFunction,
-  table: string,
-  columns: string[],
-): string {
-  const call = types[0] === 'cstring' ? `${columns[0]}::${result}` : `${name}(${columns.join(', ')})`;
-  if (isSet) return `SELECT count(*) FROM ${table}, ${call} AS item`;
-  return `SELECT ${isAggregate ? call : `count(${call})`} FROM ${table}`;
+export function callOf(called: SqlFunction, table: string, columns: string[]): string {
+  const call = applied(called, columns);
+  if (called.isSet) return `SELECT count(*) FROM ${table}, ${call} AS item`;
+  return `SELECT ${called.isAggregate ? call : `count(${call})`} FROM ${table}`;
 }

@@ -18,17 +18,38 @@ export interface Column {
   isKey?: boolean;
 }
 
+export interface Index {
+  /** Its first column or expression. */
+  key: string;
+  method: string;
+  predicate: string | null;
+  /** Those that it can search by, equality first. `otherType` is that of a right side which is not like the key. */
+  operators: { name: string; otherType: string | null }[];
+}
+
 export interface Table {
   name: string;
   isPartitioned: boolean;
   /** Its first partition or child, if it has any. */
   child?: string;
   columns: Column[];
+  /** The latest few. */
+  indexes: Index[];
 }
 
 const MOST_TABLES = 8;
 const ROWS = 200;
 const [MOST_VALUES, LONGEST_VALUE] = [5, 80];
+
+const OPERATORS = `SELECT DISTINCT ON (oprname <> '=', oprname) oprname AS name,
+    format_type(nullif(amoprighttype, opcintype), NULL) AS "otherType"
+  FROM pg_amop JOIN pg_operator o ON o.oid = amopopr
+  WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoppurpose = 's'
+  ORDER BY oprname <> '=', oprname, amoprighttype <> opcintype, amopstrategy`;
+
+const INDEXES = `SELECT pg_get_indexdef(indexrelid, 1, true) AS key, (SELECT amname FROM pg_am WHERE oid = opcmethod) AS method,
+    pg_get_expr(indpred, indrelid) AS predicate, (SELECT coalesce(json_agg(o), '[]') FROM (${OPERATORS}) o) AS operators
+  FROM pg_index JOIN pg_opclass ON pg_opclass.oid = indclass[0] WHERE indrelid = c.oid ORDER BY indexrelid DESC LIMIT 3`;
 
 const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartitioned",
     (SELECT min(inhrelid)::regclass::text FROM pg_inherits WHERE inhparent = c.oid) AS child,
@@ -37,7 +58,8 @@ const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartit
     (SELECT coalesce(json_agg(json_build_object('name', quote_ident(attname), 'type', format_type(atttypid, atttypmod),
        'category', typcategory, 'isGenerated', attgenerated <> '' OR attidentity = 'a') ORDER BY attnum), '[]')
      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-     WHERE attrelid = c.oid AND attnum BETWEEN 1 AND 30 AND NOT attisdropped) AS columns
+     WHERE attrelid = c.oid AND attnum BETWEEN 1 AND 30 AND NOT attisdropped) AS columns,
+    (SELECT coalesce(json_agg(i), '[]') FROM (${INDEXES}) i) AS indexes
   FROM pg_class c WHERE c.oid >= 16384 AND relkind IN ('r', 'p') AND NOT relispartition
   ORDER BY relname <> ALL ($1), c.oid LIMIT ${MOST_TABLES}`;
 

@@ -1,6 +1,7 @@
 /** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
 import { hash } from 'node:crypto';
-import { attempt, clamp, range } from 'es-toolkit';
+import { clamp, range } from 'es-toolkit';
+import { auditorOn, type Ledger } from './audit/auditor';
 import type { Budget, Comparer, Trial } from './compare';
 import type { Execution } from './execute';
 import { looksWrong, type Handler } from './hand-over';
@@ -9,7 +10,7 @@ import { emptyPool, type Entry, type Pool } from './pool';
 import type { Priors } from './priors';
 import { endingAt, keyOf, meaningOfStep, sizesOf, under, withSize, type Given, type Script } from './script';
 import { signalsOf, type Signal } from './signals';
-import { itemsOf, withAllRows } from './vary/select-list';
+import { itemsOf } from './vary/select-list';
 
 /** As it is, or after one `variation`. */
 export interface Waiting {
@@ -18,11 +19,14 @@ export interface Waiting {
   variation?: string;
 }
 
-export interface Tryout {
-  pool: Pool;
-  candidates: number;
-  /** The milliseconds so far, by the counts. */
+export interface Tried {
+  news: Signal[];
   cost: number;
+  runsPatch: boolean;
+}
+
+export interface Tryout extends Ledger {
+  pool: Pool;
   /** The blocks of the patch that have run. */
   taken: Set<string>;
   /** To be tried before anything is drawn, the last first. */
@@ -32,7 +36,7 @@ export interface Tryout {
   /** How many of them it crashed on. */
   crashes: number;
   /** Nothing for one that has been tried. */
-  try(script: Script, parent?: Entry, budget?: Budget): Promise<{ news: Signal[]; cost: number } | undefined>;
+  try(script: Script, parent?: Entry, budget?: Budget): Promise<Tried | undefined>;
   /** Counts a candidate that was run elsewhere, and gives its signals. */
   note(script: Script, executions: Both<Execution>): Signal[];
 }
@@ -41,6 +45,8 @@ export interface Tryout {
 const USUAL: Budget = { load: 7e7, timed: 3e7 };
 const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
 const CHEAP_MS = 100;
+/** The usual ways to break new code. Each is tried on the first candidate to take a branch of it. */
+const HARDSHIPS = ['nulls', 'odd values', 'odd values', 'width', 'more than fits in memory'];
 /** From here on, the sides work so differently that more of the same may show a loss. */
 const WELL_APART = Math.log2(0.01);
 
@@ -99,17 +105,11 @@ export function tryoutOn(
     const isLoss = news.some(({ kind }) => kind === 'loss');
     const next: Omit<Waiting, 'parent'>[] = [];
     // The other items of a select list dilute the one that runs the patch.
-    if (!parent && news.some(({ kind }) => kind !== 'near' && kind !== 'beside')) {
+    if (!parent && news.some(({ kind }) => !['near', 'along', 'beside'].includes(kind))) {
       next.push(...itemsOf(script).map((each) => ({ script: each })));
     }
-    // A count hides a wrong value.
-    const [, allRows] = attempt(() => withAllRows(script));
-    if (
-      allRows &&
-      entry.cost < CHEAP_MS &&
-      news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key))
-    ) {
-      next.push({ script: allRows });
+    if (news.some(({ kind, key }) => kind === 'changed' && !wasKnown(key))) {
+      next.push(...HARDSHIPS.map((variation) => ({ script, variation })));
     }
     if (news.some(({ kind, value }) => kind === 'estimate' && value > 0)) {
       next.push(...range(2).map(() => ({ script, variation: 'where its estimate decides a join' })));
@@ -124,6 +124,12 @@ export function tryoutOn(
       next.push({ script: withSize(script, name, value * (grown.length > 0 ? 4 : 8)) });
     }
     tryout.waiting[isLoss ? 'push' : 'unshift'](...next.map((each) => ({ ...each, parent: entry })));
+  }
+
+  function suspect(trial: Trial): void {
+    const isCrash = trial.timed?.[1].ending?.kind === 'crash';
+    tryout.suspects[isCrash ? 'unshift' : 'push'](trial);
+    tryout.crashes += Number(isCrash);
   }
 
   const tryout: Tryout = {
@@ -146,17 +152,13 @@ export function tryoutOn(
       tryout.candidates++;
       tryout.cost += trial.cost;
       followLoads(trial);
-      const isCrash = trial.timed?.[1].ending?.kind === 'crash';
-      if (looksWrong(trial, changesResults)) {
-        tryout.suspects[isCrash ? 'unshift' : 'push'](trial);
-        tryout.crashes += Number(isCrash);
-      }
+      if (looksWrong(trial, changesResults)) suspect(trial);
       const signals = trial.timed ? note(script, trial.timed) : [];
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);
+      const isWhole = trial.timed?.every(({ ending }) => !ending);
       if (news.length > 0) {
         const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
-        const isWhole = trial.timed?.every(({ ending }) => !ending);
         const entry = {
           script,
           tables: isWhole || !parent ? await comparer.tables(script) : parent.tables,
@@ -167,9 +169,14 @@ export function tryoutOn(
         pool.add(entry, news, tryout.cost);
         follow(entry, news, (each) => known.has(each), parent);
       }
-      return { news, cost: trial.cost };
+      const runsPatch = signals.some(({ kind }) => kind === 'changed');
+      const audited =
+        runsPatch && isWhole && !changesResults && (await audit(trial, budget, news.length > 0));
+      if (audited) suspect(audited);
+      return { news, cost: trial.cost, runsPatch };
     },
   };
+  const audit = auditorOn(comparer, tryout);
   return tryout;
 }
 

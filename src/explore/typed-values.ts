@@ -55,9 +55,14 @@ const OTHER_VALUES: Record<string, string> = {
   text: "rpad(g::text, :width + g % 7, 'é')",
 };
 
+/** Without its length, and with a real one for a polymorphic one. */
+export function bareType(type: string): string {
+  return STANDING.find(([pattern]) => pattern.test(type))?.[1] ?? type.replace(/\(.*\)/, '');
+}
+
 export function valueOfType(type: string, isOther = false): string | undefined {
   if (isOther && Object.hasOwn(OTHER_VALUES, type)) return OTHER_VALUES[type];
-  const bare = STANDING.find(([pattern]) => pattern.test(type))?.[1] ?? type.replace(/\(.*\)/, '');
+  const bare = bareType(type);
   if (Object.hasOwn(VALUES, bare)) return VALUES[bare];
   const like = /^(character|name)/.test(bare)
     ? VALUES.text

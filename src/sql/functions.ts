@@ -38,19 +38,18 @@ export function wordsIn(sql: string): string[] {
 }
 
 /** Which rows these keep, or in what order they gather them, turns on ties and on the plan. */
-const isOpenToThePlan = named(
-  'limit offset fetch tablesample over any_value xmlagg json_arrayagg json_objectagg *_agg *_agg_*',
-);
+const isOpenToTies = named('limit offset fetch over *_agg *_agg_*');
+const isOpenToThePlan = named('tablesample any_value xmlagg json_arrayagg json_objectagg');
 const looksAtServer = named(`pg_* explain ctid xmin xmax cmin cmax pageinspect pgstattuple pgrowlocks
   brin_*summarize_* brin_page_* brin_*_info brin_revmap_data gin_clean_pending_list gin_*_info gin_*_items`);
 const looksAtData = named('pg_catalog pg_typeof pg_input_* pg_lsn* pg_size_*');
 
 /** Whether every correct server gives the same rows. `sql` has all that it needs, since a body may hide any of this. */
-export function hasDefinedRows(sql: string): boolean {
+export function hasDefinedRows(sql: string, hasNoTies = false): boolean {
   return !wordsIn(sql).some(
     (word, index, words) =>
       isOpenToThePlan(word) ||
-      (word === 'distinct' && words[index + 1] === 'on') ||
+      (!hasNoTies && (isOpenToTies(word) || (word === 'distinct' && words[index + 1] === 'on'))) ||
       (looksAtServer(word) && !looksAtData(word)),
   );
 }

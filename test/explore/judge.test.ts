@@ -1,6 +1,7 @@
 /** What the explorer makes of counts, which are made up here. */
 import { expect, test } from 'vitest';
-import { isDefined, ratioIn, shownRatioOf } from '../../src/explore/differences';
+import { isDefined } from '../../src/explore/defined';
+import { ratioIn, shownRatioOf } from '../../src/explore/differences';
 import { drawFrom } from '../../src/explore/draw';
 import { looksWrong } from '../../src/explore/hand-over';
 import { emptyPool } from '../../src/explore/pool';
@@ -86,9 +87,24 @@ test.each([
   ['SELECT a FROM t ORDER BY b LIMIT 1', false],
   ['SELECT array_agg(a) FROM t', false],
   ['SELECT sum(a::float8) FROM t', false],
+  ['SELECT sum(sqrt(a)) FROM t', false],
+  ['SELECT a::float8 FROM t', true],
+  ['SELECT a, random() FROM t', false],
   ["SELECT pg_relation_size('t')", false],
 ])('whether every correct server gives the same rows for %s', (sql, isSame) => {
   expect(isDefined(script(sql))).toBe(isSame);
+});
+
+test.each([
+  ['INSERT INTO t SELECT random() FROM generate_series(1, 9)', true],
+  ['INSERT INTO t SELECT a FROM t LIMIT 1', false],
+  ['INSERT INTO t SELECT a FROM u', true],
+  ['INSERT INTO t SELECT a FROM u ON CONFLICT DO NOTHING', false],
+  ['CREATE TABLE t (id serial, a int); INSERT INTO t (a) SELECT a FROM u', false],
+  ['UPDATE t SET a = a + 1', true],
+  ['UPDATE t SET a = u.a FROM u', false],
+])('whether every correct server holds the same rows after %s', (sql, isSame) => {
+  expect(isDefined(script('SELECT * FROM t', { setup: steps(...sql.split('; ')) }))).toBe(isSame);
 });
 
 test("other rows and errors are not held against a patch that changes the tests' results, but a crash is", () => {

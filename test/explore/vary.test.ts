@@ -25,7 +25,8 @@ const columns = [
   column('k', 'integer', 'N', ['1']),
   column('s', 'text', 'S', ["'it''s'"]),
 ];
-const tables = ['t', 'u'].map((name) => ({ name, columns, child: name === 'u' ? 'u1' : undefined }));
+const indexes = [{ key: 'id', method: 'btree', operators: [{ name: '=' }] }];
+const tables = ['t', 'u'].map((name) => ({ name, columns, indexes, child: name === 'u' ? 'u1' : undefined }));
 const priors = {
   favour: () => 1,
   numbers: new Set([100]),

@@ -68,8 +68,10 @@ test('a crash past a threshold is the outcome', async () => {
   });
 });
 
-test('a wrong value past a threshold is a wrong result', async () => {
-  const { args } = huntFor(`if (${LENGTH} > 1000) PG_RETURN_DATUM(PG_GETARG_DATUM(0));`);
+test('a wrong value past a threshold is a wrong result, though the workload only adds up lengths', async () => {
+  const { args } = huntFor(
+    `if (${LENGTH} > 1000) fcinfo->args[0].value = DirectFunctionCall1(text_reverse, PG_GETARG_DATUM(0));`,
+  );
   const { outcome, comparisons } = await cli.json(args);
   expect(outcome).toBe('wrong-results');
   expect(comparisons[0].reproducer).toContain('gives other rows with the patch');

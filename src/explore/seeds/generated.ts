@@ -1,11 +1,12 @@
 /** Seeds that we write: common statements on two plain tables, and calls of the SQL functions near the patch. */
 import { attempt } from 'es-toolkit';
+import type { Variables } from '../../workload/statements';
 import { COUNTER, steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH } from '../typed-values';
 import { USUAL_ROWS } from '../vary/generators';
-import type { Context } from '../vary/variation';
+import { loading, type Context } from '../vary/variation';
 import { written } from '../vary/written-queries';
-import { type SqlFunction, argumentsOf, callOf } from '../sql-functions';
+import { applied, argumentsOf, callOf, oddArgumentsOf, type SqlFunction } from '../sql-functions';
 
 /** A column for each common shape of data, so that a statement can meet any of them without a new load. */
 const SHAPES = [
@@ -62,26 +63,61 @@ export function statementsOn(context: Context, forms: string[]): Script[] {
   });
 }
 
-const MOST_CALLS = 120;
+const MOST_CALLED = 60;
+const [SHORT, LONG] = [
+  { rows: '500', width: USUAL_WIDTH },
+  { rows: '100', width: '100' },
+];
 
-/** Of the functions near the patch: on many short values, and on a few long ones. */
-export function callsOf(functions: SqlFunction[]): Script[] {
-  const near = functions.filter(({ nearness }) => nearness > 0).slice(0, MOST_CALLS / 2);
-  return [true, false].flatMap((isLong) =>
-    near.map((each) => {
-      const values = argumentsOf(each, isLong);
-      const names = values.map((_, index) => `a${index + 1}`);
-      const columns = values.map((value, index) => `${value} AS ${names[index]}`).join(', ');
-      return tidied({
-        origin: `${each.name}()`,
-        variables: isLong ? { rows: '100', width: '100' } : { rows: '500', width: USUAL_WIDTH },
-        setup: steps(
-          `CREATE TABLE t AS SELECT ${columns} FROM generate_series(1, :rows) g`,
-          'VACUUM ANALYZE',
-        ),
-        before: [],
-        timed: steps(callOf(each, 't', names)),
-      });
+export function nearAmong(functions: SqlFunction[]): SqlFunction[] {
+  return functions.filter(({ nearness }) => nearness > 0).slice(0, MOST_CALLED);
+}
+
+const columnsFor = ({ types }: SqlFunction): string[] => types.map((_, index) => `a${index + 1}`);
+
+function calling(called: SqlFunction, values: (string | undefined)[], variables: Variables): Script {
+  const names = columnsFor(called);
+  const columns = values.map((value, index) => `${value} AS ${names[index]}`).join(', ');
+  return tidied({
+    origin: `${called.name}()`,
+    variables,
+    setup: steps(`CREATE TABLE t AS SELECT ${columns} FROM generate_series(1, :rows) g`, 'VACUUM ANALYZE'),
+    before: [],
+    timed: steps(callOf(called, 't', names)),
+  });
+}
+
+/** On a few long values, and on many short ones. */
+export function callsOf(called: SqlFunction): Script[] {
+  return [
+    calling(called, argumentsOf(called, true), LONG),
+    calling(called, argumentsOf(called, false), SHORT),
+  ];
+}
+
+/** A patch may well move a limit, so meeting one says nothing. */
+const REFUSALS =
+  "WHEN program_limit_exceeded OR out_of_memory THEN RAISE; WHEN OTHERS THEN RETURN 'refused';";
+
+/** Some of the odd values are rightly refused, which must not end the statement. */
+export function oddCallOf(called: SqlFunction): Script {
+  const script = calling(called, oddArgumentsOf(called), SHORT);
+  const names = columnsFor(called);
+  if (called.isAggregate) {
+    return {
+      ...script,
+      timed: steps(`SELECT ${applied(called, names)} FROM t GROUP BY hashtext(a1::text) % 100`),
+    };
+  }
+  const call = `${applied(
+    called,
+    names.map((name) => `r.${name}`),
+  )}::text`;
+  const body = `BEGIN RETURN ${called.isSet ? `ARRAY(SELECT ${call})` : call}; EXCEPTION ${REFUSALS} END`;
+  return {
+    ...loading(script, {
+      sql: `CREATE FUNCTION attempted(r t) RETURNS text LANGUAGE plpgsql AS $$ ${body} $$`,
     }),
-  );
+    timed: steps('SELECT *, attempted(t) FROM t'),
+  };
 }

@@ -19,7 +19,7 @@ import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
 import { seedsIn, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
-import { callsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
+import { callsOf, nearAmong, oddCallOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES } from '../pool';
 import { regenerated, withSizedSeries } from '../vary/generators';
 import { underSuggested } from '../vary/settings';
@@ -61,11 +61,14 @@ const [WORKLOADS_MS, FIRST_TESTS_MS, SCRIPT_MS] = [5000, 4000, 6000];
 /** Of all the time, once the first have been tried. */
 const TESTS_SHARE = 0.3;
 const DRAWN = 15;
+const MOST_ODD_CALLS = 25;
 /** To read what one statement has counted. */
 const TAKING_MS = 1;
 
 export async function sow(sower: Sower): Promise<MoreSeeds> {
   const { repo, side, survey, comparer, tryout, code, priors } = sower;
+  /** The origins of the seeds that have run the patch. */
+  const reaching = new Set<string>();
   async function tryAll(scripts: Script[], isLarge = false): Promise<void> {
     for (const script of scripts.map(withSizedSeries)) {
       if (!(await sower.goesOn())) return;
@@ -79,7 +82,8 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
         if (linesIn(script) <= MOST_LINES) await tryout.try(script);
         await tryout.try(tidied(regenerated(script, tables, true)));
       }
-      await tryout.try(script, undefined, isLarge ? LARGE : undefined);
+      const tried = await tryout.try(script, undefined, isLarge ? LARGE : undefined);
+      if (tried?.runsPatch) reaching.add(script.origin);
     }
   }
   const groups = functionsOfHunks(code.changes);
@@ -117,7 +121,10 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     }
     await tryAll(statementsOn(context, WRITES));
   }
-  await tryAll(sortBy(callsOf(priors.functions), [dataKeyOf]));
+  const near = nearAmong(priors.functions);
+  await tryAll(sortBy(near.flatMap(callsOf), [dataKeyOf]));
+  const likeliest = sortBy(near, [({ name }) => Number(!reaching.has(`${name}()`))]).slice(0, MOST_ODD_CALLS);
+  tryout.waiting.push(...likeliest.reverse().map((called) => ({ script: oddCallOf(called) })));
 
   const tests = await testsFor(
     sower,

@@ -67,7 +67,7 @@ function canGo({ field, list, parent }: Place): boolean {
   return (
     CLAUSES.includes(field) ||
     (LISTS.includes(field) && (isOneOfSeveral || field === 'sortClause' || field === 'constraints')) ||
-    (parent?.type === 'BoolExpr' && isOneOfSeveral)
+    ((parent?.type === 'BoolExpr' || parent?.type === 'CaseExpr') && isOneOfSeveral)
   );
 }
 

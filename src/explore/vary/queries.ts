@@ -1,6 +1,7 @@
 /** Another statement on the same data, or the same one with a clause more or less. */
 import type { Node, Place } from '../../sql/rewrite';
 import type { Fields } from '../../sql/tree';
+import { throughIndexes } from '../audit/probes';
 import {
   editing,
   expression,
@@ -117,6 +118,11 @@ export const QUERIES: Variations = {
         timed,
       };
     },
+  },
+  'through an index': {
+    weight: 1,
+    suggestedBy: /\/access\/(nbtree|hash|gin|gist|spgist|brin)|consistent|scankey/i,
+    make: (context) => context.pick(throughIndexes(context.script, someTable(context))),
   },
   'a function of a column': {
     weight: 2,

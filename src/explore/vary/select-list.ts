@@ -1,6 +1,8 @@
 /** A timed query with another select list. */
 import { attempt } from 'es-toolkit';
-import { editing, spotsIn, targets } from '../edits';
+import { named } from '../../sql/functions';
+import { placesIn, type Node, type Place } from '../../sql/rewrite';
+import { editing, nameIn, spotsIn, targets, textOf } from '../edits';
 import type { Script } from '../script';
 import { onlyQuery } from './variation';
 
@@ -21,15 +23,26 @@ export function itemsOf(script: Script): Script[] {
     );
 }
 
-/** With the arguments of its counts in their place. */
+const sumsUp = named('count sum min max avg');
+const measures = named('*length cardinality');
+
+/** What a count or a sum is taken of, or nothing for all the columns. */
+function summedIn(value: Place): Node | undefined {
+  const [inner] = (value.fields.args ?? []) as Node[];
+  const place = inner && placesIn(inner)[0];
+  return place?.type === 'FuncCall' && measures(nameIn(place) ?? '') ? summedIn(place) : inner;
+}
+
+/** If it only counts or sums up its rows, then with those rows. */
 export function withAllRows(script: Script): Script {
-  const whole = spotsIn(
-    [onlyQuery(script)],
-    ({ parent, fields }) => !parent && fields.fromClause && !fields.groupClause,
+  const step = onlyQuery(script);
+  const values = spotsIn([step], ({ field, parent }) => field === 'val' && !parent?.parent?.parent).map(
+    ({ place }) => place,
   );
-  return editing(script, whole, ({ fields }) => {
-    const list = (fields.targetList ?? []) as { ResTarget: { val: { FuncCall?: { args?: unknown[] } } } }[];
-    const values = list.flatMap(({ ResTarget }) => ResTarget.val.FuncCall?.args?.slice(0, 1) ?? []);
-    fields.targetList = values.length > 0 ? values.map((val) => ({ ResTarget: { val } })) : targets('*');
+  const isSum = (place: Place): boolean => sumsUp(nameIn(place) ?? '') && !place.fields.over;
+  const whole = spotsIn([step], ({ parent, fields }) => !parent && fields.fromClause && !fields.groupClause);
+  return editing(script, values.length > 0 && values.every(isSum) ? whole : [], ({ fields }) => {
+    const shown = values.map(summedIn).map((value) => (value ? textOf(value) : '*'));
+    fields.targetList = targets(shown.join(', '));
   });
 }

@@ -1,7 +1,7 @@
 /** Other settings: first those that the changed code names. */
-import { quoted } from '../edits';
+import { quoted, required } from '../edits';
 import type { Priors } from '../priors';
-import { meaningOfStep, steps, type Script } from '../script';
+import { meaningOfStep, steps, withSize, type Script } from '../script';
 import type { Variations } from './variation';
 
 export const PARALLEL = {
@@ -58,6 +58,14 @@ export const SETTINGS: Variations = {
       setting(script, {
         [pick(['work_mem', 'work_mem', 'maintenance_work_mem'])]: pick(['64kB', '64kB', '256MB']),
       }),
+  },
+  'more than fits in memory': {
+    weight: 1.5,
+    suggestedBy: OF_MEMORY,
+    make({ script, pick }) {
+      const rows = Math.max(Number(required(script.variables.rows)), pick([10_000, 30_000]));
+      return setting(withSize(script, 'rows', rows), { work_mem: '64kB', maintenance_work_mem: '1MB' });
+    },
   },
   'another kind of plan': {
     weight: 2.5,

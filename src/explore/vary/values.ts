@@ -1,6 +1,7 @@
 /** Other data in the same tables: duplicates, order, skew, NULLs, width and type. */
 import { partition } from 'es-toolkit';
 import { editing, expression, isWithin, nameIn, required, spotsIn, wrap } from '../edits';
+import { oddValuesOf } from '../odd-values';
 import { meaningOfStep, mentions, steps, withNewSize, type Script } from '../script';
 import { isInteger } from '../tables';
 import { valueOfType } from '../typed-values';
@@ -24,7 +25,7 @@ function sized({ script, pick }: Context, { sql, size }: Form): [Script, string]
   if (!size) return [script, sql];
   const [wanted, ...values] = size;
   const [grown, name] = withNewSize(script, wanted, pick(values));
-  return [grown, sql.replaceAll(':n', `:${name}`)];
+  return [grown, sql.replace(/(?<!:):n\b/g, `:${name}`)];
 }
 
 const mayBeInteger = ({ column }: Generated): boolean => !column || isInteger(column);
@@ -58,7 +59,14 @@ function shape(weight: number, suggestedBy: RegExp, ...forms: Form[]): Variation
   };
 }
 
-/** Something made of the value `$`. */
+/** Puts something made of the value `$` in its place. */
+function enclosing(context: Context, chosen: Generated[], form: Form): Script {
+  const [script, sql] = sized(context, form);
+  return editing(script, chosen, (place, spot) =>
+    wrap(place, (text) => sql.replace(/\bg\b/g, (spot as Generated).counter).replaceAll('$', () => text)),
+  );
+}
+
 function around(
   weight: number,
   suggestedBy: RegExp,
@@ -68,13 +76,7 @@ function around(
   return {
     weight,
     suggestedBy,
-    make(context) {
-      const chosen = someGenerated(context, fits);
-      const [script, sql] = sized(context, context.pick(forms));
-      return editing(script, chosen, (place, spot) =>
-        wrap(place, (text) => sql.replace(/\bg\b/g, (spot as Generated).counter).replaceAll('$', () => text)),
-      );
-    },
+    make: (context) => enclosing(context, someGenerated(context, fits), context.pick(forms)),
   };
 }
 
@@ -138,6 +140,20 @@ export const VALUES: Variations = {
     ],
     (each) => setsItsType(each) || each.column?.category === 'S',
   ),
+  'odd values': {
+    weight: 3,
+    suggestedBy: /\/adt\/|overflow|empty|infinit|\bnan\b|negative|ndim|bitmap/i,
+    make(context) {
+      const { pick, chance } = context;
+      const all = someGenerated(context, ({ column }) => oddValuesOf(column?.type ?? 'integer').length > 0);
+      const chosen = all.filter(({ column }) => column?.type === all[0]?.column?.type);
+      const odd = pick(oddValuesOf(chosen[0]?.column?.type ?? 'integer'));
+      const form: Form = chance(0.3)
+        ? { sql: odd }
+        : { sql: `CASE WHEN g % :n = 0 THEN ${odd} ELSE $ END`, size: ['one_in', 2, 11] };
+      return enclosing(context, chosen, form);
+    },
+  },
   letters: around(
     0.7,
     /multibyte|mblen|utf|encoding|collat|locale/i,

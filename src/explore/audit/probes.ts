@@ -1,0 +1,30 @@
+/** Queries that go through an index, with each of its operators. */
+import { meaningOfStep, steps, tidied, type Script } from '../script';
+import type { Index, Table } from '../tables';
+import { valueOfType } from '../typed-values';
+import { withUsualSizes } from '../vary/generators';
+
+const MOST_OPERATORS = 4;
+/** An entry that a tree or a hash has lost shows only when its own key is sought. */
+const [LOOKUPS, SCANS] = [2000, 10];
+
+function probesOf(table: string, { key, method, predicate, operators }: Index): string[] {
+  return operators.slice(0, MOST_OPERATORS).flatMap(({ name, otherType }) => {
+    const count = name === '=' && ['btree', 'hash'].includes(method) ? LOOKUPS : SCANS;
+    const value = otherType && valueOfType(otherType);
+    if (otherType && !value) return [];
+    const sought = value
+      ? `SELECT ${value} AS v FROM generate_series(1, ${count}) g`
+      : `SELECT DISTINCT ON (md5((${key})::text)) ${key} AS v FROM ${table} ORDER BY md5((${key})::text) LIMIT ${count}`;
+    const found = `SELECT count(*) FROM ${table} WHERE (${key}) ${name} sought.v${predicate ? ` AND ${predicate}` : ''}`;
+    return `SELECT v, (${found}) FROM (${sought}) sought`;
+  });
+}
+
+export function throughIndexes(script: Script, { name, indexes }: Table): Script[] {
+  const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
+  const before = [...steps('SET enable_seqscan = off'), ...others];
+  return indexes
+    .flatMap((index) => probesOf(name, index))
+    .map((sql) => tidied(withUsualSizes({ ...script, before, timed: steps(sql) })));
+}
