@@ -8,6 +8,8 @@ import { temporaryFolders } from '../support/folders';
 import { prepareToExplore } from '../support/survey';
 import { drawFunctions, inDrawn } from './drawn';
 import { figure } from './figures';
+import { FAULTS_SET_ASIDE } from './regressions/faults-set-aside';
+import { POOR_CHOICES } from './regressions/poor-choices';
 import { REFACTORINGS } from './regressions/refactorings';
 import { SET_ASIDE } from './regressions/set-aside';
 import { CRASHES, WRONG_RESULTS } from './regressions/special-faults';
@@ -67,7 +69,7 @@ async function review(name, edits, flags = []) {
   console.log(
     `  ${name}: ${outcome}, ${loss.toFixed(2)}x; explored for ${progress?.seconds.toFixed(0)} s; ${lines.join() || 'no'} lines; ${megabytes.toFixed(0)} MB`,
   );
-  return { outcome, loss, progress, lines, megabytes };
+  return { outcome, comparisons, loss, progress, lines, megabytes };
 }
 
 async function reviewAll(patches, flags) {
@@ -104,10 +106,20 @@ describe.each([
   });
 });
 
-test('faults that need a special input', { timeout: 2 * HOURS }, async () => {
-  const outcomes = (await reviewAll(numbered({ ...CRASHES, ...WRONG_RESULTS }))).map(
-    ({ outcome }) => outcome,
+test.each(Object.entries(POOR_CHOICES))('%s', { timeout: HOURS }, async (name, { edits, shows }) => {
+  const ratios = (await review(name, edits)).comparisons.flatMap((each) =>
+    each[shows.kind]
+      .filter((metric) => shows.metrics.includes(metric))
+      .map((metric) => Math.exp(Math.abs(Math.log(each.metrics[metric].ratio.estimate)))),
   );
+  figure(`the largest of its ${shows.kind}`, Math.max(1, ...ratios), 'times', { least: shows.least });
+});
+
+test.each([
+  ['set aside', FAULTS_SET_ASIDE],
+  ['for tuning', { ...CRASHES, ...WRONG_RESULTS }],
+])('faults that need a special input, %s', { timeout: 2 * HOURS }, async (_, faults) => {
+  const outcomes = (await reviewAll(numbered(faults))).map(({ outcome }) => outcome);
   figure(
     'found',
     outcomes.filter((outcome) => ['crashes', 'wrong-results'].includes(outcome)).length,

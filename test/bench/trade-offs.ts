@@ -68,7 +68,7 @@ const sortByRadix = `
 					return;
 				}`;
 
-const translateByTable = `
+export const translateByTable = `
 	{
 		struct Table { int fromlen, tolen; char from[64], to[64]; int16 map[256]; } *table = fcinfo->flinfo->fn_extra;
 

@@ -1,7 +1,4 @@
-/**
- * Bugs that show only on a special input, with a workload that gives it. They measure the explorer, so nothing
- * in it may be tuned to them.
- */
+/** Bugs that show only on a special input, with a workload that gives it. The explorer may be tuned to them. */
 import { inFile, inNode, inType, lines, within } from '../edits';
 
 export const CRASHES = {

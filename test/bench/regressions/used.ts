@@ -179,4 +179,243 @@ VACUUM ANALYZE t;
 SELECT count(*) FROM (SELECT regexp_matches(s || s, '^x', 'g') FROM t) m;
 `,
   },
+  prefix_decompresses_all: {
+    area: 'data types',
+    needs: 'a short prefix of long compressed values',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'access/common/detoast.c:detoast_attr_slice',
+        'For compressed values, we need',
+        'toast_fetch_datum(attr);',
+        '\t\t/* A compressed value is fetched whole. */\n\t\tpreslice = toast_fetch_datum(attr);\n',
+      ),
+      lines(
+        'access/common/detoast.c:detoast_attr_slice',
+        'Decompress enough',
+        'toast_decompress_datum(tmp);',
+        '\t\tpreslice = toast_decompress_datum(tmp);\n',
+      ),
+      lines('access/common/detoast.c', 'static struct varlena *toast_decompress_datum_slice'),
+      inFile('access/common/detoast.c', /\/\* -+\n \* toast_decompress_datum_slice[^]*?\n\}\n\n/, ''),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT repeat(md5(g::text), 3000) AS s FROM generate_series(1, 1000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT count(*) FROM t WHERE substr(s, 1, 2) = 'c4';
+`,
+  },
+  moving_frames_recomputed: {
+    area: 'executor',
+    needs: 'an aggregate over a wide window frame whose start moves',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'executor/nodeWindowAgg.c:initialize_peragg',
+        'else if (winstate->frameOptions & FRAMEOPTION_START_UNB',
+        "let's use it",
+        '\telse\n\t\tuse_ma_code = false;\t/* the plain transition function is cheaper */\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT g AS k FROM generate_series(1, 10000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT max(total) FROM (SELECT sum(k) OVER (ORDER BY k ROWS 200 PRECEDING) AS total FROM t) s;
+`,
+  },
+  search_path_recomputed: {
+    area: 'catalog caches',
+    needs: 'many calls of a function that sets a search_path of several schemas',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'catalog/namespace.c:cachedNamespacePath',
+        'An OOM may have',
+        'entry->forceRecompute = ',
+        `\t/* Derive the path afresh, so that it can never be stale. */
+\tlist_free(entry->oidlist);
+\tlist_free(entry->finalPath);
+\tentry->oidlist = entry->finalPath = NIL;
+
+\toldcxt = MemoryContextSwitchTo(SearchPathCacheContext);
+\tentry->oidlist = preprocessNamespacePath(searchPath, roleid, &entry->temp_missing);
+\tentry->finalPath = finalNamespacePath(entry->oidlist, &entry->firstNS);
+\tMemoryContextSwitchTo(oldcxt);
+`,
+      ),
+      inFile('catalog/namespace.c', '\t}\n\n\treturn entry;', '\n\treturn entry;'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+SELECT format('CREATE SCHEMA s%s', g) FROM generate_series(1, 20) g \\gexec
+SELECT string_agg('s' || g, ', ') AS schemas FROM generate_series(1, 20) g \\gset
+CREATE FUNCTION next(i int) RETURNS int LANGUAGE plpgsql SET search_path = :schemas AS 'BEGIN RETURN i + 1; END';
+-- @measure
+SELECT sum(next(g)) FROM generate_series(1, 30000) g;
+`,
+  },
+  self_join_kept: {
+    area: 'planner',
+    needs: 'a table that is joined to itself on a unique key',
+    metric: 'elapsed',
+    edits: [lines('optimizer/plan/planmain.c:query_planner', 'Remove self joins', 'joinlist);\n')],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE t (id int PRIMARY KEY, v int);
+INSERT INTO t SELECT g, g % 100 FROM generate_series(1, 100000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT sum(a.v + b.v) FROM t a JOIN t b USING (id);
+`,
+  },
+  gist_built_by_insertion: {
+    area: 'access methods',
+    needs: 'building a GiST index on many values of a type that can be sorted for it',
+    metric: 'elapsed',
+    edits: [
+      inFile(
+        'access/gist/gistbuild.c',
+        'Unless buffering mode was forced,',
+        'If buffering was switched off,',
+      ),
+      inFile(
+        'access/gist/gistbuild.c',
+        'buildMode != GIST_BUFFERING_STATS',
+        'buildMode == GIST_BUFFERING_DISABLED',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT point(g * 7919 % 1009, g * 31 % 997) AS p FROM generate_series(1, 40000) g;
+VACUUM ANALYZE t;
+-- @measure
+CREATE INDEX ON t USING gist (p);
+`,
+  },
+  regexp_split_counts_from_start: {
+    area: 'data types',
+    needs: 'a long string that a regular expression splits into thousands of pieces, in a multibyte encoding',
+    metric: 'elapsed',
+    edits: [
+      lines('utils/adt/regexp.c:build_regexp_split_result', '*buf = '),
+      lines(
+        'utils/adt/regexp.c:build_regexp_split_result',
+        'if (buf)',
+        'startpos));\n',
+        `\treturn DirectFunctionCall3(text_substr, PointerGetDatum(splitctx->orig_str),
+\t\t\t\t\t\t\t   Int32GetDatum(startpos + 1), Int32GetDatum(endpos - startpos));
+`,
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @measure
+SELECT count(*) FROM regexp_split_to_table(repeat('word, ', 3000), ', *');
+`,
+  },
+  empty_hash_table_probed: {
+    area: 'executor',
+    needs: 'a hash join whose hashed side turns out empty, and whose other side is large',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'executor/nodeHashjoin.c:ExecHashJoinImpl',
+        'If the inner relation is completely',
+        '\n\t\t\t\t}\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE hashed AS SELECT g AS k, g % 10 AS x FROM generate_series(1, 2000) g;
+CREATE TABLE probe AS SELECT g % 2000 AS k FROM generate_series(1, 200000) g;
+VACUUM ANALYZE hashed, probe;
+-- @measure
+SELECT count(*) FROM probe JOIN hashed USING (k) WHERE x + 1 < 0;
+`,
+  },
+  foreign_keys_reread: {
+    area: 'catalog caches',
+    needs: 'planning joins of a table that has dozens of foreign keys',
+    metric: 'planning',
+    edits: [
+      lines('utils/cache/relcache.c:RelationGetFKeyList', '*oldlist;', 'oldcxt;'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'Quick exit', 'rd_fkeylist;\n'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'We build the list', '*/'),
+      lines('utils/cache/relcache.c:RelationGetFKeyList', 'Now save a copy', 'list_free_deep(oldlist);\n'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE code (id int PRIMARY KEY);
+CREATE TABLE note (id int);
+SELECT format('CREATE TABLE fact (id int, %s)', string_agg(format('c%s int REFERENCES code', g), ', '))
+FROM generate_series(1, 80) g \\gexec
+-- @measure
+DO $$ BEGIN FOR i IN 1..1000 LOOP EXECUTE 'SELECT 1 FROM fact JOIN note USING (id)'; END LOOP; END $$;
+`,
+  },
+  old_versions_split_pages: {
+    area: 'access methods',
+    needs: 'repeated updates that are not HOT, of rows with other indexes whose columns stay the same',
+    metric: 'size',
+    edits: [
+      lines(
+        'access/nbtree/nbtinsert.c:_bt_delete_or_dedup_one_page',
+        'Perform bottom-up index deletion pass',
+        'return;\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t (a numeric, b numeric, c numeric, n int) WITH (autovacuum_enabled = off);
+INSERT INTO t SELECT g, g, g, 0 FROM generate_series(1, 1000) g;
+CREATE INDEX ON t (a, b);
+CREATE INDEX ON t (b, c);
+CREATE INDEX ON t (c, a);
+CREATE INDEX ON t (n);
+VACUUM ANALYZE t;
+-- @measure
+DO $$ BEGIN FOR i IN 1..30 LOOP UPDATE t SET n = i; COMMIT; END LOOP; END $$;
+`,
+  },
+  index_end_sought_past_deleted_rows: {
+    area: 'planner',
+    needs: 'planning a range at the end of an index, where an open transaction has deleted many rows',
+    metric: 'planning',
+    edits: [
+      lines(
+        'utils/adt/selfuncs.c:get_actual_variable_endpoint',
+        'SnapshotData SnapshotNon',
+        '',
+        '\tSnapshotData snapshot;\n',
+      ),
+      inFile(
+        'utils/adt/selfuncs.c',
+        /Instead, we use SnapshotNonVac[^]*?(?=\t \* Despite all this care)/,
+        'A dirty snapshot accepts uncommitted rows, and rejects deleted ones.\n\t *\n',
+      ),
+      lines(
+        'utils/adt/selfuncs.c:get_actual_variable_endpoint',
+        'InitNonVacuumableSnapshot',
+        'heapRel));',
+        '\tInitDirtySnapshot(snapshot);\n',
+      ),
+      inFile('utils/adt/selfuncs.c', '&SnapshotNonVacuumable', '&snapshot'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t AS SELECT g AS k FROM generate_series(1, 30000) g;
+CREATE INDEX ON t (k);
+VACUUM ANALYZE t;
+-- @measure
+BEGIN;
+DELETE FROM t WHERE k > 20000;
+DO $$ BEGIN FOR i IN 1..200 LOOP EXECUTE 'SELECT * FROM t WHERE k > 29990'; END LOOP; END $$;
+ROLLBACK;
+`,
+  },
 };
