@@ -1,4 +1,4 @@
-/** Values at the edges of a type, for each number `g`: empty, negative, huge, infinite, nested or with holes. */
+/** Values at the edges of a type, for each number `g`: empty, negative, huge, infinite, nested, toasted or with holes. */
 import { bareType } from './typed-values';
 
 const UP_TO_70 = 'FROM generate_series(1, g % 70) i';
@@ -10,12 +10,14 @@ const ARRAYS = [
   `ARRAY(SELECT ARRAY[i, nullif(i % 5, 3), -i] ${UP_TO_70})`,
   'array_fill(g, ARRAY[3], ARRAY[g % 5 - 2])',
   'array_fill(NULL::int, ARRAY[g % 300])',
+  'ARRAY(SELECT generate_series(g, g + 600))',
 ];
 const JSONS = [
   "'null'",
   "'{}'",
   "'[]'",
   'to_jsonb(-g / 7.0)',
+  "jsonb_build_object('k1', repeat('word ', 600), 'k2', g)",
   String.raw`to_jsonb(repeat(E'é"\n', g % 40))`,
   "(repeat('{\"k1\": [null, ', g % 9) || g || repeat(']}', g % 9))::jsonb",
   `(SELECT jsonb_object_agg(repeat('k', i % 5) || i, nullif(i % 3, 0)) ${UP_TO_70})`,

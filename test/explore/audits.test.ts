@@ -45,6 +45,7 @@ test('a write is followed by a look at its table and through its index, on one l
     'SELECT * FROM t',
     expect.stringMatching(/WHERE a = sought.v AND a > 0.* LIMIT 2000/),
     expect.stringMatching(/<@ sought.v.*int4range\(g/),
+    'SELECT count(*) FROM t WHERE (a) IS NULL AND a > 0',
   ]);
   expect(audits[1]).toMatchObject({
     setup: steps('UPDATE t SET a = -a'),

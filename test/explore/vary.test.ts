@@ -8,6 +8,7 @@ import { seedsOf } from '../../src/explore/seeds/from-workloads';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { cutsOf } from '../../src/explore/vary/less';
 import { itemsOf } from '../../src/explore/vary/select-list';
+import { underSuggested } from '../../src/explore/vary/settings';
 import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
 import { psqlScript, workloadText } from '../../src/explore/write-out';
 import { loadCatalogue } from '../../src/workload/catalogue';
@@ -110,6 +111,12 @@ test('a constant argument becomes a column that varies, also in a query that had
   expect(textsOf('a column for a constant', { ...on("SELECT reverse('abc')"), setup: [] })).toMatch(
     /count\(reverse\(c\)\) FROM inputs/,
   );
+});
+
+test('code that spills a hash table is given little memory, and no sort to escape to', () => {
+  const favour = (words) => (words?.test('hashagg_spill_tuple') ? 5 : 1);
+  const [first] = underSuggested(on('SELECT k FROM t GROUP BY k'), { ...priors, favour });
+  expect(psqlScript(first)).toMatch(/SET work_mem = '64kB';\nSET enable_sort = off;/);
 });
 
 test('columns that are compared with each other change together', () => {

@@ -9,16 +9,19 @@ const MOST_OPERATORS = 4;
 const [LOOKUPS, SCANS] = [2000, 10];
 
 function probesOf(table: string, { key, method, predicate, operators }: Index): string[] {
-  return operators.slice(0, MOST_OPERATORS).flatMap(({ name, otherType }) => {
+  const counting = (test: string): string =>
+    `SELECT count(*) FROM ${table} WHERE (${key}) ${test}${predicate ? ` AND ${predicate}` : ''}`;
+  const searches = operators.slice(0, MOST_OPERATORS).flatMap(({ name, otherType }) => {
     const count = name === '=' && ['btree', 'hash'].includes(method) ? LOOKUPS : SCANS;
     const value = otherType && valueOfType(otherType);
     if (otherType && !value) return [];
     const sought = value
       ? `SELECT ${value} AS v FROM generate_series(1, ${count}) g`
       : `SELECT DISTINCT ON (md5((${key})::text)) ${key} AS v FROM ${table} ORDER BY md5((${key})::text) LIMIT ${count}`;
-    const found = `SELECT count(*) FROM ${table} WHERE (${key}) ${name} sought.v${predicate ? ` AND ${predicate}` : ''}`;
-    return `SELECT v, (${found}) FROM (${sought}) sought`;
+    return `SELECT v, (${counting(`${name} sought.v`)}) FROM (${sought}) sought`;
   });
+  const backwards = `SELECT ${key} FROM ${table} WHERE ${predicate ?? 'true'} ORDER BY ${key} DESC`;
+  return [...searches, counting('IS NULL'), ...(method === 'btree' ? [backwards] : [])];
 }
 
 export function throughIndexes(script: Script, { name, indexes }: Table): Script[] {

@@ -1,4 +1,5 @@
 /** Other settings: first those that the changed code names. */
+import { maxBy } from 'es-toolkit';
 import { quoted, required } from '../edits';
 import type { Priors } from '../priors';
 import { meaningOfStep, steps, withSize, type Script } from '../script';
@@ -31,11 +32,20 @@ const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
 const OF_WORKERS = /parallel|worker|gather/i;
 const MOST_SUGGESTED = 3;
 
+/** With little memory, the planner would avoid the very nodes that spill. */
+const SPILLING: [words: RegExp | undefined, settings: Record<string, string>][] = [
+  [undefined, { work_mem: '64kB' }],
+  [/hash/i, { work_mem: '64kB', enable_sort: 'off', enable_mergejoin: 'off' }],
+  [/sort|merge|tape/i, { work_mem: '64kB', enable_hashagg: 'off', enable_hashjoin: 'off' }],
+  [/bitmap|tbm_/i, { work_mem: '64kB', enable_seqscan: 'off', enable_indexscan: 'off' }],
+];
+
 /** The script under each of the settings that the lines of the diff, or those near it, speak of. */
 export function underSuggested(script: Script, { favour, settings }: Priors): Script[] {
+  const [, spilling = {}] = maxBy(SPILLING, ([words]) => favour(words)) ?? [];
   const named = settings.filter(({ weight }) => weight > 10);
   return [
-    ...(favour(OF_MEMORY) > 1 ? [{ work_mem: '64kB' }] : []),
+    ...(favour(OF_MEMORY) > 1 ? [spilling] : []),
     ...(favour(OF_WORKERS) > 1 ? [PARALLEL] : []),
     ...named.map(({ name, values: [value = ''] }) => ({ [name]: value })),
   ]
@@ -62,9 +72,10 @@ export const SETTINGS: Variations = {
   'more than fits in memory': {
     weight: 1.5,
     suggestedBy: OF_MEMORY,
-    make({ script, pick }) {
+    make({ script, pick, priors }) {
+      const [, values] = pick(SPILLING, ([words]) => (words ? priors.favour(words) ** 2 : 3));
       const rows = Math.max(Number(required(script.variables.rows)), pick([10_000, 30_000]));
-      return setting(withSize(script, 'rows', rows), { work_mem: '64kB', maintenance_work_mem: '1MB' });
+      return setting(withSize(script, 'rows', rows), { ...values, maintenance_work_mem: '1MB' });
     },
   },
   'another kind of plan': {

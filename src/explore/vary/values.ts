@@ -128,6 +128,7 @@ export const VALUES: Variations = {
   nulls: around(4, /is_?null|nulls\b|null(frac|able|key)|strict/i, [
     { sql: 'CASE WHEN g % :n = 0 THEN $ END', size: ['one_in', 3, 100] },
     { sql: 'CASE WHEN g % :n > 0 THEN $ END', size: ['one_in', 10] },
+    { sql: 'CASE WHEN g / :n % 2 = 1 THEN $ END', size: ['run', 300, 50_000] },
   ]),
   width: around(
     3,
