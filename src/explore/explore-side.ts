@@ -63,7 +63,7 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
     return exploration.report({
       ...soFar,
       ...branches,
-      seeding: seeding ?? soFar,
+      seeding: { ...(seeding ?? soFar) },
       crashes: tryout.crashes,
       leads: leads.length,
       best: leads.slice(0, 3),
@@ -96,12 +96,19 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
     draw,
     goesOn: async () => (await goesOn()) && (!!seeding || elapsed() < seconds / 2),
   });
-  seeding = { seconds: elapsed(), candidates: tryout.candidates };
+  const sown = (seeding = { seconds: elapsed(), candidates: tryout.candidates });
+  /** A test that comes later is seeding too. */
+  async function tryTest(): Promise<void> {
+    const [since, earlier] = [elapsed(), tryout.candidates];
+    await seeds.tryTest();
+    sown.seconds += elapsed() - since;
+    sown.candidates += tryout.candidates - earlier;
+  }
   let hasFound = false;
   const keep = (found: Found): Promise<void> => ((hasFound = true), exploration.keep(found));
   await climb({
     tryout,
-    seeds,
+    seeds: { ...seeds, tryTest },
     varier: varierFor(priors, draw),
     draw,
     handler,

@@ -132,6 +132,16 @@ test('a table is partitioned by a statement that psql repeats', () => {
   );
 });
 
+test('a key that is no number gets a range by one of its values, and a default partition', () => {
+  expect(textsOf('partitions', on('SELECT s FROM t'))).toMatch(
+    /BY RANGE \(s\);\nCREATE TABLE part0 PARTITION OF t FOR VALUES FROM \(MINVALUE\) TO \('it''s'\);\n.* DEFAULT;/,
+  );
+});
+
+test('a query is given a condition that all rows pass, though the planner expects few to', () => {
+  expect(textsOf('rows that the planner misjudges', on('SELECT s FROM t'))).toContain('WHERE (t.k * 0) = 0');
+});
+
 test('statements, select-list items and conditions can each be left out, but never all that is timed', () => {
   const cuts = cutsOf(on('SELECT upper(s), lower(s) FROM t WHERE k = 1 AND id > 2')).flatMap(
     (cut) => cut() ?? [],

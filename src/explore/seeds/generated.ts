@@ -17,6 +17,7 @@ const SHAPES = [
   'CASE WHEN g % 50 = 0 THEN g % 3 END AS sparse',
   '(g / 10)::numeric AS n',
   'md5(g::text) AS s',
+  "CASE WHEN g % 41 > 0 THEN 'name ' || g / 100 END AS label",
 ].join(', ');
 const TWO_TABLES = [
   `CREATE TABLE t AS SELECT ${SHAPES} FROM generate_series(1, :rows) g`,

@@ -18,6 +18,7 @@ import {
 } from '../edits';
 import { appending, freeName, meaningOfStep, onlyReads, steps, type Script } from '../script';
 import { argumentsOf, callOf } from '../sql-functions';
+import { isInteger } from '../tables';
 import { generatorsOf, withColumn, withUsualSizes } from './generators';
 import {
   columnsAt,
@@ -170,6 +171,18 @@ export const QUERIES: Variations = {
       return context.chance(0.25)
         ? editing(context.script, [spot], ({ fields }) => (fields.whereClause = expression(condition)))
         : conjoin(context, spot, 'whereClause', condition);
+    },
+  },
+  'rows that the planner misjudges': {
+    weight: 1.5,
+    suggestedBy: /estimat|optimal|resiz|\bgrow|enlarg|increase|spill/i,
+    make(context) {
+      const spot = someTimed(context, ({ fields }) => fields.fromClause);
+      const column = context.pick(columnsAt(context, spot));
+      const zero = `${isInteger(column) ? column.name : `length(${column.name}::text)`} * 0`;
+      // It takes the first to let one row in 200 pass, and the second all but that one.
+      const condition = context.chance(0.8) ? `${zero} = 0` : `${zero} <> 0`;
+      return conjoin(context, spot, 'whereClause', condition);
     },
   },
   'another key': {

@@ -12,7 +12,7 @@ import {
   type Step,
 } from '../script';
 import { isInteger, type Table } from '../tables';
-import { loading, someColumn, someTable, type Context, type Variations } from './variation';
+import { loading, someColumn, someTable, someValue, type Context, type Variations } from './variation';
 import { written } from './written-queries';
 
 /** With the letters of `written`. */
@@ -134,19 +134,23 @@ export const SCHEMA: Variations = {
       const [split, maker] = madeEmpty(context.script, table);
       const [script, times] = withNewSize(split, 'partitions', context.pick([4, 60]));
       const child = `CREATE TABLE ${freeName(script, 'part')}${COUNTER}`;
-      const way = context.pick(
-        isInteger(key) ? ['HASH', 'RANGE', 'LIST', 'INHERITS'] : ['HASH', 'HASH', 'INHERITS'],
-      );
+      const way = context.pick(['HASH', 'RANGE', 'LIST', 'INHERITS']);
       if (way === 'INHERITS') {
         return replacing(script, maker, maker, { sql: `${child} () INHERITS (${table.name})`, times });
       }
+      // Only numbers can be counted off. Other keys get one partition, by a value that they have.
+      const isCounted = way === 'HASH' || isInteger(key);
+      const value = isCounted ? COUNTER : someValue(context, key);
       const bounds = {
         HASH: `WITH (MODULUS :${times}, REMAINDER ${COUNTER})`,
-        RANGE: `FROM (${COUNTER} * 100) TO (${COUNTER} * 100 + 100)`,
-        LIST: `IN (${COUNTER})`,
+        RANGE: isCounted
+          ? `FROM (${value} * 100) TO (${value} * 100 + 100)`
+          : `FROM (MINVALUE) TO (${value})`,
+        LIST: `IN (${value})`,
       }[way];
+      const sql = `${child} PARTITION OF ${table.name} FOR VALUES ${bounds}`;
       const made = [
-        { sql: `${child} PARTITION OF ${table.name} FOR VALUES ${bounds}`, times },
+        isCounted ? { sql, times } : { sql: sql.replace(COUNTER, '0') },
         ...(way === 'HASH'
           ? []
           : steps(`CREATE TABLE ${freeName(script, 'rest')} PARTITION OF ${table.name} DEFAULT`)),
