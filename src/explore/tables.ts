@@ -19,11 +19,11 @@ export interface Column {
 }
 
 export interface Index {
-  /** Its first column or expression. */
-  key: string;
+  /** Its first two columns or expressions. */
+  keys: string[];
   method: string;
   predicate: string | null;
-  /** Those that it can search by, equality first. `otherType` is that of a right side which is not like the key. */
+  /** Those that it can search the first by, equality first. `otherType` is that of a right side which is not like the key. */
   operators: { name: string; otherType: string | null }[];
 }
 
@@ -47,7 +47,8 @@ const OPERATORS = `SELECT DISTINCT ON (oprname <> '=', oprname) oprname AS name,
   WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoppurpose = 's'
   ORDER BY oprname <> '=', oprname, amoprighttype <> opcintype, amopstrategy`;
 
-const INDEXES = `SELECT pg_get_indexdef(indexrelid, 1, true) AS key, (SELECT amname FROM pg_am WHERE oid = opcmethod) AS method,
+const INDEXES = `SELECT ARRAY(SELECT pg_get_indexdef(indexrelid, generate_series(1, least(indnkeyatts, 2)), true)) AS keys,
+    (SELECT amname FROM pg_am WHERE oid = opcmethod) AS method,
     pg_get_expr(indpred, indrelid) AS predicate, (SELECT coalesce(json_agg(o), '[]') FROM (${OPERATORS}) o) AS operators
   FROM pg_index JOIN pg_opclass ON pg_opclass.oid = indclass[0] WHERE indrelid = c.oid ORDER BY indexrelid DESC LIMIT 3`;
 

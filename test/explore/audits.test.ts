@@ -38,7 +38,7 @@ test('a write is followed by a look at its table and through its index, on one l
   const operators = [{ name: '=' }, { name: '<@', otherType: 'int4range' }, { name: '?', otherType: 'own' }];
   const tables = [
     { name: 'idle', indexes: [] },
-    { name: 't', indexes: [{ key: 'a', method: 'hash', predicate: 'a > 0', operators }] },
+    { name: 't', indexes: [{ keys: ['a'], method: 'hash', predicate: 'a > 0', operators }] },
   ];
   const audits = auditsOfWrite(script('UPDATE t SET a = -a'), tables);
   expect(textsOf(audits)).toEqual([

@@ -26,7 +26,7 @@ const columns = [
   column('k', 'integer', 'N', ['1']),
   column('s', 'text', 'S', ["'it''s'"]),
 ];
-const indexes = [{ key: 'id', method: 'btree', operators: [{ name: '=' }] }];
+const indexes = [{ keys: ['id', 'k'], method: 'btree', operators: [{ name: '=' }] }];
 const tables = ['t', 'u'].map((name) => ({ name, columns, indexes, child: name === 'u' ? 'u1' : undefined }));
 const priors = {
   favour: () => 1,
@@ -140,6 +140,17 @@ test('a key that is no number gets a range by one of its values, and a default p
 
 test('a query is given a condition that all rows pass, though the planner expects few to', () => {
   expect(textsOf('rows that the planner misjudges', on('SELECT s FROM t'))).toContain('WHERE (t.k * 0) = 0');
+});
+
+test('a constant becomes empty, negative or of letters that take more bytes', () => {
+  const texts = textsOf('an odd constant', on("SELECT lpad(s, 5, 'ab') FROM t"));
+  for (const call of ["5, '')", "5, '€€')", "-5, 'ab')"]) expect(texts).toContain(`lpad(s, ${call}`);
+});
+
+test('any column of an index may descend, and is searched for a list of its values', () => {
+  const indexed = { ...PLAIN_TABLES[1], timed: steps('SELECT * FROM t') };
+  expect(textsOf('another order in an index', indexed)).toContain('(k, id DESC)');
+  expect(textsOf('through an index', indexed)).toMatch(/\(id\) = ANY .* AND \(k\) = ANY /);
 });
 
 test('statements, select-list items and conditions can each be left out, but never all that is timed', () => {

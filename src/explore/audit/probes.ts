@@ -6,22 +6,26 @@ import { withUsualSizes } from '../vary/generators';
 
 const MOST_OPERATORS = 4;
 /** An entry that a tree or a hash has lost shows only when its own key is sought. */
-const [LOOKUPS, SCANS] = [2000, 10];
+const [LOOKUPS, LISTED, SCANS] = [2000, 200, 10];
 
-function probesOf(table: string, { key, method, predicate, operators }: Index): string[] {
-  const counting = (test: string): string =>
-    `SELECT count(*) FROM ${table} WHERE (${key}) ${test}${predicate ? ` AND ${predicate}` : ''}`;
+function probesOf(table: string, { keys, method, predicate, operators }: Index): string[] {
+  const [key = ''] = keys;
+  const counting = (condition: string): string =>
+    `SELECT count(*) FROM ${table} WHERE ${condition}${predicate ? ` AND ${predicate}` : ''}`;
+  const some = (of: string, count: number): string =>
+    `SELECT DISTINCT ON (md5((${of})::text)) ${of} AS v FROM ${table} ORDER BY md5((${of})::text) LIMIT ${count}`;
   const searches = operators.slice(0, MOST_OPERATORS).flatMap(({ name, otherType }) => {
     const count = name === '=' && ['btree', 'hash'].includes(method) ? LOOKUPS : SCANS;
     const value = otherType && valueOfType(otherType);
     if (otherType && !value) return [];
-    const sought = value
-      ? `SELECT ${value} AS v FROM generate_series(1, ${count}) g`
-      : `SELECT DISTINCT ON (md5((${key})::text)) ${key} AS v FROM ${table} ORDER BY md5((${key})::text) LIMIT ${count}`;
-    return `SELECT v, (${counting(`${name} sought.v`)}) FROM (${sought}) sought`;
+    const sought = value ? `SELECT ${value} AS v FROM generate_series(1, ${count}) g` : some(key, count);
+    return `SELECT v, (${counting(`(${key}) ${name} sought.v`)}) FROM (${sought}) sought`;
   });
-  const backwards = `SELECT ${key} FROM ${table} WHERE ${predicate ?? 'true'} ORDER BY ${key} DESC`;
-  return [...searches, counting('IS NULL'), ...(method === 'btree' ? [backwards] : [])];
+  const inOrder = [
+    counting(keys.map((each) => `(${each}) = ANY (ARRAY(${some(each, LISTED)}))`).join(' AND ')),
+    `SELECT ${keys.join(', ')} FROM ${table} WHERE ${predicate ?? 'true'} ORDER BY ${key} DESC`,
+  ];
+  return [...searches, counting(`(${key}) IS NULL`), ...(method === 'btree' ? inOrder : [])];
 }
 
 export function throughIndexes(script: Script, { name, indexes }: Table): Script[] {

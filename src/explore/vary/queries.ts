@@ -2,27 +2,13 @@
 import type { Node, Place } from '../../sql/rewrite';
 import type { Fields } from '../../sql/tree';
 import { throughIndexes } from '../audit/probes';
-import {
-  editing,
-  expression,
-  integerIn,
-  isWithin,
-  nameIn,
-  required,
-  spotsIn,
-  statement,
-  stringIn,
-  textOf,
-  wrap,
-  type Spot,
-} from '../edits';
-import { appending, freeName, meaningOfStep, onlyReads, steps, type Script } from '../script';
+import { editing, expression, nameIn, required, statement, textOf, wrap, type Spot } from '../edits';
+import { appending, onlyReads, steps, type Script } from '../script';
 import { argumentsOf, callOf } from '../sql-functions';
 import { isInteger } from '../tables';
 import { generatorsOf, withColumn, withUsualSizes } from './generators';
 import {
   columnsAt,
-  onlyQuery,
   someColumn,
   someTable,
   someTimed,
@@ -63,48 +49,6 @@ function conjoin(context: Context, spot: Spot, field: string, condition: string,
     const all = [...(fields[field] ? [`(${textOf(fields[field])})`] : []), `(${condition})`];
     fields[field] = expression((isFirst ? all.reverse() : all).join(' AND '));
   });
-}
-
-function isConstantArgument(place: Place): boolean {
-  const isConstant =
-    (integerIn(place) ?? stringIn(place)) !== undefined ||
-    place.type === 'A_ArrayExpr' ||
-    (place.type === 'TypeCast' && 'A_Const' in (place.fields.arg as Fields));
-  const isArgument =
-    place.parent?.type === 'FuncCall' ? place.field === 'args' : place.parent?.type === 'A_Expr';
-  return isConstant && isArgument && !isWithin(place, ({ type }) => type === 'RangeFunction');
-}
-
-/** A query without FROM gets a table to go through. */
-function overRows(script: Script): Script {
-  const step = onlyQuery(script);
-  const [whole] = spotsIn([step], Boolean);
-  if (!whole || whole.place.fields.fromClause) return script;
-  const table = freeName(script, 'inputs');
-  const made = steps(
-    `CREATE TABLE ${table} AS SELECT g AS id FROM generate_series(1, :rows) g`,
-    `VACUUM ANALYZE ${table}`,
-  );
-  return editing(withUsualSizes(appending(script, 'setup', ...made)), [whole], ({ fields }) => {
-    fields.fromClause = statement(`SELECT FROM ${table}`).fromClause;
-    for (const { ResTarget: target } of required(fields.targetList) as { ResTarget: Fields }[]) {
-      target.val = expression(`count(${textOf(target.val)})`);
-    }
-  });
-}
-
-function inColumn(context: Context, script: Script, spot: Spot): Script {
-  const { relations } = meaningOfStep(spot.step);
-  const generator = context.pick(generatorsOf(script).filter(({ table = '' }) => relations.includes(table)));
-  const text = `(${textOf(spot.place.node)})`;
-  const varied =
-    integerIn(spot.place) !== undefined
-      ? [`${text} + g % 100`]
-      : stringIn(spot.place) === undefined
-        ? []
-        : [`${text} || g % 20`, `${text} || md5(g::text)`];
-  const [wider, name] = withColumn(script, generator, context.pick([text, ...varied]));
-  return editing(wider, [spot], (place) => place.put(expression(name)));
 }
 
 export const QUERIES: Variations = {
@@ -243,20 +187,6 @@ export const QUERIES: Variations = {
       };
       const spot = someTimed(context, changeOf);
       return editing(context.script, [spot], ({ fields }) => Object.assign(fields, changeOf(spot.place)?.()));
-    },
-  },
-  'a column for a constant': {
-    weight: 4,
-    suggestedBy: /PG_GETARG|fn_extra|cache|\/adt\//,
-    make(context) {
-      let script = overRows(context.script);
-      const constants = (): Spot[] => spotsIn(script.timed, isConstantArgument);
-      // Or else the planner would work the call out once.
-      script = inColumn(context, script, context.pick(constants()));
-      while (constants().length > 0 && context.chance(0.4)) {
-        script = inColumn(context, script, context.pick(constants()));
-      }
-      return script;
     },
   },
   'another column': {

@@ -95,6 +95,19 @@ export const SCHEMA: Variations = {
     suggestedBy: /index|btree|_bt_/i,
     make: (context) => adding(context, context.script, someIndex(context), context.chance(0.25)),
   },
+  'another order in an index': {
+    weight: 1,
+    suggestedBy: /\/nbtree\/|indoption|direction|backward|reverse|nulls_?first|pathkey/i,
+    make({ script, pick }) {
+      const spot = pick(spotsIn(script.setup, ({ field }) => field === 'indexParams'));
+      const order = pick([
+        { ordering: 'SORTBY_DESC' },
+        { ordering: 'SORTBY_DESC' },
+        { nulls_ordering: 'SORTBY_NULLS_FIRST' },
+      ]);
+      return editing(script, [spot], ({ fields }) => Object.assign(fields, order));
+    },
+  },
   'index on one partition': {
     weight: 2,
     suggestedBy: /append|partition|child/i,

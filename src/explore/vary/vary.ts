@@ -4,6 +4,7 @@ import type { Draw } from '../draw';
 import type { Priors } from '../priors';
 import { tidied, type Script } from '../script';
 import type { Table } from '../tables';
+import { CONSTANTS } from './constants';
 import { COUNTS } from './counts';
 import { LESS } from './less';
 import { QUERIES } from './queries';
@@ -17,6 +18,7 @@ export const VARIATIONS = {
   ...COUNTS,
   ...VALUES,
   ...QUERIES,
+  ...CONSTANTS,
   ...WRAPPERS,
   ...SCHEMA,
   ...STATE,
