@@ -128,6 +128,12 @@ const OTHERS: Check[] = [
   },
 
   ({ comparisons }) => {
+    const slight = undecided(comparisons).find((each) => (gainOf(each).high ?? 1) < 1 && !looksWorse(each));
+    const change = formatChange(slight?.metrics[slight.metric]?.ratio.estimate ?? 1);
+    return slight && `${slight.workload} moved by ${change}, as a harmless change of its code could make it`;
+  },
+
+  ({ comparisons }) => {
     const open = undecided(comparisons).filter(
       ({ findings }) => !findings.some(({ code }) => code === 'thin-share'),
     );

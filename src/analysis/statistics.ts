@@ -85,6 +85,8 @@ function verdictOf({ low, high }: Ratio, bandPercent: number): Verdict {
   if (low === null || high === null) return 'inconclusive';
   const band = 1 + bandPercent / 100;
   if (low >= 1 / band && high <= band) return 'no-change';
-  if (low > 1) return 'better';
-  return high < 1 ? 'worse' : 'inconclusive';
+  // Rewriting a loop moves it by about the band. So a change of under twice that must be shown to lie beyond it.
+  const least = Math.abs(Math.log(low * high)) / 2 < 2 * Math.log(band) ? band : 1;
+  if (low > least) return 'better';
+  return high < 1 / least ? 'worse' : 'inconclusive';
 }

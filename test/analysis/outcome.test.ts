@@ -69,6 +69,12 @@ describe('no-change', () => {
     expect(csvReport(result)).toMatch(/,outcome,share,.*\n.*,no-change,0.5,/);
   });
 
+  test('a loss at the edge of the band is neither an alarm nor an all-clear', () => {
+    const { outcome, lead } = judged({ patch: { elapsedMs: 102.1 } });
+    expect(outcome).toBe('unknown');
+    expect(lead).toMatch(/moved by \+2\.\d%, as a harmless change of its code could make it/);
+  });
+
   const twoFunctions = {
     changes: [
       { path: 'src/scan.c', oldPath: 'src/scan.c', hunks: [{ ...HUNK, functions: ['scan', 'rare'] }] },

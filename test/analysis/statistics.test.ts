@@ -50,6 +50,18 @@ test.each([
   expect(judge(ratios, single).verdict).toBe(verdict);
 });
 
+test.each([
+  [[0.9875, 0.9895, 0.9865, 0.9885], 'inconclusive', false],
+  [[1.0125, 1.0105, 1.0135, 1.0115], 'inconclusive', false],
+  [[0.9851, 0.9852, 0.985, 0.9853], 'worse', true],
+  [[0.965, 0.975, 0.96, 0.97], 'worse', true],
+])('near a band of 1 percent, ratios %j are %s, and sampling ends: %s', (ratios, verdict, ends) => {
+  const design = { comparisons: 1, bandPercent: 1 };
+  const { gain, verdict: own } = judge(ratios, design);
+  expect(gain.low > 1 || gain.high < 1).toBe(true);
+  expect([own, isDecided(ratios, design)]).toEqual([verdict, ends]);
+});
+
 test('a gain over 5x is decided at four pairs, even among 48 comparisons and with 10% scatter', () => {
   expect(isDecided([4.6, 5.8, 5.1, 5.5], { ...single, comparisons: 48 })).toBe(true);
 });

@@ -20,7 +20,7 @@ import type { Context } from '../vary/variation';
 import { seedsIn, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
 import { callsOf, nearAmong, oddCallOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
-import { linesIn, MOST_LINES } from '../pool';
+import { linesIn, MOST_LINES, type Pool } from '../pool';
 import { regenerated, withSizedSeries } from '../vary/generators';
 import { underSuggested } from '../vary/settings';
 import { READS, WRITES } from '../vary/written-queries';
@@ -60,6 +60,8 @@ export interface MoreSeeds {
 const [WORKLOADS_MS, FIRST_TESTS_MS, SCRIPT_MS] = [5000, 4000, 6000];
 /** Of all the time, once the first have been tried. */
 const TESTS_SHARE = 0.3;
+/** A test that shows no new way into the patch puts off the next by so many times its own cost. */
+const BARREN_FINE = 3;
 const DRAWN = 15;
 const MOST_ODD_CALLS = 25;
 /** To read what one statement has counted. */
@@ -131,11 +133,13 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     byCalls(survey.scripts, groups),
     byTopic(survey.scripts, groups, files),
   );
-  let testsCost = 0;
+  let [testsCost, barrenCost] = [0, 0];
   async function tryTest(): Promise<void> {
-    const [test, began] = [tests.shift(), tryout.cost];
+    const [test, began, known] = [tests.shift(), tryout.cost, waysIn(tryout.pool)];
     if (test) await tryAll(await runTest(sower, test));
+    const isBarren = tryout.taken.size > 0 && waysIn(tryout.pool) === known;
     testsCost += tryout.cost - began;
+    if (isBarren) barrenCost += tryout.cost - began;
   }
   while (tests.length > 0 && testsCost < FIRST_TESTS_MS && (await sower.goesOn())) await tryTest();
   const { pick } = sower.draw;
@@ -145,8 +149,13 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
         pick(plain),
         range(DRAWN).map(() => pick(READS)),
       ),
-    tryTest: () => (testsCost < TESTS_SHARE * tryout.cost ? tryTest() : Promise.resolve()),
+    tryTest: () =>
+      testsCost + BARREN_FINE * barrenCost < TESTS_SHARE * tryout.cost ? tryTest() : Promise.resolve(),
   };
+}
+
+function waysIn({ held }: Pool): number {
+  return [...held.values()].filter(({ kind }) => ['changed', 'beside', 'loss'].includes(kind)).length;
 }
 
 function inTurns(...rankings: string[][]): string[] {
