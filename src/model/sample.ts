@@ -65,7 +65,7 @@ export const samplingSchema = z.object({
   longestRun: z.int().optional(),
   /** Whether the kernel would not let the sides have the same addresses. */
   isRandomised: z.boolean().optional(),
-  /** same: the sides' binaries do not differ. fixed: they do, and the interval leaves their layout out. */
+  /** same: the sides run one build. fixed: they do not, and the interval leaves their layout out. */
   layouts: z.enum(['varied', 'same', 'fixed']).optional(),
   /** Why they are fixed. */
   layoutsReason: z.string().optional(),

@@ -18,8 +18,9 @@ export type Relink = (sides: PreparedSide[]) => Promise<PreparedSide[]>;
 // A change to a header can touch dozens of modules, and each takes a link for each side and round.
 const MOST_MODULES = 4;
 
+/** The same code is not enough. Two copies of it lie elsewhere in memory, and can differ by 2% for as long as they do. */
 export function haveSameBinaries({ base, others }: PreparedCase): boolean {
-  return others.every(({ side }) => side.build.value.binariesHash === base.side.build.value.binariesHash);
+  return others.every(({ side }) => side.build.folder === base.side.build.folder);
 }
 
 export async function prepareLayouts(

@@ -2,6 +2,7 @@ import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { layoutsOf, link } from '../../src/meson/layout';
 import { sectionsIn } from '../../src/meson/objects';
+import { haveSameBinaries } from '../../src/prepare/layouts';
 import { temporaryFolders } from '../support/folders';
 
 const makeFolder = temporaryFolders();
@@ -59,4 +60,10 @@ test('functions and variables move from layout to layout, and start at the same 
         .map((line) => line.split(' ')[2]);
     expect(orderIn(next)).not.toEqual(orderIn(ofBase));
   }
+});
+
+test('two builds with the same code are linked anew like any others, and only one build needs no layouts', () => {
+  const on = (folder) => ({ side: { build: { folder, value: { binariesHash: 'code:same' } } } });
+  const areSame = (folder) => haveSameBinaries({ base: on('base'), others: [on('base'), on(folder)] });
+  expect([areSame('base'), areSame('patch')]).toEqual([true, false]);
 });

@@ -87,6 +87,6 @@ export function withRanks(script: Script): Script {
   return editing(script, spotsIn(script.timed, isSorted), ({ fields }) => {
     const ranked = targets('rank() OVER ()') as [{ ResTarget: { val: { FuncCall: { over: Fields } } } }];
     ranked[0].ResTarget.val.FuncCall.over.orderClause = fields.sortClause;
-    append(fields, 'targetList', ranked as Node[]);
+    append(fields, 'targetList', ranked);
   });
 }
