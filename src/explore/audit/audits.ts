@@ -11,7 +11,9 @@ import { withoutTies, withRanks } from './ties';
 const MOST_TABLES = 2;
 
 export function writes({ timed }: Script): boolean {
-  return timed.some((step) => meaningOfStep(step).writes === 'yes' && meaningOfStep(step).relations.length > 0);
+  return timed.some(
+    (step) => meaningOfStep(step).writes === 'yes' && meaningOfStep(step).relations.length > 0,
+  );
 }
 
 function vouchedFor(script: Script): Script[] {
