@@ -85,7 +85,7 @@ function verdictOf({ low, high }: Ratio, bandPercent: number): Verdict {
   if (low === null || high === null) return 'inconclusive';
   const band = 1 + bandPercent / 100;
   if (low >= 1 / band && high <= band) return 'no-change';
-  // Rewriting a loop moves it by about the band. So a change of under twice that must be shown to lie beyond it.
+  // Where code and data lie moves a time by about the band. So a change of under twice that must be shown to lie beyond it.
   const least = Math.abs(Math.log(low * high)) / 2 < 2 * Math.log(band) ? band : 1;
   if (low > least) return 'better';
   return high < 1 / least ? 'worse' : 'inconclusive';

@@ -1,6 +1,6 @@
 /** Tries candidates, keeps those that bring news, and notes what should be tried on the strength of them. */
 import { hash } from 'node:crypto';
-import { clamp, range } from 'es-toolkit';
+import { clamp, once, range } from 'es-toolkit';
 import { auditorOn, type Ledger } from './audit/auditor';
 import type { Budget, Comparer, Trial } from './compare';
 import type { Execution } from './execute';
@@ -157,11 +157,12 @@ export function tryoutOn(
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);
       const isWhole = trial.timed?.every(({ ending }) => !ending);
+      const tables = once(() => comparer.tables(script));
       if (news.length > 0) {
         const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
         const entry = {
           script,
-          tables: isWhole || !parent ? await comparer.tables(script) : parent.tables,
+          tables: isWhole || !parent ? await tables() : parent.tables,
           budget: budgetAfter(trial, isClimbing(news)),
           cost: trial.cost,
           spent: 0,
@@ -171,7 +172,7 @@ export function tryoutOn(
       }
       const runsPatch = signals.some(({ kind }) => kind === 'changed');
       const audited =
-        runsPatch && isWhole && !changesResults && (await audit(trial, budget, news.length > 0));
+        runsPatch && isWhole && !changesResults && (await audit(script, tables, budget, news.length > 0));
       if (audited) suspect(audited);
       return { news, cost: trial.cost, runsPatch };
     },

@@ -2,6 +2,8 @@
 import type { Budget, Comparer, Trial } from '../compare';
 import { looksWrong } from '../hand-over';
 import { LARGE } from '../refine';
+import type { Script } from '../script';
+import type { Table } from '../tables';
 import { auditsOfQuery, auditsOfWrite, summed, writes } from './audits';
 
 export interface Ledger {
@@ -15,16 +17,20 @@ const [SHARE, SHARE_FOR_NEWS] = [0.12, 0.3];
 /** Showing values is more work than counting them. */
 const MORE_PASSES = 3;
 
-/** Its function is for the trial that was compared last, and gives one on which the side may be at fault. */
+/** Its function is for the script that was compared last, and gives a trial on which the side may be at fault. */
 export function auditorOn(
   comparer: Comparer,
   ledger: Ledger,
-): (trial: Trial, budget: Budget, isNews: boolean) => Promise<Trial | undefined> {
+): (
+  script: Script,
+  tables: () => Promise<Table[]>,
+  budget: Budget,
+  isNews: boolean,
+) => Promise<Trial | undefined> {
   let spent = 0;
-  return async ({ script }, { load, timed }, isNews) => {
+  return async (script, tables, { load, timed }, isNews) => {
     if (spent > (isNews ? SHARE_FOR_NEWS : SHARE) * ledger.cost) return undefined;
-    const isWrite = writes(script);
-    const audits = isWrite ? auditsOfWrite(script, await comparer.tables(script)) : auditsOfQuery(script);
+    const audits = writes(script) ? auditsOfWrite(script, await tables()) : auditsOfQuery(script);
     for (const audit of audits) {
       const trial = await comparer.compare(summed(audit), { load: load + timed, timed: timed * MORE_PASSES });
       const cost = trial.cost - (trial.loads.length > 0 ? 0 : trial.loadCost);

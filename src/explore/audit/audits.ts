@@ -1,10 +1,10 @@
 /** A candidate mostly gives a count, or only writes. Its audits show the values that this hides. */
 import { attempt } from 'es-toolkit';
 import { isDefined } from '../defined';
-import { meaningOfStep, mentions, steps, tidied, type Script } from '../script';
+import { meaningOfStep, steps, tidied, type Script } from '../script';
 import type { Table } from '../tables';
 import { withAllRows } from '../vary/select-list';
-import { onlyQuery } from '../vary/variation';
+import { onlyQuery, timedAmong } from '../vary/variation';
 import { throughIndexes } from './probes';
 import { withoutTies, withRanks } from './ties';
 
@@ -30,7 +30,7 @@ export function auditsOfQuery(script: Script): Script[] {
 /** What its tables hold afterwards, and what their indexes find. All have the same data. */
 export function auditsOfWrite(script: Script, tables: Table[]): Script[] {
   const after = { ...script, setup: [...script.setup, ...script.before, ...script.timed], before: [] };
-  const named = tables.filter(({ name }) => script.timed.some((step) => mentions(step, name)));
+  const named = timedAmong(tables, script);
   return (named.length > 0 ? named : tables)
     .slice(0, MOST_TABLES)
     .flatMap((table) => [

@@ -1,8 +1,9 @@
 /** Queries that go through an index, with each of its operators. */
-import { meaningOfStep, steps, tidied, type Script } from '../script';
+import { steps, tidied, type Script } from '../script';
 import type { Index, Table } from '../tables';
 import { valueOfType } from '../typed-values';
 import { withUsualSizes } from '../vary/generators';
+import { plannedWithout } from '../vary/settings';
 
 const MOST_OPERATORS = 4;
 /** An entry that a tree or a hash has lost shows only when its own key is sought. */
@@ -29,9 +30,8 @@ function probesOf(table: string, { keys, method, predicate, operators }: Index):
 }
 
 export function throughIndexes(script: Script, { name, indexes }: Table): Script[] {
-  const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
-  const before = [...steps('SET enable_seqscan = off'), ...others];
+  const forced = plannedWithout(script, ['seqscan']);
   return indexes
     .flatMap((index) => probesOf(name, index))
-    .map((sql) => tidied(withUsualSizes({ ...script, before, timed: steps(sql) })));
+    .map((sql) => tidied(withUsualSizes({ ...forced, timed: steps(sql) })));
 }

@@ -28,6 +28,15 @@ function setting(script: Script, values: Record<string, string>, isForLoad = fal
   };
 }
 
+/** In place of whatever it had switched on or off. */
+export function plannedWithout(script: Script, nodes: string[]): Script {
+  const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
+  return setting(
+    { ...script, before: others },
+    Object.fromEntries(nodes.map((node) => [`enable_${node}`, 'off'])),
+  );
+}
+
 const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
 const OF_WORKERS = /parallel|worker|gather/i;
 const MOST_SUGGESTED = 3;
@@ -91,11 +100,7 @@ export const SETTINGS: Variations = {
         ['hashagg'],
         ['sort'],
       ]);
-      const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
-      return setting(
-        { ...script, before: others },
-        Object.fromEntries(off.map((node) => [`enable_${node}`, 'off'])),
-      );
+      return plannedWithout(script, off);
     },
   },
   parallel: {

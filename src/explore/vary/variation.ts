@@ -24,9 +24,13 @@ export interface Variation {
 
 export type Variations = Record<string, Variation>;
 
+export function timedAmong(tables: Table[], { timed }: Script): Table[] {
+  return tables.filter(({ name }) => timed.some((step) => mentions(step, name)));
+}
+
 /** Mostly one that the timed steps name. */
 export function someTable({ script, tables, pick, chance }: Context): Table {
-  const named = tables.filter(({ name }) => script.timed.some((step) => mentions(step, name)));
+  const named = timedAmong(tables, script);
   return pick(named.length > 0 && chance(0.85) ? named : tables);
 }
 
