@@ -15,6 +15,7 @@ import { SET_ASIDE } from './regressions/set-aside';
 import { CRASHES, WRONG_RESULTS } from './regressions/special-faults';
 import { TUNING } from './regressions/tuning';
 import { USED } from './regressions/used';
+import { USED_FAULTS } from './regressions/used-faults';
 
 const makeFolder = temporaryFolders();
 const HOURS = 3_600_000;
@@ -117,14 +118,14 @@ test.each(Object.entries(POOR_CHOICES))('%s', { timeout: HOURS }, async (name, {
 
 test.each([
   ['set aside', FAULTS_SET_ASIDE],
-  ['for tuning', { ...CRASHES, ...WRONG_RESULTS }],
+  ['for tuning', { ...CRASHES, ...WRONG_RESULTS, ...USED_FAULTS }],
 ])('faults that need a special input, %s', { timeout: 2 * HOURS }, async (_, faults) => {
   const outcomes = (await reviewAll(numbered(faults))).map(({ outcome }) => outcome);
   figure(
     'found',
     outcomes.filter((outcome) => ['crashes', 'wrong-results'].includes(outcome)).length,
-    'of 10',
-    { least: 8 },
+    `of ${outcomes.length}`,
+    { least: outcomes.length * 0.8 },
   );
 });
 

@@ -11,6 +11,7 @@ import { SET_ASIDE } from './regressions/set-aside';
 import { CRASHES, WRONG_RESULTS } from './regressions/special-faults';
 import { TUNING } from './regressions/tuning';
 import { USED } from './regressions/used';
+import { USED_FAULTS } from './regressions/used-faults';
 
 const makeFolder = temporaryFolders();
 const cli = patchbenchIn(makeFolder());
@@ -53,7 +54,7 @@ describe.each([
 });
 
 describe.each([
-  ['faults for tuning', Object.entries({ ...CRASHES, ...WRONG_RESULTS })],
+  ['faults for tuning', Object.entries({ ...CRASHES, ...WRONG_RESULTS, ...USED_FAULTS })],
   ['faults kept back', numbered(FAULTS_SET_ASIDE)],
 ])('%s', (_, faults) => {
   test.each(faults)('%s', async (_name, fault) => {
