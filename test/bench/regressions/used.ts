@@ -1,6 +1,9 @@
 /** Regressions that were once set aside. Their results have been seen, so the explorer may be tuned to them. */
 import { inFile, inType, lines, withoutFunction } from '../edits';
 
+/** Deletes a static function that has no prototype, with the comment above it. */
+const withoutDefinition = (file, name) => withoutFunction(file, name)[1];
+
 export const USED = {
   like_backtracks: {
     area: 'data types',
