@@ -19,6 +19,8 @@ export interface Climb {
   draw: Draw;
   handler: Handler;
   seeds: MoreSeeds;
+  /** Looks for faults, if it is time to. */
+  stress(hasLead: boolean): Promise<void>;
   /** It does not end just because it has found a loss, or finds nothing new. */
   isHunt: boolean;
   /** The ratio of a loss that has been shown before it began, or 0. */
@@ -116,12 +118,14 @@ export async function climb(search: Climb): Promise<void> {
 
     const hasLead = leadsAmong(pool, 'loss').some((lead) => ratioOf(lead) >= LEAST_COUNTED);
     if (tryout.waiting.length === 0 && (isHunt || !hasLead)) await search.seeds.tryTest();
+    if (tryout.waiting.length === 0) await search.stress(hasLead);
     if (tryout.waiting.length === 0 && draw.chance(AFRESH)) {
       tryout.waiting.push(...search.seeds.draw().map((script) => ({ script })));
     }
     const waiting = tryout.waiting.pop();
     const parent = waiting ? waiting.parent : pool.next(draw);
-    if (!waiting && !parent) break;
+    if (!waiting && !parent && tryout.suspects.length === 0) break;
+    if (!waiting && !parent) continue;
     for (const { script, kinds } of waiting
       ? asWaiting(search, waiting)
       : variationsOf(search, parent as Entry)) {

@@ -45,10 +45,10 @@ export interface Trial {
   loads: { unit: Step[]; executions: Both<Execution> }[];
   /** On the dearer side. */
   loadPasses: number;
-  /** The part of `cost` that its data takes, whether or not that was there already. */
-  loadCost: number;
   /** About the milliseconds that it takes, by its counts alone, so that choices which go by it repeat. */
   cost: number;
+  /** The same, without its load if the data was there already. */
+  spent: number;
 }
 
 /** In passes. */
@@ -89,10 +89,7 @@ export function comparerOn(lab: Lab): Comparer {
   /** The lab's start in which that last happened. A new database mends neither the shared catalogs nor the next OID. */
   let driftedIn: number | undefined;
 
-  async function load(
-    script: Script,
-    budget: number,
-  ): Promise<Pick<Trial, 'loads' | 'loadPasses' | 'loadCost'>> {
+  async function load(script: Script, budget: number): Promise<Omit<Trial, 'script'>> {
     const units = unitsOf(script.setup);
     const done: Both<Execution[]> = [[], []];
     const results = await lab.onBoth(async (server, side) => {
@@ -122,16 +119,16 @@ export function comparerOn(lab: Lab): Comparer {
     const isWhole = results.every((result) => result && !(result instanceof Lost));
     const variables = results as Both<Variables>;
     loaded = isWhole ? { key: dataKeyOf(script), starts: lab.starts, variables, passes, cost } : undefined;
-    return { loads, loadPasses: passes, loadCost: cost };
+    return { loads, loadPasses: passes, cost, spent: cost };
   }
 
   return {
     async compare(script, budget, explains) {
       const kept = loaded?.key === dataKeyOf(script) && loaded.starts === lab.starts ? loaded : undefined;
       const setup = kept
-        ? { loads: [], loadPasses: kept.passes, loadCost: kept.cost }
+        ? { loads: [], loadPasses: kept.passes, cost: kept.cost, spent: 0 }
         : await load(script, budget.load);
-      if (!loaded) return { script, ...setup, cost: setup.loadCost };
+      if (!loaded) return { script, ...setup };
       const { variables } = loaded;
       const results = await lab.onBoth((server, side) =>
         measure(
@@ -144,13 +141,14 @@ export function comparerOn(lab: Lab): Comparer {
       const timed = both(results, (result) =>
         result instanceof Lost ? lostIn(result, budget.timed) : result.reading,
       );
-      const cost = Math.max(...both(results, (result) => (result instanceof Lost ? 1000 : result.cost)));
+      const cost =
+        SESSION_MS + Math.max(...both(results, (result) => (result instanceof Lost ? 1000 : result.cost)));
       const isChanged =
         timed.some(({ wal }) => wal > 0) || [...script.before, ...script.timed].some(mayWrite);
       mustRenew ||= isChanged && timed.some(({ ending }) => ending?.kind === 'over');
       if (mustRenew) driftedIn = lab.starts;
       if (isChanged || results.some((result) => result instanceof Lost)) loaded = undefined;
-      return { script, ...setup, timed, cost: setup.loadCost + SESSION_MS + cost };
+      return { script, ...setup, timed, cost: setup.cost + cost, spent: setup.spent + cost };
     },
     async tables(script) {
       const named = [...script.timed, ...script.before].flatMap((step) => meaningOfStep(step).relations);

@@ -11,6 +11,7 @@ import { runInPsql } from './in-psql';
 import { Lost } from './lab';
 import { readPriors } from './priors';
 import { sow, type Sources } from './seeds/sow';
+import { stressFor } from './stress/stress';
 import { tryoutOn } from './tryout';
 import { varierFor } from './vary/vary';
 
@@ -83,6 +84,7 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
       await goesOn();
       return comparer.compare(...what);
     },
+    tables: (script) => comparer.tables(script),
     inPsql: (index, script) => runInPsql(counting.rig, specs[index], script),
   };
 
@@ -106,10 +108,12 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
   }
   let hasFound = false;
   const keep = (found: Found): Promise<void> => ((hasFound = true), exploration.keep(found));
+  const varier = varierFor(priors, draw);
   await climb({
     tryout,
     seeds: { ...seeds, tryTest },
-    varier: varierFor(priors, draw),
+    stress: stressFor({ comparer, tryout, varier, priors, draw, goesOn }),
+    varier,
     draw,
     handler,
     isHunt,

@@ -2,12 +2,13 @@
 import { SideFailure } from '../measure/sampler';
 import { labelOfCounted, type Cause, type Counted, type Find } from '../model/exploration';
 import { formatAmount } from '../model/metrics';
+import { inFull, isSummed } from './audit/audits';
 import type { ChangedCode } from './changed-code';
 import type { Budget, Trial } from './compare';
 import { isDefined } from './defined';
 import { causeIn, differInRows, ratioIn, shownRatioOf } from './differences';
 import type { Both } from './lab';
-import { growthOf, LARGE, lessen, refine, shrink, type Refiner } from './refine';
+import { growthOf, LARGE, lessen, refine, shrink, withoutListedRows, type Refiner } from './refine';
 import type { Script } from './script';
 import { amountShownIn, psqlScript, workloadText } from './write-out';
 
@@ -93,7 +94,11 @@ export async function findOfWrong(handler: Handler, lead: Trial): Promise<Found 
     return undefined;
   }
 
-  const small = await lessen(handler, await shrink(handler, again, keeps), keeps);
+  const full = isSummed(lead.script) ? await handler.compare(inFull(lead.script), LARGE) : again;
+  let small = keeps(full) ? full : again;
+  // Each cut is tried sooner on less data.
+  for (const reduce of [withoutListedRows, lessen, shrink, lessen])
+    small = await reduce(handler, small, keeps);
   // A memory fault can show on one build and not on another.
   for (const trial of new Set([small, again])) {
     const body = psqlScript(trial.script);

@@ -1,24 +1,28 @@
 /** Makes of a lead the shortest script that keeps its difference, at a size that a user would feel. */
 import { clamp, maxBy } from 'es-toolkit';
 import type { Counted, Growth } from '../model/exploration';
-import type { Budget, Trial } from './compare';
+import type { Budget, Comparer, Trial } from './compare';
 import { amountIn, ratioIn } from './differences';
-import { linesIn } from './pool';
+import { linesIn, MOST_LINES } from './pool';
 import {
   keyOf,
   onlyReads,
   repeated,
   sizesOf,
+  steps,
+  tidied,
   withNewSize,
   withPlainNames,
   withSize,
   type Script,
 } from './script';
 import { LARGEST_SIZE } from './vary/counts';
+import { regenerated } from './vary/generators';
 import { cutsOf } from './vary/less';
 
 export interface Refiner {
   compare(script: Script, budget: Budget): Promise<Trial>;
+  tables?: Comparer['tables'];
   /** Then it makes do with what it has. */
   isHurried(): boolean;
 }
@@ -51,7 +55,7 @@ function stage(
     if (!script || ms < 0 || refiner.isHurried() || tried.has(keyOf(script))) return undefined;
     tried.add(keyOf(script));
     const trial = await refiner.compare(script, budget);
-    ms -= trial.cost;
+    ms -= trial.spent;
     return trial;
   };
 }
@@ -90,6 +94,26 @@ export async function shrink(
     }
   }
   return best;
+}
+
+/** With generated rows in place of those that a test lists, if `keeps` allows. */
+export async function withoutListedRows(
+  refiner: Refiner,
+  given: Trial,
+  keeps: (trial: Trial) => boolean,
+): Promise<Trial> {
+  const [compare, lines] = [stage(refiner), linesIn(given.script)];
+  // A crash has taken the data with it.
+  const loaded = lines > MOST_LINES && (await compare({ ...given.script, timed: steps('SELECT') }));
+  const tables = (loaded && (await refiner.tables?.(given.script))) || [];
+  for (const factor of tables.length > 0 ? [1, 4, 30] : []) {
+    for (const isOwn of [true, false]) {
+      const rows = Number((lines * factor).toPrecision(1));
+      const trial = await compare(tidied(withSize(regenerated(given.script, tables, isOwn), 'rows', rows)));
+      if (trial && keeps(trial)) return trial;
+    }
+  }
+  return given;
 }
 
 /** Each size as small as `keeps` allows. */

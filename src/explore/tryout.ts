@@ -8,8 +8,18 @@ import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
 import { emptyPool, type Entry, type Pool } from './pool';
 import type { Priors } from './priors';
-import { endingAt, keyOf, meaningOfStep, sizesOf, under, withSize, type Given, type Script } from './script';
-import { signalsOf, type Signal } from './signals';
+import {
+  endingAt,
+  keyOf,
+  meaningOfStep,
+  sizesOf,
+  under,
+  withSize,
+  type Given,
+  type Script,
+  type Step,
+} from './script';
+import { signalsOf, type Kind, type Signal } from './signals';
 import { itemsOf } from './vary/select-list';
 
 /** As it is, or after one `variation`. */
@@ -23,6 +33,14 @@ export interface Tried {
   news: Signal[];
   cost: number;
   runsPatch: boolean;
+  /** To the patch, from 0 to 1: of its timed steps, and of its setup if that was run. */
+  nearness: number;
+  loadNearness: number;
+  /** Both sides got to the end of its setup, and of all its steps. */
+  isLoaded: boolean;
+  isWhole: boolean;
+  /** The steps of its setup on which both sides raised an error. */
+  refused: Step[];
 }
 
 export interface Tryout extends Ledger {
@@ -35,8 +53,8 @@ export interface Tryout extends Ledger {
   suspects: Trial[];
   /** How many of them it crashed on. */
   crashes: number;
-  /** Nothing for one that has been tried. */
-  try(script: Script, parent?: Entry, budget?: Budget): Promise<Tried | undefined>;
+  /** Nothing for one that has been tried. A hardship is always audited. */
+  try(script: Script, parent?: Entry, budget?: Budget, isHardship?: boolean): Promise<Tried | undefined>;
   /** Counts a candidate that was run elsewhere, and gives its signals. */
   note(script: Script, executions: Both<Execution>): Signal[];
 }
@@ -84,20 +102,22 @@ export function tryoutOn(
     return pool.newsIn(losses, script, Infinity).length > 0;
   }
 
-  /** A step of the setup may be the one that loses, or fails. */
-  function followLoads({ script, loads }: Trial): void {
-    for (const { unit, executions } of loads) {
+  /** A step of the setup may be the one that loses, or fails. Gives the signals of all. */
+  function followLoads({ script, loads }: Trial): Signal[] {
+    return loads.flatMap(({ unit, executions }) => {
       const own = endingAt(script, unit);
       const isOdd = !executions[0].ending && !!executions[1].ending;
+      const signals = note(own, executions);
       const news = pool
-        .newsIn(note(own, executions), own, Infinity)
+        .newsIn(signals, own, Infinity)
         .filter(({ kind }) => kind === 'loss' || kind === 'changed');
       const isNew = news.some(({ key, value }) => value > (promoted.get(key) ?? -Infinity) + 1);
       for (const { key, value } of isNew ? news : []) promoted.set(key, value);
       if ((isOdd || isNew) && unit.every(({ ending }) => ending !== 'gset')) {
         tryout.waiting.push({ script: own });
       }
-    }
+      return signals;
+    });
   }
 
   function follow(entry: Entry, news: Signal[], wasKnown: (key: string) => boolean, parent?: Entry): void {
@@ -141,7 +161,7 @@ export function tryoutOn(
     suspects: [],
     crashes: 0,
     note,
-    async try(drawn, parent, budget = parent?.budget ?? USUAL) {
+    async try(drawn, parent, budget = parent?.budget ?? USUAL, isHardship = false) {
       const script = under(given, drawn);
       const key = hash('sha1', keyOf(script), 'base64');
       if (tried.has(key)) return undefined;
@@ -150,13 +170,13 @@ export function tryoutOn(
       const first = await compare();
       const trial = mayBeOfCatalogs(first) && (await comparer.realign()) ? await compare() : first;
       tryout.candidates++;
-      tryout.cost += trial.cost;
-      followLoads(trial);
+      tryout.cost += trial.spent;
+      const loadNearness = nearnessOf(followLoads(trial));
       if (looksWrong(trial, changesResults)) suspect(trial);
       const signals = trial.timed ? note(script, trial.timed) : [];
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);
-      const isWhole = trial.timed?.every(({ ending }) => !ending);
+      const isWhole = !!trial.timed?.every(({ ending }) => !ending);
       const tables = once(() => comparer.tables(script));
       if (news.length > 0) {
         const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
@@ -171,14 +191,34 @@ export function tryoutOn(
         follow(entry, news, (each) => known.has(each), parent);
       }
       const runsPatch = signals.some(({ kind }) => kind === 'changed');
+      const reason = isHardship ? 'is a hardship' : news.length > 0 ? 'brings news' : 'runs the patch';
       const audited =
-        runsPatch && isWhole && !changesResults && (await audit(script, tables, budget, news.length > 0));
+        runsPatch && isWhole && !changesResults && (await audit(script, tables, budget, reason));
       if (audited) suspect(audited);
-      return { news, cost: trial.cost, runsPatch };
+      const reach = { runsPatch, nearness: nearnessOf(signals), loadNearness };
+      return {
+        news,
+        cost: trial.cost,
+        ...reach,
+        isLoaded: !!trial.timed,
+        isWhole,
+        refused: refusedIn(trial),
+      };
     },
   };
   const audit = auditorOn(comparer, tryout);
   return tryout;
+}
+
+function nearnessOf(signals: Signal[]): number {
+  const has = (wanted: Kind): boolean => signals.some(({ kind }) => kind === wanted);
+  return has('changed') ? 1 : has('beside') ? 0.4 : 0;
+}
+
+function refusedIn({ loads }: Trial): Step[] {
+  return loads.flatMap(({ unit, executions }) =>
+    executions.every(({ ending }) => ending?.kind === 'error') ? unit : [],
+  );
 }
 
 function isWellApart({ kind, value }: Signal): boolean {

@@ -53,7 +53,7 @@ export function scriptOf({ before, sql, isDefined }: Query): Script {
 export function trialOf(query: Query, executions: Both<Execution>): Required<Trial> {
   const timed = both(executions, (each) => ({ ...each, plan: undefined, memory: 0, size: 0, index_size: 0 }));
   const cost = 2 + Math.max(...both(executions, (each) => costOf([each])));
-  return { script: scriptOf(query), timed, loads: [], loadPasses: 0, loadCost: 0, cost };
+  return { script: scriptOf(query), timed, loads: [], loadPasses: 0, cost, spent: cost };
 }
 
 /** What a ROLLBACK leaves to be undone. */

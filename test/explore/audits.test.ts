@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { auditsOfQuery, auditsOfWrite, summed } from '../../src/explore/audit/audits';
 import { isDefined } from '../../src/explore/defined';
 import { dataKeyOf, steps } from '../../src/explore/script';
-import { oddCallOf } from '../../src/explore/seeds/generated';
+import { oddCallsOf } from '../../src/explore/seeds/generated';
 
 const script = (sql, ...setup) => ({ variables: {}, setup: steps(...setup), before: [], timed: steps(sql) });
 const textsOf = (audits) => audits.map(({ timed }) => timed[0].sql);
@@ -55,8 +55,14 @@ test('a write is followed by a look at its table and through its index, on one l
 });
 
 test("a function is called on its types' odd values and NULL, and a refusal of one does not end the call", () => {
-  const odd = oddCallOf({ name: 'round', types: ['numeric', 'integer'], result: 'numeric' });
+  const [odd] = oddCallsOf({ name: 'round', types: ['numeric', 'integer'], result: 'numeric' });
   expect(odd.setup[0].sql).toMatch(/'NaN'.* END AS a1, CASE .* THEN -1 .* END AS a2/);
   expect(odd.setup[1].sql).toMatch(/RETURN round\(r.a1, r.a2\)::text; EXCEPTION .*'refused'/);
   expect(isDefined(odd)).toBe(true);
+});
+
+test('a function of text is also called on a first argument that is very long', () => {
+  const [, long] = oddCallsOf({ name: 'replace', types: ['text', 'text'], result: 'text' });
+  expect(long.setup[0].sql).toMatch(/SELECT rpad\(g::text, :length, ' word'\) AS a1, CASE .* END AS a2/);
+  expect(long.variables.length).toBe('3000');
 });

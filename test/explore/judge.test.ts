@@ -43,7 +43,7 @@ test('a lead is shrunk to what matters, grown until it would be felt, and given 
       const timed = runs
         ? [reading(base), reading(base + (sql.includes('slow') ? 100 * parts ** 2 : 0))]
         : undefined;
-      return { script: candidate, timed, loadPasses: 0, cost: 1 };
+      return { script: candidate, timed, loadPasses: 0, spent: 1 };
     },
   };
   const refined = await refine(refiner, lead, 'elapsed', 1);

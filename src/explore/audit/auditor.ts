@@ -1,10 +1,9 @@
 /** Audits as many of the candidates that run the patch as its share of the time allows. */
 import type { Budget, Comparer, Trial } from '../compare';
 import { looksWrong } from '../hand-over';
-import { LARGE } from '../refine';
 import type { Script } from '../script';
 import type { Table } from '../tables';
-import { auditsOfQuery, auditsOfWrite, summed, writes } from './audits';
+import { auditsOfQuery, auditsOfWrite, isSummed, summed, writes } from './audits';
 
 export interface Ledger {
   candidates: number;
@@ -12,8 +11,9 @@ export interface Ledger {
   cost: number;
 }
 
-/** Of all the time. A candidate that has brought news has the larger. */
-const [SHARE, SHARE_FOR_NEWS] = [0.12, 0.3];
+/** Of all the time, for each reason to audit a candidate. */
+const SHARES = { 'runs the patch': 0.08, 'brings news': 0.25, 'is a hardship': Infinity };
+export type Reason = keyof typeof SHARES;
 /** Showing values is more work than counting them. */
 const MORE_PASSES = 3;
 
@@ -25,22 +25,19 @@ export function auditorOn(
   script: Script,
   tables: () => Promise<Table[]>,
   budget: Budget,
-  isNews: boolean,
+  reason: Reason,
 ) => Promise<Trial | undefined> {
   let spent = 0;
-  return async (script, tables, { load, timed }, isNews) => {
-    if (spent > (isNews ? SHARE_FOR_NEWS : SHARE) * ledger.cost) return undefined;
+  return async (script, tables, { load, timed }, reason) => {
+    if (isSummed(script) || spent > SHARES[reason] * ledger.cost) return undefined;
     const audits = writes(script) ? auditsOfWrite(script, await tables()) : auditsOfQuery(script);
     for (const audit of audits) {
       const trial = await comparer.compare(summed(audit), { load: load + timed, timed: timed * MORE_PASSES });
-      const cost = trial.cost - (trial.loads.length > 0 ? 0 : trial.loadCost);
-      spent += cost;
-      ledger.cost += cost;
+      if (reason !== 'is a hardship') spent += trial.spent;
+      ledger.cost += trial.spent;
       ledger.candidates++;
       if (!trial.timed) break;
-      if (!looksWrong(trial, false)) continue;
-      const inFull = await comparer.compare(audit, LARGE);
-      return looksWrong(inFull, false) ? inFull : trial;
+      if (looksWrong(trial, false)) return trial;
     }
     return undefined;
   };

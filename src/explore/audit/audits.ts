@@ -40,8 +40,22 @@ export function auditsOfWrite(script: Script, tables: Table[]): Script[] {
     .flatMap(vouchedFor);
 }
 
-/** With one row for all of its rows, which spares sending them. */
+const [SUM_BEGINS, SUM_ENDS] = ['SELECT count(*), sum(hashtext(ROW(shown.*)::text)) FROM (', ') shown'];
+
+function asking(script: Script, sql: string): Script {
+  return { ...script, timed: steps(sql), definedSql: sql };
+}
+
+/** For a query whose rows are defined: with one row for all of them, which spares sending them. */
 export function summed(audit: Script): Script {
-  const sql = `SELECT count(*), sum(hashtext(ROW(shown.*)::text)) FROM (${onlyQuery(audit).sql}) shown`;
-  return { ...audit, timed: steps(sql), definedSql: sql };
+  return asking(audit, SUM_BEGINS + onlyQuery(audit).sql + SUM_ENDS);
+}
+
+export function isSummed({ definedSql, timed }: Script): boolean {
+  return !!definedSql?.startsWith(SUM_BEGINS) && timed.every(({ sql }) => sql === definedSql);
+}
+
+/** What a summed one was made from. */
+export function inFull(script: Script): Script {
+  return asking(script, onlyQuery(script).sql.slice(SUM_BEGINS.length, -SUM_ENDS.length));
 }

@@ -70,6 +70,8 @@ const [SHORT, LONG] = [
   { rows: '100', width: '100' },
 ];
 
+const VERY_LONG = { rows: '120', width: USUAL_WIDTH, length: '3000' };
+
 export function nearAmong(functions: SqlFunction[]): SqlFunction[] {
   return functions.filter(({ nearness }) => nearness > 0).slice(0, MOST_CALLED);
 }
@@ -100,9 +102,17 @@ export function callsOf(called: SqlFunction): Script[] {
 const REFUSALS =
   "WHEN program_limit_exceeded OR out_of_memory THEN RAISE; WHEN OTHERS THEN RETURN 'refused';";
 
+/** The second has a first argument so long that a write past its end is likely to be fatal. */
+export function oddCallsOf(called: SqlFunction): Script[] {
+  const odd = oddArgumentsOf(called);
+  const long = argumentsOf(called, false)[0]?.replaceAll(':width', ':length') ?? '';
+  const longer = long.includes(':length') ? [oddCallOf(called, odd.with(0, long), VERY_LONG)] : [];
+  return [oddCallOf(called, odd, SHORT), ...longer];
+}
+
 /** Some of the odd values are rightly refused, which must not end the statement. */
-export function oddCallOf(called: SqlFunction): Script {
-  const script = calling(called, oddArgumentsOf(called), SHORT);
+function oddCallOf(called: SqlFunction, values: string[], variables: Variables): Script {
+  const script = calling(called, values, variables);
   const names = columnsFor(called);
   if (called.isAggregate) {
     return {

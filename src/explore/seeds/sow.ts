@@ -19,7 +19,7 @@ import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
 import { seedsIn, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
-import { callsOf, nearAmong, oddCallOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
+import { callsOf, nearAmong, oddCallsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES, type Pool } from '../pool';
 import { regenerated, withSizedSeries } from '../vary/generators';
 import { underSuggested } from '../vary/settings';
@@ -79,7 +79,7 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
         script.origin.endsWith('.sql') &&
         script.setup.some((step) => meaningOfStep(step).type === 'CreateStmt');
       if (isOfTest) {
-        tryout.cost += (await comparer.compare(script, LARGE)).cost;
+        tryout.cost += (await comparer.compare(script, LARGE)).spent;
         const tables = await comparer.tables(script);
         if (linesIn(script) <= MOST_LINES) await tryout.try(script);
         await tryout.try(tidied(regenerated(script, tables, true)));
@@ -126,7 +126,12 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
   const near = nearAmong(priors.functions);
   await tryAll(sortBy(near.flatMap(callsOf), [dataKeyOf]));
   const likeliest = sortBy(near, [({ name }) => Number(!reaching.has(`${name}()`))]).slice(0, MOST_ODD_CALLS);
-  tryout.waiting.push(...likeliest.reverse().map((called) => ({ script: oddCallOf(called) })));
+  tryout.waiting.push(
+    ...likeliest
+      .flatMap(oddCallsOf)
+      .reverse()
+      .map((script) => ({ script })),
+  );
 
   const tests = await testsFor(
     sower,

@@ -1,7 +1,7 @@
 /** A candidate with one thing left out. Shrinking tries them all, and varying now and then. */
 import { attempt } from 'es-toolkit';
 import type { Place } from '../../sql/rewrite';
-import { editing, spotsIn, type Spot } from '../edits';
+import { editing, placesOf, spotsIn, type Spot } from '../edits';
 import { meaningOfStep, replacing, stepsOf, tidied, type Script, type Step } from '../script';
 import type { Variations } from './variation';
 
@@ -15,6 +15,7 @@ const LISTS = [
   'fromClause',
   'valuesLists',
   'indexParams',
+  'indexIncludingParams',
   'ctes',
 ];
 
@@ -51,7 +52,17 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
         ...script,
         timed: script.timed.map((each) => (each.times === step.times ? { sql: each.sql } : each)),
       })),
+    ...spotsIn(script.setup, ({ fields }) => fields.partspec).map((spot) => () => {
+      const partitions = about(meaningOfStep(spot.step).subjects[0]).filter(makesPartition);
+      return editing(without(partitions), [spot], ({ fields }) => delete fields.partspec);
+    }),
     ...spots.map((spot) => () => cut(script, spot)),
+    ...spots
+      .filter(({ place }) => place.fields.defresult)
+      .map(
+        (spot) => () =>
+          editing(script, [spot], (place) => place.put(place.fields.defresult as Place['node'])),
+      ),
     ...spots
       .filter(({ place }) => place.type === 'JoinExpr')
       .map((spot) => () => editing(script, [spot], (place) => place.put(place.fields.rarg as Place['node']))),
@@ -60,6 +71,10 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
     const less = attempt(make)[1];
     return less && less.timed.some((step) => !isEdge(step)) ? tidied(less) : undefined;
   });
+}
+
+function makesPartition({ sql }: Step): boolean {
+  return placesOf(sql).some(({ fields }) => fields.partbound);
 }
 
 function canGo({ field, list, parent }: Place): boolean {

@@ -16,7 +16,7 @@ export function settingStep(name: string, value: string): string {
   return `SET ${name} = ${/^\w+$/.test(value) && !/^\d+\D/.test(value) ? value : quoted(value)}`;
 }
 
-function setting(script: Script, values: Record<string, string>, isForLoad = false): Script {
+export function setting(script: Script, values: Record<string, string>, isForLoad = false): Script {
   const sets = steps(...Object.entries(values).map((pair) => settingStep(...pair)));
   const others = script.before.filter(
     (step) => !Object.hasOwn(values, meaningOfStep(step).setting?.name ?? ''),

@@ -51,7 +51,8 @@ export function varierFor(priors: Priors, draw: Draw): Varier {
   }));
   return {
     vary(given, tables, changes, first) {
-      const varied: Varied = { script: given, kinds: [] };
+      // Other data may have ties.
+      const varied: Varied = { script: { ...given, definedSql: undefined }, kinds: [] };
       while (varied.kinds.length < changes) {
         const allowed = kinds.filter(({ name }) => varied.kinds.length > 0 || name === (first ?? name));
         const { name, variation } = draw.pick(

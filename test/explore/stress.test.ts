@@ -1,0 +1,135 @@
+/** The search for faults, on made-up trials. test/integration/stress.test.ts puts its questions to a server. */
+import { range } from 'es-toolkit';
+import { expect, test } from 'vitest';
+import { inFull, isSummed, summed } from '../../src/explore/audit/audits';
+import { isDefined } from '../../src/explore/defined';
+import { drawFrom } from '../../src/explore/draw';
+import { withoutListedRows } from '../../src/explore/refine';
+import { steps } from '../../src/explore/script';
+import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
+import { awkwardTables } from '../../src/explore/stress/awkward-tables';
+import { chooserFor } from '../../src/explore/stress/chooser';
+import { roundsOf } from '../../src/explore/stress/rounds';
+import { stressFor } from '../../src/explore/stress/stress';
+import { HARDSHIPS, walksOf } from '../../src/explore/stress/walks';
+import { cutsOf } from '../../src/explore/vary/less';
+import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
+
+const priors = { favour: () => 1, settings: [], numbers: new Set(), functions: [] };
+const columns = ['id', 'a', 'k'].map((name) => ({
+  name,
+  type: 'integer',
+  category: 'N',
+  values: ['1', '2'],
+}));
+const tables = [{ name: 't', columns, indexes: [] }];
+const SEED = { ...PLAIN_TABLES[0], timed: steps('SELECT count(*) FROM t WHERE k = 1') };
+const textOf = ({ setup }) => setup.map(({ sql }) => sql).join(';\n');
+
+/** `outcomeOf` says how a candidate goes. Each takes 10 ms. */
+function stressing(outcomeOf = () => ({})) {
+  const [draw, tried] = [drawFrom(1), []];
+  const entry = { script: SEED, tables, cost: 10 };
+  const tryout = {
+    cost: 0,
+    suspects: [],
+    pool: { held: new Map([['changed', { kind: 'changed', entry }]]) },
+    async try(script) {
+      tried.push(script);
+      tryout.cost += 10;
+      return { isLoaded: true, isWhole: true, runsPatch: true, nearness: 1, ...outcomeOf(script, tried) };
+    },
+  };
+  const comparer = { tables: async () => tables };
+  return { comparer, tryout, tried, priors, draw, varier: varierFor(priors, draw), goesOn: async () => true };
+}
+
+test('a form is drawn more often once it has come near the patch, or if the diff speaks of it', () => {
+  const shareOf = (wanted, chooser, forms) =>
+    range(300).filter(() => {
+      const isIt = chooser.choose(forms) === wanted;
+      chooser.close()(Number(isIt && wanted === 'near'));
+      return isIt;
+    }).length / 300;
+  expect(shareOf('near', chooserFor(priors, drawFrom(1)), ['near', 'far', 'further'])).toBeGreaterThan(0.8);
+  const named = ['named', /gin/];
+  expect(shareOf(named, chooserFor({ favour: () => 5 }, drawFrom(1)), [named, 'other'])).toBeGreaterThan(0.8);
+});
+
+test('awkward tables come in every layout and with every kind of index, and can be cut down to a plain one', () => {
+  const chooser = chooserFor(priors, drawFrom(1));
+  const scripts = range(80).map(() => ({ ...awkwardTables(chooser), timed: steps('SELECT * FROM t') }));
+  const all = scripts.map(textOf).join('\n');
+  for (const part of [
+    'BY RANGE',
+    'BY LIST',
+    'BY HASH',
+    'DESC',
+    ...['hash', 'brin', 'gin', 'gist', 'spgist'],
+  ]) {
+    expect(all).toContain(` ${part}`);
+  }
+  const partitioned = scripts.find((script) => textOf(script).includes('PARTITION'));
+  const cuts = cutsOf(partitioned).flatMap((cut) => cut() ?? []);
+  expect(cuts.map(textOf).some((text) => text.includes('TABLE t') && !text.includes('PARTITION'))).toBe(true);
+});
+
+test('a round goes on without the step that both sides refuse, and asks on one load', async () => {
+  const own = stressing(({ setup }, tried) =>
+    tried.length > 1 ? {} : { isLoaded: false, refused: [setup[2]] },
+  );
+  expect(await roundsOf(own)()).toBe(1);
+  const [first, ...rest] = own.tried;
+  expect(rest.length).toBeGreaterThan(30);
+  expect(new Set(rest.map(textOf))).toEqual(new Set([textOf({ setup: first.setup.toSpliced(2, 1) })]));
+  expect(rest.every((script) => isSummed(script) && isDefined(script))).toBe(true);
+});
+
+test('a summed question can be shown in full, and is no longer vouched for once it has been varied', () => {
+  const sql = 'SELECT id FROM t ORDER BY id LIMIT 3';
+  const script = summed({ ...SEED, timed: steps(sql) });
+  expect(inFull(script)).toMatchObject({ timed: steps(sql), definedSql: sql });
+  expect(isDefined(varierFor(priors, drawFrom(1)).vary(script, tables, 1, 'duplicates').script)).toBe(false);
+});
+
+test('a walk keeps each hardship under which the patch still runs, and no other', async () => {
+  expect(Object.keys(VARIATIONS)).toEqual(expect.arrayContaining(Object.keys(HARDSHIPS)));
+  const lengthAfter = async (runsPatch) => {
+    const own = stressing(() => ({ runsPatch }));
+    await walksOf(own)();
+    return JSON.stringify(own.tried.at(-1)).length - JSON.stringify(SEED).length;
+  };
+  expect(await lengthAfter(true)).toBeGreaterThan(2 * (await lengthAfter(false)));
+});
+
+test.each([
+  [false, 0.35],
+  [true, 0.1],
+])('with a lead to a loss: %s, it takes %d of the time', async (hasLead, share) => {
+  const own = stressing();
+  const stress = stressFor(own);
+  for (let turns = 0; turns < 300; turns++) {
+    own.tryout.cost += 50;
+    await stress(hasLead);
+  }
+  expect((10 * own.tried.length) / own.tryout.cost).toBeCloseTo(share, 1);
+});
+
+test("a test's listed rows give way to as many generated ones as the fault needs", async () => {
+  const setup = [
+    { sql: 'CREATE TABLE t (id int)' },
+    { sql: 'COPY t FROM STDIN', copyData: '1\n'.repeat(100) },
+  ];
+  const refiner = {
+    isHurried: () => false,
+    compare: async (script) => ({ script, spent: 1 }),
+    tables: async () => tables,
+  };
+  const given = { script: { ...SEED, variables: {}, setup } };
+  const { script } = await withoutListedRows(refiner, given, (trial) => trial.script.variables.rows > 200);
+  expect(script.variables).toEqual({ rows: '400' });
+  expect(textOf(script)).toMatch(
+    /^CREATE TABLE[^;]*;\nINSERT INTO t .* generate_series\(1, :rows\) g;\nVACUUM/,
+  );
+  expect(await withoutListedRows(refiner, given, () => false)).toBe(given);
+});
