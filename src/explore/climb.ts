@@ -78,6 +78,9 @@ export async function climb(search: Climb): Promise<void> {
 
   async function handOver(lead: Held, kind: 'loss' | 'gain'): Promise<void> {
     lead.refinedAt = lead.value;
+    // Work that moves may be other work.
+    await tryout.audit(lead.entry);
+    if (await examineSuspects()) return void (largestShown = Infinity);
     const found = await findOfCost(handler, lead.entry.script, metricOf(lead), kind);
     if (found) await search.keep(found);
     if (kind === 'gain' || !found) return;

@@ -171,7 +171,9 @@ export function comparerOn(lab: Lab): Comparer {
 const isOfSchema =
   named(`SelectStmt InsertStmt UpdateStmt DeleteStmt MergeStmt CopyStmt ExplainStmt CreateStmt
   CreateTableAsStmt IndexStmt ViewStmt CreateFunctionStmt CreateTrigStmt CreateStatsStmt AlterTableStmt VacuumStmt
-  TruncateStmt ReindexStmt ClusterStmt DropStmt VariableSetStmt TransactionStmt PrepareStmt ExecuteStmt CallStmt`);
+  TruncateStmt ReindexStmt ClusterStmt DropStmt VariableSetStmt TransactionStmt PrepareStmt ExecuteStmt CallStmt
+  CreateSeqStmt AlterSeqStmt CompositeTypeStmt CreateEnumStmt CreateDomainStmt CreateRangeStmt RuleStmt LockStmt
+  RefreshMatViewStmt CreatePolicyStmt DeclareCursorStmt FetchStmt ClosePortalStmt`);
 
 function isPlain(script: Script): boolean {
   return stepsOf(script).every(({ sql }) => isOfSchema(meaningOfStep({ sql }).type ?? ''));

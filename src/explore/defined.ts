@@ -10,6 +10,7 @@ const isInexact = named(`float* real double random* point box circle polygon ts_
   sqrt cbrt exp ln log log10 pow power sin cos tan pi date_part ${ALWAYS_INEXACT}`);
 /** Each call gives the next value, to whichever row comes next. */
 const isDrawn = named('random* nextval');
+const isRandom = named('random*');
 const numbersRows = named('*serial* identity nextval');
 
 function readsTable({ sql }: Step): boolean {
@@ -31,6 +32,21 @@ function writesByOrder(step: Step, isNumbered: boolean): boolean {
   return readsTable(step) && (verb === 'update' || (isInsert && (isNumbered || mentions(step, 'conflict'))));
 }
 
+/** It takes its numbers in the one order that it can have. */
+function countsOff(step: Step): boolean {
+  const hasOrders = placesOf(step.sql).some(
+    ({ type, field, list = [] }) =>
+      ['JoinExpr', 'SubLink', 'RangeSubselect', 'SortBy'].includes(type) ||
+      (field === 'fromClause' && list.length > 1),
+  );
+  return (
+    meaningOfStep(step).type === 'SelectStmt' &&
+    !readsTable(step) &&
+    !hasOrders &&
+    !wordsIn(step.sql).some(isRandom)
+  );
+}
+
 /** `hasNoTies`: wherever the timed steps go by an order, that order is total. */
 export function isDefined(script: Script, hasNoTies = false): boolean {
   if (script.timed.every(({ sql }) => sql === script.definedSql)) return true;
@@ -43,7 +59,7 @@ export function isDefined(script: Script, hasNoTies = false): boolean {
   return (
     hasDefinedRows([textOf(earlier), ...strings].join('\n')) &&
     hasDefinedRows(textOf(script.timed), hasNoTies) &&
-    !openWords.some(isDrawn) &&
+    !open.some((step) => wordsIn(step.sql).some(isDrawn) && !countsOff(step)) &&
     !(openWords.some(addsUp) && words.some(isInexact)) &&
     !open.some((step) => writesByOrder(step, words.some(numbersRows)))
   );

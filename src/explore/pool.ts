@@ -32,6 +32,8 @@ export interface Pool {
   add(entry: Entry, news: Signal[], now: number): void;
   /** Of a candidate that was tried. */
   count(signals: Signal[]): void;
+  /** Among those of its kind. A block that few candidates run is at the edge of what has been reached. */
+  qualityOf: (signal: Signal) => number;
   /** Nothing if it is empty. */
   next(draw: Draw): Entry | undefined;
 }
@@ -59,7 +61,6 @@ function handicapOf(script: Script): number {
 export function emptyPool(): Pool {
   const held = new Map<string, Held>();
   const hits = new Map<string, number>();
-  /** Among those of its kind. A block that few candidates run is at the edge of what has been reached. */
   function qualityOf({ kind, key, value }: Signal): number {
     const isOfSize = ['loss', 'apart', 'estimate', 'gain', 'seed'].includes(kind);
     return isOfSize ? 2 ** (Math.min(value, 3) * 0.7) : 1 / (hits.get(key) ?? 1) ** 0.7;
@@ -71,6 +72,7 @@ export function emptyPool(): Pool {
   }
   return {
     held,
+    qualityOf,
     newsIn(signals, script, cost) {
       const [burden, handicap] = [burdenOf(script, cost), handicapOf(script)];
       return signals.filter((signal) => {

@@ -5,6 +5,7 @@ import { unique } from '../model/collections';
 import type { Change } from '../model/plan';
 import { PLANNER_CODE } from '../model/query-plans';
 import type { Connection } from '../postgres/connection';
+import type { Fragments } from './fragments';
 import { type SqlFunction, listFunctions } from './sql-functions';
 
 export interface Setting {
@@ -25,6 +26,8 @@ export interface Priors {
   numbers: Set<number>;
   /** Those that a session may change. */
   settings: Setting[];
+  /** Of the tests that have been run. */
+  fragments: Fragments;
   isAboutPlans: boolean;
 }
 
@@ -77,6 +80,7 @@ export async function readPriors(
         weight: nearNames.has(bare) ? 60 : fileNames.has(bare) ? 10 : isUsual ? 1 : 0.15,
       };
     }),
+    fragments: new Map(),
     isAboutPlans: changes.some(({ path }) => PLANNER_CODE.test(path)),
   };
 }

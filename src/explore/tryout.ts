@@ -20,6 +20,7 @@ import {
   type Step,
 } from './script';
 import { signalsOf, type Kind, type Signal } from './signals';
+import type { Table } from './tables';
 import { itemsOf } from './vary/select-list';
 
 /** As it is, or after one `variation`. */
@@ -30,6 +31,7 @@ export interface Waiting {
 }
 
 export interface Tried {
+  signals: Signal[];
   news: Signal[];
   cost: number;
   runsPatch: boolean;
@@ -39,6 +41,7 @@ export interface Tried {
   /** Both sides got to the end of its setup, and of all its steps. */
   isLoaded: boolean;
   isWhole: boolean;
+  tables(): Promise<Table[]>;
   /** The steps of its setup on which both sides raised an error. */
   refused: Step[];
 }
@@ -55,6 +58,7 @@ export interface Tryout extends Ledger {
   crashes: number;
   /** Nothing for one that has been tried. A hardship is always audited. */
   try(script: Script, parent?: Entry, budget?: Budget, isHardship?: boolean): Promise<Tried | undefined>;
+  audit(entry: Entry): Promise<void>;
   /** Counts a candidate that was run elsewhere, and gives its signals. */
   note(script: Script, executions: Both<Execution>): Signal[];
 }
@@ -161,6 +165,11 @@ export function tryoutOn(
     suspects: [],
     crashes: 0,
     note,
+    async audit({ script, tables, budget }) {
+      const audited =
+        !changesResults && (await audit(script, () => Promise.resolve(tables), budget, 'is a must'));
+      if (audited) suspect(audited);
+    },
     async try(drawn, parent, budget = parent?.budget ?? USUAL, isHardship = false) {
       const script = under(given, drawn);
       const key = hash('sha1', keyOf(script), 'base64');
@@ -191,17 +200,19 @@ export function tryoutOn(
         follow(entry, news, (each) => known.has(each), parent);
       }
       const runsPatch = signals.some(({ kind }) => kind === 'changed');
-      const reason = isHardship ? 'is a hardship' : news.length > 0 ? 'brings news' : 'runs the patch';
+      const reason = isHardship ? 'is a must' : news.length > 0 ? 'brings news' : 'runs the patch';
       const audited =
         runsPatch && isWhole && !changesResults && (await audit(script, tables, budget, reason));
       if (audited) suspect(audited);
       const reach = { runsPatch, nearness: nearnessOf(signals), loadNearness };
       return {
+        signals,
         news,
         cost: trial.cost,
         ...reach,
         isLoaded: !!trial.timed,
         isWhole,
+        tables,
         refused: refusedIn(trial),
       };
     },

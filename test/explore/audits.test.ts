@@ -17,6 +17,14 @@ test.each([
   ['SELECT DISTINCT ON (a) b FROM t ORDER BY a', 'SELECT DISTINCT ON (a) b FROM t ORDER BY a, b::text'],
   ['SELECT array_agg(b ORDER BY a) FROM t', 'SELECT array_agg(b ORDER BY a, b::text) FROM t'],
   ['SELECT lag(b) OVER (ORDER BY a) FROM t', `SELECT lag(b) OVER (ORDER BY a, ${ROW}) FROM t`],
+  [
+    'SELECT sum(b) OVER (ORDER BY a GROUPS 1 PRECEDING) FROM t LIMIT 1',
+    expect.stringContaining('OVER (ORDER BY a GROUPS 1 PRECEDING) FROM t ORDER BY'),
+  ],
+  [
+    'SELECT last_value(b) OVER (ORDER BY a RANGE 2 PRECEDING) FROM t',
+    expect.stringMatching(/^SELECT count\(\*\) OVER \(ORDER BY a RANGE/),
+  ],
   ['SELECT b FROM t ORDER BY a DESC', 'SELECT b, rank() OVER (ORDER BY a DESC) FROM t ORDER BY a DESC'],
 ])('%s is audited by a query whose rows every correct server gives', (sql, audit) => {
   const audits = auditsOfQuery(script(sql));

@@ -90,6 +90,9 @@ test.each([
   ['SELECT sum(sqrt(a)) FROM t', false],
   ['SELECT a::float8 FROM t', true],
   ['SELECT a, random() FROM t', false],
+  ["SELECT g, nextval('s') FROM generate_series(1, 9) g", true],
+  ["SELECT a, nextval('s') FROM t", false],
+  ["SELECT g, h, nextval('s') FROM generate_series(1, 9) g, generate_series(1, 9) h", false],
   ["SELECT pg_relation_size('t')", false],
 ])('whether every correct server gives the same rows for %s', (sql, isSame) => {
   expect(isDefined(script(sql))).toBe(isSame);

@@ -11,11 +11,12 @@ import { awkwardTables } from '../../src/explore/stress/awkward-tables';
 import { chooserFor } from '../../src/explore/stress/chooser';
 import { roundsOf } from '../../src/explore/stress/rounds';
 import { stressFor } from '../../src/explore/stress/stress';
+import { trimmed } from '../../src/explore/stress/trim';
 import { HARDSHIPS, walksOf } from '../../src/explore/stress/walks';
 import { cutsOf } from '../../src/explore/vary/less';
 import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
 
-const priors = { favour: () => 1, settings: [], numbers: new Set(), functions: [] };
+const priors = { favour: () => 1, settings: [], numbers: new Set(), functions: [], fragments: new Map() };
 const columns = ['id', 'a', 'k'].map((name) => ({
   name,
   type: 'integer',
@@ -30,17 +31,30 @@ const textOf = ({ setup }) => setup.map(({ sql }) => sql).join(';\n');
 function stressing(outcomeOf = () => ({})) {
   const [draw, tried] = [drawFrom(1), []];
   const entry = { script: SEED, tables, cost: 10 };
+  const signals = [{ kind: 'changed', key: 'changed block' }];
   const tryout = {
     cost: 0,
     suspects: [],
-    pool: { held: new Map([['changed', { kind: 'changed', entry }]]) },
+    pool: { held: new Map([['changed block', { ...signals[0], entry }]]), qualityOf: () => 1 },
+    note: ({ setup, variables }) =>
+      variables.rows > 100 && setup.some(({ sql }) => sql.includes('TABLE t')) ? signals : [],
     async try(script) {
       tried.push(script);
       tryout.cost += 10;
-      return { isLoaded: true, isWhole: true, runsPatch: true, nearness: 1, ...outcomeOf(script, tried) };
+      return {
+        isLoaded: true,
+        isWhole: true,
+        signals,
+        tables: comparer.tables,
+        nearness: 1,
+        ...outcomeOf(script, tried),
+      };
     },
   };
-  const comparer = { tables: async () => tables };
+  const comparer = {
+    tables: async () => tables,
+    compare: async (script) => ({ script, timed: [{}, {}], cost: 1, spent: 0 }),
+  };
   return { comparer, tryout, tried, priors, draw, varier: varierFor(priors, draw), goesOn: async () => true };
 }
 
@@ -92,18 +106,24 @@ test('a summed question can be shown in full, and is no longer vouched for once 
   expect(isDefined(varierFor(priors, drawFrom(1)).vary(script, tables, 1, 'duplicates').script)).toBe(false);
 });
 
+test('a walk may start from no more rows and tables than the way into the patch needs', async () => {
+  const { script } = await trimmed(stressing(), { script: SEED, tables, cost: 10 });
+  expect(script.variables).toEqual({ rows: '600' });
+  expect(textOf(script)).not.toContain('TABLE u');
+});
+
 test('a walk keeps each hardship under which the patch still runs, and no other', async () => {
   expect(Object.keys(VARIATIONS)).toEqual(expect.arrayContaining(Object.keys(HARDSHIPS)));
-  const lengthAfter = async (runsPatch) => {
-    const own = stressing(() => ({ runsPatch }));
+  const lengthAfter = async (outcome) => {
+    const own = stressing(() => outcome);
     await walksOf(own)();
-    return JSON.stringify(own.tried.at(-1)).length - JSON.stringify(SEED).length;
+    return JSON.stringify(own.tried.at(-1)).length - JSON.stringify(own.tried[0]).length;
   };
-  expect(await lengthAfter(true)).toBeGreaterThan(2 * (await lengthAfter(false)));
+  expect(await lengthAfter({})).toBeGreaterThan(200 + (await lengthAfter({ signals: [] })));
 });
 
 test.each([
-  [false, 0.35],
+  [false, 0.3],
   [true, 0.1],
 ])('with a lead to a loss: %s, it takes %d of the time', async (hasLead, share) => {
   const own = stressing();

@@ -3,7 +3,9 @@ import { attempt } from 'es-toolkit';
 import { beforeAll, expect, test } from 'vitest';
 import { drawFrom } from '../../src/explore/draw';
 import { NoEdit } from '../../src/explore/edits';
+import { gather } from '../../src/explore/fragments';
 import { steps, tidied, under } from '../../src/explore/script';
+import { inOneSession } from '../../src/explore/seeds/from-tests';
 import { seedsOf } from '../../src/explore/seeds/from-workloads';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { cutsOf } from '../../src/explore/vary/less';
@@ -31,9 +33,15 @@ const tables = ['t', 'u'].map((name) => ({ name, columns, indexes, child: name =
 const priors = {
   favour: () => 1,
   numbers: new Set([100]),
+  fragments: new Map(),
   settings: [{ name: 'work_mem', values: ['64kB'], weight: 1 }],
   functions: [{ name: 'repeat', types: ['text', 'integer'], nearness: 0 }],
 };
+for (const sql of [
+  'CREATE SEQUENCE s CACHE 10 INCREMENT 3',
+  "SELECT to_char(now(), 'IYYY'), max(x ORDER BY 1 DESC) FROM t",
+])
+  gather(priors.fragments, sql);
 const on = (...timed) => tidied({ ...PLAIN_TABLES[0], timed: steps(...timed) });
 
 let seeds;
@@ -85,7 +93,11 @@ test('a workload gives a seed for each statement that it times or checks, with i
 test.each(Object.keys(VARIATIONS))(
   '"%s" applies to some seed, and gives a workload that sets all of its variables',
   (kind) => {
-    const scripts = made(kind, [...seeds, on('SELECT max(s) FROM t WHERE k = 1')], 2);
+    const scripts = made(
+      kind,
+      [...seeds, on('SELECT max(s) FROM t WHERE k = 1'), on('CREATE SEQUENCE s START 5')],
+      2,
+    );
     expect(scripts.length).toBeGreaterThan(0);
     for (const script of scripts.slice(0, 12)) {
       const text = workloadText(script, 'Varied');
@@ -165,6 +177,33 @@ test('statements, select-list items and conditions can each be left out, but nev
     ]),
   );
   expect(cuts.some(({ setup }) => setup.length === 2)).toBe(true);
+});
+
+test("a statement gets the options and arguments that a test's statements have, but none of their names", () => {
+  const texts = (sql) =>
+    made('a part of a test', [{ ...on(sql), setup: [] }]).map(({ timed }) => timed[0].sql);
+  expect(new Set(texts('CREATE SEQUENCE own INCREMENT 5'))).toEqual(
+    new Set(['CREATE SEQUENCE own INCREMENT 5 CACHE 10', 'CREATE SEQUENCE own INCREMENT 3']),
+  );
+  expect(new Set(texts("SELECT to_char(d, 'DD'), max(k) FROM u"))).toContain(
+    "SELECT to_char(d, 'IYYY'), max(k) FROM u",
+  );
+  expect(texts('SELECT max(k) FROM u').join()).not.toMatch(/\(x|FROM t/);
+});
+
+test('an aggregate may sort its values, with NULLs first, and drop duplicates', () => {
+  const sql = 'SELECT array_agg(s) FROM t';
+  const texts = made('another operator, join or aggregate', [on(sql)], 200).map(({ timed }) => timed[0].sql);
+  expect(texts).toContain('SELECT array_agg(DISTINCT s ORDER BY s NULLS FIRST) FROM t');
+});
+
+test("a test's statement may be run in one session with those that lead up to it", () => {
+  const [made, first] = steps('CREATE SEQUENCE s CACHE 10', "SELECT nextval('s')");
+  expect(inOneSession({ setup: [made, first], timed: steps("SELECT currval('s')") })).toMatchObject({
+    setup: [made],
+    before: [first],
+  });
+  expect(inOneSession({ setup: [made], timed: [first] })).toMatchObject({ setup: [made], before: [first] });
 });
 
 test('each item of a select list is tried by itself', () => {

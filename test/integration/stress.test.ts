@@ -17,7 +17,8 @@ const [ROUNDS, QUESTIONS] = [12, 25];
 
 async function answersOn(client) {
   const [chooser, answers, refusals] = [chooserFor(NO_PRIORS, drawFrom(1)), [], []];
-  const ask = (sql) => client.query(sql).then((results) => [results].flat().at(-1).rows, String);
+  const ask = (sql) =>
+    client.query({ text: sql, rowMode: 'array' }).then((results) => [results].flat().at(-1).rows, String);
   for (const round of range(ROUNDS)) {
     const script = awkwardTables(chooser);
     for (const [schema, series] of [
@@ -25,10 +26,13 @@ async function answersOn(client) {
       [`down${round}`, ':rows, 1, -1'],
     ]) {
       await client.query(`RESET ALL; CREATE SCHEMA ${schema}; SET search_path = ${schema}`);
-      for (const { sql } of script.setup) {
+      for (const { sql, ending } of script.setup) {
         const own = sql.replace('1, :rows', series).replace(/ANALYZE$/, '$& t, u');
         const answer = await ask(filled(own, { ...script.variables, rows: '700' }));
-        if (typeof answer === 'string') refusals.push(`${answer}: ${sql}`);
+        const made = ending ? answer.flat() : [];
+        for (const each of [answer, ...(await Promise.all(made.map(ask)))]) {
+          if (typeof each === 'string') refusals.push(`${each}: ${sql}`);
+        }
       }
     }
     const table = (await describeTables(client, ['t'])).find(({ name }) => name === 't');

@@ -12,7 +12,7 @@ export interface Ledger {
 }
 
 /** Of all the time, for each reason to audit a candidate. */
-const SHARES = { 'runs the patch': 0.08, 'brings news': 0.25, 'is a hardship': Infinity };
+const SHARES = { 'runs the patch': 0.08, 'brings news': 0.25, 'is a must': Infinity };
 export type Reason = keyof typeof SHARES;
 /** Showing values is more work than counting them. */
 const MORE_PASSES = 3;
@@ -33,7 +33,7 @@ export function auditorOn(
     const audits = writes(script) ? auditsOfWrite(script, await tables()) : auditsOfQuery(script);
     for (const audit of audits) {
       const trial = await comparer.compare(summed(audit), { load: load + timed, timed: timed * MORE_PASSES });
-      if (reason !== 'is a hardship') spent += trial.spent;
+      if (reason !== 'is a must') spent += trial.spent;
       ledger.cost += trial.spent;
       ledger.candidates++;
       if (!trial.timed) break;

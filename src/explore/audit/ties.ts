@@ -1,8 +1,9 @@
 /** Makes a query's rows a function of its data, by giving every order in it a last key that leaves no ties. */
 import { range } from 'es-toolkit';
+import { named } from '../../sql/functions';
 import type { Node, Place } from '../../sql/rewrite';
 import type { Fields } from '../../sql/tree';
-import { editing, nameIn, required, spotsIn, statement, targets, textOf } from '../edits';
+import { editing, expression, nameIn, required, spotsIn, statement, targets, textOf } from '../edits';
 import type { Script } from '../script';
 
 function sortBy(keys: string[]): Node[] {
@@ -60,11 +61,33 @@ function gathers(place: Place): boolean {
   return place.type === 'FuncCall' && /_agg(_|$)/.test(nameIn(place) ?? '') && !place.fields.over;
 }
 
+const [HAS_FRAME, BY_ROWS] = [0x1, 0x4];
+const treatsPeersAlike = named('*rank cume_dist count sum avg min max bool_* bit_*');
+
+/** A further key would change what such a frame means, if it were allowed. */
+function goesByPeers({ fields }: Place): boolean {
+  return (Number(fields.frameOptions) & (HAS_FRAME | BY_ROWS)) === HAS_FRAME;
+}
+
+/** Counts the rows of a frame in place of picking one of them. */
+function withoutPicks(script: Script): Script {
+  const picks = spotsIn(script.timed, (place) => place.fields.over && !treatsPeersAlike(nameIn(place) ?? ''));
+  const { funcname, agg_star } = Object.values(expression('count(*)'))[0] as Fields;
+  return editing(script, picks, ({ fields }) =>
+    Object.assign(fields, { funcname, agg_star, args: undefined }),
+  );
+}
+
 /** Throws `NoEdit` where that cannot be done. */
-export function withoutTies(script: Script): Script {
+export function withoutTies(given: Script): Script {
   // Rows that are alike would get their places in two windows in any combination.
-  required(spotsIn(script.timed, isWindow).length <= 1);
-  const spots = spotsIn(script.timed, (place) => picksRows(place) || isWindow(place) || gathers(place));
+  const windows = spotsIn(given.timed, isWindow);
+  required(windows.length <= 1);
+  const script = windows.some(({ place }) => goesByPeers(place)) ? withoutPicks(given) : given;
+  const spots = spotsIn(
+    script.timed,
+    (place) => picksRows(place) || (isWindow(place) && !goesByPeers(place)) || gathers(place),
+  );
   // The inner ones first, since a key is a copy of what is within.
   return editing(script, spots.reverse(), (place) => {
     const { type, fields } = place;

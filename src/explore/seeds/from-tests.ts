@@ -5,12 +5,15 @@ import { neededFor, standsAlone, type TriedStatement } from '../../workload/test
 import type { TestStatement } from '../../workload/test-script';
 import { costOf } from '../compare';
 import { sessionOn, type Execution, type Session } from '../execute';
+import { gather, type Fragments } from '../fragments';
 import { Lost, type Both, type Lab } from '../lab';
-import { isOfSession, type Script, type Step } from '../script';
+import { isOfSession, meaningOfStep, type Script, type Step } from '../script';
 import { KINDS, type Signal } from '../signals';
 
 export interface TestSeeding {
   lab: Lab;
+  /** Gets those of the statements that come near the patch. */
+  fragments: Fragments;
   /** Those of a statement's signals that the pool has not bettered. */
   newsOf(script: Script, executions: Both<Execution>): Signal[];
   /** Told of each statement, with its cost. The script ends where this gives false. */
@@ -20,12 +23,18 @@ export interface TestSeeding {
 const STATEMENT_PASSES = 2e8;
 const MOST_SEEDS = 8;
 
+export interface TestSeed {
+  script: Script;
+  /** The keys of the patch's blocks that it ran in its test. */
+  blocks: string[];
+}
+
 /** Only statements of `file` become seeds. The others lead up to them. */
 export async function seedsIn(
   seeding: TestSeeding,
   statements: TestStatement[],
   file: string,
-): Promise<Script[]> {
+): Promise<TestSeed[]> {
   const { lab } = seeding;
   const sessions: Session[] = [];
   const history: TriedStatement[] = [];
@@ -50,6 +59,7 @@ export async function seedsIn(
     ) {
       continue;
     }
+    if (base.blocks.size > 0) gather(seeding.fragments, statement.sql);
     for (const signal of seeding.newsOf({ origin: file, variables: {}, setup: [], before: [], timed }, [
       base,
       patch,
@@ -65,7 +75,22 @@ export async function seedsIn(
     worths.set(index, (worths.get(index) ?? 0) + KINDS[kind].effort ** 2);
   }
   const chosen = sortBy([...worths], [([, worth]) => -worth]).map(([index]) => index);
-  return [...fatal, ...chosen.slice(0, MOST_SEEDS)].map((index) => scriptOf(history, index));
+  return [...fatal, ...chosen.slice(0, MOST_SEEDS)].map((index) => ({
+    script: scriptOf(history, index),
+    blocks: [...best.values()]
+      .filter((each) => each.index === index && each.kind === 'changed')
+      .map(({ key }) => key),
+  }));
+}
+
+/** For a statement that needs what earlier ones have left in its session. Only what makes its objects stays in its setup. */
+export function inOneSession(script: Script): Script {
+  const at =
+    script.setup.findLastIndex((step) => ['create', 'alter', 'copy'].includes(meaningOfStep(step).verb)) + 1;
+  const setup = script.setup.slice(0, at);
+  const earlier = script.setup.slice(at);
+  const before = [...setup.filter(isOfSession), ...(earlier.length > 0 ? earlier : script.timed)];
+  return { ...script, setup, before: structuredClone(before) };
 }
 
 function stepOf({ sql, copyData }: TestStatement): Step {

@@ -17,7 +17,7 @@ import { LARGE } from '../refine';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
 import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
-import { seedsIn, type TestSeeding } from './from-tests';
+import { inOneSession, seedsIn, type TestSeed, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
 import { callsOf, nearAmong, oddCallsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
 import { linesIn, MOST_LINES, type Pool } from '../pool';
@@ -141,7 +141,10 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
   let [testsCost, barrenCost] = [0, 0];
   async function tryTest(): Promise<void> {
     const [test, began, known] = [tests.shift(), tryout.cost, waysIn(tryout.pool)];
-    if (test) await tryAll(await runTest(sower, test));
+    for (const { script, blocks } of test ? await runTest(sower, test) : []) {
+      await tryAll([script]);
+      if (!blocks.every((key) => tryout.pool.held.has(key))) await tryAll([inOneSession(script)]);
+    }
     const isBarren = tryout.taken.size > 0 && waysIn(tryout.pool) === known;
     testsCost += tryout.cost - began;
     if (isBarren) barrenCost += tryout.cost - began;
@@ -198,11 +201,12 @@ async function testsFor(
   });
 }
 
-async function runTest(sower: Sower, { file, suite }: Test): Promise<Script[]> {
+async function runTest(sower: Sower, { file, suite }: Test): Promise<TestSeed[]> {
   const { repo, side, lab, comparer, tryout } = sower;
   const until = tryout.cost + SCRIPT_MS;
   const seeding: TestSeeding = {
     lab,
+    fragments: sower.priors.fragments,
     newsOf: (script, executions) => tryout.pool.newsIn(tryout.note(script, executions), script, Infinity),
     goesOn(cost) {
       tryout.candidates++;

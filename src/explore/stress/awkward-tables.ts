@@ -8,8 +8,7 @@ import { oddValuesOf } from '../odd-values';
 import { steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH, valueOfType } from '../typed-values';
 import type { Chooser } from './chooser';
-
-export const AWKWARD = 'awkward tables';
+import { pastOf } from './past';
 
 /** With its indexes other than a B-tree. In these, A is the column. */
 type Kind = [type: string, suggestedBy: RegExp, indexes: string[]];
@@ -57,8 +56,8 @@ const SHAPES = [
   'least(g, 2000 / g)',
 ];
 /** The rows that are NULL. */
-const HOLES = ['g % 10 = 9', 'g / 40 % 7 = 6', 'g % 101 = 100', 'g / 700 % 2 = 1'];
-const ORDERS = ['', '', '', ' DESC', ' DESC', ' NULLS FIRST', ' DESC NULLS LAST'];
+const HOLES = ['g % 10 = 9', 'g / 40 % 7 = 6', 'g % 101 = 100', 'g / 700 % 2 = 1', 'g > 3'];
+export const ORDERS = ['', '', '', ' DESC', ' DESC', ' NULLS FIRST', ' DESC NULLS LAST'];
 const METHODS: [string, RegExp][] = [
   ['btree', /btree|_bt_|index/i],
   ['hash', /access\/hash/],
@@ -105,40 +104,6 @@ const LAYOUTS: [string, RegExp, string[]][] = [
   ],
 ];
 
-/** Each is drawn once at most. A and B are any columns but `id`. */
-const EVENTS: [string, RegExp][] = [
-  ['INSERT INTO t SELECT * FROM u WHERE id % 3 = 0 ORDER BY id DESC', /insert|split/i],
-  ['UPDATE t SET A = u.A FROM u WHERE u.id = t.id + 7 AND t.id % 4 = 1', /update/i],
-  ['UPDATE t SET A = NULL WHERE id % 11 = 0', /update|null/i],
-  ['UPDATE t SET A = A; UPDATE t SET B = B WHERE id % 2 = 0', /update|\bhot|prun(e|ing)|dedup|bottom/i],
-  ['DELETE FROM t WHERE id % 4 = 2', /delet|dead|kill/i],
-  ['DELETE FROM t WHERE id BETWEEN :rows / 9 AND :rows / 2; VACUUM t', /delet|vacuum|recycl|empty/i],
-  [
-    'MERGE INTO t USING u ON t.id = u.id + 3 WHEN MATCHED AND u.id % 5 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET A = u.A WHEN NOT MATCHED AND u.id % 3 > 0 THEN INSERT (id, B) VALUES (-u.id, u.B)',
-    /merge/i,
-  ],
-  [
-    'CREATE UNIQUE INDEX ON t (id); INSERT INTO t SELECT * FROM u WHERE id % 3 = 1 ON CONFLICT (id) DO UPDATE SET A = coalesce(t.A, excluded.A), B = NULL',
-    /conflict|speculative|unique/i,
-  ],
-  [
-    'BEGIN; UPDATE t SET A = NULL WHERE id % 2 = 0; SAVEPOINT s; DELETE FROM t WHERE id % 5 = 0; ROLLBACK TO s; COMMIT',
-    /xact|abort|combo|xmax|visib/i,
-  ],
-  [
-    'BEGIN; SELECT count(*) FROM (SELECT FROM t FOR SHARE) s; SAVEPOINT s; UPDATE t SET A = NULL WHERE id % 7 = 0; COMMIT',
-    /multi_?xact|lock|xmax/i,
-  ],
-  ['ALTER TABLE t ADD added int DEFAULT 7', /missing|deform|attr/i],
-  ["ALTER TABLE t ADD noted text DEFAULT 'none'", /missing|deform|attr/i],
-  ['ALTER TABLE t ALTER id TYPE bigint', /rewrite|cross.?type/i],
-  ['VACUUM t', /vacuum|prun(e|ing)|visib|cleanup|summariz/i],
-  ['VACUUM FREEZE t', /freez|frozen/i],
-  ['VACUUM FULL t', /rewrite|cluster/i],
-  ['CREATE INDEX by_value ON t (A); CLUSTER t USING by_value', /rewrite|cluster/i],
-  ['REINDEX TABLE t', /build|sort/i],
-];
-
 interface Drawn {
   name: string;
   kind: Kind;
@@ -158,7 +123,7 @@ function valueOf({ pick, chance }: Chooser, column: Drawn): string {
       odd.length > 0 && chance(0.7) ? `WHEN g % ${every} = 0 THEN ${pick(odd)}` : [],
     ),
   ];
-  const usual = numbered(usualOf(column), shape);
+  const usual = numbered(odd.length > 0 && chance(0.12) ? pick(odd) : usualOf(column), shape);
   return `${arms.length > 0 ? `CASE ${arms.join(' ')} ELSE ${usual} END` : usual} AS ${column.name}`;
 }
 
@@ -190,17 +155,6 @@ function layoutOf({ choose, pick, chance }: Chooser, columns: Drawn[]): string[]
   );
 }
 
-function pastOf({ choose, pick }: Chooser, columns: Drawn[], isPartitioned: boolean): string[] {
-  // A unique index would need the partition key.
-  const possible = EVENTS.filter(([sql]) => !isPartitioned || !sql.includes('UNIQUE'));
-  const events = new Set(range(pick([1, 3, 4])).map(() => choose(possible)));
-  return [...events].flatMap(([sql]) => {
-    const a = pick(columns);
-    const b = pick(columns.filter((each) => each !== a));
-    return sql.replace(/\b[AB]\b/g, (part) => (part === 'A' ? a : b).name).split('; ');
-  });
-}
-
 /** It times nothing yet. Some of its steps may be refused, such as an index on values that are too long. */
 export function awkwardTables(chooser: Chooser): Script {
   const { choose, pick } = chooser;
@@ -212,19 +166,20 @@ export function awkwardTables(chooser: Chooser): Script {
   const indexes = range(pick([1, 2, 3])).map(() => indexOn(chooser, columns));
   const early = indexes.splice(0, pick([0, 1, 1, 2]));
   const layout = layoutOf(chooser, columns);
-  const setup = steps(
+  const filling = steps(
     `CREATE TABLE u AS SELECT g AS id, ${values.join(', ')} FROM generate_series(1, :rows) g`,
     ...layout,
     ...early,
     'INSERT INTO t SELECT * FROM u WHERE id % 3 > 0',
     ...indexes,
-    ...pastOf(
-      chooser,
-      columns,
-      layout.some((sql) => sql.includes('PARTITION')),
-    ),
-    pick(['ANALYZE', 'VACUUM ANALYZE']),
   );
+  const isPartitioned = layout.some((sql) => sql.includes('PARTITION'));
+  const names = columns.map(({ name }) => name);
+  const setup = [
+    ...filling,
+    ...pastOf(chooser, names, isPartitioned),
+    { sql: pick(['ANALYZE', 'VACUUM ANALYZE']) },
+  ];
   const variables = { rows: pick(['1500', '1500', '4000', '10000']), width: USUAL_WIDTH };
-  return tidied({ origin: AWKWARD, variables, setup, before: [], timed: [] });
+  return tidied({ origin: 'awkward tables', variables, setup, before: [], timed: [] });
 }

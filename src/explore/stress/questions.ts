@@ -1,11 +1,12 @@
 /** Queries on the awkward tables. Each shows its values, and gives the same rows on every correct server. */
 import { range } from 'es-toolkit';
-import { required } from '../edits';
+import { quoted, required } from '../edits';
 import type { Priors } from '../priors';
-import { steps, type Script } from '../script';
+import { mentions, steps, type Script } from '../script';
 import type { Column, Table } from '../tables';
 import { PARALLEL, setting } from '../vary/settings';
-import type { Chooser, Form } from './chooser';
+import { ORDERS } from './awkward-tables';
+import type { Chooser } from './chooser';
 
 /** In all of these, A and B are columns, and V and W are values of theirs. */
 const CONDITIONS = [
@@ -53,9 +54,11 @@ const AGGREGATES = [
   'count(*), count(B), sum(id)',
   'max(B::text), avg(a), bit_xor(a)',
   'count(DISTINCT B), sum(DISTINCT a)',
-  'array_agg(id ORDER BY B DESC, id)',
+  'array_agg(DISTINCT B ORDER BY B^)',
+  'jsonb_object_agg(DISTINCT coalesce(B::text, id::text), id % 2 ORDER BY coalesce(B::text, id::text)^, id % 2)',
+  'array_agg(id ORDER BY B^, id)',
   "string_agg(B::text, ',' ORDER BY id), count(*) FILTER (WHERE ?)",
-  'percentile_disc(0.3) WITHIN GROUP (ORDER BY B), mode() WITHIN GROUP (ORDER BY a)',
+  'percentile_disc(0.3) WITHIN GROUP (ORDER BY B^), mode() WITHIN GROUP (ORDER BY a)',
   'sum(a::numeric), var_pop(a), jsonb_agg(B ORDER BY id)',
 ];
 const GROUPINGS = ['A', 'A, B', 'ROLLUP (A, B)', 'GROUPING SETS (A, B, ())', 'CUBE (A, id % 3)'];
@@ -67,8 +70,8 @@ const WINDOWS = [
   'lag(B, 3) OVER w, lead(B) OVER w, ntile(7) OVER w FROM t WINDOW w AS (PARTITION BY A ORDER BY id)',
   'first_value(B) OVER w, nth_value(B, 3) OVER w, last_value(B) OVER w FROM t WINDOW w AS (ORDER BY A, id ROWS @)',
   'sum(a) OVER w, count(B) OVER w, avg(a::numeric) OVER w FROM t WINDOW w AS (PARTITION BY id / 300 ORDER BY A, id ROWS @)',
-  'sum(id) OVER w, count(B) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY A GROUPS @)',
-  'sum(id) OVER w, min(id) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY a DESC RANGE @)',
+  'sum(id) OVER w, count(B) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY A^ GROUPS @)',
+  'sum(id) OVER w, min(id) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY a^ RANGE @)',
 ];
 const FRAMES = [
   '3 PRECEDING',
@@ -90,7 +93,8 @@ const QUESTIONS: [string, RegExp, (chooser: Chooser) => string][] = [
   [
     'rows',
     /heap|tuple|toast|slot/i,
-    ({ choose }) => choose(['SELECT * FROM t', 'SELECT * FROM t WHERE ?', 'SELECT B FROM t WHERE ?']),
+    ({ choose }) =>
+      choose(['SELECT * FROM t', 'SELECT * FROM t WHERE ?', 'SELECT B FROM t WHERE ?', 'SELECT * FROM u']),
   ],
   [
     'search',
@@ -163,13 +167,13 @@ const QUESTIONS: [string, RegExp, (chooser: Chooser) => string][] = [
   ],
 ];
 
-/** How a query is run. The second runs it again and again, with a parameter that it does not depend on. */
-const WAYS: Form[] = [
-  '$',
-  [
-    'SELECT (SELECT sum(hashtext(ROW(once.*)::text) % i) FROM ($ OFFSET 0) once) FROM generate_series(7, 9) i',
-    /rescan|chgParam|rewind/i,
-  ],
+const plainly = (sql: string): string => sql;
+/** Each time with a parameter that it does not depend on. */
+const again = (sql: string): string =>
+  `SELECT (SELECT sum(hashtext(ROW(once.*)::text) % i) FROM (${sql} OFFSET 0) once) FROM generate_series(7, 9) i`;
+const WAYS: [string, RegExp, (sql: string) => string][] = [
+  ['plainly', /$^/, plainly],
+  ['again and again', /rescan|chgParam|rewind/i, again],
 ];
 
 const off = (...nodes: string[]): Record<string, string> =>
@@ -219,11 +223,13 @@ export function question(
     category === 'N' ? required(pick(values)) : `${pick(values)}::${type}`;
   const parts = { A: () => a.name, B: () => b.name, V: () => literal(a), W: () => literal(b) };
 
-  const way = chance(0.6) ? '$' : choose(WAYS);
-  const sql = (typeof way === 'string' ? way : way[0])
-    .replace('$', () => choose(QUESTIONS)[2](chooser))
+  const query = choose(QUESTIONS)[2](chooser)
     .replaceAll('?', () => choose(CONDITIONS))
-    .replaceAll('^', () => pick(['', '', ' DESC', ' DESC', ' NULLS FIRST']))
+    .replaceAll('^', () => pick(ORDERS))
     .replace(/\b[ABVW]\b/g, (part) => parts[part as keyof typeof parts]());
+  const isScrolled = script.setup.some((step) => mentions(step, 'scrolled')) && chance(0.4);
+  const sql = isScrolled
+    ? `SELECT scrolled(${quoted(query)})`
+    : (chance(0.6) ? plainly : choose(WAYS)[2])(query);
   return setting({ ...script, timed: steps(sql), definedSql: sql }, settingsFor(chooser, priors));
 }

@@ -19,8 +19,9 @@ export interface Stressing {
   goesOn(): Promise<boolean>;
 }
 
-/** Of the time from now on. The second holds while there is a loss to follow. */
-const [SHARE, SHARE_WITH_LEAD] = [0.35, 0.1];
+/** Of the time. Most losses give a lead early, so the largest share comes after that, until it has had its fill. */
+const SHARES = { usual: 0.3, withLead: 0.1, largest: 0.65 };
+const [EARLY_MS, FILL_MS] = [40_000, 120_000];
 /** A round that does not come near the patch puts off the next by so many times its own cost. */
 const BARREN_FINE = 3;
 /** For a turn that has found nothing to try, in milliseconds. */
@@ -29,14 +30,18 @@ const LEAST_COST = 50;
 /** Its function takes a turn, if one is due. */
 export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<void> {
   const { tryout } = stressing;
-  const [round, walk, since] = [roundsOf(stressing), walksOf(stressing), tryout.cost];
-  let [spent, roundsAhead] = [0, 0];
+  const [round, walk] = [roundsOf(stressing), walksOf(stressing)];
+  let [credit, creditedAt, spent, roundsAhead] = [0, tryout.cost, 0, 0];
   return async (hasLead) => {
     const began = tryout.cost;
-    if (spent > (hasLead ? SHARE_WITH_LEAD : SHARE) * (began - since)) return;
+    const isItsTime = began > EARLY_MS && spent < FILL_MS;
+    credit += SHARES[hasLead ? 'withLead' : isItsTime ? 'largest' : 'usual'] * (began - creditedAt);
+    creditedAt = began;
+    if (credit < 0) return;
     const isRound = roundsAhead <= 0;
     const nearness = isRound ? await round() : await walk();
     const cost = Math.max(LEAST_COST, tryout.cost - began);
+    credit -= cost;
     spent += cost;
     roundsAhead += isRound ? cost * (nearness ? 1 : 1 + BARREN_FINE) : -cost;
   };

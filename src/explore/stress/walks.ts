@@ -1,10 +1,12 @@
 /** Heaps one hardship after another on a candidate that runs the patch, since a fault may need several at once. */
 import { range } from 'es-toolkit';
 import type { Budget } from '../compare';
-import type { Entry } from '../pool';
+import type { Entry, Held } from '../pool';
+import { dataKeyOf } from '../script';
+import type { Signal } from '../signals';
 import { VARIATIONS } from '../vary/vary';
-import { AWKWARD } from './awkward-tables';
 import type { Stressing } from './stress';
+import { trimmed } from './trim';
 
 /** With how often each is drawn, before the diff has had its say. */
 export const HARDSHIPS = {
@@ -18,7 +20,12 @@ export const HARDSHIPS = {
   order: 1,
   type: 2,
   column: 1,
-  size: 4,
+  size: 2,
+  'a size at an edge': 6,
+  'one size at the expense of the rows': 1,
+  'a part of a test': 6,
+  'another value of an option': 2,
+  'over and over': 0.7,
   number: 2,
   'longer list': 1.5,
   'longer text': 1.5,
@@ -41,24 +48,29 @@ export const HARDSHIPS = {
   'within a query': 1,
   prepared: 0.5,
 };
-const BUDGET: Budget = { load: 2e8, timed: 1e8 };
+const BUDGET: Budget = { load: 1e8, timed: 7e7 };
 const [MOST_TRIES, MOST_DRAWS] = [12, 40];
 /** In milliseconds by the counts. */
-const WALK_MS = 2500;
+const WALK_MS = 1500;
+/** The others start with all their clauses and rows. */
+const TRIMMED = 0.8;
 
 export function walksOf(stressing: Stressing): () => Promise<void> {
-  const { comparer, tryout, varier, priors, draw } = stressing;
+  const { tryout, varier, priors, draw } = stressing;
   /** What has been spent on the descendants of each workload, test or function. */
   const spent = new Map<string, number>();
-  function start(): Entry | undefined {
-    const entries = [...tryout.pool.held.values()]
-      .filter(
-        ({ kind, entry }) => ['changed', 'seed', 'along'].includes(kind) && entry.script.origin !== AWKWARD,
-      )
-      .map(({ entry }) => entry);
-    const weightOf = ({ script, cost }: Entry): number =>
-      1 / Math.sqrt(cost) / (1 + (spent.get(script.origin) ?? 0) / WALK_MS);
-    return entries.length > 0 ? draw.pick([...new Set(entries)], weightOf) : undefined;
+  const trims = new WeakMap<Entry, Entry>();
+  /** A block of the patch, and the candidate that is best at running it. */
+  function start(): Held | undefined {
+    const { held, qualityOf } = tryout.pool;
+    const blocks = [...held.values()].filter(({ kind }) => ['changed', 'seed', 'along'].includes(kind));
+    function weightOf(block: Held): number {
+      const { entry, kind } = block;
+      const ease = (trims.has(entry) ? 3 : 1) / Math.sqrt((trims.get(entry) ?? entry).cost);
+      const worth = kind === 'changed' ? Math.sqrt(qualityOf(block)) : kind === 'seed' ? 0.05 : 0.01;
+      return (worth * ease) / (1 + (spent.get(entry.script.origin) ?? 0) / WALK_MS / 3);
+    }
+    return blocks.length > 0 ? draw.pick(blocks, weightOf) : undefined;
   }
   const hardship = (): string =>
     draw.pick(
@@ -67,16 +79,24 @@ export function walksOf(stressing: Stressing): () => Promise<void> {
     )[0];
 
   return async () => {
-    const [parent, began] = [start(), tryout.cost];
-    if (!parent) return;
-    let [{ script, tables }, tries] = [parent, 0];
+    const [block, began] = [start(), tryout.cost];
+    if (!block) return;
+    const parent = block.entry;
+    const isKept = ({ kind, key }: Signal): boolean =>
+      block.kind === 'changed' ? key === block.key : kind === 'changed';
+    const isTrimmed = draw.chance(TRIMMED);
+    if (isTrimmed && !trims.has(parent)) trims.set(parent, await trimmed(stressing, parent));
+    let [{ script, tables }, tries] = [(isTrimmed && trims.get(parent)) || parent, 0];
+    const until = tryout.cost + WALK_MS;
     for (const name of range(MOST_DRAWS).map(hardship)) {
       const varied = varier.vary(script, tables, 1, name);
       const tried = varied && (await tryout.try(varied.script, parent, BUDGET, true));
       if (!tried) continue;
-      if (tried.runsPatch && tried.isWhole)
-        [script, tables] = [varied.script, await comparer.tables(varied.script)];
-      const isSpent = ++tries === MOST_TRIES || tryout.cost - began > WALK_MS;
+      if (tried.isWhole && tried.signals.some(isKept)) {
+        if (dataKeyOf(varied.script) !== dataKeyOf(script)) tables = await tried.tables();
+        script = varied.script;
+      }
+      const isSpent = ++tries === MOST_TRIES || tryout.cost > until;
       if (isSpent || tryout.suspects.length > 0 || !(await stressing.goesOn())) break;
     }
     spent.set(script.origin, (spent.get(script.origin) ?? 0) + tryout.cost - began);

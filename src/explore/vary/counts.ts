@@ -32,6 +32,13 @@ import { onlyQuery, someColumn, someTable, type Context, type Variations } from 
 
 export const LARGEST_SIZE = 20_000_000;
 
+/** Just past the sizes of bitmaps, pages, toasted values and small integers. */
+const EDGES = [0, 1, 2, 3, 9, 33, 65, 130, 260, 600, 1100, 2100, 9000, 33_000, 70_000];
+
+export function someEdge({ pick }: Pick<Context, 'pick'>): number {
+  return pick(EDGES, (edge) => (edge > 5000 ? 0.5 : 1));
+}
+
 /** For each list that can grow, what its items are called. */
 const LISTS: Record<string, string> = {
   items: 'items',
@@ -134,6 +141,10 @@ export const COUNTS: Variations = {
       const next = known.length > 0 && chance(0.2) ? pick(known) : scaled;
       return withSize(script, name, required(next <= LARGEST_SIZE && next));
     },
+  },
+  'a size at an edge': {
+    weight: 1,
+    make: (context) => withSize(context.script, context.pick(sizesOf(context.script))[0], someEdge(context)),
   },
   'one size at the expense of the rows': {
     weight: 5,

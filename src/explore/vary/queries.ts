@@ -37,6 +37,11 @@ const CONDITIONS = [
 ];
 const OPERATORS = ['=', '<>', '<', '>='];
 const AGGREGATES = ['count', 'sum', 'avg', 'min', 'max', 'array_agg', 'stddev', 'jsonb_agg'];
+const ORDERS = [
+  { sortby_dir: 'SORTBY_DESC' },
+  { sortby_dir: 'SORTBY_DESC', sortby_nulls: 'SORTBY_NULLS_LAST' },
+  { sortby_nulls: 'SORTBY_NULLS_FIRST' },
+];
 const FRAMES = [
   'ROWS 100 PRECEDING',
   'ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING',
@@ -163,12 +168,18 @@ export const QUERIES: Variations = {
           return () => ({ name: named(OPERATORS) });
         }
         if (place.type === 'FuncCall' && AGGREGATES.includes(name) && place.fields.args) {
-          return () => (context.chance(0.8) ? { funcname: named(AGGREGATES) } : { agg_distinct: true });
+          const [node] = place.fields.args as Node[];
+          return () => {
+            const agg_order = [{ SortBy: { node, ...pick(ORDERS) } }];
+            return context.chance(0.6)
+              ? { funcname: named(AGGREGATES) }
+              : pick([{ agg_distinct: true }, { agg_order }, { agg_distinct: true, agg_order }]);
+          };
         }
         if (place.type === 'JoinExpr') {
           return () => ({ jointype: `JOIN_${pick(['INNER', 'LEFT', 'RIGHT', 'FULL'])}` });
         }
-        if (place.type === 'SortBy') return () => ({ sortby_dir: 'SORTBY_DESC' });
+        if (place.type === 'SortBy') return () => pick(ORDERS);
         if (place.type === 'BoolExpr' && place.fields.boolop !== 'NOT_EXPR') {
           return () => ({ boolop: pick(['AND_EXPR', 'OR_EXPR']) });
         }

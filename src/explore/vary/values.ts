@@ -87,6 +87,7 @@ const TYPES: [type: string, sql: string, suggestedBy: RegExp][] = [
   ['numeric', '$::numeric', /numeric/i],
   ['text', '$::text', /text|varlena|string|collat|byval/i],
   ['text', 'md5($::text)', /text|abbrev/i],
+  ['text', 'repeat(md5($::text), 70)', /toast|width|length|varlena/i],
   ['bigint', '$::bigint', /int8|int64/i],
   ['float8', '$::float8', /float/i],
   ['uuid', 'md5($::text)::uuid', /uuid/i],
@@ -128,7 +129,8 @@ export const VALUES: Variations = {
   nulls: around(4, /is_?null|nulls\b|null(frac|able|key)|strict/i, [
     { sql: 'CASE WHEN g % :n = 0 THEN $ END', size: ['one_in', 3, 100] },
     { sql: 'CASE WHEN g % :n > 0 THEN $ END', size: ['one_in', 10] },
-    { sql: 'CASE WHEN g / :n % 2 = 1 THEN $ END', size: ['run', 300, 50_000] },
+    { sql: 'CASE WHEN g / :n % 2 = 1 THEN $ END', size: ['run', 20, 300, 50_000] },
+    { sql: 'CASE WHEN false THEN $ END' },
   ]),
   width: around(
     3,

@@ -4,6 +4,7 @@ import type { Draw } from '../draw';
 import type { Priors } from '../priors';
 import { tidied, type Script } from '../script';
 import type { Table } from '../tables';
+import { BORROWED } from './borrowed';
 import { CONSTANTS } from './constants';
 import { COUNTS } from './counts';
 import { LESS } from './less';
@@ -19,6 +20,7 @@ export const VARIATIONS = {
   ...VALUES,
   ...QUERIES,
   ...CONSTANTS,
+  ...BORROWED,
   ...WRAPPERS,
   ...SCHEMA,
   ...STATE,

@@ -1,0 +1,85 @@
+/** What may have happened to the awkward tables since they were filled. */
+import { range } from 'es-toolkit';
+import type { Step } from '../script';
+import type { Chooser } from './chooser';
+
+const GEXEC = ' \\gexec';
+
+/** More rows, by way of a file. No other folder is sure to be the server's own. */
+function copying(format: string, index: number): string {
+  const rows = `SELECT id + ${index + 1}000000, a, b, c, d FROM u WHERE id %% 2 = 0`;
+  const both = [`(${rows}) TO`, 't (id, a, b, c, d) FROM'].map(
+    (way) => `format('COPY ${way} %L (FORMAT ${format})', f)`,
+  );
+  return `SELECT ${both.join(', ')} FROM concat(current_setting('data_directory'), '/u.copy') f${GEXEC}`;
+}
+
+const fetching = (way: string): string =>
+  `LOOP FETCH ${way} FROM c INTO r;EXIT WHEN NOT FOUND;RETURN NEXT r::text;END LOOP;`;
+/** It gives each row of a query twice, whatever their order. */
+const SCROLLED = `CREATE FUNCTION scrolled(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$DECLARE c refcursor;r record;BEGIN OPEN c SCROLL FOR EXECUTE query;MOVE 500 IN c;MOVE BACKWARD 300 IN c;MOVE ALL IN c;${fetching('PRIOR')}${fetching('NEXT')}END$$`;
+
+/** Each is drawn once at most. A and B are any columns but `id`, and a semicolon with a space ends a statement. */
+const EVENTS: [string, RegExp][] = [
+  ['INSERT INTO t SELECT * FROM u WHERE id % 3 = 0 ORDER BY id DESC', /insert|split/i],
+  ['UPDATE t SET A = u.A FROM u WHERE u.id = t.id + 7 AND t.id % 4 = 1', /update/i],
+  ['UPDATE t SET A = NULL WHERE id % 11 = 0', /update|null/i],
+  ['UPDATE t SET A = A; UPDATE t SET B = B WHERE id % 2 = 0', /update|\bhot|prun(e|ing)|dedup|bottom/i],
+  ['DELETE FROM t WHERE id % 4 = 2', /delet|dead|kill/i],
+  ['DELETE FROM t WHERE id BETWEEN :rows / 9 AND :rows / 2; VACUUM t', /delet|vacuum|recycl|empty/i],
+  [
+    'MERGE INTO t USING u ON t.id = u.id + 3 WHEN MATCHED AND u.id % 5 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET A = u.A WHEN NOT MATCHED AND u.id % 3 > 0 THEN INSERT (id, B) VALUES (-u.id, u.B)',
+    /merge/i,
+  ],
+  [
+    'CREATE UNIQUE INDEX ON t (id); INSERT INTO t SELECT * FROM u WHERE id % 3 = 1 ON CONFLICT (id) DO UPDATE SET A = coalesce(t.A, excluded.A), B = NULL',
+    /conflict|speculative|unique/i,
+  ],
+  [
+    'BEGIN; UPDATE t SET A = NULL WHERE id % 2 = 0; SAVEPOINT s; DELETE FROM t WHERE id % 5 = 0; ROLLBACK TO s; COMMIT',
+    /xact|abort|combo|xmax|visib/i,
+  ],
+  [
+    'BEGIN; SELECT count(*) FROM (SELECT FROM t FOR SHARE) s; SAVEPOINT s; UPDATE t SET A = NULL WHERE id % 7 = 0; COMMIT',
+    /multi_?xact|lock|xmax/i,
+  ],
+  ...['text', 'csv', 'binary'].map((format, index): [string, RegExp] => [
+    copying(format, index),
+    /copy|multi_?insert|_recv|_send|_in\b|_out\b/i,
+  ]),
+  [SCROLLED, /backward|scroll|direction|rewind|portal/i],
+  ['ALTER TABLE t ADD added int DEFAULT 7', /missing|deform|attr/i],
+  ["ALTER TABLE t ADD noted text DEFAULT 'none'", /missing|deform|attr/i],
+  ['ALTER TABLE t ALTER id TYPE bigint', /rewrite|cross.?type/i],
+  ['ALTER TABLE t ADD twice bigint GENERATED ALWAYS AS (a::bigint * 2) STORED', /generated/i],
+  ['CREATE STATISTICS ON A, B FROM t', /statistics\/|statext|mcv/i],
+  [
+    'CREATE UNIQUE INDEX ON u (id); ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES u (id) ON DELETE CASCADE; DELETE FROM u WHERE id % 6 = 1',
+    /\bri_|foreign|trigger/i,
+  ],
+  [
+    'CREATE FUNCTION noted() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN UPDATE u SET A = n.A, B = n.B FROM changed n WHERE n.id = u.id;RETURN NULL;END$$; CREATE TRIGGER noting AFTER UPDATE ON t REFERENCING NEW TABLE AS changed EXECUTE FUNCTION noted(); UPDATE t SET B = NULL WHERE id % 3 = 1',
+    /trigger|transition|tuplestore/i,
+  ],
+  ['VACUUM t', /vacuum|prun(e|ing)|visib|cleanup|summariz/i],
+  ['VACUUM FREEZE t', /freez|frozen/i],
+  ['VACUUM FULL t', /rewrite|cluster/i],
+  ['CREATE INDEX by_value ON t (A); CLUSTER t USING by_value', /rewrite|cluster/i],
+  ['REINDEX TABLE t', /build|sort/i],
+];
+
+export function pastOf({ choose, pick }: Chooser, columns: string[], isPartitioned: boolean): Step[] {
+  // A unique index would need the partition key.
+  const possible = EVENTS.filter(([sql]) => !isPartitioned || !sql.includes('UNIQUE INDEX ON t'));
+  const events = new Set(range(pick([1, 3, 4, 5])).map(() => choose(possible)));
+  return [...events].flatMap(([sql]) => {
+    const a = pick(columns);
+    const b = pick(columns.filter((each) => each !== a));
+    return sql
+      .replace(/\b[AB]\b/g, (part) => (part === 'A' ? a : b))
+      .split('; ')
+      .map((text): Step =>
+        text.endsWith(GEXEC) ? { sql: text.slice(0, -GEXEC.length), ending: 'gexec' } : { sql: text },
+      );
+  });
+}
