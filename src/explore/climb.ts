@@ -119,9 +119,9 @@ export async function climb(search: Climb): Promise<void> {
       (largestShown >= SURE && varied - shownAt > AFTER_A_LOSS) || varied - newsAt > STALLED;
     if (isSatisfied && !isHunt) break;
 
-    const hasLead = leadsAmong(pool, 'loss').some((lead) => ratioOf(lead) >= LEAST_COUNTED);
-    if (tryout.waiting.length === 0 && (isHunt || !hasLead)) await search.seeds.tryTest();
-    if (tryout.waiting.length === 0) await search.stress(hasLead);
+    const leads = leadsAmong(pool, 'loss').filter((lead) => ratioOf(lead) >= LEAST_COUNTED);
+    if (tryout.waiting.length === 0 && (isHunt || leads.length === 0)) await search.seeds.tryTest();
+    if (tryout.waiting.length === 0) await search.stress(leads.some(isOpen));
     if (tryout.waiting.length === 0 && draw.chance(AFRESH)) {
       tryout.waiting.push(...search.seeds.draw().map((script) => ({ script })));
     }

@@ -141,8 +141,7 @@ export function comparerOn(lab: Lab): Comparer {
       const timed = both(results, (result) =>
         result instanceof Lost ? lostIn(result, budget.timed) : result.reading,
       );
-      const cost =
-        SESSION_MS + Math.max(...both(results, (result) => (result instanceof Lost ? 1000 : result.cost)));
+      const cost = SESSION_MS + Math.max(...both(results, (result) => result.cost));
       const isChanged =
         timed.some(({ wal }) => wal > 0) || [...script.before, ...script.timed].some(mayWrite);
       mustRenew ||= isChanged && timed.some(({ ending }) => ending?.kind === 'over');

@@ -16,17 +16,42 @@ export interface Lab extends AsyncDisposable {
 }
 
 export class Lost {
-  constructor(readonly ending: Ending) {}
+  constructor(
+    readonly ending: Ending,
+    /** With the restart, in milliseconds. */
+    readonly cost = 1000,
+  ) {}
 }
 
 export function both<T, U>(pair: Both<T>, change: (each: T, side: 0 | 1) => U): Both<U> {
   return [change(pair[0], 0), change(pair[1], 1)];
 }
 
-/** Work is held to a budget, so only a backend that waits for ever meets this. */
-const STUCK_MS = 60_000;
+/** Work is held to a budget, so only a backend that waits for ever meets these. The second counts from the other's end. */
+const [STUCK_MS, LAGGING_MS] = [60_000, 12_000];
 /** The postmaster needs a moment to log why a backend died. */
 const LOG_MS = 150;
+
+export function patienceWith(works: Promise<unknown>[]): Disposable & { ends: Promise<Lost> } {
+  const began = Date.now();
+  const timers: NodeJS.Timeout[] = [];
+  let isOver = false;
+  const ends = new Promise<Lost>((resolve) => {
+    function endIn(ms: number): void {
+      if (!isOver) timers.push(setTimeout(resolve, ms, new Lost({ kind: 'over' }, LAGGING_MS)));
+    }
+    const onFirstEnd = (): void => endIn(LAGGING_MS + 3 * (Date.now() - began));
+    endIn(STUCK_MS);
+    Promise.race(works).then(onFirstEnd, onFirstEnd);
+  });
+  return {
+    ends,
+    [Symbol.dispose]() {
+      isOver = true;
+      timers.forEach(clearTimeout);
+    },
+  };
+}
 
 export function openLab(rig: Rig, specs: Both<ServerSpec>, counters: Both<WorkCounter>): Lab {
   let servers: CountingServer[] = [];
@@ -42,11 +67,11 @@ export function openLab(rig: Rig, specs: Both<ServerSpec>, counters: Both<WorkCo
       servers.push(await startCountingServer(rig, spec, counters[side]));
     }
   }
-  async function guarded<T>({ ready, counter }: CountingServer, work: Promise<T>): Promise<T | Lost> {
-    let timer: NodeJS.Timeout | undefined;
-    const stuck = new Promise<Lost>(
-      (resolve) => (timer = setTimeout(resolve, STUCK_MS, new Lost({ kind: 'over' }))),
-    );
+  async function guarded<T>(
+    { ready, counter }: CountingServer,
+    work: Promise<T>,
+    stuck: Promise<Lost>,
+  ): Promise<T | Lost> {
     try {
       return await Promise.race([work, stuck]);
     } catch (error) {
@@ -56,8 +81,6 @@ export function openLab(rig: Rig, specs: Both<ServerSpec>, counters: Both<WorkCo
       const [crash] = ready.server.log.lines(CRASH);
       const isCrash = crash && !counter.isOver() && !/signal 9\b|No space left/.test(crash);
       return new Lost(isCrash ? { kind: 'crash', message: crash } : { kind: 'over' });
-    } finally {
-      clearTimeout(timer);
     }
   }
   const lab: Lab = {
@@ -66,7 +89,11 @@ export function openLab(rig: Rig, specs: Both<ServerSpec>, counters: Both<WorkCo
       rig.signal.throwIfAborted();
       if (servers.length < 2) await start();
       const pair = servers as Both<CountingServer>;
-      const results = await Promise.all(both(pair, (server, side) => guarded(server, work(server, side))));
+      const works = both(pair, work);
+      using patience = patienceWith(works);
+      const results = await Promise.all(
+        both(pair, (server, side) => guarded(server, works[side], patience.ends)),
+      );
       if (results.some((result) => result instanceof Lost)) await stop();
       return results;
     },

@@ -1,9 +1,10 @@
 /** What the explorer makes of counts, which are made up here. */
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { isDefined } from '../../src/explore/defined';
 import { ratioIn, shownRatioOf } from '../../src/explore/differences';
 import { drawFrom } from '../../src/explore/draw';
 import { looksWrong } from '../../src/explore/hand-over';
+import { patienceWith } from '../../src/explore/lab';
 import { emptyPool } from '../../src/explore/pool';
 import { exponentOf, growthOf, refine } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
@@ -220,4 +221,18 @@ test.each([
   const setup = steps(`CREATE PROCEDURE work() LANGUAGE plpgsql AS $$ ${body} $$`);
   const script = { origin: '', variables: {}, setup, before: [], timed: steps('CALL work()') };
   expect(workloadText(script, '').includes('SET synchronous_commit = off')).toBe(isSpared);
+});
+
+test('a side that waits is given up on soon after the other has finished, and sides that both work are given a minute', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const never = new Promise(() => undefined);
+  const secondsFor = async (works) => {
+    const began = Date.now();
+    using patience = patienceWith(works);
+    const ended = patience.ends.then(() => Date.now());
+    await vi.runAllTimersAsync();
+    return ((await ended) - began) / 1000;
+  };
+  expect([await secondsFor([Promise.resolve(), never]), await secondsFor([never, never])]).toEqual([12, 60]);
 });

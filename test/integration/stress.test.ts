@@ -3,7 +3,7 @@ import { attempt, range } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { summed } from '../../src/explore/audit/audits';
 import { drawFrom } from '../../src/explore/draw';
-import { filled } from '../../src/explore/script';
+import { COUNTER, filled } from '../../src/explore/script';
 import { awkwardTables } from '../../src/explore/stress/awkward-tables';
 import { chooserFor } from '../../src/explore/stress/chooser';
 import { question } from '../../src/explore/stress/questions';
@@ -26,7 +26,13 @@ async function answersOn(client) {
       [`down${round}`, ':rows, 1, -1'],
     ]) {
       await client.query(`RESET ALL; CREATE SCHEMA ${schema}; SET search_path = ${schema}`);
-      for (const { sql, ending } of script.setup) {
+      const once = ({ times, ...step }) =>
+        times
+          ? range(Number(script.variables[times])).map((count) => ({
+              sql: step.sql.replaceAll(COUNTER, count),
+            }))
+          : step;
+      for (const { sql, ending } of script.setup.flatMap(once)) {
         const own = sql.replace('1, :rows', series).replace(/ANALYZE$/, '$& t, u');
         const answer = await ask(filled(own, { ...script.variables, rows: '700' }));
         const made = ending ? answer.flat() : [];

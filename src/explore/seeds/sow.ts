@@ -145,7 +145,7 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
       await tryAll([script]);
       if (!blocks.every((key) => tryout.pool.held.has(key))) await tryAll([inOneSession(script)]);
     }
-    const isBarren = tryout.taken.size > 0 && waysIn(tryout.pool) === known;
+    const isBarren = reaching.size > 0 && waysIn(tryout.pool) === known;
     testsCost += tryout.cost - began;
     if (isBarren) barrenCost += tryout.cost - began;
   }

@@ -5,7 +5,7 @@
  */
 import { range } from 'es-toolkit';
 import { oddValuesOf } from '../odd-values';
-import { steps, tidied, type Script } from '../script';
+import { COUNTER, steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH, valueOfType } from '../typed-values';
 import type { Chooser } from './chooser';
 import { pastOf } from './past';
@@ -102,6 +102,11 @@ const LAYOUTS: [string, RegExp, string[]][] = [
       partition(`part${index}`, `WITH (MODULUS ${bounds})`),
     ),
   ],
+  [
+    'PARTITION BY HASH (A, id)',
+    OF_PARTITIONS,
+    [partition(`part${COUNTER}`, `WITH (MODULUS :partitions, REMAINDER ${COUNTER})`)],
+  ],
 ];
 
 interface Drawn {
@@ -173,6 +178,7 @@ export function awkwardTables(chooser: Chooser): Script {
     'INSERT INTO t SELECT * FROM u WHERE id % 3 > 0',
     ...indexes,
   );
+  for (const step of filling.filter(({ sql }) => sql.includes(COUNTER))) step.times = 'partitions';
   const isPartitioned = layout.some((sql) => sql.includes('PARTITION'));
   const names = columns.map(({ name }) => name);
   const setup = [
@@ -180,6 +186,6 @@ export function awkwardTables(chooser: Chooser): Script {
     ...pastOf(chooser, names, isPartitioned),
     { sql: pick(['ANALYZE', 'VACUUM ANALYZE']) },
   ];
-  const variables = { rows: pick(['1500', '1500', '4000', '10000']), width: USUAL_WIDTH };
+  const variables = { rows: pick(['1500', '1500', '4000', '10000']), width: USUAL_WIDTH, partitions: '70' };
   return tidied({ origin: 'awkward tables', variables, setup, before: [], timed: [] });
 }

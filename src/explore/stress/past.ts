@@ -47,6 +47,10 @@ const EVENTS: [string, RegExp][] = [
     copying(format, index),
     /copy|multi_?insert|_recv|_send|_in\b|_out\b/i,
   ]),
+  [
+    'DO $$BEGIN FOR i IN 1..80 LOOP BEGIN UPDATE t SET A = NULL WHERE id = i;BEGIN DELETE FROM t WHERE id = i + 100;PERFORM 1 / (i % 3);EXCEPTION WHEN division_by_zero THEN END;UPDATE t SET B = NULL WHERE id = i + 200;EXCEPTION WHEN division_by_zero THEN END;END LOOP;DELETE FROM t WHERE id < 300 AND id % 5 = 0;END$$',
+    /sub-?(xact|trans|xid|xip)|childxid|savepoint|snapshot/i,
+  ],
   [SCROLLED, /backward|scroll|direction|rewind|portal/i],
   ['ALTER TABLE t ADD added int DEFAULT 7', /missing|deform|attr/i],
   ["ALTER TABLE t ADD noted text DEFAULT 'none'", /missing|deform|attr/i],

@@ -171,9 +171,13 @@ const plainly = (sql: string): string => sql;
 /** Each time with a parameter that it does not depend on. */
 const again = (sql: string): string =>
   `SELECT (SELECT sum(hashtext(ROW(once.*)::text) % i) FROM (${sql} OFFSET 0) once) FROM generate_series(7, 9) i`;
+/** Wider than any that a table would hand over, which toasts them. */
+const widened = (sql: string): string =>
+  `WITH t AS MATERIALIZED (SELECT id, a, rpad(b, id::int % 9 * 9000, 'x') AS b, c, d FROM t WHERE id % 60 = 1) SELECT * FROM (${sql}) wide`;
 const WAYS: [string, RegExp, (sql: string) => string][] = [
   ['plainly', /$^/, plainly],
   ['again and again', /rescan|chgParam|rewind/i, again],
+  ['on wide rows', /chunk|oversiz|alloc|tuplen|t_len|block_?size/i, widened],
 ];
 
 const off = (...nodes: string[]): Record<string, string> =>

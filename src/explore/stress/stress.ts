@@ -24,6 +24,8 @@ const SHARES = { usual: 0.3, withLead: 0.1, largest: 0.65 };
 const [EARLY_MS, FILL_MS] = [40_000, 120_000];
 /** A round that does not come near the patch puts off the next by so many times its own cost. */
 const BARREN_FINE = 3;
+/** So many go unfined, since one round tries only a part of what there is. */
+const GRACE = 4;
 /** For a turn that has found nothing to try, in milliseconds. */
 const LEAST_COST = 50;
 
@@ -31,7 +33,7 @@ const LEAST_COST = 50;
 export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<void> {
   const { tryout } = stressing;
   const [round, walk] = [roundsOf(stressing), walksOf(stressing)];
-  let [credit, creditedAt, spent, roundsAhead] = [0, tryout.cost, 0, 0];
+  let [credit, creditedAt, spent, roundsAhead, barren] = [0, tryout.cost, 0, 0, 0];
   return async (hasLead) => {
     const began = tryout.cost;
     const isItsTime = began > EARLY_MS && spent < FILL_MS;
@@ -43,6 +45,6 @@ export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<v
     const cost = Math.max(LEAST_COST, tryout.cost - began);
     credit -= cost;
     spent += cost;
-    roundsAhead += isRound ? cost * (nearness ? 1 : 1 + BARREN_FINE) : -cost;
+    roundsAhead += isRound ? cost * (nearness || ++barren <= GRACE ? 1 : 1 + BARREN_FINE) : -cost;
   };
 }

@@ -160,6 +160,7 @@ export const STATE: Variations = {
       const each = [
         { sql: 'SAVEPOINT s' },
         ...work,
+        ...(chance(0.3) ? [{ sql: 'SAVEPOINT nested' }, ...structuredClone(work)] : []),
         ...steps(...pick([[], ['RELEASE s'], ['RELEASE s'], ['ROLLBACK TO s']])),
       ];
       return inTransaction(script, ...repeated(times, each), ...(isOwn ? [] : bodyOf(script)));
