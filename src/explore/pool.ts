@@ -1,6 +1,9 @@
 /** The best candidate for each signal, and which of them is varied next. */
+import { sum } from '../model/collections';
+import { folded } from '../sql/fold';
 import type { Budget } from './compare';
 import type { Draw } from './draw';
+import { remembering } from './remembering';
 import { sizesOf, stepsOf, type Script } from './script';
 import { KINDS, type Kind, type Signal } from './signals';
 import type { Table } from './tables';
@@ -44,8 +47,12 @@ const EASY_LINES = 12;
 /** With its variables, its comment and psql's commands, it then has about 25. */
 export const MOST_LINES = 18;
 
+const linesOfSql = remembering((sql) => (sql.includes('\n') ? folded(sql).split('\n').length : 1));
+
 export function linesIn(script: Script): number {
-  return stepsOf(script).reduce((lines, { copyData = '' }) => lines + copyData.split('\n').length, 0);
+  return sum(
+    stepsOf(script).map(({ sql, copyData = '' }) => linesOfSql(sql) + copyData.split('\n').length - 1),
+  );
 }
 
 /** A long script is as unwelcome as a slow one. */

@@ -1,7 +1,7 @@
 /** A candidate as a workload, and as a script for plain psql. */
 import type { Counted } from '../model/exploration';
 import { formatSettings } from '../model/format';
-import { tokensOf } from '../sql/grammar';
+import { folded } from '../sql/fold';
 import { assignment, scripted } from '../workload/statements';
 import { quoted } from './edits';
 import {
@@ -41,27 +41,17 @@ const METERS: Record<Counted, { name: string; sql: string; isLevel?: boolean }> 
   writes: { name: 'writes', sql: '(SELECT sum(writes) + sum(extends) FROM pg_stat_io)' },
 };
 
-/** One line, unless that would change what it says. */
-function onOneLine(sql: string): string {
-  const isSafe = !sql.includes('--') && !tokensOf(sql).some(({ text }) => text.includes('\n'));
-  return isSafe ? sql.replace(/\s*\n\s*/g, ' ') : sql;
-}
-
 function linesOf(some: Step[]): string[] {
   const lines: string[] = [];
   for (let at = 0; at < some.length;) {
     const { sql, ending, copyData, times } = some[at] as Step;
     if (!times) {
-      lines.push(
-        ending
-          ? `${onOneLine(sql)}${sql.includes('--') ? '\n' : ' '}\\${ending}`
-          : scripted(onOneLine(sql), { copyData }),
-      );
+      lines.push(ending ? `${folded(sql)} \\${ending}` : scripted(folded(sql), { copyData }));
       at++;
       continue;
     }
     const makers: string[] = [];
-    while (some[at]?.times === times) makers.push(makerOf(onOneLine((some[at++] as Step).sql)));
+    while (some[at]?.times === times) makers.push(makerOf(folded((some[at++] as Step).sql)));
     const series = makers.some((maker) => maker.startsWith('format('))
       ? `0, :${times} - 1) i`
       : `1, :${times})`;
