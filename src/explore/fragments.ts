@@ -15,8 +15,8 @@ export type Fragments = Map<string, Map<string, Fragment>>;
 
 const [MOST_OF_A_KIND, LONGEST] = [150, 600];
 const OF_OPTIONS = ['options', 'constraints', 'params', 'opclassopts'];
-/** These make sense only in their own statement. */
-const REFERS = /"(ColumnRef|ParamRef|relname|keys|fk_attrs)"|var_|19000\d{5}/;
+/** These make sense only in their own statement, and the last would make a command of a file's name. */
+const REFERS = /"(ColumnRef|ParamRef|relname|keys|fk_attrs|is_program)"|var_|19000\d{5}/;
 
 function typeNameIn({ typeName }: Fields): unknown {
   return JSON.stringify((typeName as Fields | undefined)?.names);
