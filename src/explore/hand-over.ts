@@ -97,8 +97,9 @@ export async function findOfWrong(handler: Handler, lead: Trial): Promise<Found 
   const full = isSummed(lead.script) ? await handler.compare(inFull(lead.script), LARGE) : again;
   let small = keeps(full) ? full : again;
   // Each cut is tried sooner on less data.
-  for (const reduce of [withoutListedRows, lessen, shrink, lessen])
+  for (const reduce of [withoutListedRows, lessen, shrink, lessen]) {
     small = await reduce(handler, small, keeps);
+  }
   // A memory fault can show on one build and not on another.
   for (const trial of new Set([small, again])) {
     const body = psqlScript(trial.script);

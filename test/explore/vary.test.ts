@@ -40,8 +40,9 @@ const priors = {
 for (const sql of [
   'CREATE SEQUENCE s CACHE 10 INCREMENT 3',
   "SELECT to_char(now(), 'IYYY'), max(x ORDER BY 1 DESC) FROM t",
-])
+]) {
   gather(priors.fragments, sql);
+}
 const on = (...timed) => tidied({ ...PLAIN_TABLES[0], timed: steps(...timed) });
 
 let seeds;
