@@ -8,7 +8,7 @@ import type { Table } from '../tables';
 import { awkwardTables } from './awkward-tables';
 import { chooserFor, type Chooser } from './chooser';
 import { question } from './questions';
-import type { Stressing } from './stress';
+import type { Stressing } from './stressing';
 
 const BUDGET: Budget = { load: 6e8, timed: 6e7 };
 const [QUESTIONS, MOST_REFUSALS] = [40, 3];

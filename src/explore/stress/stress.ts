@@ -2,22 +2,9 @@
  * The search for crashes and wrong rows. A loss grows as a candidate nears it, but a fault gives no such sign. So
  * these candidates have many hardships at once, and shrinking later tells which of them matter.
  */
-import type { Comparer } from '../compare';
-import type { Draw } from '../draw';
-import type { Priors } from '../priors';
-import type { Tryout } from '../tryout';
-import type { Varier } from '../vary/vary';
 import { roundsOf } from './rounds';
+import type { Stressing } from './stressing';
 import { walksOf } from './walks';
-
-export interface Stressing {
-  comparer: Comparer;
-  tryout: Tryout;
-  varier: Varier;
-  priors: Priors;
-  draw: Draw;
-  goesOn(): Promise<boolean>;
-}
 
 /** Of the time. Most losses give a lead early, so the largest share comes after that, until it has had its fill. */
 const SHARES = { usual: 0.3, withLead: 0.1, largest: 0.65 };

@@ -3,7 +3,7 @@ import type { Trial } from '../compare';
 import type { Entry } from '../pool';
 import { shrink, type Refiner } from '../refine';
 import { sizesOf, withSize } from '../script';
-import type { Stressing } from './stress';
+import type { Stressing } from './stressing';
 
 /** Enough for runs, duplicates and one odd value in eleven. */
 const ROW_COUNTS = [60, 600];

@@ -5,7 +5,7 @@ import type { Entry, Held } from '../pool';
 import { dataKeyOf } from '../script';
 import type { Signal } from '../signals';
 import { VARIATIONS } from '../vary/vary';
-import type { Stressing } from './stress';
+import type { Stressing } from './stressing';
 import { trimmed } from './trim';
 
 /** With how often each is drawn, before the diff has had its say. */
