@@ -228,6 +228,10 @@ async function planOf(
   }));
 }
 
+export function isWhole({ timed }: Trial): boolean {
+  return !!timed?.every(({ ending }) => !ending);
+}
+
 export function costOf(executions: Execution[]): number {
   return sum(executions.map(({ passes, statements }) => passes / PASSES_PER_MS + statements * STATEMENT_MS));
 }

@@ -1,7 +1,7 @@
 /** Makes of a lead the shortest script that keeps its difference, at a size that a user would feel. */
 import { clamp, maxBy } from 'es-toolkit';
 import type { Counted, Growth } from '../model/exploration';
-import type { Budget, Comparer, Trial } from './compare';
+import { isWhole, type Budget, type Comparer, type Trial } from './compare';
 import { amountIn, ratioIn } from './differences';
 import { linesIn, MOST_LINES } from './pool';
 import {
@@ -58,10 +58,6 @@ function stage(
     ms -= trial.spent;
     return trial;
   };
-}
-
-function isWhole({ timed }: Trial): boolean {
-  return !!timed?.every(({ ending }) => !ending);
 }
 
 function scaled(script: Script, name: string, factor: number): Script | undefined {

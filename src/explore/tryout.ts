@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { clamp, once, range } from 'es-toolkit';
 import { auditorOn, type Ledger } from './audit/auditor';
-import type { Budget, Comparer, Trial } from './compare';
+import { isWhole, type Budget, type Comparer, type Trial } from './compare';
 import type { Execution } from './execute';
 import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
@@ -185,13 +185,12 @@ export function tryoutOn(
       const signals = trial.timed ? note(script, trial.timed) : [];
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);
-      const isWhole = !!trial.timed?.every(({ ending }) => !ending);
       const tables = once(() => comparer.tables(script));
       if (news.length > 0) {
         const known = new Set(news.map((each) => each.key).filter((each) => pool.held.has(each)));
         const entry = {
           script,
-          tables: isWhole || !parent ? await tables() : parent.tables,
+          tables: isWhole(trial) || !parent ? await tables() : parent.tables,
           budget: budgetAfter(trial, isClimbing(news)),
           cost: trial.cost,
           spent: 0,
@@ -202,16 +201,17 @@ export function tryoutOn(
       const runsPatch = signals.some(({ kind }) => kind === 'changed');
       const reason = isHardship ? 'is a must' : news.length > 0 ? 'brings news' : 'runs the patch';
       const audited =
-        runsPatch && isWhole && !changesResults && (await audit(script, tables, budget, reason));
+        runsPatch && isWhole(trial) && !changesResults && (await audit(script, tables, budget, reason));
       if (audited) suspect(audited);
-      const reach = { runsPatch, nearness: nearnessOf(signals), loadNearness };
       return {
         signals,
         news,
         cost: trial.cost,
-        ...reach,
+        runsPatch,
+        nearness: nearnessOf(signals),
+        loadNearness,
         isLoaded: !!trial.timed,
-        isWhole,
+        isWhole: isWhole(trial),
         tables,
         refused: refusedIn(trial),
       };

@@ -42,7 +42,8 @@ export function auditsOfWrite(script: Script, tables: Table[]): Script[] {
 
 const [SUM_BEGINS, SUM_ENDS] = ['SELECT count(*), sum(hashtext(ROW(shown.*)::text)) FROM (', ') shown'];
 
-function asking(script: Script, sql: string): Script {
+/** For a query whose rows every correct server gives. */
+export function asking(script: Script, sql: string): Script {
   return { ...script, timed: steps(sql), definedSql: sql };
 }
 

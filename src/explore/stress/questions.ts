@@ -1,10 +1,11 @@
 /** Queries on the awkward tables. Each shows its values, and gives the same rows on every correct server. */
 import { range } from 'es-toolkit';
-import { quoted, required } from '../edits';
+import { asking } from '../audit/audits';
+import { quoted } from '../edits';
 import type { Priors } from '../priors';
-import { mentions, steps, type Script } from '../script';
+import { mentions, type Script } from '../script';
 import type { Column, Table } from '../tables';
-import { PARALLEL, setting } from '../vary/settings';
+import { off, PARALLEL, setting } from '../vary/settings';
 import { ORDERS } from './awkward-tables';
 import type { Chooser } from './chooser';
 
@@ -180,8 +181,6 @@ const WAYS: [string, RegExp, (sql: string) => string][] = [
   ['on wide rows', /chunk|oversiz|alloc|tuplen|t_len|block_?size/i, widened],
 ];
 
-const off = (...nodes: string[]): Record<string, string> =>
-  Object.fromEntries(nodes.map((node) => [`enable_${node}`, 'off']));
 const SETTINGS: [string, RegExp, Record<string, string>][] = [
   ['as it is', /$^/, {}],
   ['little memory', /work_?mem|spill|batch|tape|lossy/i, { work_mem: '64kB' }],
@@ -224,7 +223,7 @@ export function question(
   const a = columnFor(keys[chance(0.8) ? 0 : 1]);
   const b = columnFor(keys[1], a);
   const literal = ({ values, type, category }: Column): string =>
-    category === 'N' ? required(pick(values)) : `${pick(values)}::${type}`;
+    category === 'N' ? pick(values) : `${pick(values)}::${type}`;
   const parts = { A: () => a.name, B: () => b.name, V: () => literal(a), W: () => literal(b) };
 
   const query = choose(QUESTIONS)[2](chooser)
@@ -235,5 +234,5 @@ export function question(
   const sql = isScrolled
     ? `SELECT scrolled(${quoted(query)})`
     : (chance(0.6) ? plainly : choose(WAYS)[2])(query);
-  return setting({ ...script, timed: steps(sql), definedSql: sql }, settingsFor(chooser, priors));
+  return setting(asking(script, sql), settingsFor(chooser, priors));
 }

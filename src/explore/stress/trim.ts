@@ -1,5 +1,6 @@
 /** A candidate with all left out that its way into the patch does not need. A change to it is quick, and likely to matter. */
-import type { Trial } from '../compare';
+import { isSubset } from 'es-toolkit';
+import { isWhole, type Trial } from '../compare';
 import type { Entry } from '../pool';
 import { shrink, type Refiner } from '../refine';
 import { sizesOf, withSize } from '../script';
@@ -21,14 +22,14 @@ export async function trimmed({ comparer, tryout }: Stressing, entry: Entry): Pr
       return trial;
     },
   };
-  const blocksIn = ({ script, timed }: Trial): string[] =>
-    timed?.every(({ ending }) => !ending)
-      ? tryout.note(script, timed).flatMap(({ kind, key }) => (kind === 'changed' ? key : []))
+  const blocksIn = (trial: Trial): string[] =>
+    trial.timed && isWhole(trial)
+      ? tryout.note(trial.script, trial.timed).flatMap(({ kind, key }) => (kind === 'changed' ? key : []))
       : [];
   let best = await refiner.compare(entry.script, entry.budget);
   const wanted = blocksIn(best);
   if (wanted.length === 0) return entry;
-  const keeps = (trial: Trial): boolean => wanted.every((block) => blocksIn(trial).includes(block));
+  const keeps = (trial: Trial): boolean => isSubset(blocksIn(trial), wanted);
 
   for (const [name, value] of sizesOf(entry.script).filter(([each]) => each.startsWith('rows'))) {
     for (const count of ROW_COUNTS.filter((each) => each < value)) {

@@ -28,13 +28,14 @@ export function setting(script: Script, values: Record<string, string>, isForLoa
   };
 }
 
+export function off(...nodes: string[]): Record<string, string> {
+  return Object.fromEntries(nodes.map((node) => [`enable_${node}`, 'off']));
+}
+
 /** In place of whatever it had switched on or off. */
 export function plannedWithout(script: Script, nodes: string[]): Script {
   const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
-  return setting(
-    { ...script, before: others },
-    Object.fromEntries(nodes.map((node) => [`enable_${node}`, 'off'])),
-  );
+  return setting({ ...script, before: others }, off(...nodes));
 }
 
 const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
@@ -90,7 +91,7 @@ export const SETTINGS: Variations = {
   'another kind of plan': {
     weight: 2.5,
     make({ script, pick }) {
-      const off = pick([
+      const nodes = pick([
         ['hashjoin', 'mergejoin'],
         ['hashjoin', 'nestloop'],
         ['mergejoin', 'nestloop'],
@@ -100,7 +101,7 @@ export const SETTINGS: Variations = {
         ['hashagg'],
         ['sort'],
       ]);
-      return plannedWithout(script, off);
+      return plannedWithout(script, nodes);
     },
   },
   parallel: {
