@@ -34,7 +34,7 @@ export type WorkCountingBuild = CacheEntry<CountingBinary[]>;
 
 // It builds in half the time of -O2 -g, and keeps each function that is not declared inline apart.
 const FLAGS = '-O1';
-const FORMAT = 1;
+const FORMAT = 2;
 
 export function countingWork(spec: BuildSpec): BuildSpec {
   const configuration = forCounting(spec.configuration, FLAGS);
