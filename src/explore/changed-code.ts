@@ -1,5 +1,6 @@
 /** Which blocks of the two counting builds are the patch's, and which are beside those. */
 import type { Site, WorkCountingBuild } from '../meson/work-counting';
+import { unique } from '../model/collections';
 import type { Change } from '../model/plan';
 import { both, type Both } from './lab';
 
@@ -19,6 +20,8 @@ export interface Watched {
 export interface ChangedCode {
   changes: Change[];
   functions: Set<string>;
+  /** All that were compiled along with those, by the names that they then had. */
+  neighbours: string[];
   /** The sites in those functions. */
   watched: Both<Map<Site, Watched>>;
   /** The blocks that have a `place`. */
@@ -70,5 +73,6 @@ export function changedCodeOf(changes: Change[], builds: Both<WorkCountingBuild>
   const blockCount = watched
     .flatMap((sites) => [...sites])
     .filter(([site, { place }]) => place && !site.isComparison).length;
-  return { changes, functions, watched, blockCount };
+  const neighbours = unique(builds[0].value.flatMap(({ sites }) => sites.flatMap((site) => site.functions)));
+  return { changes, functions, neighbours, watched, blockCount };
 }

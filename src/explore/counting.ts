@@ -11,6 +11,7 @@ import { NO_DATA, openTrials } from '../search/trials';
 import type { Workload } from '../workload/parse';
 import { changedCodeOf } from './changed-code';
 import type { Handler } from './hand-over';
+import { isExpectedOutput } from './intent';
 import { openLab, type Both, type Lab } from './lab';
 import { openWorkCounter } from './work-counter';
 
@@ -46,8 +47,7 @@ export async function withCounting<T>(pair: Pair, work: (counting: Counting) => 
 
   // A patch to the planner changes the plans that the tests expect, and has no right to change any rows.
   const changesResults =
-    side.changes.some(({ path }) => path.includes('/expected/')) &&
-    !changes.every(({ path }) => PLANNER_CODE.test(path));
+    side.changes.some(isExpectedOutput) && !changes.every(({ path }) => PLANNER_CODE.test(path));
   return await work({
     rig,
     judging: { code, changesResults },

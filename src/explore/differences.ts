@@ -49,7 +49,7 @@ export function shownRatioOf(amounts: Both<number>, metric: Counted): number {
   return after / before;
 }
 
-export function differInRows({ timed }: Script, [base, patch]: Both<Execution>): boolean {
+export function differInRows({ timed }: Pick<Script, 'timed'>, [base, patch]: Both<Execution>): boolean {
   return base.rows !== patch.rows && !timed.some((step) => meaningOfStep(step).verb === 'explain');
 }
 
@@ -61,6 +61,13 @@ export function shiftsIn([base, patch]: Both<Work>): [name: string, passes: numb
   }
   for (const [name, passes] of base.byFunction) if (!patch.byFunction.has(name)) shifts.push([name, -passes]);
   return shifts;
+}
+
+/** The passes that one side makes in a function and the other does not, as a share of all. */
+export function shareApart([base, patch]: Both<Work>): number {
+  let common = 0;
+  patch.byFunction.forEach((passes, name) => (common += Math.min(passes, base.byFunction.get(name) ?? 0)));
+  return 1 - (2 * common) / (base.passes + patch.passes);
 }
 
 /** Of the server's own, the one whose work grew most, or with a `sign` of -1 fell most. */

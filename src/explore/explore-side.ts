@@ -8,9 +8,11 @@ import { withCounting, type Counting, type Pair } from './counting';
 import { drawFrom } from './draw';
 import { findOfReach, type Found, type Handler } from './hand-over';
 import { runInPsql } from './in-psql';
+import { onlyAddsTestsThatBasePasses } from './intent';
 import { Lost } from './lab';
 import { readPriors } from './priors';
 import { sow, type Sources } from './seeds/sow';
+import { specimensFor } from './stress/specimens';
 import { stressFor } from './stress/stress';
 import { tryoutOn } from './tryout';
 import { varierFor } from './vary/vary';
@@ -30,7 +32,7 @@ export interface Exploration extends Pair, Sources {
   keep(found: Found): Promise<void>;
 }
 
-const REPORT_MS = 5000;
+const [REPORT_MS, LISTEN_MS] = [5000, 250];
 /** Of the time, or `LAST_SECONDS` if that is less, is kept for the leads that are left. */
 const [LAST_SHARE, LAST_SECONDS] = [0.15, 40];
 
@@ -40,13 +42,15 @@ export function exploreSide(exploration: Exploration): Promise<void> {
 
 async function exploreOn(counting: Counting, exploration: Exploration): Promise<void> {
   const { repo, side, changes, seconds, isHunt, largestFound } = exploration;
-  const { code, changesResults } = counting.judging;
+  const { code } = counting.judging;
   const began = Date.now();
   const specs = await counting.specsFor();
   await using lab = counting.labOn(specs);
 
   const [, priors] = await lab.onBoth(({ ready }) => readPriors(repo, changes, ready.session));
   if (priors instanceof Lost) throw new RunError(`The server of "${side.name}" does not list its settings.`);
+  const changesResults =
+    counting.judging.changesResults && !(await onlyAddsTestsThatBasePasses(lab, repo, side));
   const [comparer, draw] = [comparerOn(lab), drawFrom(exploration.seed)];
   const tryout = tryoutOn(comparer, { code, changesResults }, priors, {
     settings: { ...exploration.settings, ...side.settings },
@@ -55,7 +59,7 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
 
   const elapsed = (): number => (Date.now() - began) / 1000;
   const reserve = Math.min(LAST_SECONDS, seconds * LAST_SHARE);
-  let [end, reportedAt] = [seconds, 0];
+  let [end, reportedAt, listenedAt] = [seconds, 0, 0];
   let seeding: Progress['seeding'] | undefined = undefined;
   function report(isDone?: boolean): Promise<void> {
     reportedAt = Date.now();
@@ -73,7 +77,10 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
   }
   async function goesOn(): Promise<boolean> {
     if (Date.now() - reportedAt > REPORT_MS) await report();
-    if (await exploration.isCalledOff()) end = Math.min(end, elapsed() + reserve);
+    if (Date.now() - listenedAt > LISTEN_MS) {
+      listenedAt = Date.now();
+      if (await exploration.isCalledOff()) end = Math.min(end, elapsed() + reserve);
+    }
     return elapsed() < end - reserve;
   }
   const handler: Handler = {
@@ -88,12 +95,14 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
     inPsql: (index, script) => runInPsql(counting.rig, specs[index], script),
   };
 
+  const specimens = specimensFor(draw);
   const seeds = await sow({
     ...exploration,
     lab,
     comparer,
     tryout,
     code,
+    specimens,
     priors,
     draw,
     goesOn: async () => (await goesOn()) && (!!seeding || elapsed() < seconds / 2),
@@ -112,7 +121,7 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
   await climb({
     tryout,
     seeds: { ...seeds, tryTest },
-    stress: stressFor({ comparer, tryout, varier, priors, draw, goesOn }),
+    stress: stressFor({ lab, comparer, tryout, varier, specimens, priors, draw, goesOn }),
     varier,
     draw,
     handler,

@@ -3,6 +3,7 @@ import { SideFailure } from '../measure/sampler';
 import { labelOfCounted, type Cause, type Counted, type Find } from '../model/exploration';
 import { formatAmount } from '../model/metrics';
 import { inFull, isSummed } from './audit/audits';
+import { isSteady } from './audit/steady';
 import type { ChangedCode } from './changed-code';
 import type { Budget, Trial } from './compare';
 import { isDefined } from './defined';
@@ -16,7 +17,7 @@ export interface Handler extends Refiner {
   code: ChangedCode;
   compare(script: Script, budget: Budget, explains?: boolean): Promise<Trial>;
   inPsql(side: 0 | 1, script: string): Promise<string | SideFailure>;
-  /** The patch changes or adds to what the tree's tests expect, so other rows and errors may be what it is for. */
+  /** Going by its tests, other rows and errors may be what the patch is for. */
   changesResults: boolean;
 }
 
@@ -100,6 +101,7 @@ export async function findOfWrong(handler: Handler, lead: Trial): Promise<Found 
   for (const reduce of [withoutListedRows, lessen, shrink, lessen]) {
     small = await reduce(handler, small, keeps);
   }
+  if (kind === 'rows' && !(await isSteady(handler, small))) return undefined;
   // A memory fault can show on one build and not on another.
   for (const trial of new Set([small, again])) {
     const body = psqlScript(trial.script);

@@ -17,7 +17,7 @@ import {
   type Script,
 } from './script';
 import { LARGEST_SIZE } from './vary/counts';
-import { regenerated } from './vary/generators';
+import { regenerated, rowsLike } from './vary/generators';
 import { cutsOf } from './vary/less';
 
 export interface Refiner {
@@ -105,7 +105,9 @@ export async function withoutListedRows(
   for (const factor of tables.length > 0 ? [1, 4, 30] : []) {
     for (const isOwn of [true, false]) {
       const rows = Number((lines * factor).toPrecision(1));
-      const trial = await compare(tidied(withSize(regenerated(given.script, tables, isOwn), 'rows', rows)));
+      const trial = await compare(
+        tidied(withSize(regenerated(given.script, tables, rowsLike(isOwn)), 'rows', rows)),
+      );
       if (trial && keeps(trial)) return trial;
     }
   }

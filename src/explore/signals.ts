@@ -1,10 +1,9 @@
 /** The ways in which a candidate can be nearer to a loss than any before it. */
 import { zip } from 'es-toolkit';
-import { sum } from '../model/collections';
 import { COUNTED } from '../model/exploration';
 import type { ChangedCode } from './changed-code';
 import type { PlanNode, Reading } from './compare';
-import { grownIn, ratioIn, shiftsIn } from './differences';
+import { grownIn, ratioIn, shareApart } from './differences';
 import type { Execution } from './execute';
 import { both, type Both } from './lab';
 import type { Script } from './script';
@@ -63,8 +62,7 @@ export function signalsOf(
   }
   if (timed.some(({ ending }) => ending)) return signals;
 
-  const apart =
-    sum(shiftsIn(timed).map(([, passes]) => Math.abs(passes))) / (timed[0].passes + timed[1].passes);
+  const apart = shareApart(timed);
   if (apart > NOISE / 2) add('apart', script.origin, apart);
   const [basePlan, plan] = [timed[0].plan, timed[1].plan];
   if (basePlan && plan) {
@@ -101,6 +99,12 @@ export function signalsOf(
   }
   if (signals.some(({ kind }) => kind === 'changed')) add('seed', script.origin, 1);
   return signals;
+}
+
+/** To the patch, from 0 to 1. */
+export function nearnessOf(signals: Signal[]): number {
+  const has = (wanted: Kind): boolean => signals.some(({ kind }) => kind === wanted);
+  return has('changed') ? 1 : has('beside') ? 0.4 : 0;
 }
 
 /** The largest factor between two nodes of one name, less one. */

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { clamp, once, range } from 'es-toolkit';
 import { auditorOn, type Ledger } from './audit/auditor';
+import { doubterOn } from './audit/doubts';
 import { isWhole, type Budget, type Comparer, type Trial } from './compare';
 import type { Execution } from './execute';
 import { looksWrong, type Handler } from './hand-over';
@@ -19,7 +20,7 @@ import {
   type Script,
   type Step,
 } from './script';
-import { signalsOf, type Kind, type Signal } from './signals';
+import { nearnessOf, signalsOf, type Signal } from './signals';
 import type { Table } from './tables';
 import { itemsOf } from './vary/select-list';
 
@@ -58,6 +59,8 @@ export interface Tryout extends Ledger {
   crashes: number;
   /** Nothing for one that has been tried. A hardship is always audited. */
   try(script: Script, parent?: Entry, budget?: Budget, isHardship?: boolean): Promise<Tried | undefined>;
+  /** Only for a fault. Its counts are not used, so they may be a matter of chance. */
+  check(script: Script, budget: Budget): Promise<void>;
   audit(entry: Entry): Promise<void>;
   /** Counts a candidate that was run elsewhere, and gives its signals. */
   note(script: Script, executions: Both<Execution>): Signal[];
@@ -66,7 +69,7 @@ export interface Tryout extends Ledger {
 /** A fraction of a second each. One that is climbing gets several times what its parent took. */
 const USUAL: Budget = { load: 7e7, timed: 3e7 };
 const CLIMBING: Budget = { load: 6e8, timed: 2.5e8 };
-const CHEAP_MS = 100;
+const [CHEAP_MS, CHECK_MS] = [100, 60];
 /** The usual ways to break new code. Each is tried on the first candidate to take a branch of it. */
 const HARDSHIPS = ['nulls', 'odd values', 'odd values', 'width', 'more than fits in memory'];
 /** From here on, the sides work so differently that more of the same may show a loss. */
@@ -165,6 +168,12 @@ export function tryoutOn(
     suspects: [],
     crashes: 0,
     note,
+    async check(script, budget) {
+      const trial = await comparer.compare(under(given, script), budget);
+      tryout.candidates++;
+      tryout.cost += CHECK_MS;
+      if (looksWrong(trial, changesResults)) suspect(trial);
+    },
     async audit({ script, tables, budget }) {
       const audited =
         !changesResults && (await audit(script, () => Promise.resolve(tables), budget, 'is a must'));
@@ -181,7 +190,6 @@ export function tryoutOn(
       tryout.candidates++;
       tryout.cost += trial.spent;
       const loadNearness = nearnessOf(followLoads(trial));
-      if (looksWrong(trial, changesResults)) suspect(trial);
       const signals = trial.timed ? note(script, trial.timed) : [];
       const news = pool.newsIn(signals, script, trial.cost);
       pool.count(signals);
@@ -200,9 +208,12 @@ export function tryoutOn(
       }
       const runsPatch = signals.some(({ kind }) => kind === 'changed');
       const reason = isHardship ? 'is a must' : news.length > 0 ? 'brings news' : 'runs the patch';
-      const audited =
-        runsPatch && isWhole(trial) && !changesResults && (await audit(script, tables, budget, reason));
-      if (audited) suspect(audited);
+      const isAudited = runsPatch && isWhole(trial) && !changesResults;
+      const wrong = looksWrong(trial, changesResults)
+        ? trial
+        : ((isAudited ? await audit(script, tables, budget, reason) : undefined) ??
+          (await doubt(trial, budget)));
+      if (wrong) suspect(wrong);
       return {
         signals,
         news,
@@ -217,13 +228,8 @@ export function tryoutOn(
       };
     },
   };
-  const audit = auditorOn(comparer, tryout);
+  const [audit, doubt] = [auditorOn(comparer, tryout), doubterOn(comparer, tryout, changesResults)];
   return tryout;
-}
-
-function nearnessOf(signals: Signal[]): number {
-  const has = (wanted: Kind): boolean => signals.some(({ kind }) => kind === wanted);
-  return has('changed') ? 1 : has('beside') ? 0.4 : 0;
 }
 
 function refusedIn({ loads }: Trial): Step[] {

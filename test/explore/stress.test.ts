@@ -10,6 +10,7 @@ import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { awkwardTables } from '../../src/explore/stress/awkward-tables';
 import { chooserFor } from '../../src/explore/stress/chooser';
 import { roundsOf } from '../../src/explore/stress/rounds';
+import { specimensFor } from '../../src/explore/stress/specimens';
 import { stressFor } from '../../src/explore/stress/stress';
 import { trimmed } from '../../src/explore/stress/trim';
 import { HARDSHIPS, walksOf } from '../../src/explore/stress/walks';
@@ -29,7 +30,7 @@ const textOf = ({ setup }) => setup.map(({ sql }) => sql).join(';\n');
 
 /** `outcomeOf` says how a candidate goes. Each takes 10 ms. */
 function stressing(outcomeOf = () => ({})) {
-  const [draw, tried] = [drawFrom(1), []];
+  const [draw, tried, checked] = [drawFrom(1), [], []];
   const entry = { script: SEED, tables, cost: 10 };
   const signals = [{ kind: 'changed', key: 'changed block' }];
   const tryout = {
@@ -38,6 +39,7 @@ function stressing(outcomeOf = () => ({})) {
     pool: { held: new Map([['changed block', { ...signals[0], entry }]]), qualityOf: () => 1 },
     note: ({ setup, variables }) =>
       variables.rows > 100 && setup.some(({ sql }) => sql.includes('TABLE t')) ? signals : [],
+    check: async (script) => void checked.push(script),
     async try(script) {
       tried.push(script);
       tryout.cost += 10;
@@ -55,7 +57,8 @@ function stressing(outcomeOf = () => ({})) {
     tables: async () => tables,
     compare: async (script) => ({ script, timed: [{}, {}], cost: 1, spent: 0 }),
   };
-  return { comparer, tryout, tried, priors, draw, varier: varierFor(priors, draw), goesOn: async () => true };
+  const [varier, specimens] = [varierFor(priors, draw), specimensFor(draw)];
+  return { comparer, tryout, tried, checked, priors, draw, varier, specimens, goesOn: async () => true };
 }
 
 test('a form is drawn more often once it has come near the patch, or if the diff speaks of it', () => {
@@ -97,6 +100,15 @@ test('a round goes on without the step that both sides refuse, and asks on one l
   expect(rest.length).toBeGreaterThan(30);
   expect(new Set(rest.map(textOf))).toEqual(new Set([textOf({ setup: first.setup.toSpliced(2, 1) })]));
   expect(rest.every((script) => isSummed(script) && isDefined(script))).toBe(true);
+});
+
+test('where the diff speaks of workers, questions are asked once more with real ones', async () => {
+  const own = stressing();
+  await roundsOf({ ...own, priors: { ...priors, favour: () => 5 } })();
+  expect(own.checked.length).toBeGreaterThan(10);
+  for (const { before } of own.checked) {
+    expect(textOf({ setup: before })).toContain('max_parallel_workers = 2');
+  }
 });
 
 test('a summed question can be shown in full, and is no longer vouched for once it has been varied', () => {

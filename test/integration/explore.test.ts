@@ -21,9 +21,12 @@ CREATE TABLE t AS SELECT rpad(g::text, :width) AS s FROM generate_series(1, 50) 
 SELECT sum(length(quote_literal(s))) FROM t;`;
 
 /** A hunt from a workload of short strings, for a patch that runs `code` at the start of quote_literal(). */
-function huntFor(code) {
+function huntFor(code, ...edits) {
   const folder = makeFolder({ 'quoting.sql': QUOTING });
-  const patch = writePatch(folder, 'planted.patch', [atStartOf('utils/adt/quote.c', 'quote_literal', code)]);
+  const patch = writePatch(folder, 'planted.patch', [
+    atStartOf('utils/adt/quote.c', 'quote_literal', code),
+    ...edits,
+  ]);
   return { patch, args: ['run', patch, '--workload', `${folder}/quoting.sql`, ...FLAGS] };
 }
 
@@ -68,9 +71,15 @@ test('a crash past a threshold is the outcome', async () => {
   });
 });
 
-test('a wrong value past a threshold is a wrong result, though the workload only adds up lengths', async () => {
+test('a wrong value past a threshold is a wrong result, though the workload only adds up lengths and the patch adds a test', async () => {
   const { args } = huntFor(
     `if (${LENGTH} > 1000) fcinfo->args[0].value = DirectFunctionCall1(text_reverse, PG_GETARG_DATUM(0));`,
+    ['src/test/regress/sql/text.sql', /$/, "select quote_literal('a') as q;\n"],
+    [
+      'src/test/regress/expected/text.out',
+      /$/,
+      "select quote_literal('a') as q;\n  q  \n-----\n 'a'\n(1 row)\n\n",
+    ],
   );
   const { outcome, comparisons } = await cli.json(args);
   expect(outcome).toBe('wrong-results');

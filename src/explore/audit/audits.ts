@@ -27,17 +27,21 @@ export function auditsOfQuery(script: Script): Script[] {
   return (shown ? vouchedFor(shown) : []).filter(({ definedSql }) => definedSql !== script.timed[0]?.sql);
 }
 
-/** What its tables hold afterwards, and what their indexes find. All have the same data. */
+/** What the tables hold after its setup, and what their indexes find. */
+export function contentsOf(script: Script, tables: Table[]): Script[] {
+  return tables
+    .slice(0, MOST_TABLES)
+    .flatMap((table) => [
+      tidied({ ...script, timed: steps(`SELECT * FROM ${table.name}`) }),
+      ...throughIndexes(script, table),
+    ])
+    .flatMap(vouchedFor);
+}
+
 export function auditsOfWrite(script: Script, tables: Table[]): Script[] {
   const after = { ...script, setup: [...script.setup, ...script.before, ...script.timed], before: [] };
   const named = timedAmong(tables, script);
-  return (named.length > 0 ? named : tables)
-    .slice(0, MOST_TABLES)
-    .flatMap((table) => [
-      tidied({ ...after, timed: steps(`SELECT * FROM ${table.name}`) }),
-      ...throughIndexes(after, table),
-    ])
-    .flatMap(vouchedFor);
+  return contentsOf(after, named.length > 0 ? named : tables);
 }
 
 const [SUM_BEGINS, SUM_ENDS] = ['SELECT count(*), sum(hashtext(ROW(shown.*)::text)) FROM (', ') shown'];

@@ -1,21 +1,25 @@
 /** Runs one of the tree's test scripts on both sides in step, and makes candidates of its most telling statements. */
-import { sortBy } from 'es-toolkit';
+import { once, sortBy } from 'es-toolkit';
 import { madePermanent } from '../../sql/edit';
 import { neededFor, standsAlone, type TriedStatement } from '../../workload/test-history';
 import type { TestStatement } from '../../workload/test-script';
 import { costOf } from '../compare';
-import { sessionOn, type Execution, type Session } from '../execute';
+import type { Execution } from '../execute';
 import { gather, type Fragments } from '../fragments';
-import { Lost, type Both, type Lab } from '../lab';
+import { both, type Both, type Lab } from '../lab';
+import type { Pool } from '../pool';
 import { isOfSession, meaningOfStep, type Script, type Step } from '../script';
 import { KINDS, type Signal } from '../signals';
+import { sit } from '../sitting';
+import type { Specimens } from '../stress/specimens';
 
 export interface TestSeeding {
   lab: Lab;
-  /** Gets those of the statements that come near the patch. */
+  pool: Pool;
+  /** These two get the statements that come near the patch. */
   fragments: Fragments;
-  /** Those of a statement's signals that the pool has not bettered. */
-  newsOf(script: Script, executions: Both<Execution>): Signal[];
+  specimens: Specimens;
+  signalsOf(script: Script, executions: Both<Execution>): Signal[];
   /** Told of each statement, with its cost. The script ends where this gives false. */
   goesOn(cost: number): Promise<boolean> | false;
 }
@@ -35,35 +39,35 @@ export async function seedsIn(
   statements: TestStatement[],
   file: string,
 ): Promise<TestSeed[]> {
-  const { lab } = seeding;
-  const sessions: Session[] = [];
   const history: TriedStatement[] = [];
   const best = new Map<string, Signal & { index: number }>();
   const fatal: number[] = [];
-  const opened = await lab.onBoth(async (server, side) => {
-    sessions[side] = await sessionOn(server, await server.empty(false), {});
-  });
-  for (const [index, statement] of opened.some(Boolean) ? [] : statements.entries()) {
-    const timed = [stepOf(statement)];
-    const [base, patch] = await lab.onBoth((_, side) =>
-      (sessions[side] as Session).execute(timed, STATEMENT_PASSES),
-    );
-    history.push({ ...statement, hasFailed: base instanceof Lost || !!base.ending });
-    if (patch instanceof Lost && !(base instanceof Lost)) fatal.push(index);
-    if (base instanceof Lost || patch instanceof Lost || !(await seeding.goesOn(costOf([base])))) break;
-    if (
-      statement.file !== file ||
-      !standsAlone(statement) ||
-      statement.meaning.type === 'CreateExtensionStmt' ||
-      base.ending
-    ) {
+  await using sitting = await sit(seeding.lab, 'empty');
+  for (const [index, statement] of statements.entries()) {
+    const own = { origin: file, variables: {}, setup: [], before: [], timed: [stepOf(statement)] };
+    const readings = await sitting.run(own.timed, STATEMENT_PASSES);
+    const [base, patch] = readings;
+    const { sql, meaning } = statement;
+    history.push({ ...statement, hasFailed: !!base.ending });
+    if (sitting.isLost && patch.ending && (!base.ending || base.ending.kind === 'error')) fatal.push(index);
+    if (sitting.isLost || !(await seeding.goesOn(costOf([base])))) break;
+    if (statement.file !== file || !standsAlone(statement) || meaning.type === 'CreateExtensionStmt') {
       continue;
     }
-    if (base.blocks.size > 0) gather(seeding.fragments, statement.sql);
-    for (const signal of seeding.newsOf({ origin: file, variables: {}, setup: [], before: [], timed }, [
-      base,
-      patch,
-    ])) {
+    // One that is refused stands next to a limit.
+    const signals = seeding.signalsOf(
+      own,
+      both(readings, (each) => ({ ...each, ending: undefined })),
+    );
+    const script = once(() => scriptOf(history, index));
+    seeding.specimens.add({ origin: file, sql, meaning, script, spent: 0 }, signals);
+    if (base.ending) continue;
+    if (base.blocks.size > 0) gather(seeding.fragments, sql);
+    for (const signal of seeding.pool.newsIn(
+      patch.ending ? seeding.signalsOf(own, readings) : signals,
+      own,
+      Infinity,
+    )) {
       if (signal.value > (best.get(signal.key)?.value ?? -Infinity)) {
         best.set(signal.key, { ...signal, index });
       }

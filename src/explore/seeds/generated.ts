@@ -1,9 +1,11 @@
 /** Seeds that we write: common statements on two plain tables, and calls of the SQL functions near the patch. */
 import { attempt } from 'es-toolkit';
 import type { Variables } from '../../workload/statements';
-import { COUNTER, steps, tidied, type Script } from '../script';
+import { COUNTER, meaningOfStep, steps, tidied, withSize, type Script } from '../script';
+import type { Specimen } from '../stress/specimens';
 import { USUAL_WIDTH } from '../typed-values';
 import { USUAL_ROWS } from '../vary/generators';
+import { withAllRows } from '../vary/select-list';
 import { loading, type Context } from '../vary/variation';
 import { written } from '../vary/written-queries';
 import { applied, argumentsOf, callOf, oddArgumentsOf, type SqlFunction } from '../sql-functions';
@@ -96,6 +98,19 @@ export function callsOf(called: SqlFunction): Script[] {
     calling(called, argumentsOf(called, true), LONG),
     calling(called, argumentsOf(called, false), SHORT),
   ];
+}
+
+/** One of those calls, with its values shown and on a few rows. */
+export function specimenOfCall(call: Script): Specimen {
+  const script = withSize(attempt(() => withAllRows(call))[1] ?? call, 'rows', 12);
+  const [step = { sql: '' }] = script.timed;
+  return {
+    origin: script.origin,
+    sql: step.sql,
+    meaning: meaningOfStep(step),
+    script: () => script,
+    spent: 0,
+  };
 }
 
 /** A patch may well move a limit, so meeting one says nothing. */

@@ -15,13 +15,22 @@ import type { Lab } from '../lab';
 import type { Priors } from '../priors';
 import { LARGE } from '../refine';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
+import type { Specimens } from '../stress/specimens';
 import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
 import { inOneSession, seedsIn, type TestSeed, type TestSeeding } from './from-tests';
 import { seedsOf } from './from-workloads';
-import { callsOf, nearAmong, oddCallsOf, PARTITIONED, PLAIN_TABLES, statementsOn } from './generated';
+import {
+  callsOf,
+  nearAmong,
+  oddCallsOf,
+  PARTITIONED,
+  PLAIN_TABLES,
+  specimenOfCall,
+  statementsOn,
+} from './generated';
 import { linesIn, MOST_LINES, type Pool } from '../pool';
-import { regenerated, withSizedSeries } from '../vary/generators';
+import { regenerated, rowsLike, withSizedSeries } from '../vary/generators';
 import { underSuggested } from '../vary/settings';
 import { READS, WRITES } from '../vary/written-queries';
 import { byWords } from './by-words';
@@ -42,6 +51,7 @@ export interface Sower extends Sources {
   comparer: Comparer;
   tryout: Tryout;
   code: ChangedCode;
+  specimens: Specimens;
   priors: Priors;
   draw: Draw;
   /** To be awaited now and then. False once the exploration is to end. */
@@ -82,10 +92,11 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
         tryout.cost += (await comparer.compare(script, LARGE)).spent;
         const tables = await comparer.tables(script);
         if (linesIn(script) <= MOST_LINES) await tryout.try(script);
-        await tryout.try(tidied(regenerated(script, tables, true)));
+        await tryout.try(tidied(regenerated(script, tables, rowsLike(true))));
       }
       const tried = await tryout.try(script, undefined, isLarge ? LARGE : undefined);
       if (tried?.runsPatch) reaching.add(script.origin);
+      if (tried && script.origin.endsWith('()')) sower.specimens.add(specimenOfCall(script), tried.signals);
     }
   }
   const groups = functionsOfHunks(code.changes);
@@ -133,10 +144,11 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
       .map((script) => ({ script })),
   );
 
+  const called = [...groups, [...code.functions]];
   const tests = await testsFor(
     sower,
-    byCalls(survey.scripts, groups),
-    byTopic(survey.scripts, groups, files),
+    byCalls(survey.scripts, called),
+    byTopic(survey.scripts, called, [code.neighbours, ...files]),
   );
   let [testsCost, barrenCost] = [0, 0];
   async function tryTest(): Promise<void> {
@@ -192,8 +204,8 @@ async function testsFor(
   );
   const files = unique([
     ...side.changes.map(({ path }) => path),
-    ...worded.slice(0, 1),
-    ...inTurns(worded, byItsTopic.slice(0, 2), calling),
+    ...inTurns(worded.slice(0, 2), byItsTopic.slice(0, 2)),
+    ...inTurns(byItsTopic, worded, calling),
   ]);
   return files.flatMap((file) => {
     const suite = suites.find(({ scripts }) => scripts.some((script) => script.file === file));
@@ -207,7 +219,9 @@ async function runTest(sower: Sower, { file, suite }: Test): Promise<TestSeed[]>
   const seeding: TestSeeding = {
     lab,
     fragments: sower.priors.fragments,
-    newsOf: (script, executions) => tryout.pool.newsIn(tryout.note(script, executions), script, Infinity),
+    specimens: sower.specimens,
+    signalsOf: (script, executions) => tryout.note(script, executions),
+    pool: tryout.pool,
     goesOn(cost) {
       tryout.candidates++;
       tryout.cost += cost + TAKING_MS;

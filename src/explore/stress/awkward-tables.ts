@@ -4,9 +4,9 @@
  * with the same rows in them.
  */
 import { range } from 'es-toolkit';
-import { oddValuesOf } from '../odd-values';
 import { COUNTER, steps, tidied, type Script } from '../script';
 import { USUAL_WIDTH, valueOfType } from '../typed-values';
+import { awkwardValue, numbered } from './awkward-values';
 import type { Chooser } from './chooser';
 import { pastOf } from './past';
 
@@ -27,9 +27,13 @@ const TEXT: Kind = ['text', /text|varlena|string|collat|abbrev|toast|spg/i, [...
 const KINDS: Kind[] = [
   INTEGER,
   TEXT,
+  ['smallint', /int2|int16|align/i, summarised('int2')],
   ['bigint', /int8|int64/i, summarised('int8')],
   ['numeric', /numeric/i, summarised('numeric')],
   ['double precision', /float/i, summarised('float8')],
+  ['real', /float4/i, summarised('float4')],
+  ['character(30)', /bpchar/i, OF_SCALARS],
+  ['bit varying', /varbit/i, ['brin (A) WITH (pages_per_range = 1)']],
   ['timestamp with time zone', /timestamp/i, summarised('timestamptz')],
   ['date', /\bdate/i, summarised('date')],
   ['interval', /interval/i, summarised('interval')],
@@ -43,20 +47,9 @@ const KINDS: Kind[] = [
   ['int4range', /range|gist|spg|inclusion/i, [...SPATIAL, ...OF_SCALARS]],
   ['int4multirange', /multirange/i, ['gist (A)', 'hash (A)']],
   ['point', /point|geo|gist|spg/i, SPATIAL],
+  ['box', /box|geo|gist|spg|inclusion/i, [...SPATIAL, 'brin (A) WITH (pages_per_range = 1)']],
 ];
 
-/** In place of the number that a value is made from. */
-const SHAPES = [
-  'g',
-  'g / 3',
-  'g / 40',
-  'g % 50',
-  'abs(hashint4(g)) % 1000',
-  'abs(1000 - g)',
-  'least(g, 2000 / g)',
-];
-/** The rows that are NULL. */
-const HOLES = ['g % 10 = 9', 'g / 40 % 7 = 6', 'g % 101 = 100', 'g / 700 % 2 = 1', 'g > 3'];
 export const ORDERS = ['', '', '', ' DESC', ' DESC', ' NULLS FIRST', ' DESC NULLS LAST'];
 const METHODS: [string, RegExp][] = [
   ['btree', /btree|_bt_|index/i],
@@ -109,28 +102,27 @@ const LAYOUTS: [string, RegExp, string[]][] = [
   ],
 ];
 
+/** Columns before the drawn ones, of every alignment. Their NULLs fill more than one byte of a row's bitmap. */
+const PADS: [string, RegExp, string[]][] = [
+  ...range(3).map((index): [string, RegExp, string[]] => [`no pads ${index}`, /$^/, []]),
+  [
+    'pads',
+    /align|deform|attcacheoff|natts|bitmap|attnum/i,
+    ['bool', 'int8', 'text', 'int2', 'float8', 'int4', 'text'].map(
+      (type, index) => `nullif(g % ${index + 2}, 1)::${type} AS pad${index}`,
+    ),
+  ],
+];
+const ROWS = ['300', '1500', '1500', '1500', '4000', '4000', '10000', '25000'];
+const LONG = { rows: '700', width: '300' };
+
 interface Drawn {
   name: string;
   kind: Kind;
 }
 
-const numbered = (value: string, number: string): string =>
-  value.replace(/\bg\b/g, /^\w+$/.test(number) ? number : `(${number})`);
 const usualOf = ({ kind: [type] }: Drawn): string => valueOfType(type) ?? '';
-const isOrdered = ({ kind: [type] }: Drawn): boolean => type !== 'point';
-
-function valueOf({ pick, chance }: Chooser, column: Drawn): string {
-  const shape = pick(SHAPES);
-  const odd = oddValuesOf(column.kind[0]);
-  const arms = [
-    ...(chance(0.85) ? [`WHEN ${pick(HOLES)} THEN NULL`] : []),
-    ...[13, 17, 23].flatMap((every) =>
-      odd.length > 0 && chance(0.7) ? `WHEN g % ${every} = 0 THEN ${pick(odd)}` : [],
-    ),
-  ];
-  const usual = numbered(odd.length > 0 && chance(0.12) ? pick(odd) : usualOf(column), shape);
-  return `${arms.length > 0 ? `CASE ${arms.join(' ')} ELSE ${usual} END` : usual} AS ${column.name}`;
-}
+const isOrdered = ({ kind: [type] }: Drawn): boolean => !['point', 'box'].includes(type);
 
 function indexOn({ choose, pick, chance }: Chooser, columns: Drawn[]): string {
   const others = columns.flatMap(({ name, kind: [, , indexes] }) =>
@@ -139,11 +131,17 @@ function indexOn({ choose, pick, chance }: Chooser, columns: Drawn[]): string {
   const of = (method: string): string[] => others.filter((index) => index.startsWith(`${method} `));
   const [method] = choose(METHODS.filter(([each]) => each === 'btree' || of(each).length > 0));
   const partial = chance(0.15) ? ' WHERE id % 4 > 0' : '';
-  if (method !== 'btree') return `CREATE INDEX ON t USING ${pick(of(method))}${partial}`;
+  if (method !== 'btree') {
+    const [index = '', other = ''] = range(2).map(() => pick(of(method)));
+    const isWider = ['brin', 'gin', 'gist'].includes(method) && chance(0.35);
+    const first = isWider ? `${/\((.*?)\)/.exec(other)?.[1]}, ` : '';
+    return `CREATE INDEX ON t USING ${index.replace('(', `(${first}`)}${partial}`;
+  }
   const names = ['id', ...columns.filter(isOrdered).map(({ name }) => name)];
   const keys = new Set(range(pick([1, 2, 2, 3])).map(() => pick(names)));
+  const computed = chance(0.12) ? [`(left(${pick(names)}::text, 9))`] : [];
   const included = chance(0.25) ? ` INCLUDE (${pick(names)})` : '';
-  return `CREATE INDEX ON t (${[...keys].map((key) => key + pick(ORDERS)).join(', ')})${included}${partial}`;
+  return `CREATE INDEX ON t (${[...computed, ...keys].map((key) => key + pick(ORDERS)).join(', ')})${included}${partial}`;
 }
 
 function layoutOf({ choose, pick, chance }: Chooser, columns: Drawn[]): string[] {
@@ -155,24 +153,30 @@ function layoutOf({ choose, pick, chance }: Chooser, columns: Drawn[]): string[]
   const made = chance(0.3)
     ? [`CREATE TABLE t (gone text, LIKE u) ${ending}`, 'ALTER TABLE t DROP gone']
     : [`CREATE TABLE t (LIKE u) ${ending}`];
-  return [...made, ...partitions].map((sql) =>
+  const stored = chance(0.25)
+    ? [`ALTER TABLE t ALTER b SET STORAGE ${pick(['external', 'external', 'main'])}`]
+    : [];
+  return [...made, ...partitions, ...stored].map((sql) =>
     sql.trim().replace(/\b[AVW]\b/g, (part) => parts[part as keyof typeof parts]),
   );
 }
 
 /** It times nothing yet. Some of its steps may be refused, such as an index on values that are too long. */
 export function awkwardTables(chooser: Chooser): Script {
-  const { choose, pick } = chooser;
+  const { choose, pick, chance } = chooser;
   const columns = [INTEGER, TEXT, choose(KINDS), choose(KINDS)].map((kind, index) => ({
     name: 'abcd'.charAt(index),
     kind,
   }));
-  const values = columns.map((column) => valueOf(chooser, column));
+  const values = columns.map(
+    (column) => `${awkwardValue(chooser, usualOf(column), column.kind[0])} AS ${column.name}`,
+  );
+  const pads = choose(PADS)[2];
   const indexes = range(pick([1, 2, 3])).map(() => indexOn(chooser, columns));
   const early = indexes.splice(0, pick([0, 1, 1, 2]));
   const layout = layoutOf(chooser, columns);
   const filling = steps(
-    `CREATE TABLE u AS SELECT g AS id, ${values.join(', ')} FROM generate_series(1, :rows) g`,
+    `CREATE TABLE u AS SELECT g AS id, ${[...pads, ...values].join(', ')} FROM generate_series(1, :rows) g`,
     ...layout,
     ...early,
     'INSERT INTO t SELECT * FROM u WHERE id % 3 > 0',
@@ -186,6 +190,6 @@ export function awkwardTables(chooser: Chooser): Script {
     ...pastOf(chooser, names, isPartitioned),
     { sql: pick(['ANALYZE', 'VACUUM ANALYZE']) },
   ];
-  const variables = { rows: pick(['1500', '1500', '4000', '10000']), width: USUAL_WIDTH, partitions: '70' };
+  const variables = { ...(chance(0.12) ? LONG : { rows: pick(ROWS), width: USUAL_WIDTH }), partitions: '70' };
   return tidied({ origin: 'awkward tables', variables, setup, before: [], timed: [] });
 }

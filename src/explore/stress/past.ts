@@ -65,6 +65,22 @@ const EVENTS: [string, RegExp][] = [
     'CREATE FUNCTION noted() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN UPDATE u SET A = n.A, B = n.B FROM changed n WHERE n.id = u.id;RETURN NULL;END$$; CREATE TRIGGER noting AFTER UPDATE ON t REFERENCING NEW TABLE AS changed EXECUTE FUNCTION noted(); UPDATE t SET B = NULL WHERE id % 3 = 1',
     /trigger|transition|tuplestore/i,
   ],
+  [
+    'CREATE FUNCTION altered() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN IF NEW.id % 9 = 0 THEN RETURN NULL;END IF;NEW.B = NULL;RETURN NEW;END$$; CREATE TRIGGER altering BEFORE UPDATE ON t FOR EACH ROW WHEN (OLD.A IS NOT NULL) EXECUTE FUNCTION altered(); UPDATE t SET A = NULL WHERE id % 4 = 0',
+    /trigger/i,
+  ],
+  [
+    'CREATE TABLE seen (LIKE u); CREATE FUNCTION logged() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN INSERT INTO seen (id, A) VALUES (OLD.id, OLD.A);RETURN NULL;END$$; CREATE CONSTRAINT TRIGGER logging AFTER DELETE ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION logged(); BEGIN; DELETE FROM t WHERE id % 5 = 1; SAVEPOINT s; DELETE FROM t; ROLLBACK TO s; COMMIT; DROP TRIGGER logging ON t; INSERT INTO t (id, A) SELECT id, A FROM seen',
+    /trigger|deferr/i,
+  ],
+  [
+    'WITH gone AS (DELETE FROM t WHERE id % 3 = 1 RETURNING *) INSERT INTO t (id, A, B) SELECT id, A, B FROM gone',
+    /returning|modifytable|\bcte/i,
+  ],
+  [
+    'CREATE TEMP TABLE kept WITH (fillfactor = 10) AS SELECT id, A, repeat($$x$$, 700) FROM t WHERE id < 3000; UPDATE kept SET A = NULL WHERE id % 5 = 0; UPDATE u SET A = kept.A FROM kept WHERE kept.id = u.id; DROP TABLE kept',
+    /local_?buf|temp_/i,
+  ],
   ['VACUUM t', /vacuum|prun(e|ing)|visib|cleanup|summariz/i],
   ['VACUUM FREEZE t', /freez|frozen/i],
   ['VACUUM FULL t', /rewrite|cluster/i],

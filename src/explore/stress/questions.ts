@@ -9,7 +9,7 @@ import { off, PARALLEL, setting } from '../vary/settings';
 import { ORDERS } from './awkward-tables';
 import type { Chooser } from './chooser';
 
-/** In all of these, A and B are columns, and V and W are values of theirs. */
+/** In all of these, A and B are columns, and V and W are values of theirs. Z is what is equal to A, in another form. */
 const CONDITIONS = [
   'A = V',
   'A >= V',
@@ -23,6 +23,7 @@ const CONDITIONS = [
   '(A NOT IN (V, V, V, V, V, V, V, V, V, NULL)) IS NULL',
   'A NOT IN (V, V, V, V, V, V, V, V, V, V)',
   'A = ANY (ARRAY(SELECT A FROM u WHERE id % 7 = 0))',
+  'A = ANY (ARRAY(SELECT Z FROM u r WHERE id % 7 = 0))',
   'A < ANY (ARRAY(SELECT A FROM u WHERE id % 97 = 0))',
   'A = V AND B = W',
   'A > V AND B <= W',
@@ -33,6 +34,12 @@ const CONDITIONS = [
   '(A, B) > (V, W)',
   '(A, B) <= (V, W)',
   'A IS DISTINCT FROM V',
+  'A >= V AND B = W',
+  'A IN (V, V, V) AND B >= W',
+  'A IN (V, V, V) AND A > V',
+  'A = V OR A = V OR A = V',
+  'NOT (A < V OR B = W)',
+  'greatest(A, V) = least(A, V)',
   "A::text LIKE '1%'",
 ];
 
@@ -47,6 +54,7 @@ const SIDES = [
 const LINKS = [
   'l.id = r.id + 2',
   'l.A = r.A',
+  'l.A = Z',
   'l.A = r.A AND l.B = r.B',
   'l.A = r.A AND l.id % 7 < r.id % 3',
 ];
@@ -74,6 +82,12 @@ const WINDOWS = [
   'sum(id) OVER w, count(B) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY A^ GROUPS @)',
   'sum(id) OVER w, min(id) OVER w FROM t WINDOW w AS (PARTITION BY id / 100 ORDER BY a^ RANGE @)',
 ];
+/** The executor may stop where the condition can hold no more. */
+const RANKED = [
+  'row_number() OVER (PARTITION BY A ORDER BY id)',
+  'rank() OVER (PARTITION BY A ORDER BY B^)',
+  'count(B) OVER (ORDER BY A^)',
+].map((call) => `SELECT * FROM (SELECT id, ${call} AS n, sum(id) OVER (PARTITION BY B) FROM t) s WHERE n @`);
 const FRAMES = [
   '3 PRECEDING',
   'BETWEEN 5 PRECEDING AND 2 PRECEDING',
@@ -83,6 +97,17 @@ const FRAMES = [
 ].flatMap((frame) =>
   ['', '', ' EXCLUDE CURRENT ROW', ' EXCLUDE GROUP', ' EXCLUDE TIES'].map((end) => frame + end),
 );
+
+/** By type. Any other is made anew from its text, and so is not toasted. */
+const TWINS: Record<string, string[]> = {
+  smallint: ['r.A::int', 'r.A::bigint'],
+  integer: ['r.A::bigint'],
+  numeric: ['r.A * 1.000'],
+  real: ['r.A::float8', '-(0::real - r.A)'],
+  'double precision': ['-(0 - r.A)'],
+  interval: ['justify_hours(r.A)', 'justify_days(r.A)'],
+  'character(30)': ['rtrim(r.A)::bpchar'],
+};
 
 const SET_OPERATIONS = ['UNION', 'INTERSECT', 'INTERSECT ALL', 'EXCEPT', 'EXCEPT ALL'];
 
@@ -151,12 +176,14 @@ const QUESTIONS: [string, RegExp, (chooser: Chooser) => string][] = [
         `SELECT A, ${choose(AGGREGATES)} FROM t GROUP BY ${choose(GROUPINGS)}`,
         `SELECT ${choose(AGGREGATES)} FROM t`,
         'SELECT DISTINCT A, B FROM t',
+        'SELECT count(*), sum(id) FROM (SELECT id, A AS v FROM t UNION ALL SELECT id, Z FROM u r) s GROUP BY v',
       ]),
   ],
   [
     'window',
     /window|frame|peer|tuplestore/i,
-    ({ choose, pick }) => {
+    ({ choose, pick, chance }) => {
+      if (chance(0.2)) return choose(RANKED).replace('@', pick(['<= 3', '= 2', '< 40', '> 5']));
       const list = choose(WINDOWS).replace('@', pick(FRAMES));
       return `SELECT id, ${list}${list.includes(' FROM ') ? '' : ' FROM t'}`;
     },
@@ -197,7 +224,7 @@ const SETTINGS: [string, RegExp, Record<string, string>][] = [
   ],
 ];
 
-function settingsFor({ choose, pick, chance }: Chooser, { settings }: Priors): Record<string, string> {
+export function settingsFor({ choose, pick, chance }: Chooser, { settings }: Priors): Record<string, string> {
   const named = settings.filter(({ weight }) => weight >= 10);
   const own = named.length > 0 && chance(0.2) ? [pick(named, ({ weight }) => weight)] : [];
   return Object.fromEntries([
@@ -228,6 +255,7 @@ export function question(
 
   const query = choose(QUESTIONS)[2](chooser)
     .replaceAll('?', () => choose(CONDITIONS))
+    .replace(/\bZ\b/g, () => pick(TWINS[a.type] ?? [`r.A::text::${a.type}`]))
     .replaceAll('^', () => pick(ORDERS))
     .replace(/\b[ABVW]\b/g, (part) => parts[part as keyof typeof parts]());
   const isScrolled = script.setup.some((step) => mentions(step, 'scrolled')) && chance(0.4);

@@ -3,15 +3,15 @@ import { attempt, range, sortBy } from 'es-toolkit';
 import { summed } from '../audit/audits';
 import { throughIndexes } from '../audit/probes';
 import type { Budget, Comparer } from '../compare';
-import { replacing, steps, type Script } from '../script';
+import { steps, type Script } from '../script';
 import type { Table } from '../tables';
 import { awkwardTables } from './awkward-tables';
 import { chooserFor, type Chooser } from './chooser';
 import { question } from './questions';
-import type { Stressing } from './stressing';
+import { loaded, withWorkers, type Stressing } from './stressing';
 
 const BUDGET: Budget = { load: 6e8, timed: 6e7 };
-const [QUESTIONS, MOST_REFUSALS] = [40, 3];
+const QUESTIONS = 40;
 /** A round whose first questions all stay away from the patch ends there. */
 const FIRST_QUESTIONS = 15;
 
@@ -19,44 +19,33 @@ const FIRST_QUESTIONS = 15;
 export function roundsOf(stressing: Stressing): () => Promise<number> {
   const { comparer, tryout, priors, draw } = stressing;
   const [ofTables, ofQuestions] = [chooserFor(priors, draw), chooserFor(priors, draw)];
-  const goesOn = async (): Promise<boolean> => tryout.suspects.length === 0 && (await stressing.goesOn());
   async function ask(script?: Script): Promise<number> {
-    const tried =
-      script && (await goesOn()) ? await tryout.try(summed(script), undefined, BUDGET) : undefined;
+    if (!script || tryout.suspects.length > 0 || !(await stressing.goesOn())) return 0;
+    const tried = await tryout.try(summed(script), undefined, BUDGET);
+    if (tried?.isWhole) await withWorkers(stressing, summed(script), BUDGET);
     return tried?.nearness ?? 0;
   }
 
-  /** Without the steps that both sides refuse. */
-  async function load(
-    script: Script,
-    refusals = 0,
-  ): Promise<{ script: Script; nearness: number } | undefined> {
-    const tried = await tryout.try(summed(script), undefined, BUDGET);
-    const { refused = [], loadNearness = 0, nearness = 0 } = tried ?? {};
-    if (tried?.isLoaded) return { script, nearness: Math.max(loadNearness, nearness) };
-    if (refused.length === 0 || refusals === MOST_REFUSALS || !(await goesOn())) return undefined;
-    return load(
-      refused.reduce((soFar, step) => replacing(soFar, step), script),
-      refusals + 1,
-    );
-  }
-
   async function round(): Promise<number> {
-    const loaded = await load({ ...awkwardTables(ofTables), timed: steps('SELECT * FROM t') });
-    const table = loaded && (await tableOf(comparer, loaded.script));
+    const data = await loaded(
+      stressing,
+      summed({ ...awkwardTables(ofTables), timed: steps('SELECT * FROM t') }),
+      BUDGET,
+    );
+    const table = data && (await tableOf(comparer, data.script));
     if (!table) return 0;
     let nearest = 0;
     for (const count of range(QUESTIONS)) {
       if (count === FIRST_QUESTIONS && nearest === 0) break;
-      const [, script] = attempt(() => question(ofQuestions, priors, loaded.script, table));
+      const [, script] = attempt(() => question(ofQuestions, priors, data.script, table));
       const credit = ofQuestions.close();
       const nearness = await ask(script ?? undefined);
       credit(nearness);
       nearest = Math.max(nearest, nearness);
     }
-    nearest = Math.max(nearest, loaded.nearness);
+    nearest = Math.max(nearest, data.nearness);
     // What the patch has written wrong, other code reads.
-    for (const probe of probesOf(ofTables, loaded.script, table)) {
+    for (const probe of probesOf(ofTables, data.script, table)) {
       if (nearest > 0 || draw.chance(0.2)) nearest = Math.max(nearest, await ask(probe));
     }
     return nearest;

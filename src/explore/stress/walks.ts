@@ -4,7 +4,9 @@ import type { Budget } from '../compare';
 import type { Entry, Held } from '../pool';
 import { dataKeyOf } from '../script';
 import type { Signal } from '../signals';
+import { withSizedSeries } from '../vary/generators';
 import { VARIATIONS } from '../vary/vary';
+import type { Specimen } from './specimens';
 import type { Stressing } from './stressing';
 import { trimmed } from './trim';
 
@@ -54,9 +56,11 @@ const [MOST_TRIES, MOST_DRAWS] = [12, 40];
 const WALK_MS = 1500;
 /** The others start with all their clauses and rows. */
 const TRIMMED = 0.8;
+const FROM_A_TEST = 0.35;
 
-export function walksOf(stressing: Stressing): () => Promise<void> {
-  const { tryout, varier, priors, draw } = stressing;
+/** Its function takes one, and gives nothing while no candidate runs the patch. */
+export function walksOf(stressing: Stressing): () => Promise<number | undefined> {
+  const { comparer, tryout, varier, specimens, priors, draw } = stressing;
   /** What has been spent on the descendants of each workload, test or function. */
   const spent = new Map<string, number>();
   const trims = new WeakMap<Entry, Entry>();
@@ -72,6 +76,14 @@ export function walksOf(stressing: Stressing): () => Promise<void> {
     }
     return blocks.length > 0 ? draw.pick(blocks, weightOf) : undefined;
   }
+  /** The pool has one candidate for each block, and the tests may have many. */
+  async function entryOf(specimen: Specimen): Promise<Entry | undefined> {
+    const script = withSizedSeries(specimen.script());
+    const { spent: own, cost, timed } = await comparer.compare(script, BUDGET);
+    tryout.cost += own;
+    specimen.spent += own + WALK_MS / 4;
+    return timed && { script, tables: await comparer.tables(script), budget: BUDGET, cost, spent: 0 };
+  }
   const hardship = (): string =>
     draw.pick(
       Object.entries(HARDSHIPS),
@@ -79,12 +91,13 @@ export function walksOf(stressing: Stressing): () => Promise<void> {
     )[0];
 
   return async () => {
-    const [block, began] = [start(), tryout.cost];
-    if (!block) return;
-    const parent = block.entry;
+    const [specimen, began] = [draw.chance(FROM_A_TEST) ? specimens.draw() : undefined, tryout.cost];
+    const block = specimen ? undefined : start();
+    const parent = specimen ? await entryOf(specimen) : block?.entry;
+    if (!parent) return specimen && 0;
     const isKept = ({ kind, key }: Signal): boolean =>
-      block.kind === 'changed' ? key === block.key : kind === 'changed';
-    const isTrimmed = draw.chance(TRIMMED);
+      block?.kind === 'changed' ? key === block.key : kind === 'changed' || (!block && kind === 'beside');
+    const isTrimmed = !!block && draw.chance(TRIMMED);
     if (isTrimmed && !trims.has(parent)) trims.set(parent, await trimmed(stressing, parent));
     let [{ script, tables }, tries] = [(isTrimmed && trims.get(parent)) || parent, 0];
     const until = tryout.cost + WALK_MS;
@@ -100,5 +113,6 @@ export function walksOf(stressing: Stressing): () => Promise<void> {
       if (isSpent || tryout.suspects.length > 0 || !(await stressing.goesOn())) break;
     }
     spent.set(script.origin, (spent.get(script.origin) ?? 0) + tryout.cost - began);
+    return 1;
   };
 }

@@ -114,12 +114,20 @@ export function withColumn(
   return [editing(script, [generator], change), name];
 }
 
-/** A statement that adds rows like those that a table has, or with `isOwn` false, any of the right types. */
-export function rowsFor({ name, columns }: Table, isOwn: boolean): Step[] {
+/** `values` are for the columns that can be given one. */
+export function rowsOf({ name, columns }: Table, values: string[]): Step {
   const given = columns.filter(({ isGenerated }) => !isGenerated);
   const list = given.length < columns.length ? ` (${given.map((column) => column.name).join(', ')})` : '';
-  const values = given.map((column) => valueLike(column, isOwn)).join(', ');
-  return steps(`INSERT INTO ${name}${list} SELECT ${values} FROM generate_series(1, :rows) g`);
+  return { sql: `INSERT INTO ${name}${list} SELECT ${values.join(', ')} FROM generate_series(1, :rows) g` };
+}
+
+/** Its function adds rows like those that a table has, or with `isOwn` false, any of the right types. */
+export function rowsLike(isOwn: boolean): (table: Table) => Step {
+  return (table) =>
+    rowsOf(
+      table,
+      table.columns.filter(({ isGenerated }) => !isGenerated).map((column) => valueLike(column, isOwn)),
+    );
 }
 
 /** With the sizes that generated values refer to. */
@@ -128,7 +136,7 @@ export function withUsualSizes(script: Script): Script {
 }
 
 /** The rows of these tables come from a generator, in place of whatever put them there. */
-export function regenerated(script: Script, tables: Table[], isOwn: boolean): Script {
+export function regenerated(script: Script, tables: Table[], fillingOf: (table: Table) => Step): Script {
   let { setup } = script;
   const isMadeWithRows = ({ name }: Table): boolean =>
     setup
@@ -141,7 +149,7 @@ export function regenerated(script: Script, tables: Table[], isOwn: boolean): Sc
     });
     if (loads.length === 0 && tables.length > 1 && isMadeWithRows(table)) continue;
     const at = loads.length > 0 ? setup.indexOf(loads.at(-1) as Step) : setup.length;
-    setup = setup.toSpliced(at, 0, ...rowsFor(table, isOwn)).filter((step) => !loads.includes(step));
+    setup = setup.toSpliced(at, 0, fillingOf(table)).filter((step) => !loads.includes(step));
   }
   const isAnalyzed = meaningOfStep(setup.at(-1) ?? { sql: '' }).type === 'VacuumStmt';
   return withUsualSizes({ ...script, setup: isAnalyzed ? setup : [...setup, ...steps('VACUUM ANALYZE')] });

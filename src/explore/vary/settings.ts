@@ -39,7 +39,7 @@ export function plannedWithout(script: Script, nodes: string[]): Script {
 }
 
 const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
-const OF_WORKERS = /parallel|worker|gather/i;
+export const OF_WORKERS = /parallel|worker|gather|shm_|shared_?tuple|tqueue|dsa_/i;
 const MOST_SUGGESTED = 3;
 
 /** With little memory, the planner would avoid the very nodes that spill. */

@@ -8,6 +8,7 @@ import { valueOfType } from '../typed-values';
 import {
   generatorsOf,
   regenerated,
+  rowsLike,
   someGenerated,
   withColumn,
   withUsualSizes,
@@ -207,7 +208,7 @@ export const VALUES: Variations = {
       const tables = context.tables.filter(({ name }) => !made.includes(name) && isLoaded(name));
       required(tables.length > 0);
       const chosen = context.chance(0.5) ? tables : [someTable({ ...context, tables })];
-      return regenerated(context.script, chosen, context.chance(0.5));
+      return regenerated(context.script, chosen, rowsLike(context.chance(0.5)));
     },
   },
 };
