@@ -9,6 +9,7 @@ import { findOfCost, findOfWrong, LEAST_COUNTED, type Found, type Handler } from
 import type { Entry, Held, Pool } from './pool';
 import { dataKeyOf } from './script';
 import { KINDS, type Signal } from './signals';
+import type { Stress } from './stress/stress';
 import type { Tryout, Waiting } from './tryout';
 import type { Varied, Varier } from './vary/vary';
 import type { MoreSeeds } from './seeds/sow';
@@ -19,8 +20,7 @@ export interface Climb {
   draw: Draw;
   handler: Handler;
   seeds: MoreSeeds;
-  /** Looks for faults, if it is time to. */
-  stress(hasLead: boolean): Promise<void>;
+  stress: Stress;
   /** It does not end just because it has found a loss, or finds nothing new. */
   isHunt: boolean;
   /** The ratio of a loss that has been shown before it began, or 0. */
@@ -116,12 +116,13 @@ export async function climb(search: Climb): Promise<void> {
       await handOver(ripe, 'loss');
     }
     const isSatisfied =
-      (largestShown >= SURE && varied - shownAt > AFTER_A_LOSS) || varied - newsAt > STALLED;
+      (largestShown >= SURE && varied - shownAt > AFTER_A_LOSS) ||
+      (varied - newsAt > STALLED && search.stress.isDone());
     if (isSatisfied && !isHunt) break;
 
     const leads = leadsAmong(pool, 'loss').filter((lead) => ratioOf(lead) >= LEAST_COUNTED);
     if (tryout.waiting.length === 0 && (isHunt || leads.length === 0)) await search.seeds.tryTest();
-    if (tryout.waiting.length === 0) await search.stress(leads.some(isOpen));
+    if (tryout.waiting.length === 0) await search.stress.take(leads.some(isOpen));
     if (tryout.waiting.length === 0 && draw.chance(AFRESH)) {
       tryout.waiting.push(...search.seeds.draw().map((script) => ({ script })));
     }

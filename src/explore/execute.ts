@@ -59,10 +59,11 @@ export async function sessionOn(
   let [digests, statements] = [[] as string[], 0];
 
   async function send(wire: WireStatement[]): Promise<void> {
-    if ((statements += wire.length) > MOST_STATEMENTS || wire.some(({ sql }) => sql.length > LONGEST_SQL)) {
+    if (statements + wire.length > MOST_STATEMENTS || wire.some(({ sql }) => sql.length > LONGEST_SQL)) {
       throw new Ended({ kind: 'over' });
     }
     if (wire.length === 0) return;
+    statements += wire.length;
     const sent = await exchange(socket, wire, 1, path.join(ready.workFolder, 'result'));
     const { error, digests: own } = await readTranscript(sent.transcript);
     if (error) throw new Ended({ kind: 'error', ...error });

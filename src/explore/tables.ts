@@ -19,12 +19,12 @@ export interface Column {
 }
 
 export interface Index {
-  /** Its first two columns or expressions. */
+  /** A column or expression that it can be searched by, and the next. */
   keys: string[];
   method: string;
   predicate: string | null;
-  /** Those that it can search the first by, equality first. `otherType` is that of a right side which is not like the key. */
-  operators: { name: string; otherType: string | null }[];
+  /** Those for the first, equality first. `otherType` is that of a right side which is not like the key. */
+  operators: { name: string; otherType: string | null; isDistance?: boolean }[];
 }
 
 export interface Table {
@@ -33,24 +33,26 @@ export interface Table {
   /** Its first partition or child, if it has any. */
   child?: string;
   columns: Column[];
-  /** The latest few. */
+  /** The latest first, by their first keys and then by the others. */
   indexes: Index[];
 }
 
-const MOST_TABLES = 8;
+const [MOST_TABLES, MOST_KEYS] = [8, 12];
 const ROWS = 200;
 const [MOST_VALUES, LONGEST_VALUE] = [5, 80];
 
 const OPERATORS = `SELECT DISTINCT ON (oprname <> '=', oprname) oprname AS name,
-    format_type(nullif(amoprighttype, opcintype), NULL) AS "otherType"
+    format_type(nullif(amoprighttype, opcintype), NULL) AS "otherType", amoppurpose = 'o' AS "isDistance"
   FROM pg_amop JOIN pg_operator o ON o.oid = amopopr
-  WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoppurpose = 's'
+  WHERE amopfamily = opcfamily AND amoplefttype = opcintype
   ORDER BY oprname <> '=', oprname, amoprighttype <> opcintype, amopstrategy`;
 
-const INDEXES = `SELECT ARRAY(SELECT pg_get_indexdef(indexrelid, generate_series(1, least(indnkeyatts, 2)), true)) AS keys,
+const INDEXES = `SELECT ARRAY(SELECT pg_get_indexdef(indexrelid, generate_series(k, least(indnkeyatts, k + 1)), true)) AS keys,
     (SELECT amname FROM pg_am WHERE oid = opcmethod) AS method,
     pg_get_expr(indpred, indrelid) AS predicate, (SELECT coalesce(json_agg(o), '[]') FROM (${OPERATORS}) o) AS operators
-  FROM pg_index JOIN pg_opclass ON pg_opclass.oid = indclass[0] WHERE indrelid = c.oid ORDER BY indexrelid DESC LIMIT 3`;
+  FROM pg_index CROSS JOIN generate_series(1, indnkeyatts) k JOIN pg_opclass ON pg_opclass.oid = indclass[k - 1]
+  WHERE indrelid = c.oid AND (k = 1 OR NOT pg_indexam_has_property(opcmethod, 'can_order'))
+  ORDER BY k, indexrelid DESC LIMIT ${MOST_KEYS}`;
 
 const TABLES = `SELECT c.oid::regclass::text AS name, relkind = 'p' AS "isPartitioned",
     (SELECT min(inhrelid)::regclass::text FROM pg_inherits WHERE inhparent = c.oid) AS child,

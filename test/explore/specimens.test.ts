@@ -15,6 +15,7 @@ function mutantsOf(sql, more = {}) {
     columns: [],
     donor: () => "SELECT lent('other')",
     blunders: [],
+    abyssal: 0.03,
     ...more,
   };
   return range(400).flatMap(() => mutant(mutating, scriptOf(sql))?.script ?? []);

@@ -7,7 +7,7 @@ import { drawFrom } from '../../src/explore/draw';
 import { withoutListedRows } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
-import { awkwardTables } from '../../src/explore/stress/awkward-tables';
+import { awkwardTables, designOf } from '../../src/explore/stress/awkward-tables';
 import { chooserFor } from '../../src/explore/stress/chooser';
 import { roundsOf } from '../../src/explore/stress/rounds';
 import { specimensFor } from '../../src/explore/stress/specimens';
@@ -75,7 +75,10 @@ test('a form is drawn more often once it has come near the patch, or if the diff
 
 test('awkward tables come in every layout and with every kind of index, and can be cut down to a plain one', () => {
   const chooser = chooserFor(priors, drawFrom(1));
-  const scripts = range(80).map(() => ({ ...awkwardTables(chooser), timed: steps('SELECT * FROM t') }));
+  const scripts = range(80).map(() => ({
+    ...awkwardTables(designOf(chooser)),
+    timed: steps('SELECT * FROM t'),
+  }));
   const all = scripts.map(textOf).join('\n');
   for (const part of [
     'BY RANGE',
@@ -100,6 +103,16 @@ test('a round goes on without the step that both sides refuse, and asks on one l
   expect(rest.length).toBeGreaterThan(30);
   expect(new Set(rest.map(textOf))).toEqual(new Set([textOf({ setup: first.setup.toSpliced(2, 1) })]));
   expect(rest.every((script) => isSummed(script) && isDefined(script))).toBe(true);
+});
+
+test('tables that have come near the patch, where few do, are taken up again with other values', async () => {
+  const isRare = (script) => /::inet.*USING spgist \([cd]\)/s.test(textOf(script));
+  const own = stressing((script) => ({ nearness: Number(isRare(script)) }));
+  const round = roundsOf(own);
+  for (let rounds = 0; rounds < 300 && !own.tried.some(isRare); rounds++) await round();
+  own.tried.length = 0;
+  for (let rounds = 0; rounds < 20; rounds++) await round();
+  expect(new Set(own.tried.filter(isRare).map(({ setup }) => setup[0].sql)).size).toBeGreaterThan(5);
 });
 
 test('where the diff speaks of workers, questions are asked once more with real ones', async () => {
@@ -142,7 +155,7 @@ test.each([
   const stress = stressFor(own);
   for (let turns = 0; turns < 300; turns++) {
     own.tryout.cost += 50;
-    await stress(hasLead);
+    await stress.take(hasLead);
   }
   expect((10 * own.tried.length) / own.tryout.cost).toBeCloseTo(share, 1);
 });

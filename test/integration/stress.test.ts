@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { summed } from '../../src/explore/audit/audits';
 import { drawFrom } from '../../src/explore/draw';
 import { COUNTER, filled } from '../../src/explore/script';
-import { awkwardTables } from '../../src/explore/stress/awkward-tables';
+import { awkwardTables, designOf } from '../../src/explore/stress/awkward-tables';
 import { chooserFor } from '../../src/explore/stress/chooser';
 import { question } from '../../src/explore/stress/questions';
 import { describeTables } from '../../src/explore/tables';
@@ -20,7 +20,7 @@ async function answersOn(client) {
   const ask = (sql) =>
     client.query({ text: sql, rowMode: 'array' }).then((results) => [results].flat().at(-1).rows, String);
   for (const round of range(ROUNDS)) {
-    const script = awkwardTables(chooser);
+    const script = awkwardTables(designOf(chooser));
     for (const [schema, series] of [
       [`up${round}`, '1, :rows'],
       [`down${round}`, ':rows, 1, -1'],

@@ -4,7 +4,8 @@
  * with the same rows in them.
  */
 import { range } from 'es-toolkit';
-import { COUNTER, steps, tidied, type Script } from '../script';
+import type { Variables } from '../../workload/statements';
+import { COUNTER, steps, tidied, type Script, type Step } from '../script';
 import { USUAL_WIDTH, valueOfType } from '../typed-values';
 import { awkwardValue, numbered } from './awkward-values';
 import type { Chooser } from './chooser';
@@ -39,7 +40,7 @@ const KINDS: Kind[] = [
   ['interval', /interval/i, summarised('interval')],
   ['uuid', /uuid/i, summarised('uuid')],
   ['bytea', /bytea/i, OF_SCALARS],
-  ['inet', /inet|network/i, [...OF_SCALARS, 'gist (A inet_ops)', 'spgist (A)']],
+  ['inet', /inet|network|inclusion/i, [...OF_SCALARS, 'gist (A inet_ops)', 'spgist (A)']],
   ['integer[]', /array|\bgin/i, INVERTED],
   ['text[]', /array|\bgin/i, INVERTED],
   ['jsonb', /jsonb|\bgin/i, [...INVERTED, 'gin (A jsonb_path_ops)']],
@@ -125,14 +126,14 @@ const usualOf = ({ kind: [type] }: Drawn): string => valueOfType(type) ?? '';
 const isOrdered = ({ kind: [type] }: Drawn): boolean => !['point', 'box'].includes(type);
 
 function indexOn({ choose, pick, chance }: Chooser, columns: Drawn[]): string {
-  const others = columns.flatMap(({ name, kind: [, , indexes] }) =>
-    indexes.map((index) => index.replace('A', name)),
+  const others = columns.flatMap(({ name, kind: [type, suggestedBy, indexes] }) =>
+    indexes.map((index) => [`${index} of ${type}`, suggestedBy, index.replace('A', name)] as const),
   );
-  const of = (method: string): string[] => others.filter((index) => index.startsWith(`${method} `));
+  const of = (method: string): typeof others => others.filter(([index]) => index.startsWith(`${method} `));
   const [method] = choose(METHODS.filter(([each]) => each === 'btree' || of(each).length > 0));
   const partial = chance(0.15) ? ' WHERE id % 4 > 0' : '';
   if (method !== 'btree') {
-    const [index = '', other = ''] = range(2).map(() => pick(of(method)));
+    const [index = '', other = ''] = range(2).map(() => choose(of(method))[2]);
     const isWider = ['brin', 'gin', 'gist'].includes(method) && chance(0.35);
     const first = isWider ? `${/\((.*?)\)/.exec(other)?.[1]}, ` : '';
     return `CREATE INDEX ON t USING ${index.replace('(', `(${first}`)}${partial}`;
@@ -161,35 +162,72 @@ function layoutOf({ choose, pick, chance }: Chooser, columns: Drawn[]): string[]
   );
 }
 
-/** It times nothing yet. Some of its steps may be refused, such as an index on values that are too long. */
-export function awkwardTables(chooser: Chooser): Script {
+/** The parts of the two tables, each of which can be drawn anew. */
+export interface Design {
+  columns: Drawn[];
+  values: string[];
+  pads: string[];
+  indexes: string[];
+  /** So many of those are there before the rows. */
+  earlyCount: number;
+  layout: string[];
+  past: Step[];
+  variables: Variables;
+}
+
+/** One that is `like` another has its columns, and about half of its other parts. */
+export function designOf(chooser: Chooser, like?: Design): Design {
   const { choose, pick, chance } = chooser;
-  const columns = [INTEGER, TEXT, choose(KINDS), choose(KINDS)].map((kind, index) => ({
-    name: 'abcd'.charAt(index),
-    kind,
-  }));
-  const values = columns.map(
-    (column) => `${awkwardValue(chooser, usualOf(column), column.kind[0])} AS ${column.name}`,
-  );
-  const pads = choose(PADS)[2];
-  const indexes = range(pick([1, 2, 3])).map(() => indexOn(chooser, columns));
-  const early = indexes.splice(0, pick([0, 1, 1, 2]));
-  const layout = layoutOf(chooser, columns);
+  const kept = <Part extends keyof Design>(part: Part, probability = 0.5): Design[Part] | undefined =>
+    like && chance(probability) ? like[part] : undefined;
+  const columns =
+    like?.columns ??
+    [INTEGER, TEXT, choose(KINDS), choose(KINDS)].map((kind, index) => ({
+      name: 'abcd'.charAt(index),
+      kind,
+    }));
+  const layout = kept('layout') ?? layoutOf(chooser, columns);
+  const isPartitioned = layout.some((sql) => sql.includes('PARTITION'));
+  const names = columns.map(({ name }) => name);
+  return {
+    columns,
+    values: columns.map(
+      (column, at) =>
+        kept('values', 0.3)?.[at] ??
+        `${awkwardValue(chooser, usualOf(column), column.kind[0])} AS ${column.name}`,
+    ),
+    pads: kept('pads') ?? choose(PADS)[2],
+    indexes: kept('indexes', 0.8) ?? range(pick([1, 2, 3])).map(() => indexOn(chooser, columns)),
+    earlyCount: pick([0, 1, 1, 2]),
+    layout,
+    past: (layout === like?.layout && kept('past', 0.8)) || pastOf(chooser, names, isPartitioned),
+    variables: kept('variables') ?? (chance(0.12) ? LONG : { rows: pick(ROWS), width: USUAL_WIDTH }),
+  };
+}
+
+/** It times nothing yet. Some of its steps may be refused, such as an index on values that are too long. */
+export function awkwardTables({
+  values,
+  pads,
+  indexes,
+  earlyCount,
+  layout,
+  past,
+  variables,
+}: Design): Script {
   const filling = steps(
     `CREATE TABLE u AS SELECT g AS id, ${[...pads, ...values].join(', ')} FROM generate_series(1, :rows) g`,
     ...layout,
-    ...early,
+    ...indexes.slice(0, earlyCount),
     'INSERT INTO t SELECT * FROM u WHERE id % 3 > 0',
-    ...indexes,
+    ...indexes.slice(earlyCount),
   );
   for (const step of filling.filter(({ sql }) => sql.includes(COUNTER))) step.times = 'partitions';
-  const isPartitioned = layout.some((sql) => sql.includes('PARTITION'));
-  const names = columns.map(({ name }) => name);
-  const setup = [
-    ...filling,
-    ...pastOf(chooser, names, isPartitioned),
-    { sql: pick(['ANALYZE', 'VACUUM ANALYZE']) },
-  ];
-  const variables = { ...(chance(0.12) ? LONG : { rows: pick(ROWS), width: USUAL_WIDTH }), partitions: '70' };
-  return tidied({ origin: 'awkward tables', variables, setup, before: [], timed: [] });
+  return tidied({
+    origin: 'awkward tables',
+    variables: { ...variables, partitions: '70' },
+    setup: [...filling, ...past],
+    before: [],
+    timed: [],
+  });
 }

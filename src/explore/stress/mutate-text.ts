@@ -81,15 +81,19 @@ function closerOf(atoms: string[], at: number): number | undefined {
 }
 
 /** With many of an item, many of any part, or deep within its own brackets. Throws `NoEdit` as above. */
-export function stretchedText(draw: Draw, text: string): Stretched {
+export function stretchedText(draw: Draw, text: string, isForDepth = false): Stretched {
   const { pick, chance } = draw;
   const atoms = atomsOf(text);
   const between = (from: number, to?: number): string => atoms.slice(from, to).join('');
   const numbered = (piece: string): string =>
-    chance(0.4)
+    isForDepth || chance(0.4)
       ? piece
       : piece.replace(/\d+|\p{L}+/u, (atom) => (/\d/.test(atom) ? COUNTER : atom + COUNTER));
-  const way = pick(['item', 'item', 'part', 'part', 'whole', 'nested']);
+  const way = pick(
+    isForDepth
+      ? ['part', 'whole', /[[{(]/.test(text) ? 'nested' : 'whole']
+      : ['item', 'item', 'part', 'part', 'whole', 'nested'],
+  );
   if (way === 'whole') return ['', numbered(text || 'x'), ''];
   if (way === 'part') {
     const [from, to] = someSpan(draw, atoms);

@@ -26,6 +26,8 @@ export interface Mutating extends Draw {
   donor(): string;
   /** For each token, how often a change to it has made nonsense of the query. */
   blunders: number[];
+  /** The share of mutants whose strings are all long or deep enough to overrun the stack, where nothing checks it. */
+  abyssal: number;
 }
 
 export interface Mutant {
@@ -42,7 +44,6 @@ const SORTS: [Sort, RegExp][] = [
   ['operator', /^[-+*/<>=~!@#%^&|?]+$/],
   ['name', /^[a-z_]\w*$/i],
 ];
-/** Enough to overrun the stack, where nothing checks its depth. */
 const ABYSS = 400_000;
 
 const tokenised = remembering((sql): Token[] => {
@@ -62,8 +63,13 @@ const tokenised = remembering((sql): Token[] => {
 const unquoted = (literal: string): string => literal.slice(1, -1).replaceAll("''", "'");
 
 /** Gives the script with a variable that holds the text, and that variable's name. */
-function withLong(draw: Draw, given: Script, parts: Stretched, separator = ''): [Script, string] {
-  const count = draw.chance(0.08) ? ABYSS : Math.max(2, someEdge(draw));
+function withLong(
+  draw: Draw,
+  given: Script,
+  count: number,
+  parts: Stretched,
+  separator = '',
+): [Script, string] {
   // Two long constants mostly matter only if they are about as long.
   const [script, size] =
     given.variables.length && draw.chance(0.7) ? [given, 'length'] : withNewSize(given, 'length', count);
@@ -85,9 +91,11 @@ function withLong(draw: Draw, given: Script, parts: Stretched, separator = ''): 
 export function mutant(mutating: Mutating, given: Script): Mutant | undefined {
   const { pick, chance, columns } = mutating;
   const tokens = tokenised(given.timed[0]?.sql ?? '').map((token) => ({ ...token }));
+  const isAbyssal = chance(mutating.abyssal);
   let script = given;
   function long(parts: Stretched, separator?: string): string {
-    const [longer, name] = withLong(mutating, script, parts, separator);
+    const count = isAbyssal ? ABYSS : Math.max(2, someEdge(mutating));
+    const [longer, name] = withLong(mutating, script, count, parts, separator);
     script = longer;
     return name;
   }
@@ -101,8 +109,8 @@ export function mutant(mutating: Mutating, given: Script): Mutant | undefined {
     ).text;
   }
   function otherString(literal: string, other: string): string {
-    return chance(script === given ? 0.25 : 0.6)
-      ? `:'${long(stretchedText(mutating, unquoted(literal)))}'`
+    return isAbyssal || chance(script === given ? 0.25 : 0.6)
+      ? `:'${long(stretchedText(mutating, unquoted(literal), isAbyssal))}'`
       : quoted(mutatedText(mutating, unquoted(literal), /^'/.test(other) ? unquoted(other) : ''));
   }
   function valueFor({ type, values }: Column): string {
@@ -131,7 +139,15 @@ export function mutant(mutating: Mutating, given: Script): Mutant | undefined {
   }
 
   const isColumn = ({ text }: Token): boolean => columns.some(({ name }) => name === text.toLowerCase());
-  const weights = { string: 6, number: 4, boolean: 2, operator: 0.7, function: 0.7, name: 3, other: 0 };
+  const weights = {
+    string: isAbyssal ? 100 : 6,
+    number: 4,
+    boolean: 2,
+    operator: 0.7,
+    function: 0.7,
+    name: 3,
+    other: 0,
+  };
   function weightAt(at: number): number {
     const token = tokens[at] as Token;
     return (
@@ -147,7 +163,9 @@ export function mutant(mutating: Mutating, given: Script): Mutant | undefined {
     token.sort = token.sort === 'string' && token.text.startsWith("'") ? 'string' : 'other';
     return at;
   }
-  const places = range(pick([1, 1, 2, 2, 3])).flatMap(() => attempt(changeOne)[1] ?? []);
+  const places = range(pick(isAbyssal ? [1, 2, 2] : [1, 1, 2, 2, 3])).flatMap(
+    () => attempt(changeOne)[1] ?? [],
+  );
   const sql = tokens.map(({ gap, text }) => gap + text).join('');
   return places.length > 0 ? { script: { ...script, timed: steps(sql) }, places } : undefined;
 }

@@ -1,4 +1,4 @@
-/** What may have happened to the awkward tables since they were filled. */
+/** What may have happened to the awkward tables since they were filled. It ends with their statistics. */
 import { range } from 'es-toolkit';
 import type { Step } from '../script';
 import type { Chooser } from './chooser';
@@ -14,10 +14,8 @@ function copying(format: string, index: number): string {
   return `SELECT ${both.join(', ')} FROM concat(current_setting('data_directory'), '/u.copy') f${GEXEC}`;
 }
 
-const fetching = (way: string): string =>
-  `LOOP FETCH ${way} FROM c INTO r;EXIT WHEN NOT FOUND;RETURN NEXT r::text;END LOOP;`;
-/** It gives each row of a query twice, whatever their order. */
-const SCROLLED = `CREATE FUNCTION scrolled(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$DECLARE c refcursor;r record;BEGIN OPEN c SCROLL FOR EXECUTE query;MOVE 500 IN c;MOVE BACKWARD 300 IN c;MOVE ALL IN c;${fetching('PRIOR')}${fetching('NEXT')}END$$`;
+/** It gives the rows that a cursor fetches. */
+const SCROLLED = `CREATE FUNCTION scrolled(query text, VARIADIC moves text[]) RETURNS SETOF text LANGUAGE plpgsql AS $$DECLARE m text;r record;BEGIN EXECUTE 'DECLARE c SCROLL CURSOR FOR ' || query;FOREACH m IN ARRAY moves LOOP IF m ^@ 'MOVE' THEN EXECUTE m || ' c';CONTINUE;END IF;FOR r IN EXECUTE m || ' c' LOOP RETURN NEXT r::text;END LOOP;END LOOP;EXECUTE 'CLOSE c';END$$`;
 
 /** Each is drawn once at most. A and B are any columns but `id`, and a semicolon with a space ends a statement. */
 const EVENTS: [string, RegExp][] = [
@@ -51,7 +49,7 @@ const EVENTS: [string, RegExp][] = [
     'DO $$BEGIN FOR i IN 1..80 LOOP BEGIN UPDATE t SET A = NULL WHERE id = i;BEGIN DELETE FROM t WHERE id = i + 100;PERFORM 1 / (i % 3);EXCEPTION WHEN division_by_zero THEN END;UPDATE t SET B = NULL WHERE id = i + 200;EXCEPTION WHEN division_by_zero THEN END;END LOOP;DELETE FROM t WHERE id < 300 AND id % 5 = 0;END$$',
     /sub-?(xact|trans|xid|xip)|childxid|savepoint|snapshot/i,
   ],
-  [SCROLLED, /backward|scroll|direction|rewind|portal/i],
+  [SCROLLED, /backward|scroll|direction|rewind|portal|cursor/i],
   ['ALTER TABLE t ADD added int DEFAULT 7', /missing|deform|attr/i],
   ["ALTER TABLE t ADD noted text DEFAULT 'none'", /missing|deform|attr/i],
   ['ALTER TABLE t ALTER id TYPE bigint', /rewrite|cross.?type/i],
@@ -81,6 +79,22 @@ const EVENTS: [string, RegExp][] = [
     'CREATE TEMP TABLE kept WITH (fillfactor = 10) AS SELECT id, A, repeat($$x$$, 700) FROM t WHERE id < 3000; UPDATE kept SET A = NULL WHERE id % 5 = 0; UPDATE u SET A = kept.A FROM kept WHERE kept.id = u.id; DROP TABLE kept',
     /local_?buf|temp_/i,
   ],
+  [
+    'BEGIN; DECLARE held CURSOR WITH HOLD FOR SELECT id, A FROM t ORDER BY id; MOVE 40 IN held; UPDATE t SET A = NULL; COMMIT; DO $$DECLARE r record;BEGIN FOR r IN EXECUTE $q$FETCH 90 FROM held$q$ LOOP UPDATE t SET A = r.A WHERE id = r.id;END LOOP;END$$; CLOSE held',
+    /hold|portal|cursor/i,
+  ],
+  [
+    'CREATE MATERIALIZED VIEW m AS SELECT id, A, B FROM t; CREATE UNIQUE INDEX ON m (id); UPDATE t SET A = NULL WHERE id % 6 = 1; REFRESH MATERIALIZED VIEW CONCURRENTLY m; UPDATE u SET A = m.A, B = m.B FROM m WHERE m.id = u.id; DROP MATERIALIZED VIEW m',
+    /matview|record_image|datum_image/i,
+  ],
+  [
+    'CREATE TABLE once (LIKE u, UNIQUE NULLS NOT DISTINCT (a, id), EXCLUDE USING hash (b WITH =)); INSERT INTO once SELECT * FROM u ORDER BY id ON CONFLICT DO NOTHING; DELETE FROM t USING once WHERE once.id = t.id AND t.id % 2 = 0',
+    /exclusion|conflict|unique/i,
+  ],
+  [
+    'BEGIN; SAVEPOINT s; TRUNCATE t; INSERT INTO t (id, A) SELECT id, A FROM u; ROLLBACK TO s; COMMIT',
+    /truncat|relfile|smgr/i,
+  ],
   ['VACUUM t', /vacuum|prun(e|ing)|visib|cleanup|summariz/i],
   ['VACUUM FREEZE t', /freez|frozen/i],
   ['VACUUM FULL t', /rewrite|cluster/i],
@@ -92,7 +106,7 @@ export function pastOf({ choose, pick }: Chooser, columns: string[], isPartition
   // A unique index would need the partition key.
   const possible = EVENTS.filter(([sql]) => !isPartitioned || !sql.includes('UNIQUE INDEX ON t'));
   const events = new Set(range(pick([1, 3, 4, 5])).map(() => choose(possible)));
-  return [...events].flatMap(([sql]) => {
+  return [...[...events].map(([sql]) => sql), pick(['ANALYZE', 'VACUUM ANALYZE'])].flatMap((sql) => {
     const a = pick(columns);
     const b = pick(columns.filter((each) => each !== a));
     return sql

@@ -189,11 +189,37 @@ const QUESTIONS: [string, RegExp, (chooser: Chooser) => string][] = [
     },
   ],
   [
+    'containers',
+    /record|composite|rowtype|array|json/i,
+    ({ choose }) =>
+      choose([
+        'SELECT DISTINCT v FROM (SELECT ROW(A, B) AS v FROM t OFFSET 0) s',
+        inOrder('v', '(SELECT ROW(A, B) AS v FROM t OFFSET 0) s ORDER BY v^'),
+        'SELECT DISTINCT ARRAY[A, V] FROM t',
+        'SELECT (jsonb_populate_record(NULL::t, to_jsonb(t.*))).A, (ROW(t.*)::text::t).B, row_to_json(t.*) FROM t',
+        'SELECT v[2:7], v || v[3:], array_position(v, NULL), unnest(v[:2]) FROM (SELECT array_agg(A::text ORDER BY id) AS v FROM t GROUP BY id / 19) s',
+      ]),
+  ],
+  [
     'sets',
     /setop|union|append/i,
     ({ choose }) => `SELECT A, B FROM u ${choose(SET_OPERATIONS)} SELECT A, B FROM t WHERE id % 5 > 0`,
   ],
 ];
+
+/** These fetch each row of a query twice, whatever their order. */
+const THERE_AND_BACK = ['MOVE 500', 'MOVE BACKWARD 300', 'MOVE ALL', 'FETCH BACKWARD ALL', 'FETCH ALL'];
+const IN_ONE_ORDER = [
+  'SELECT id, A FROM t ORDER BY A^, id',
+  'SELECT id FROM t WHERE ? ORDER BY id^',
+  'SELECT id, A FROM t ORDER BY id LIMIT 170 OFFSET 20',
+];
+
+function someMove({ pick }: Chooser): string {
+  const way = pick(['ABSOLUTE #', 'ABSOLUTE #', 'RELATIVE #', 'FORWARD #', 'ALL', 'BACKWARD ALL', 'LAST']);
+  const count = pick([1, 1, -1]) * pick([0, 1, 2, 30, 160, 800, 2500]);
+  return `${pick(['MOVE', 'FETCH', 'FETCH'])} ${way.replace('#', String(count))}`;
+}
 
 const plainly = (sql: string): string => sql;
 /** Each time with a parameter that it does not depend on. */
@@ -253,14 +279,16 @@ export function question(
     category === 'N' ? pick(values) : `${pick(values)}::${type}`;
   const parts = { A: () => a.name, B: () => b.name, V: () => literal(a), W: () => literal(b) };
 
-  const query = choose(QUESTIONS)[2](chooser)
+  const isScrolled = script.setup.some((step) => mentions(step, 'scrolled')) && chance(0.5);
+  const isStepwise = isScrolled && chance(0.4);
+  const query = (isStepwise ? choose(IN_ONE_ORDER) : choose(QUESTIONS)[2](chooser))
     .replaceAll('?', () => choose(CONDITIONS))
     .replace(/\bZ\b/g, () => pick(TWINS[a.type] ?? [`r.A::text::${a.type}`]))
     .replaceAll('^', () => pick(ORDERS))
     .replace(/\b[ABVW]\b/g, (part) => parts[part as keyof typeof parts]());
-  const isScrolled = script.setup.some((step) => mentions(step, 'scrolled')) && chance(0.4);
+  const moves = isStepwise ? range(8).map(() => someMove(chooser)) : THERE_AND_BACK;
   const sql = isScrolled
-    ? `SELECT scrolled(${quoted(query)})`
+    ? `SELECT scrolled(${[query, ...moves].map(quoted).join(', ')})`
     : (chance(0.6) ? plainly : choose(WAYS)[2])(query);
   return setting(asking(script, sql), settingsFor(chooser, priors));
 }

@@ -1,6 +1,7 @@
 /** Runs statements of the tests again, on tables that have been given awkward rows. */
 import { range } from 'es-toolkit';
 import { contentsOf, summed } from '../audit/audits';
+import { shuffled } from '../audit/probes';
 import { isWhole, type Budget } from '../compare';
 import { steps, tidied, type Script } from '../script';
 import { setting } from '../vary/settings';
@@ -51,7 +52,8 @@ export function retestsOf(stressing: Stressing): () => Promise<number | undefine
     if (!data) return 0;
 
     let nearest = data.nearness;
-    for (const audit of nearest > 0 ? contentsOf(data.script, tables) : []) await ask(summed(audit));
+    const probed = nearest > 0 ? tables.map((table) => shuffled(draw, table)) : [];
+    for (const audit of contentsOf(data.script, probed)) await ask(summed(audit));
     const until = tryout.cost + ASKING_MS;
     const others = range(QUESTIONS).flatMap(() => specimens.drawBeside(specimen) ?? []);
     // One that writes comes last, since the data is then loaded anew.

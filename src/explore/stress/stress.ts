@@ -21,8 +21,14 @@ const LEAST_COST = 50;
 /** Code that turns on single values more than on tables and plans. */
 const OF_VALUES = /\/(adt|tsearch|regex|mb|common|port|timezone)\/|contrib\/|PG_GETARG/;
 
-/** Its function takes a turn, if one is due. */
-export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<void> {
+export interface Stress {
+  /** Takes a turn, if one is due. */
+  take(hasLead: boolean): Promise<void>;
+  /** Whether it has had the time that it is owed before the exploration gives up. */
+  isDone(): boolean;
+}
+
+export function stressFor(stressing: Stressing): Stress {
   const { tryout, priors } = stressing;
   const ways = [
     { take: roundsOf(stressing), weight: 1 },
@@ -31,7 +37,7 @@ export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<v
     { take: walksOf(stressing), weight: 0.7 },
   ].map((way) => ({ ...way, dueAt: 0, barren: 0 }));
   let [credit, creditedAt, spent] = [0, tryout.cost, 0];
-  return async (hasLead) => {
+  async function take(hasLead: boolean): Promise<void> {
     const began = tryout.cost;
     const isItsTime = began > EARLY_MS && spent < FILL_MS;
     credit += SHARES[hasLead ? 'withLead' : isItsTime ? 'largest' : 'usual'] * (began - creditedAt);
@@ -46,5 +52,7 @@ export function stressFor(stressing: Stressing): (hasLead: boolean) => Promise<v
       way.dueAt += (cost / way.weight) * (nearness || ++way.barren <= GRACE ? 1 : 1 + BARREN_FINE);
       return;
     }
-  };
+  }
+  // It cannot find a fault in code that nothing runs.
+  return { take, isDone: () => spent >= FILL_MS || tryout.taken.size === 0 };
 }

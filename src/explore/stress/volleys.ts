@@ -27,7 +27,8 @@ function fits(specimen: Specimen): boolean {
 
 /** Its function fires one, and says how near that came to the patch. Nothing if there is no query to start from. */
 export function volleysOf(stressing: Stressing): () => Promise<number | undefined> {
-  const { lab, comparer, tryout, specimens, draw } = stressing;
+  const { lab, comparer, tryout, specimens, priors, draw } = stressing;
+  const abyssal = priors.favour(/stack_depth|stack_is_too_deep/) > 1 ? 0.25 : 0.03;
   /** The best value for each signal that a mutant has been handed on for. */
   const handedOn = new Map<string, number>();
   function isWorthVarying(script: Script, signals: Signal[]): boolean {
@@ -45,7 +46,7 @@ export function volleysOf(stressing: Stressing): () => Promise<number | undefine
     if (!loaded.timed) return 0;
     const columns = timedAmong(await comparer.tables(script), script).flatMap((table) => table.columns);
     const donors = range(DONORS).map(() => specimens.draw()?.sql ?? '');
-    const mutating = { ...draw, columns, donor: () => draw.pick(donors), blunders: [] as number[] };
+    const mutating = { ...draw, columns, abyssal, donor: () => draw.pick(donors), blunders: [] as number[] };
     const [fired, until] = [new Map<string, Script>(), tryout.cost + VOLLEY_MS];
     let nearest = 0;
 
