@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { inFull, isSummed, summed } from '../../src/explore/audit/audits';
 import { isDefined } from '../../src/explore/defined';
 import { drawFrom } from '../../src/explore/draw';
-import { withoutListedRows } from '../../src/explore/refine';
+import { shrink, withoutListedRows } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { awkwardTables, designOf } from '../../src/explore/stress/awkward-tables';
@@ -177,4 +177,14 @@ test("a test's listed rows give way to as many generated ones as the fault needs
     /^CREATE TABLE[^;]*;\nINSERT INTO t .* generate_series\(1, :rows\) g;\nVACUUM/,
   );
   expect(await withoutListedRows(refiner, given, () => false)).toBe(given);
+});
+
+test('where a fault needs one of the listed rows, the others go', async () => {
+  const copyData = range(600)
+    .map((number) => `${number}\n`)
+    .join('');
+  const script = { ...SEED, variables: {}, setup: [{ sql: 'COPY t FROM STDIN', copyData }] };
+  const refiner = { isHurried: () => false, compare: async (each) => ({ script: each, spent: 1 }) };
+  const small = await shrink(refiner, { script }, (trial) => /^417$/m.test(trial.script.setup[0]?.copyData));
+  expect(small.script.setup[0].copyData).toBe('417\n');
 });

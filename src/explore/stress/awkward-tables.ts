@@ -115,6 +115,7 @@ const PADS: [string, RegExp, string[]][] = [
   ],
 ];
 const ROWS = ['300', '1500', '1500', '1500', '4000', '4000', '10000', '25000'];
+const MOST_INDEXES = 3;
 const LONG = { rows: '700', width: '300' };
 
 interface Drawn {
@@ -162,14 +163,17 @@ function layoutOf({ choose, pick, chance }: Chooser, columns: Drawn[]): string[]
   );
 }
 
+const TIMES = ['while empty', 'once filled', 'at last'] as const;
+type Time = (typeof TIMES)[number];
+
 /** The parts of the two tables, each of which can be drawn anew. */
 export interface Design {
   columns: Drawn[];
   values: string[];
   pads: string[];
   indexes: string[];
-  /** So many of those are there before the rows. */
-  earlyCount: number;
+  /** For each of those. */
+  builtWhen: Time[];
   layout: string[];
   past: Step[];
   variables: Variables;
@@ -197,8 +201,9 @@ export function designOf(chooser: Chooser, like?: Design): Design {
         `${awkwardValue(chooser, usualOf(column), column.kind[0])} AS ${column.name}`,
     ),
     pads: kept('pads') ?? choose(PADS)[2],
-    indexes: kept('indexes', 0.8) ?? range(pick([1, 2, 3])).map(() => indexOn(chooser, columns)),
-    earlyCount: pick([0, 1, 1, 2]),
+    indexes:
+      kept('indexes', 0.8) ?? range(1 + pick(range(MOST_INDEXES))).map(() => indexOn(chooser, columns)),
+    builtWhen: range(MOST_INDEXES).map(() => pick(TIMES, (time) => (time === 'at last' ? 1 : 2))),
     layout,
     past: (layout === like?.layout && kept('past', 0.8)) || pastOf(chooser, names, isPartitioned),
     variables: kept('variables') ?? (chance(0.12) ? LONG : { rows: pick(ROWS), width: USUAL_WIDTH }),
@@ -206,27 +211,20 @@ export function designOf(chooser: Chooser, like?: Design): Design {
 }
 
 /** It times nothing yet. Some of its steps may be refused, such as an index on values that are too long. */
-export function awkwardTables({
-  values,
-  pads,
-  indexes,
-  earlyCount,
-  layout,
-  past,
-  variables,
-}: Design): Script {
+export function awkwardTables({ values, pads, indexes, builtWhen, layout, past, variables }: Design): Script {
+  const built = (time: Time): string[] => indexes.filter((_, at) => builtWhen[at] === time);
   const filling = steps(
     `CREATE TABLE u AS SELECT g AS id, ${[...pads, ...values].join(', ')} FROM generate_series(1, :rows) g`,
     ...layout,
-    ...indexes.slice(0, earlyCount),
+    ...built('while empty'),
     'INSERT INTO t SELECT * FROM u WHERE id % 3 > 0',
-    ...indexes.slice(earlyCount),
+    ...built('once filled'),
   );
   for (const step of filling.filter(({ sql }) => sql.includes(COUNTER))) step.times = 'partitions';
   return tidied({
     origin: 'awkward tables',
     variables: { ...variables, partitions: '70' },
-    setup: [...filling, ...past],
+    setup: [...filling, ...past, ...steps(...built('at last'))],
     before: [],
     timed: [],
   });

@@ -1,5 +1,5 @@
 /** A candidate with one thing left out. Shrinking tries them all, and varying now and then. */
-import { attempt } from 'es-toolkit';
+import { attempt, chunk } from 'es-toolkit';
 import type { Place } from '../../sql/rewrite';
 import { editing, placesOf, spotsIn, type Spot } from '../edits';
 import { meaningOfStep, replacing, stepsOf, tidied, type Script, type Step } from '../script';
@@ -46,6 +46,9 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
       .filter((step) => !isEdge(step) && step !== upkeep)
       .reverse()
       .map((step) => () => without([step])),
+    ...all.flatMap((step) =>
+      halvesOf(step.copyData).map((copyData) => () => replacing(script, step, { ...step, copyData })),
+    ),
     ...all
       .filter(({ times }) => times)
       .map((step) => () => ({
@@ -71,6 +74,11 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
     const less = attempt(make)[1];
     return less && less.timed.some((step) => !isEdge(step)) ? tidied(less) : undefined;
   });
+}
+
+function halvesOf(copyData = ''): string[] {
+  const lines = copyData.split(/(?<=\n)/);
+  return lines.length > 1 ? chunk(lines, Math.ceil(lines.length / 2)).map((half) => half.join('')) : [];
 }
 
 function makesPartition({ sql }: Step): boolean {
