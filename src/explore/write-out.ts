@@ -1,6 +1,7 @@
 /** A candidate as a workload, and as a script for plain psql. */
 import type { Counted } from '../model/exploration';
 import { formatSettings } from '../model/format';
+import { SET_SEED } from '../postgres/load';
 import { folded } from '../sql/fold';
 import { assignment, scripted } from '../workload/statements';
 import { quoted } from './edits';
@@ -135,12 +136,17 @@ export function workloadText(script: Script, title: string, metric?: Counted): s
 export function psqlScript(script: Script, metric?: Counted): string {
   const timed = linesOf(script.timed);
   const settings = formatSettings(script.given?.settings ?? {});
+  // A fault may turn on the very values that were drawn.
+  const seeding = (some: Step[]): string[] =>
+    !metric && some.some(({ sql }) => /\brandom\w*\s*\(/i.test(sql)) ? [`${SET_SEED};`] : [];
   const start = [
     ...(settings.length > 0 ? [`-- The server was started with ${settings.join(' ')}.`] : []),
     ...assignmentsOf(script),
     '\\o /dev/null',
+    ...seeding(script.setup),
     ...linesOf(script.setup),
     '\\connect',
+    ...seeding([...script.before, ...script.timed]),
     ...linesOf([...sessionOf(script), ...(metric === 'elapsed' ? [] : warmUpOf(script))]),
   ];
   const isOne = script.timed.length === 1 && !script.timed[0]?.times && !script.timed[0]?.ending;

@@ -44,11 +44,17 @@ const looksAtServer = named(`pg_* explain ctid xmin xmax cmin cmax pageinspect p
   brin_*summarize_* brin_page_* brin_*_info brin_revmap_data gin_clean_pending_list gin_*_info gin_*_items`);
 const looksAtData = named('pg_catalog pg_typeof pg_input_* pg_lsn* pg_size_*');
 
+/** An object's OID depends on how many the server has used up. */
+function showsOid(word: string, next = ''): boolean {
+  return word === 'tableoid' ? next !== 'regclass' : /^reg(class|type|proc)/.test(word) && next === 'oid';
+}
+
 /** Whether every correct server gives the same rows. `sql` has all that it needs, since a body may hide any of this. */
 export function hasDefinedRows(sql: string, hasNoTies = false): boolean {
   return !wordsIn(sql).some(
     (word, index, words) =>
       isOpenToThePlan(word) ||
+      showsOid(word, words[index + 1]) ||
       (!hasNoTies && (isOpenToTies(word) || (word === 'distinct' && words[index + 1] === 'on'))) ||
       (looksAtServer(word) && !looksAtData(word)),
   );

@@ -95,6 +95,9 @@ test.each([
   ["SELECT a, nextval('s') FROM t", false],
   ["SELECT g, h, nextval('s') FROM generate_series(1, 9) g, generate_series(1, 9) h", false],
   ["SELECT pg_relation_size('t')", false],
+  ["SELECT 't'::regclass::oid", false],
+  ['SELECT tableoid FROM t', false],
+  ["SELECT tableoid::regclass, '12'::oid FROM t", true],
 ])('whether every correct server gives the same rows for %s', (sql, isSame) => {
   expect(isDefined(script(sql))).toBe(isSame);
 });

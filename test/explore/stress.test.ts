@@ -16,6 +16,7 @@ import { trimmed } from '../../src/explore/stress/trim';
 import { HARDSHIPS, walksOf } from '../../src/explore/stress/walks';
 import { cutsOf } from '../../src/explore/vary/less';
 import { VARIATIONS, varierFor } from '../../src/explore/vary/vary';
+import { psqlScript } from '../../src/explore/write-out';
 
 const priors = { favour: () => 1, settings: [], numbers: new Set(), functions: [], fragments: new Map() };
 const columns = ['id', 'a', 'k'].map((name) => ({
@@ -187,4 +188,10 @@ test('where a fault needs one of the listed rows, the others go', async () => {
   const refiner = { isHurried: () => false, compare: async (each) => ({ script: each, spent: 1 }) };
   const small = await shrink(refiner, { script }, (trial) => /^417$/m.test(trial.script.setup[0]?.copyData));
   expect(small.script.setup[0].copyData).toBe('417\n');
+});
+
+test("a fault's script draws the same values each time", () => {
+  const setup = steps('CREATE TABLE t AS SELECT random() AS k');
+  expect(psqlScript({ ...SEED, setup })).toContain('SET seed = 0.5;\nCREATE TABLE t');
+  expect(psqlScript({ ...SEED, setup: [] })).not.toContain('seed');
 });
