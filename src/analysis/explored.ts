@@ -9,6 +9,8 @@ import { planComparisonsOf } from './query-plans';
 
 const KINDS: Find['kind'][] = ['fault', 'rows', 'loss', 'gain', 'reach'];
 const MOST_LOSSES = 3;
+/** A longer script is handed over only for want of a short one. */
+const MOST_LINES = 25;
 
 /** The latest of each side. */
 export function progressOf(run: Pick<Run, 'facts'>): Progress[] {
@@ -20,12 +22,20 @@ export function secondsExplored(run: Pick<Run, 'facts'>): number {
   return sum([...planComparisonsOf(run), ...progressOf(run)].map(({ seconds }) => seconds));
 }
 
+function isLong({ reproducer }: Find): boolean {
+  return reproducer.trimEnd().split('\n').length > MOST_LINES;
+}
+
 /** Those that are measured, the gravest first. Of the finds that one changed function leads to, the largest stands for all. */
 export function findsOf(run: Pick<Run, 'facts'>): Find[] {
-  const all = sortBy(factsOf(run, 'found'), [
-    ({ kind }) => KINDS.indexOf(kind),
-    ({ ratio }) => -Math.abs(Math.log(ratio)),
-  ]);
+  const finds = factsOf(run, 'found');
+  const isOutdone = (find: Find): boolean =>
+    isLong(find) &&
+    finds.some((other) => other.side === find.side && other.kind === find.kind && !isLong(other));
+  const all = sortBy(
+    finds.filter((find) => !isOutdone(find)),
+    [({ kind }) => KINDS.indexOf(kind), ({ ratio }) => -Math.abs(Math.log(ratio))],
+  );
   const apart = uniqBy(all, ({ side, kind, cause }) => [side, kind, kind === 'loss' && cause?.within].join());
   return [...groupBy(apart, ({ side, kind }) => [side, kind].join()).values()].flatMap((same) =>
     same.slice(0, MOST_LOSSES),

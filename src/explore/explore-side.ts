@@ -121,7 +121,7 @@ async function exploreOn(counting: Counting, exploration: Exploration): Promise<
   await climb({
     tryout,
     seeds: { ...seeds, tryTest },
-    stress: stressFor({ lab, comparer, tryout, varier, specimens, priors, draw, goesOn }),
+    stress: stressFor({ lab, comparer, tryout, varier, specimens, priors, draw, goesOn }, isHunt),
     varier,
     draw,
     handler,

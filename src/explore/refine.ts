@@ -73,13 +73,15 @@ export async function shrink(
   given: Trial,
   keeps: (trial: Trial) => boolean,
 ): Promise<Trial> {
-  const compare = stage(refiner, STAGE_MS * clamp(linesIn(given.script) / 15, 1, 3));
+  let best = given;
+  // Nobody would post a long script, however late it is.
+  const isHurried = (): boolean => refiner.isHurried() && linesIn(best.script) <= MOST_LINES;
+  const compare = stage({ ...refiner, isHurried }, STAGE_MS * clamp(linesIn(given.script) / 15, 1, 3));
   // What would take much longer is no simpler.
   const budget = {
     load: given.loadPasses * 3 + 5e7,
     timed: Math.max(...(given.timed ?? []).map(({ passes }) => passes)) * 3 + 5e7,
   };
-  let best = given;
   // A cut may open the way for one that has been passed.
   for (let last; last !== best;) {
     last = best;

@@ -180,7 +180,7 @@ test("a test's listed rows give way to as many generated ones as the fault needs
   expect(await withoutListedRows(refiner, given, () => false)).toBe(given);
 });
 
-test('where a fault needs one of the listed rows, the others go', async () => {
+test('where a fault needs one of the listed rows, the others go, as far as a short script if time is up', async () => {
   const copyData = range(600)
     .map((number) => `${number}\n`)
     .join('');
@@ -188,6 +188,10 @@ test('where a fault needs one of the listed rows, the others go', async () => {
   const refiner = { isHurried: () => false, compare: async (each) => ({ script: each, spent: 1 }) };
   const small = await shrink(refiner, { script }, (trial) => /^417$/m.test(trial.script.setup[0]?.copyData));
   expect(small.script.setup[0].copyData).toBe('417\n');
+  const late = await shrink({ ...refiner, isHurried: () => true }, { script }, (trial) =>
+    /^417$/m.test(trial.script.setup[0]?.copyData),
+  );
+  expect(late.script.setup[0].copyData.split('\n').length).toBeLessThan(25);
 });
 
 test("a fault's script draws the same values each time", () => {

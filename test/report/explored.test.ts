@@ -85,3 +85,13 @@ test.each([
     expect(explanationOf(result, result.comparisons[0])).toContain(`Work ${word} most in hash_search()`);
   },
 );
+
+test('a long script gives way to any short one, and is kept where there is none', () => {
+  const find = (workload, ratio, lines) => ({
+    ...{ type: 'found', side: 'patch', kind: 'loss', workload, ratio },
+    ...{ cause: { within: workload }, reproducer: 'SELECT;\n'.repeat(lines) },
+  });
+  const namesOf = (...facts) => findsOf({ facts }).map(({ workload }) => workload);
+  expect(namesOf(find('long', 9, 26), find('short', 2, 25))).toEqual(['short']);
+  expect(namesOf(find('long', 9, 26))).toEqual(['long']);
+});

@@ -4,6 +4,7 @@ import { isWhole, type Budget, type Comparer, type Trial } from '../compare';
 import { differInRows } from '../differences';
 import { quoted } from '../edits';
 import { looksWrong } from '../hand-over';
+import { linesIn, MOST_LINES } from '../pool';
 import { shrink, type Refiner } from '../refine';
 import { appending, freeName, meaningOfStep, statementOf, steps, type Script } from '../script';
 import type { Ledger } from './auditor';
@@ -90,6 +91,7 @@ export function doubterOn(
     const audited = await firstWrongAmong(audits(again), budget);
     if (audited) return audited;
     // What leaves its rows open to chance may have no part in the difference.
+    if (linesIn(again.script) > MOST_LINES) return undefined;
     until = spent + SHRINKING_MS;
     const small = await shrink(refiner, again, hasOtherRows);
     return small === again ? undefined : firstWrongAmong([small.script, ...audits(small)], budget);

@@ -28,7 +28,8 @@ export interface Stress {
   isDone(): boolean;
 }
 
-export function stressFor(stressing: Stressing): Stress {
+/** A hunt is long enough for the usual share to do. */
+export function stressFor(stressing: Stressing, isHunt = false): Stress {
   const { tryout, priors } = stressing;
   const ways = [
     { take: roundsOf(stressing), weight: 1 },
@@ -39,7 +40,7 @@ export function stressFor(stressing: Stressing): Stress {
   let [credit, creditedAt, spent] = [0, tryout.cost, 0];
   async function take(hasLead: boolean): Promise<void> {
     const began = tryout.cost;
-    const isItsTime = began > EARLY_MS && spent < FILL_MS;
+    const isItsTime = !isHunt && began > EARLY_MS && spent < FILL_MS;
     credit += SHARES[hasLead ? 'withLead' : isItsTime ? 'largest' : 'usual'] * (began - creditedAt);
     creditedAt = began;
     // One that has nothing to start from yet keeps its place.
