@@ -54,7 +54,7 @@ export function differInRows({ timed }: Pick<Script, 'timed'>, [base, patch]: Bo
 }
 
 /** The side's passes less the base's, in each function. */
-export function shiftsIn([base, patch]: Both<Work>): [name: string, passes: number][] {
+function shiftsIn([base, patch]: Both<Work>): [name: string, passes: number][] {
   const shifts: [string, number][] = [];
   for (const [name, passes] of patch.byFunction) {
     shifts.push([name, passes - (base.byFunction.get(name) ?? 0)]);

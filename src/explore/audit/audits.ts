@@ -38,10 +38,15 @@ export function contentsOf(script: Script, tables: Table[]): Script[] {
     .flatMap(vouchedFor);
 }
 
+/** Those that it names. It may name only a view or an index of theirs, and then it is all of them. */
+export function concernedAmong(tables: Table[], script: Script): Table[] {
+  const named = timedAmong(tables, script);
+  return named.length > 0 ? named : tables;
+}
+
 export function auditsOfWrite(script: Script, tables: Table[]): Script[] {
   const after = { ...script, setup: [...script.setup, ...script.before, ...script.timed], before: [] };
-  const named = timedAmong(tables, script);
-  return contentsOf(after, named.length > 0 ? named : tables);
+  return contentsOf(after, concernedAmong(tables, script));
 }
 
 const [SUM_BEGINS, SUM_ENDS] = ['SELECT count(*), sum(hashtext(ROW(shown.*)::text)) FROM (', ') shown'];

@@ -1,16 +1,15 @@
 /** Runs statements of the tests again, on tables that have been given awkward rows. */
 import { range } from 'es-toolkit';
-import { contentsOf, summed } from '../audit/audits';
+import { concernedAmong, contentsOf, summed } from '../audit/audits';
 import { shuffled } from '../audit/probes';
 import { isWhole, type Budget } from '../compare';
 import { steps, tidied, type Script } from '../script';
 import { setting } from '../vary/settings';
-import { timedAmong } from '../vary/variation';
 import { chooserFor } from './chooser';
 import { hardened } from './harden';
 import { settingsFor } from './questions';
 import { isQuery, type Specimen } from './specimens';
-import { loaded, withWorkers, type Stressing } from './stressing';
+import { loaded, mustPause, withWorkers, type Stressing } from './stressing';
 
 const BUDGET: Budget = { load: 4e8, timed: 3e7 };
 const [MOST_TABLES, QUESTIONS] = [3, 14];
@@ -26,7 +25,7 @@ export function retestsOf(stressing: Stressing): () => Promise<number | undefine
   const { comparer, tryout, specimens, priors, draw } = stressing;
   const chooser = chooserFor(priors, draw);
   async function ask(script: Script): Promise<number> {
-    if (tryout.suspects.length > 0 || !(await stressing.goesOn())) return 0;
+    if (await mustPause(stressing)) return 0;
     const tried = await tryout.try(script, undefined, BUDGET, true);
     if (tried?.isWhole) await withWorkers(stressing, script, BUDGET);
     return tried?.nearness ?? 0;
@@ -44,9 +43,7 @@ export function retestsOf(stressing: Stressing): () => Promise<number | undefine
     const plain = await comparer.compare({ ...given, timed: steps('SELECT') }, BUDGET);
     tryout.cost += plain.spent;
     const all = isWhole(plain) ? await comparer.tables(given) : [];
-    // It may name only a view or an index of theirs.
-    const named = timedAmong(all, given);
-    const tables = (named.length > 0 ? named : all).slice(0, MOST_TABLES);
+    const tables = concernedAmong(all, given).slice(0, MOST_TABLES);
     const hard = tables.length > 0 && (await hardened(stressing, given, tables));
     const data = hard && (await loaded(stressing, { ...hard, timed: steps('SELECT') }, BUDGET));
     if (!data) return 0;

@@ -8,7 +8,7 @@ import type { Table } from '../tables';
 import { awkwardTables, designOf, type Design } from './awkward-tables';
 import { chooserFor } from './chooser';
 import { question } from './questions';
-import { loaded, withWorkers, type Stressing } from './stressing';
+import { loaded, mustPause, withWorkers, type Stressing } from './stressing';
 
 const BUDGET: Budget = { load: 6e8, timed: 6e7 };
 const QUESTIONS = 40;
@@ -23,7 +23,7 @@ export function roundsOf(stressing: Stressing): () => Promise<number> {
   const [ofTables, ofQuestions] = [chooserFor(priors, draw), chooserFor(priors, draw)];
   let [asked, hasComeNear] = [0, false];
   async function ask(script?: Script): Promise<number> {
-    if (!script || tryout.suspects.length > 0 || !(await stressing.goesOn())) return 0;
+    if (!script || (await mustPause(stressing))) return 0;
     const tried = await tryout.try(summed(script), undefined, BUDGET);
     if (tried?.isWhole) await withWorkers(stressing, summed(script), BUDGET);
     return tried?.nearness ?? 0;

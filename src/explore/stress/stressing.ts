@@ -22,6 +22,11 @@ export interface Stressing {
 
 const MOST_REFUSALS = 3;
 
+/** There is a suspect to look into first, or the time is up. */
+export async function mustPause(stressing: Stressing): Promise<boolean> {
+  return stressing.tryout.suspects.length > 0 || !(await stressing.goesOn());
+}
+
 /** Gives the script without the steps of its setup that both sides refuse, and how near it came to the patch. */
 export async function loaded(
   stressing: Stressing,
@@ -33,8 +38,7 @@ export async function loaded(
   const tried = await tryout.try(script, undefined, budget);
   const { refused = [], loadNearness = 0, nearness = 0 } = tried ?? {};
   if (tried?.isLoaded) return { script, nearness: Math.max(loadNearness, nearness) };
-  const goesOn = tryout.suspects.length === 0 && (await stressing.goesOn());
-  if (refused.length === 0 || refusals === MOST_REFUSALS || !goesOn) return undefined;
+  if (refused.length === 0 || refusals === MOST_REFUSALS || (await mustPause(stressing))) return undefined;
   const less = refused.reduce((soFar, step) => replacing(soFar, step), script);
   return loaded(stressing, less, budget, refusals + 1);
 }

@@ -7,7 +7,7 @@ import type { Signal } from '../signals';
 import { withSizedSeries } from '../vary/generators';
 import { VARIATIONS } from '../vary/vary';
 import type { Specimen } from './specimens';
-import type { Stressing } from './stressing';
+import { mustPause, type Stressing } from './stressing';
 import { trimmed } from './trim';
 
 /** With how often each is drawn, before the diff has had its say. */
@@ -110,7 +110,7 @@ export function walksOf(stressing: Stressing): () => Promise<number | undefined>
         script = varied.script;
       }
       const isSpent = ++tries === MOST_TRIES || tryout.cost > until;
-      if (isSpent || tryout.suspects.length > 0 || !(await stressing.goesOn())) break;
+      if (isSpent || (await mustPause(stressing))) break;
     }
     spent.set(script.origin, (spent.get(script.origin) ?? 0) + tryout.cost - began);
     return 1;
