@@ -1,7 +1,13 @@
 /** What a run's exploration came to, from its facts. */
 import { sortBy, uniqBy } from 'es-toolkit';
 import { groupBy, sum } from '../model/collections';
-import type { Explored, Find, Progress } from '../model/exploration';
+import {
+  linesOfScript,
+  MOST_SCRIPT_LINES,
+  type Explored,
+  type Find,
+  type Progress,
+} from '../model/exploration';
 import { factsOf, latestOfEachSide } from '../model/facts';
 import type { Comparison } from '../model/result';
 import type { Run } from '../model/run';
@@ -9,8 +15,6 @@ import { planComparisonsOf } from './query-plans';
 
 const KINDS: Find['kind'][] = ['fault', 'rows', 'loss', 'gain', 'reach'];
 const MOST_LOSSES = 3;
-/** A longer script is handed over only for want of a short one. */
-const MOST_LINES = 25;
 
 /** The latest of each side. */
 export function progressOf(run: Pick<Run, 'facts'>): Progress[] {
@@ -22,8 +26,9 @@ export function secondsExplored(run: Pick<Run, 'facts'>): number {
   return sum([...planComparisonsOf(run), ...progressOf(run)].map(({ seconds }) => seconds));
 }
 
+/** It is handed over only for want of a short one. */
 function isLong({ reproducer }: Find): boolean {
-  return reproducer.trimEnd().split('\n').length > MOST_LINES;
+  return linesOfScript(reproducer) > MOST_SCRIPT_LINES;
 }
 
 /** Those that are measured, the gravest first. Of the finds that one changed function leads to, the largest stands for all. */

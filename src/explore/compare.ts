@@ -232,6 +232,13 @@ export function isWhole({ timed }: Trial): boolean {
   return !!timed?.every(({ ending }) => !ending);
 }
 
+/** The steps of its setup on which both sides raised an error. */
+export function refusedIn({ loads }: Trial): Step[] {
+  return loads.flatMap(({ unit, executions }) =>
+    executions.every(({ ending }) => ending?.kind === 'error') ? unit : [],
+  );
+}
+
 export function costOf(executions: Execution[]): number {
   return sum(executions.map(({ passes, statements }) => passes / PASSES_PER_MS + statements * STATEMENT_MS));
 }

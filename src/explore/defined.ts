@@ -13,6 +13,10 @@ const isDrawn = named('random* nextval');
 const isRandom = named('random*');
 const numbersRows = named('*serial* identity nextval');
 
+export function drawsAtRandom({ sql }: Step): boolean {
+  return wordsIn(sql).some(isRandom);
+}
+
 function readsTable({ sql }: Step): boolean {
   return placesOf(sql).some(({ type }) => type === 'RangeVar');
 }
@@ -39,12 +43,7 @@ function countsOff(step: Step): boolean {
       ['JoinExpr', 'SubLink', 'RangeSubselect', 'SortBy'].includes(type) ||
       (field === 'fromClause' && list.length > 1),
   );
-  return (
-    meaningOfStep(step).type === 'SelectStmt' &&
-    !readsTable(step) &&
-    !hasOrders &&
-    !wordsIn(step.sql).some(isRandom)
-  );
+  return meaningOfStep(step).type === 'SelectStmt' && !readsTable(step) && !hasOrders && !drawsAtRandom(step);
 }
 
 /** `hasNoTies`: wherever the timed steps go by an order, that order is total. */

@@ -135,6 +135,10 @@ export function replacing(script: Script, step: Step, ...others: Step[]): Script
   };
 }
 
+export function withoutSteps(script: Script, some: Step[]): Script {
+  return some.reduce((soFar, step) => replacing(soFar, step), script);
+}
+
 export function appending(script: Script, section: Section, ...more: Step[]): Script {
   return { ...script, [section]: [...script[section], ...more] };
 }
@@ -198,7 +202,7 @@ export function under(given: Given, script: Script): Script {
   const sets = stepsOf(script).filter((step) =>
     Object.hasOwn(given.settings, meaningOfStep(step).setting?.name ?? ''),
   );
-  return { ...sets.reduce((soFar, step) => replacing(soFar, step), script), given };
+  return { ...withoutSteps(script, sets), given };
 }
 
 /** Without the numbers that told its variables from others, which have gone since. */

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { clamp, once, range } from 'es-toolkit';
 import { auditorOn, type Ledger } from './audit/auditor';
 import { doubterOn } from './audit/doubts';
-import { isWhole, type Budget, type Comparer, type Trial } from './compare';
+import { isWhole, refusedIn, type Budget, type Comparer, type Trial } from './compare';
 import type { Execution } from './execute';
 import { looksWrong, type Handler } from './hand-over';
 import type { Both } from './lab';
@@ -230,12 +230,6 @@ export function tryoutOn(
   };
   const [audit, doubt] = [auditorOn(comparer, tryout), doubterOn(comparer, tryout, changesResults)];
   return tryout;
-}
-
-function refusedIn({ loads }: Trial): Step[] {
-  return loads.flatMap(({ unit, executions }) =>
-    executions.every(({ ending }) => ending?.kind === 'error') ? unit : [],
-  );
 }
 
 function isWellApart({ kind, value }: Signal): boolean {

@@ -4,6 +4,7 @@ import { formatSettings } from '../model/format';
 import { SET_SEED } from '../postgres/load';
 import { folded } from '../sql/fold';
 import { assignment, scripted } from '../workload/statements';
+import { drawsAtRandom } from './defined';
 import { quoted } from './edits';
 import {
   COUNTER,
@@ -137,8 +138,7 @@ export function psqlScript(script: Script, metric?: Counted): string {
   const timed = linesOf(script.timed);
   const settings = formatSettings(script.given?.settings ?? {});
   // A fault may turn on the very values that were drawn.
-  const seeding = (some: Step[]): string[] =>
-    !metric && some.some(({ sql }) => /\brandom\w*\s*\(/i.test(sql)) ? [`${SET_SEED};`] : [];
+  const seeding = (some: Step[]): string[] => (!metric && some.some(drawsAtRandom) ? [`${SET_SEED};`] : []);
   const start = [
     ...(settings.length > 0 ? [`-- The server was started with ${settings.join(' ')}.`] : []),
     ...assignmentsOf(script),

@@ -10,6 +10,13 @@ export type Counted = (typeof COUNTED)[number];
 /** The seconds for which a review explores, and those that a hunt takes in all. */
 export const [REVIEW_SECONDS, HUNT_SECONDS] = [300, 1800];
 
+/** Nobody would post a longer one. */
+export const MOST_SCRIPT_LINES = 25;
+
+export function linesOfScript(script = ''): number {
+  return script.trimEnd().split('\n').length;
+}
+
 const leadSchema = z.object({
   metric: z.enum(COUNTED),
   /** The side's count over the base's. */

@@ -72,7 +72,9 @@ export function comparisonCount(plan: Plan): number {
 export function currentFailures(run: Pick<Run, 'facts'>): FactOf<'failure'>[] {
   const start = run.facts.findLastIndex((fact) => fact.type === 'start');
   const failures = factsOf({ facts: run.facts.slice(start + 1) }, 'failure');
-  return failures.filter(({ caseId }) => !lastFact(run, 'withdrawn', { caseId }));
+  // One is stored again once it has a shorter script.
+  const latest = new Map(failures.map((each) => [[each.caseId, each.side, each.message].join(), each]));
+  return [...latest.values()].filter(({ caseId }) => !lastFact(run, 'withdrawn', { caseId }));
 }
 
 /** A case is open again once more samples are asked for. */

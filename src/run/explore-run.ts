@@ -47,8 +47,8 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
         .map(parseWorkload)
         .filter(({ durationSeconds }) => !durationSeconds),
       largestFound: Math.max(0, ...finds.flatMap(({ kind, ratio }) => (kind === 'loss' ? ratio : []))),
-      variables: mapValues(plan.conditions.variables ?? {}, ([first = '']) => first),
-      settings: mapValues(plan.conditions.settings ?? {}, ([first = '']) => first),
+      variables: firstValuesOf(plan.conditions.variables),
+      settings: firstValuesOf(plan.conditions.settings),
       // The same candidates again would show nothing new.
       seed: valueOrDefault(plan.conditions, 'seed') + (earlier?.candidates ?? 0),
       seconds: (seconds - secondsExplored(run)) / (sides.length - index),
@@ -69,6 +69,11 @@ export async function exploreRun(holdings: Holdings, journal: Journal, seconds: 
       keep: (found) => keepFind(journal, side.name, found),
     });
   }
+}
+
+/** Of each axis, only the first value is explored. */
+export function firstValuesOf(axes: Record<string, string[]> = {}): Record<string, string> {
+  return mapValues(axes, ([first = '']) => first);
 }
 
 /** It gets a name of its own. */

@@ -9,7 +9,7 @@ import { control } from '../model/controls';
 import type { Emit } from '../model/events';
 import type { DiskChoice } from '../model/options';
 import type { Plan } from '../model/plan';
-import type { Run } from '../model/run';
+import type { FactOf, Run } from '../model/run';
 import type { Search } from '../model/suggestion';
 import { buildSides } from '../prepare/builds';
 import { journalInMemory, type Journal } from '../store/journal';
@@ -20,6 +20,7 @@ import { builderFor } from './builder';
 import { loadsFor } from './choose-loads';
 import { measureRun } from './measure-run';
 import type { Holdings, Services } from './services';
+import { shortScriptFor } from './shorten-run';
 import { suggestWorkloads } from './suggest';
 import { comparePlansOfRun } from './compare-plans-run';
 import { exploreRun } from './explore-run';
@@ -30,6 +31,8 @@ export interface Testbed extends Pick<Holdings, 'home' | 'cacheCapBytes' | 'sign
   build(plan: Plan): Promise<unknown>;
   /** Finds the workloads that run a plan's changes. */
   search(plan: Plan): Promise<Search>;
+  /** Nothing if it finds no other script that fails in the same way. */
+  shorten(run: Run, failure: FactOf<'failure'>): Promise<string | undefined>;
   chooseLoads(plan: Plan): Promise<Workload[]>;
   /** Saves how far it has got, and what it finds. The seconds are for all sides, and all starts of the job. */
   explore(journal: Journal, seconds: number): Promise<void>;
@@ -65,6 +68,7 @@ export async function withTestbed<T>(
     ...holdings,
     build: (plan) => buildSides(repo, builder, journalInMemory(newRun(plan)), emit),
     search: (plan) => suggestWorkloads(holdings, plan),
+    shorten: (own, failure) => shortScriptFor(holdings, own, failure),
     chooseLoads: (plan) => loadsFor(holdings, plan),
     explore: (journal, seconds) => exploreRun(holdings, journal, seconds),
     comparePlans: (journal, seconds) => comparePlansOfRun(holdings, journal, seconds),

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { execaSync } from 'execa';
 import { beforeAll, describe, test } from 'vitest';
 import { percentile, sum } from '../../src/model/collections';
+import { linesOfScript } from '../../src/model/exploration';
 import { patchbenchIn, writePatch } from '../support/cli';
 import { temporaryFolders } from '../support/folders';
 import { prepareToExplore } from '../support/survey';
@@ -56,7 +57,7 @@ async function review(name, edits, flags = []) {
   const { stdout } = await child;
   clearInterval(watch);
 
-  const { outcome, comparisons = [], facts = [] } = stdout ? JSON.parse(stdout) : {};
+  const { outcome, comparisons = [], failures = [], facts = [] } = stdout ? JSON.parse(stdout) : {};
   const loss = Math.max(
     1,
     ...comparisons.flatMap(({ losses, metrics }) =>
@@ -64,9 +65,10 @@ async function review(name, edits, flags = []) {
     ),
   );
   const progress = facts.findLast(({ type }) => type === 'explored');
-  const lines = comparisons.flatMap(({ reproducer, losses }) =>
-    reproducer && losses.length > 0 ? reproducer.trimEnd().split('\n').length : [],
-  );
+  const lines = [
+    ...failures,
+    ...comparisons.filter(({ losses, isInvalid }) => isInvalid || losses.length > 0),
+  ].flatMap(({ reproducer }) => (reproducer ? linesOfScript(reproducer) : []));
   console.log(
     `  ${name}: ${outcome}, ${loss.toFixed(2)}x; explored for ${progress?.seconds.toFixed(0)} s; ${lines.join() || 'no'} lines; ${megabytes.toFixed(0)} MB`,
   );

@@ -58,6 +58,9 @@ describe.each([
   ['faults kept back', numbered(FAULTS_SET_ASIDE)],
 ])('%s', (_, faults) => {
   test.each(faults)('%s', async (_name, fault) => {
-    expect((await runOf(fault)).outcome).toMatch(/^(crashes|wrong-results)$/);
+    const { outcome, failures } = await runOf(fault);
+    expect(outcome).toMatch(/^(crashes|wrong-results)$/);
+    // One that initdb meets needs no special input.
+    expect(JSON.stringify(failures)).not.toContain('initdb');
   });
 });

@@ -38,6 +38,7 @@ async function submit(request = {}, file = undefined) {
     finds = [],
     ofPlans = [],
     loads = [],
+    shortened,
     failsOn,
     stopsAt = Infinity,
   } = {}) {
@@ -86,7 +87,12 @@ async function submit(request = {}, file = undefined) {
       for (const fact of [makeComparison([]), ...ofPlans]) await own.save(fact);
     }
     const chooseLoads = async () => (loads instanceof Error ? Promise.reject(loads) : loads);
-    const phases = { search, chooseLoads, comparePlans, explore, measure };
+    async function shorten({ plan }) {
+      ask('shorten', plan);
+      if (shortened instanceof Error) throw shortened;
+      return shortened;
+    }
+    const phases = { search, shorten, chooseLoads, comparePlans, explore, measure };
     await conductPhases(journal, { home, repo: opened, signal, emit() {}, ...phases });
   }
   return { repo, asked, conduct, stored: () => readRun(home, run.id) };
@@ -165,6 +171,32 @@ test('a crash in the search is the outcome, and ends the hunt', async () => {
   });
   expect(asked).toEqual(['search', 'next,best']);
   expect(analyse(await stored())).toMatchObject({ outcome: 'crashes', failures: [{ workload: 'next' }] });
+});
+
+const [SHORT, LONG] = [25, 26].map((lines) => 'SELECT 1;\n'.repeat(lines));
+const crashingOn = (reproducer) => ({
+  ...FOUND,
+  faults: [{ workload: 'next', side: 'patch', message: '', kind: 'crash', reproducer }],
+});
+
+test.each([
+  ['is replaced by a shorter one', {}, LONG, SHORT, true, SHORT],
+  ['stays if there is no other', {}, LONG, undefined, true, LONG],
+  ['stays if the other is longer', {}, LONG, LONG + LONG, true, LONG],
+  ['stays if shortening fails', {}, LONG, new RunError('no counting build'), true, LONG],
+  ['stays with --no-explore', { explore: false }, LONG, SHORT, false, LONG],
+  ['stays if it is short', {}, SHORT, 'SELECT', false, SHORT],
+])('the script of a crash in the search %s', async (_, conditions, first, shortened, isTried, reproducer) => {
+  const { asked, conduct, stored } = await submit({ conditions });
+  await conduct({ found: crashingOn(first), shortened });
+  expect(asked.includes('shorten')).toBe(isTried);
+  expect(analyse(await stored())).toMatchObject({ outcome: 'crashes', failures: [{ reproducer }] });
+});
+
+test('a crash is not lost to an interruption while its script is shortened', async () => {
+  const { conduct, stored } = await submit();
+  await expect(conduct({ found: crashingOn(LONG), stopsAt: 1 })).rejects.toThrow('interrupted');
+  expect(analyse(await stored())).toMatchObject({ outcome: 'crashes', failures: [{ reproducer: LONG }] });
 });
 
 test('a job that has chosen nothing is no all-clear, can be shown, and searches when it is repeated', async () => {

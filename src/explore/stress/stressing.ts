@@ -3,7 +3,7 @@ import type { Budget, Comparer } from '../compare';
 import type { Draw } from '../draw';
 import type { Lab } from '../lab';
 import type { Priors } from '../priors';
-import { meaningOfStep, onlyReads, replacing, type Script } from '../script';
+import { meaningOfStep, onlyReads, withoutSteps, type Script } from '../script';
 import type { Tryout } from '../tryout';
 import { OF_WORKERS, PARALLEL, setting } from '../vary/settings';
 import type { Varier } from '../vary/vary';
@@ -39,8 +39,7 @@ export async function loaded(
   const { refused = [], loadNearness = 0, nearness = 0 } = tried ?? {};
   if (tried?.isLoaded) return { script, nearness: Math.max(loadNearness, nearness) };
   if (refused.length === 0 || refusals === MOST_REFUSALS || (await mustPause(stressing))) return undefined;
-  const less = refused.reduce((soFar, step) => replacing(soFar, step), script);
-  return loaded(stressing, less, budget, refusals + 1);
+  return loaded(stressing, withoutSteps(script, refused), budget, refusals + 1);
 }
 
 /** Runs a query once more with real workers, if it asks for them or the diff speaks of them. */

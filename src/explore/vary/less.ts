@@ -2,7 +2,7 @@
 import { attempt, chunk } from 'es-toolkit';
 import type { Place } from '../../sql/rewrite';
 import { editing, placesOf, spotsIn, type Spot } from '../edits';
-import { meaningOfStep, replacing, stepsOf, tidied, type Script, type Step } from '../script';
+import { meaningOfStep, replacing, stepsOf, tidied, withoutSteps, type Script, type Step } from '../script';
 import type { Variations } from './variation';
 
 const CLAUSES = ['whereClause', 'havingClause', 'limitCount', 'agg_filter'];
@@ -19,11 +19,13 @@ const LISTS = [
   'ctes',
 ];
 
+const MANY_STEPS = 16;
+
 /** The larger cuts first. Each is made only when it is asked for, and may come to nothing. */
 export function cutsOf(script: Script): (() => Script | undefined)[] {
   const all = stepsOf(script);
   const isEdge = (step: Step): boolean => ['begin', 'commit', 'rollback'].includes(meaningOfStep(step).verb);
-  const without = (some: Step[]): Script => some.reduce((soFar, step) => replacing(soFar, step), script);
+  const without = (some: Step[]): Script => withoutSteps(script, some);
   const about = (name = ''): Step[] =>
     script.setup.filter((step) => meaningOfStep(step).relations.includes(name));
   const made = script.setup
@@ -35,6 +37,7 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
   );
   // Without it, a reader's autovacuum would decide what the plan is.
   const upkeep = script.setup.findLast((step) => meaningOfStep(step).type === 'VacuumStmt');
+  const loose = all.filter((step) => !isEdge(step) && step !== upkeep).reverse();
   const cuts: (() => Script)[] = [
     ...made.map(
       ({ subjects }) =>
@@ -42,10 +45,8 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
           without(about(subjects[0])),
     ),
     ...(script.timed.some(isEdge) ? [() => without(script.timed.filter(isEdge))] : []),
-    ...all
-      .filter((step) => !isEdge(step) && step !== upkeep)
-      .reverse()
-      .map((step) => () => without([step])),
+    ...runsOf(loose.filter((step) => !script.timed.includes(step))).map((some) => () => without(some)),
+    ...loose.map((step) => () => without([step])),
     ...all.flatMap((step) =>
       halvesOf(step.copyData).map((copyData) => () => replacing(script, step, { ...step, copyData })),
     ),
@@ -74,6 +75,13 @@ export function cutsOf(script: Script): (() => Script | undefined)[] {
     const less = attempt(make)[1];
     return less && less.timed.some((step) => !isEdge(step)) ? tidied(less) : undefined;
   });
+}
+
+/** Halves, quarters and so on of a long list, most of which a test's last statement does not need. */
+function runsOf(some: Step[], length = Math.ceil(some.length / 2)): Step[][] {
+  return some.length < MANY_STEPS || length < 3
+    ? []
+    : [...chunk(some, length), ...runsOf(some, Math.ceil(length / 2))];
 }
 
 function halvesOf(copyData = ''): string[] {
