@@ -5,17 +5,17 @@ import { formatAmount } from '../model/metrics';
 import { inFull, isSummed } from './audit/audits';
 import { isSteady } from './audit/steady';
 import type { ChangedCode } from './changed-code';
-import type { Budget, Trial } from './compare';
+import type { Trial } from './compare';
 import { isDefined } from './defined';
 import { causeIn, differInRows, ratioIn, shownRatioOf } from './differences';
 import type { Both } from './lab';
-import { growthOf, LARGE, lessen, refine, shrink, withoutListedRows, type Refiner } from './refine';
+import { growthOf, refine } from './refine';
 import type { Script } from './script';
+import { LARGE, lessen, shrink, withoutListedRows, type Refiner } from './shrink';
 import { amountShownIn, psqlScript, workloadText } from './write-out';
 
 export interface Handler extends Refiner {
   code: ChangedCode;
-  compare(script: Script, budget: Budget, explains?: boolean): Promise<Trial>;
   inPsql(side: 0 | 1, script: string): Promise<string | SideFailure>;
   /** Going by its tests, other rows and errors may be what the patch is for. */
   changesResults: boolean;
@@ -98,9 +98,10 @@ export async function findOfWrong(handler: Handler, lead: Trial): Promise<Found 
   const full = isSummed(lead.script) ? await handler.compare(inFull(lead.script), LARGE) : again;
   let small = keeps(full) ? full : again;
   // Each cut is tried sooner on less data.
-  for (const reduce of [withoutListedRows, lessen, shrink, lessen]) {
-    small = await reduce(handler, small, keeps);
-  }
+  for (const reduce of [withoutListedRows, lessen, shrink]) small = await reduce(handler, small, keeps);
+  // What is left of a test's data may be easier to imitate than all of it.
+  const generated = await withoutListedRows(handler, small, keeps);
+  small = await lessen(handler, generated === small ? small : await shrink(handler, generated, keeps), keeps);
   if (kind === 'rows' && !(await isSteady(handler, small))) return undefined;
   // A memory fault can show on one build and not on another.
   for (const trial of new Set([small, again])) {

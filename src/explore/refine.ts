@@ -1,38 +1,17 @@
 /** Makes of a lead the shortest script that keeps its difference, at a size that a user would feel. */
 import { clamp, maxBy } from 'es-toolkit';
 import type { Counted, Growth } from '../model/exploration';
-import { isWhole, type Budget, type Comparer, type Trial } from './compare';
+import { isWhole, type Trial } from './compare';
 import { amountIn, ratioIn } from './differences';
-import { linesIn, MOST_LINES } from './pool';
-import {
-  keyOf,
-  onlyReads,
-  repeated,
-  sizesOf,
-  steps,
-  tidied,
-  withNewSize,
-  withPlainNames,
-  withSize,
-  type Script,
-} from './script';
-import { LARGEST_SIZE } from './vary/counts';
-import { regenerated, rowsLike } from './vary/generators';
-import { cutsOf } from './vary/less';
+import { onlyReads, repeated, sizesOf, withNewSize, withPlainNames, withSize, type Script } from './script';
+import { LARGE, scaled, shrink, stage, withoutListedRows, type Refiner } from './shrink';
 
-export interface Refiner {
-  compare(script: Script, budget: Budget): Promise<Trial>;
-  tables?: Comparer['tables'];
-  /** Then it makes do with what it has. */
-  isHurried(): boolean;
-}
-
-/** A few seconds to load, and about one to run. */
-export const LARGE: Budget = { load: 1.5e9, timed: 6e8 };
-/** In milliseconds by the counts, for each of the stages. */
-const STAGE_MS = 12_000;
 /** A larger ratio would not change anybody's mind. */
 const ENOUGH = 8;
+/** Nobody would doubt one of this size. */
+const PLAIN = 1.5;
+/** Of a ratio's logarithm, through the cuts. */
+const KEPT = 0.85;
 /** Of the dearer side for a time, and otherwise of the difference. */
 const FELT: Record<Counted, number> = {
   elapsed: 2e7,
@@ -45,91 +24,6 @@ const FELT: Record<Counted, number> = {
 };
 const MOST_REPEATS = 3000;
 
-/** Gives a function that compares while the stage has time, and nothing afterwards or for what it has tried. */
-function stage(
-  refiner: Refiner,
-  ms = STAGE_MS,
-): (script?: Script, budget?: Budget) => Promise<Trial | undefined> {
-  const tried = new Set<string>();
-  return async (script, budget = LARGE) => {
-    if (!script || ms < 0 || refiner.isHurried() || tried.has(keyOf(script))) return undefined;
-    tried.add(keyOf(script));
-    const trial = await refiner.compare(script, budget);
-    ms -= trial.spent;
-    return trial;
-  };
-}
-
-function scaled(script: Script, name: string, factor: number): Script | undefined {
-  const value = Number((Number(script.variables[name]) * factor).toPrecision(2));
-  return value >= 1 && value <= (script.largest?.[name] ?? LARGEST_SIZE)
-    ? withSize(script, name, value)
-    : undefined;
-}
-
-/** Leaves out whatever `keeps` can do without. */
-export async function shrink(
-  refiner: Refiner,
-  given: Trial,
-  keeps: (trial: Trial) => boolean,
-): Promise<Trial> {
-  let best = given;
-  // Nobody would post a long script, however late it is.
-  const isHurried = (): boolean => refiner.isHurried() && linesIn(best.script) <= MOST_LINES;
-  const compare = stage({ ...refiner, isHurried }, STAGE_MS * clamp(linesIn(given.script) / 15, 1, 3));
-  // What would take much longer is no simpler.
-  const budget = {
-    load: given.loadPasses * 3 + 5e7,
-    timed: Math.max(...(given.timed ?? []).map(({ passes }) => passes)) * 3 + 5e7,
-  };
-  // A cut may open the way for one that has been passed.
-  for (let last; last !== best;) {
-    last = best;
-    for (let [cuts, at] = [cutsOf(best.script), 0]; at < cuts.length;) {
-      const trial = await compare(cuts[at]?.(), budget);
-      if (trial && keeps(trial)) [best, cuts] = [trial, cutsOf(trial.script)];
-      else at++;
-    }
-  }
-  return best;
-}
-
-/** With generated rows in place of those that a test lists, if `keeps` allows. */
-export async function withoutListedRows(
-  refiner: Refiner,
-  given: Trial,
-  keeps: (trial: Trial) => boolean,
-): Promise<Trial> {
-  const [compare, lines] = [stage(refiner), linesIn(given.script)];
-  // A crash has taken the data with it.
-  const loaded = lines > MOST_LINES && (await compare({ ...given.script, timed: steps('SELECT') }));
-  const tables = (loaded && (await refiner.tables?.(given.script))) || [];
-  for (const factor of tables.length > 0 ? [1, 4, 30] : []) {
-    for (const isOwn of [true, false]) {
-      const rows = Number((lines * factor).toPrecision(1));
-      const trial = await compare(
-        tidied(withSize(regenerated(given.script, tables, rowsLike(isOwn)), 'rows', rows)),
-      );
-      if (trial && keeps(trial)) return trial;
-    }
-  }
-  return given;
-}
-
-/** Each size as small as `keeps` allows. */
-export async function lessen(
-  refiner: Refiner,
-  given: Trial,
-  keeps: (trial: Trial) => boolean,
-): Promise<Trial> {
-  const compare = stage(refiner, STAGE_MS / 4);
-  let best = given;
-  for (const [name] of sizesOf(given.script)) {
-    for (let trial; (trial = await compare(scaled(best.script, name, 0.25))) && keeps(trial);) best = trial;
-  }
-  return best;
-}
-
 /** With a `sign` of -1, it is a gain that is kept. */
 export async function refine(
   refiner: Refiner,
@@ -141,12 +35,7 @@ export async function refine(
   let best = await toItsEnd(refiner, await refiner.compare(script, LARGE), strength);
   if (!isWhole(best) || strength(best) <= 0) return best;
 
-  let strongest = strength(best);
-  best = await shrink(refiner, best, (trial) => {
-    if (!isWhole(trial) || strength(trial) < 0.85 * Math.min(strongest, Math.log(ENOUGH))) return false;
-    strongest = Math.max(strongest, strength(trial));
-    return true;
-  });
+  best = await shortest(refiner, best, strength);
   best = { ...best, script: withPlainNames(best.script) };
   best = await climb(
     refiner,
@@ -176,6 +65,27 @@ export async function refine(
   );
   const trial = await refiner.compare({ ...longer, timed: repeated(times, longer.timed) }, LARGE);
   return isWhole(trial) && strength(trial) > least ? trial : best;
+}
+
+async function shortest(refiner: Refiner, given: Trial, strength: (trial: Trial) => number): Promise<Trial> {
+  const capped = (trial: Trial): number => Math.min(strength(trial), Math.log(ENOUGH));
+  function shrunk(first: Trial): Promise<Trial> {
+    let strongest = capped(first);
+    return shrink(refiner, first, (trial) => {
+      if (!isWhole(trial) || strength(trial) < KEPT * strongest) return false;
+      strongest = Math.max(strongest, capped(trial));
+      return true;
+    });
+  }
+  const listed = await shrunk(given);
+  // A script that can be posted is worth some of the ratio, and its new size may win that back.
+  const least = Math.min(KEPT * capped(listed), Math.log(PLAIN));
+  const generated = await withoutListedRows(
+    refiner,
+    listed,
+    (trial) => isWhole(trial) && strength(trial) >= least,
+  );
+  return generated === listed ? listed : shrunk(generated);
 }
 
 /** One that a side was stopped in is made smaller, until both finish it. If that never happens, it stays as it was. */

@@ -8,9 +8,9 @@ import { findOfWrong, looksWrong, type Found, type Handler } from './hand-over';
 import { runInPsql } from './in-psql';
 import { Lost } from './lab';
 import { readPriors } from './priors';
-import { LARGE } from './refine';
 import { endingAt, under, withoutSteps, type Script } from './script';
 import { seedsOf } from './seeds/from-workloads';
+import { LARGE } from './shrink';
 
 const MOST_MS = 90_000;
 const MOST_REFUSALS = 20;

@@ -4,7 +4,7 @@ import { MATTERS, ratioOf, workRatioOf } from '../analysis/query-plans';
 import type { Trial } from '../explore/compare';
 import { ratioIn } from '../explore/differences';
 import { findOfCost, findOfWrong, looksWrong, type Found, type Handler } from '../explore/hand-over';
-import { LARGE, shrink } from '../explore/refine';
+import { LARGE, shrink } from '../explore/shrink';
 import { steps, type Script } from '../explore/script';
 import { scriptOf, type Asker, type Query } from './query';
 import { slicesFor } from './schema/setup';

@@ -61,6 +61,28 @@ test('a lead is shrunk to what matters, grown until it would be felt, and given 
 });
 
 test.each([
+  [2, /^INSERT INTO t .*generate_series/],
+  [1.2, /^COPY/],
+])("a loss of 3x on a test's rows and %dx on generated ones is loaded by %s", async (ratio, load) => {
+  const lead = script('SELECT slow(a) FROM t', {
+    variables: {},
+    setup: [{ sql: 'CREATE TABLE t (a int)' }, { sql: 'COPY t FROM STDIN', copyData: '1\n'.repeat(200) }],
+  });
+  const refiner = {
+    isHurried: () => false,
+    tables: async () => [{ name: 't', columns: [{ name: 'a', type: 'integer', values: ['1'] }] }],
+    async compare(candidate) {
+      const [, { sql = '', copyData = '' } = {}] = candidate.setup;
+      const isSlow = candidate.timed[0].sql.includes('slow');
+      const loss = copyData.length >= 200 ? 3 : sql.startsWith('INSERT') ? ratio : 1;
+      const timed = [reading(1e8), reading(1e8 * (isSlow ? loss : 1))];
+      return { script: candidate, timed, loadPasses: 0, spent: 1 };
+    },
+  };
+  expect((await refine(refiner, lead, 'elapsed', 1)).script.setup[1].sql).toMatch(load);
+});
+
+test.each([
   [[100, 101, 103], 0],
   [[110, 120, 140], 1],
   [[6, 9, 21], 2],

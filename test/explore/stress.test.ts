@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { inFull, isSummed, summed } from '../../src/explore/audit/audits';
 import { isDefined } from '../../src/explore/defined';
 import { drawFrom } from '../../src/explore/draw';
-import { shrink, withoutListedRows } from '../../src/explore/refine';
+import { shrink, withoutListedRows } from '../../src/explore/shrink';
 import { steps } from '../../src/explore/script';
 import { PLAIN_TABLES } from '../../src/explore/seeds/generated';
 import { awkwardTables, designOf } from '../../src/explore/stress/awkward-tables';
@@ -178,6 +178,26 @@ test("a test's listed rows give way to as many generated ones as the fault needs
     /^CREATE TABLE[^;]*;\nINSERT INTO t .* generate_series\(1, :rows\) g;\nVACUUM/,
   );
   expect(await withoutListedRows(refiner, given, () => false)).toBe(given);
+});
+
+test('where other rows would get another plan, the plan is held', async () => {
+  const setup = [
+    { sql: 'CREATE TABLE t (id int)' },
+    { sql: 'COPY t FROM STDIN', copyData: '1\n'.repeat(100) },
+  ];
+  const plan = ['Merge Left Join', 'Index Only Scan using i on t'].map((name) => ({ name }));
+  const refiner = {
+    isHurried: () => true,
+    compare: async (script) => ({ script, spent: 1, timed: [{ plan }] }),
+    tables: async () => tables,
+  };
+  const settingsOf = ({ before }) => before.map(({ sql }) => sql).join();
+  const { script } = await withoutListedRows(refiner, { script: { ...SEED, setup } }, (trial) =>
+    settingsOf(trial.script).includes('enable_hashjoin = off'),
+  );
+  expect(textOf(script)).not.toContain('COPY');
+  expect(settingsOf(script)).toMatch(/enable_nestloop = off.*enable_sort = off/);
+  expect(settingsOf(script)).not.toMatch(/mergejoin|indexscan/);
 });
 
 test('where a fault needs one of the listed rows, the others go, as far as a short script if time is up', async () => {

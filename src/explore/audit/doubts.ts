@@ -5,7 +5,7 @@ import { differInRows } from '../differences';
 import { quoted } from '../edits';
 import { looksWrong } from '../hand-over';
 import { linesIn, MOST_LINES } from '../pool';
-import { shrink, type Refiner } from '../refine';
+import { shrink, type Refiner } from '../shrink';
 import { appending, freeName, meaningOfStep, statementOf, steps, type Script } from '../script';
 import type { Ledger } from './auditor';
 import { auditsOfQuery, summed } from './audits';

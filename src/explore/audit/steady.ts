@@ -1,6 +1,6 @@
 /** Puts to the base itself whether a script's rows are defined. Its text cannot show all that leaves them open. */
 import type { Trial } from '../compare';
-import { LARGE, type Refiner } from '../refine';
+import { LARGE, type Refiner } from '../shrink';
 import { appending, steps, type Script } from '../script';
 import { plannedWithout } from '../vary/settings';
 

@@ -13,7 +13,7 @@ import type { Comparer } from '../compare';
 import type { Draw } from '../draw';
 import type { Lab } from '../lab';
 import type { Priors } from '../priors';
-import { LARGE } from '../refine';
+import { LARGE } from '../shrink';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
 import type { Specimens } from '../stress/specimens';
 import type { Tryout } from '../tryout';

@@ -2,7 +2,7 @@
 import { isSubset } from 'es-toolkit';
 import { isWhole, type Trial } from '../compare';
 import type { Entry } from '../pool';
-import { shrink, type Refiner } from '../refine';
+import { shrink, type Refiner } from '../shrink';
 import { sizesOf, withSize } from '../script';
 import type { Stressing } from './stressing';
 

@@ -1,5 +1,6 @@
 /** Other settings: first those that the changed code names. */
 import { maxBy } from 'es-toolkit';
+import type { PlanNode } from '../compare';
 import { quoted, required } from '../edits';
 import type { Priors } from '../priors';
 import { meaningOfStep, steps, withSize, type Script } from '../script';
@@ -36,6 +37,25 @@ export function off(...nodes: string[]): Record<string, string> {
 export function plannedWithout(script: Script, nodes: string[]): Script {
   const others = script.before.filter((step) => !meaningOfStep(step).setting?.name.startsWith('enable_'));
   return setting({ ...script, before: others }, off(...nodes));
+}
+
+/** By the names in their settings. */
+const NODES = {
+  hashjoin: /^Hash.* Join/,
+  mergejoin: /^Merge.* Join/,
+  nestloop: /^Nested Loop/,
+  seqscan: /Seq Scan/,
+  indexscan: /^Index/,
+  bitmapscan: /^Bitmap/,
+  sort: /Sort/,
+  hashagg: /HashAggregate/,
+  material: /^Materialize/,
+};
+
+/** With the kinds of node switched off that the plan does without. */
+export function heldToPlan(script: Script, plan: PlanNode[]): Script {
+  const absent = Object.entries(NODES).filter(([, pattern]) => !plan.some(({ name }) => pattern.test(name)));
+  return plan.length > 0 ? setting(script, off(...absent.map(([node]) => node))) : script;
 }
 
 const OF_MEMORY = /work_?mem|spill|batch|tape|availMem|lossy|hash_mem/i;
