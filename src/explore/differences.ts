@@ -1,5 +1,5 @@
 /** How a candidate went on the patched side, against the base. */
-import { maxBy } from 'es-toolkit';
+import { maxBy, sortBy } from 'es-toolkit';
 import { sum } from '../model/collections';
 import type { Cause, Counted } from '../model/exploration';
 import type { ChangedCode } from './changed-code';
@@ -19,6 +19,8 @@ const PADDING: Record<Counted, number> = {
   temp: 2 ** 19,
   writes: 100,
 };
+
+const LEAST_SWELLING = 20;
 
 export function amountIn(reading: Execution & Partial<Reading>, metric: Counted): number {
   return (metric === 'elapsed' ? reading.passes : reading[metric]) ?? 0;
@@ -74,6 +76,14 @@ export function shareApart([base, patch]: Both<Work>): number {
 export function grownIn(pair: Both<Work>, sign = 1): string {
   const own = shiftsIn(pair).filter(([name]) => !name.includes(' '));
   return maxBy(own, ([, passes]) => sign * passes)?.[0] ?? 'the server';
+}
+
+/** The server's functions that do more than twice the work, with the passes that they add. The most come first. */
+export function swollenIn(pair: Both<Work>): [name: string, passes: number][] {
+  const swollen = shiftsIn(pair).filter(
+    ([name, passes]) => passes > LEAST_SWELLING + (pair[0].byFunction.get(name) ?? 0) && !name.includes(' '),
+  );
+  return sortBy(swollen, [([, passes]) => -passes]);
 }
 
 /** The changed line is the busiest one of the function whose own work moved most, on the side where it ran more. */

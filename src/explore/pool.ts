@@ -69,7 +69,7 @@ export function emptyPool(): Pool {
   const held = new Map<string, Held>();
   const hits = new Map<string, number>();
   function qualityOf({ kind, key, value }: Signal): number {
-    const isOfSize = ['loss', 'apart', 'estimate', 'gain', 'seed'].includes(kind);
+    const isOfSize = ['loss', 'apart', 'swollen', 'estimate', 'gain', 'seed'].includes(kind);
     return isOfSize ? 2 ** (Math.min(value, 3) * 0.7) : 1 / (hits.get(key) ?? 1) ** 0.7;
   }
   /** Over what is held, in doublings. */

@@ -88,16 +88,22 @@ async function shortest(refiner: Refiner, given: Trial, strength: (trial: Trial)
   return generated === listed ? listed : shrunk(generated);
 }
 
-/** One that a side was stopped in is made smaller, until both finish it. If that never happens, it stays as it was. */
+/** One that a side was stopped in is made smaller, while it keeps its difference, until both finish it. */
 async function toItsEnd(refiner: Refiner, given: Trial, strength: (trial: Trial) => number): Promise<Trial> {
   const compare = stage(refiner);
-  for (const factor of isWhole(given) ? [] : [0.25, 0.03]) {
-    for (const [name] of sizesOf(given.script)) {
-      const trial = await compare(scaled(given.script, name, factor));
-      if (trial && isWhole(trial) && strength(trial) > Math.log(2)) return trial;
+  // Most tries run into their limit, so a low one allows more of them.
+  const quicker = Math.min(...(given.timed ?? []).map(({ passes }) => passes));
+  const budget = { ...LARGE, timed: clamp(quicker * ENOUGH, LARGE.timed / 4, LARGE.timed) };
+  let best = given;
+  for (let last; last !== best;) {
+    last = best;
+    for (const [name] of sizesOf(best.script)) {
+      if (isWhole(best)) return best;
+      const trial = await compare(scaled(best.script, name, 0.25), budget);
+      if (trial && strength(trial) > Math.log(2)) best = trial;
     }
   }
-  return given;
+  return best;
 }
 
 /** Scales one size after another, for as long as that is better. */

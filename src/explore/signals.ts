@@ -3,7 +3,7 @@ import { zip } from 'es-toolkit';
 import { COUNTED } from '../model/exploration';
 import type { ChangedCode } from './changed-code';
 import type { PlanNode, Reading } from './compare';
-import { grownIn, ratioIn, shareApart } from './differences';
+import { grownIn, ratioIn, shareApart, swollenIn } from './differences';
 import type { Execution } from './execute';
 import { both, type Both } from './lab';
 import type { Script } from './script';
@@ -14,6 +14,8 @@ export const KINDS = {
   loss: { effort: 40, step: 0.25 },
   /** The sides work differently, whichever gains. */
   apart: { effort: 14, step: 0.5 },
+  /** One function does twice the work or more. That is a trifle of the whole, but may not be on more data. */
+  swollen: { effort: 8, step: 0.5 },
   /** The sides expect other rows or costs, or choose other plans. */
   estimate: { effort: 14, step: 0.5 },
   /** A block of the patch has a larger share of the work. */
@@ -44,6 +46,9 @@ export interface Signal {
 /** Two runs of one build differ by less. */
 const NOISE = 0.004;
 const LEAST_LOSS = 1.015;
+/** From here on, the loss itself leads the way. */
+const CLEAR_LOSS = 1.1;
+const MOST_SWOLLEN = 3;
 
 export function signalsOf(
   script: Script,
@@ -98,6 +103,11 @@ export function signalsOf(
     }
   }
   if (signals.some(({ kind }) => kind === 'changed')) add('seed', script.origin, 1);
+  if (nearnessOf(signals) > 0 && ratioIn({ script, timed }, 'elapsed') < CLEAR_LOSS) {
+    for (const [name, passes] of swollenIn(timed).slice(0, MOST_SWOLLEN)) {
+      add('swollen', name, passes / timed[1].passes);
+    }
+  }
   return signals;
 }
 

@@ -150,6 +150,8 @@ export function tryoutOn(
     for (const [name, value] of mayGrow ? (grown.length > 0 ? grown : others.slice(0, 3)) : []) {
       next.push({ script: withSize(script, name, value * (grown.length > 0 ? 4 : 8)) });
     }
+    // Planning dilutes what a short query loses. It is tried first, while its data is there.
+    if (isLoss) next.push({ script, variation: 'run often, and planned once' });
     tryout.waiting[isLoss ? 'push' : 'unshift'](...next.map((each) => ({ ...each, parent: entry })));
   }
 
@@ -233,7 +235,7 @@ export function tryoutOn(
 }
 
 function isWellApart({ kind, value }: Signal): boolean {
-  return kind === 'loss' || (kind === 'apart' && value > WELL_APART);
+  return kind === 'loss' || kind === 'swollen' || (kind === 'apart' && value > WELL_APART);
 }
 
 function isClimbing(news: Signal[]): boolean {

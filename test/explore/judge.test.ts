@@ -9,6 +9,7 @@ import { emptyPool } from '../../src/explore/pool';
 import { exponentOf, growthOf, refine } from '../../src/explore/refine';
 import { steps } from '../../src/explore/script';
 import { byWords } from '../../src/explore/seeds/by-words';
+import { signalsOf } from '../../src/explore/signals';
 import { noWork } from '../../src/explore/work-counter';
 import { workloadText } from '../../src/explore/write-out';
 import { sitesIn } from '../../src/meson/work-counting';
@@ -80,6 +81,44 @@ test.each([
     },
   };
   expect((await refine(refiner, lead, 'elapsed', 1)).script.setup[1].sql).toMatch(load);
+});
+
+test('a loss too large to wait for is made smaller in all its sizes, and is not taken for a hang', async () => {
+  const refiner = {
+    isHurried: () => false,
+    async compare(candidate, budget) {
+      const { rows = 1, parts = 1 } = candidate.variables;
+      const passes = 1e4 + (rows * parts) ** 2;
+      const stopped = reading(budget.timed, { ending: { kind: 'over' } });
+      const timed = [reading(1e4), passes > budget.timed ? stopped : reading(passes)];
+      return { script: candidate, timed, loadPasses: 0, spent: timed[1].passes / 3e5 };
+    },
+  };
+  const lead = script('SELECT slow(:rows, :parts)', { variables: { rows: '4000', parts: '4000' } });
+  const refined = await refine(refiner, lead, 'elapsed', 1);
+  expect(refined.timed[1].ending).toBeUndefined();
+  expect(ratioIn(refined, 'elapsed')).toBeGreaterThan(8);
+});
+
+test('a function that does several times the work is a lead, though the whole is cheaper', () => {
+  const site = { functions: ['changed'] };
+  const code = { watched: [new Map(), new Map([[site, { id: 'new', place: {} }]])] };
+  const swollen = (blocks) =>
+    signalsOf(
+      script('SELECT 1'),
+      [
+        reading(1e5, { byFunction: new Map(Object.entries({ walk: 10, steady: 9000, rare: 1 })) }),
+        reading(0.99e5, {
+          byFunction: new Map(Object.entries({ walk: 109, steady: 9500, rare: 9 })),
+          blocks,
+        }),
+      ],
+      code,
+    ).filter(({ kind }) => kind === 'swollen');
+  expect(swollen(new Map([[site, 1]]))).toEqual([
+    { kind: 'swollen', key: 'swollen walk', value: Math.log2(0.001) },
+  ]);
+  expect(swollen(new Map())).toEqual([]);
 });
 
 test.each([

@@ -96,7 +96,7 @@ test.each(Object.keys(VARIATIONS))(
   (kind) => {
     const scripts = made(
       kind,
-      [...seeds, on('SELECT max(s) FROM t WHERE k = 1'), on('CREATE SEQUENCE s START 5')],
+      [...seeds, on("SELECT max(s) FROM t WHERE k = 1 AND s ~ 'a'"), on('CREATE SEQUENCE s START 5')],
       2,
     );
     expect(scripts.length).toBeGreaterThan(0);
@@ -124,6 +124,24 @@ test('a constant argument becomes a column that varies, also in a query that had
   expect(textsOf('a column for a constant', { ...on("SELECT reverse('abc')"), setup: [] })).toMatch(
     /count\(reverse\(c\)\) FROM inputs/,
   );
+});
+
+test('an index is made to cover a query, for one of its conditions, or on what it computes', () => {
+  const query = on("SELECT max(l.id) FROM t l WHERE l.k = 1 AND lower(s) > 'a.b' AND id IN (SELECT 1)");
+  const indexes = textsOf('an index made for it', query).match(/^CREATE INDEX.*/gm);
+  expect([...new Set(indexes)].sort()).toEqual([
+    'CREATE INDEX ON t ((lower(s)));',
+    "CREATE INDEX ON t (k, id) WHERE lower(s) > 'a.b';",
+    'CREATE INDEX ON t (k, s, id);',
+    'CREATE INDEX ON t (s, id) WHERE k = 1;',
+  ]);
+});
+
+test('a pattern gives way to others of its own language', () => {
+  const texts = textsOf('another pattern', on("SELECT regexp_replace(s, 'a', 'b') FROM t WHERE s LIKE 'c'"));
+  expect(texts).toContain("regexp_replace(s, '.*', 'b') FROM t WHERE s LIKE 'c'");
+  expect(texts).toContain("regexp_replace(s, 'a', 'b') FROM t WHERE s LIKE '%#%'");
+  expect(texts).not.toMatch(/LIKE '\.|\(s, '%/);
 });
 
 test('code that spills a hash table is given little memory, and no sort to escape to', () => {

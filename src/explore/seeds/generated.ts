@@ -1,8 +1,11 @@
 /** Seeds that we write: common statements on two plain tables, and calls of the SQL functions near the patch. */
 import { attempt } from 'es-toolkit';
 import type { Variables } from '../../workload/statements';
+import { quoted } from '../edits';
+import { patternsFor } from '../patterns';
 import { COUNTER, meaningOfStep, steps, tidied, withSize, type Script } from '../script';
 import type { Specimen } from '../stress/specimens';
+import type { Column } from '../tables';
 import { USUAL_WIDTH } from '../typed-values';
 import { USUAL_ROWS } from '../vary/generators';
 import { withAllRows } from '../vary/select-list';
@@ -40,6 +43,17 @@ export const PLAIN_TABLES: Script[] = [[], INDEXES].map((more) => ({
   timed: steps('SELECT count(*) FROM t, u WHERE false'),
 }));
 
+/** Each shape of data, as an index has it. */
+export function indexedOn({ name }: Column): Script {
+  const setup = steps(TWO_TABLES[0] ?? '', `CREATE INDEX ON t (${name})`, 'VACUUM ANALYZE');
+  return {
+    ...(PLAIN_TABLES[0] as Script),
+    origin: 'an indexed column',
+    setup,
+    timed: steps('SELECT FROM t'),
+  };
+}
+
 export const PARTITIONED: Script = {
   ...(PLAIN_TABLES[0] as Script),
   origin: 'partitioned tables',
@@ -59,9 +73,9 @@ export const PARTITIONED: Script = {
   ],
 };
 
-export function statementsOn(context: Context, forms: string[]): Script[] {
+export function statementsOn(context: Context, forms: string[], column?: Column): Script[] {
   return forms.flatMap((form) => {
-    const [, sql] = attempt(() => written(context, form));
+    const [, sql] = attempt(() => written(context, form, column));
     return sql ? { ...context.script, timed: steps(sql) } : [];
   });
 }
@@ -92,11 +106,14 @@ function calling(called: SqlFunction, values: (string | undefined)[], variables:
   });
 }
 
-/** On a few long values, and on many short ones. */
+/** On a few long values, and on many short ones. One that takes a pattern gets several. */
 export function callsOf(called: SqlFunction): Script[] {
+  const usual = argumentsOf(called, false);
+  const patterns = called.nearness > 2 && called.types[1] === 'text' ? patternsFor(called.name) : [];
   return [
     calling(called, argumentsOf(called, true), LONG),
-    calling(called, argumentsOf(called, false), SHORT),
+    calling(called, usual, SHORT),
+    ...patterns.map((pattern) => calling(called, usual.with(1, `text ${quoted(pattern)}`), LONG)),
   ];
 }
 

@@ -13,8 +13,8 @@ import type { Comparer } from '../compare';
 import type { Draw } from '../draw';
 import type { Lab } from '../lab';
 import type { Priors } from '../priors';
-import { LARGE } from '../shrink';
 import { dataKeyOf, meaningOfStep, tidied, type Script } from '../script';
+import { LARGE } from '../shrink';
 import type { Specimens } from '../stress/specimens';
 import type { Tryout } from '../tryout';
 import type { Context } from '../vary/variation';
@@ -22,6 +22,7 @@ import { inOneSession, seedsIn, type TestSeed, type TestSeeding } from './from-t
 import { seedsOf } from './from-workloads';
 import {
   callsOf,
+  indexedOn,
   nearAmong,
   oddCallsOf,
   PARTITIONED,
@@ -32,6 +33,7 @@ import {
 import { linesIn, MOST_LINES, type Pool } from '../pool';
 import { regenerated, rowsLike, withSizedSeries } from '../vary/generators';
 import { underSuggested } from '../vary/settings';
+import { OF_INDEX_PATHS, withTailoredIndexes } from '../vary/tailored';
 import { READS, WRITES } from '../vary/written-queries';
 import { byWords } from './by-words';
 
@@ -120,20 +122,7 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     if (workload && tryout.cost < until) await tryAll(seedsOf(workload, priors.settings));
   }
 
-  const plain: Context[] = [];
-  for (const script of priors.favour(/partition|append/i) > 1
-    ? [...PLAIN_TABLES, PARTITIONED]
-    : PLAIN_TABLES) {
-    await comparer.compare(script, LARGE);
-    const context = { ...sower.draw, script, tables: await comparer.tables(script), priors };
-    plain.push(context);
-    // Those that only read come first, so that they share one load.
-    await tryAll(statementsOn(context, [...READS, ...READS]));
-    for (const other of underSuggested(script, priors)) {
-      await tryAll(statementsOn({ ...context, script: other }, READS));
-    }
-    await tryAll(statementsOn(context, WRITES));
-  }
+  const plain = await tryCommonStatements(sower, tryAll);
   const near = nearAmong(priors.functions);
   await tryAll(sortBy(near.flatMap(callsOf), [dataKeyOf]));
   const likeliest = sortBy(near, [({ name }) => Number(!reaching.has(`${name}()`))]).slice(0, MOST_ODD_CALLS);
@@ -172,6 +161,39 @@ export async function sow(sower: Sower): Promise<MoreSeeds> {
     tryTest: () =>
       testsCost + BARREN_FINE * barrenCost < TESTS_SHARE * tryout.cost ? tryTest() : Promise.resolve(),
   };
+}
+
+/** Gives the tables on which others may be drawn. */
+async function tryCommonStatements(
+  { comparer, draw, priors }: Sower,
+  tryAll: (scripts: Script[]) => Promise<void>,
+): Promise<Context[]> {
+  const isSuggested = (words: RegExp): boolean => priors.favour(words) > 1;
+  const contexts: Context[] = [];
+  async function load(script: Script): Promise<Context> {
+    await comparer.compare(script, LARGE);
+    return { ...draw, script, tables: await comparer.tables(script), priors };
+  }
+  for (const script of [...PLAIN_TABLES, ...(isSuggested(/partition|append/i) ? [PARTITIONED] : [])]) {
+    const context = await load(script);
+    contexts.push(context);
+    // Those that only read come first, so that they share one load.
+    await tryAll(statementsOn(context, [...READS, ...READS]));
+    for (const other of underSuggested(script, priors)) {
+      await tryAll(statementsOn({ ...context, script: other }, READS));
+    }
+    await tryAll(statementsOn(context, WRITES));
+    if (script === PLAIN_TABLES[0] && isSuggested(OF_INDEX_PATHS)) {
+      await tryAll(
+        statementsOn(context, READS).flatMap((each) => withTailoredIndexes({ ...context, script: each })),
+      );
+    }
+  }
+  const [plain] = contexts;
+  for (const column of isSuggested(/btree|_bt_|index|indx/i) ? (plain?.tables[0]?.columns ?? []) : []) {
+    await tryAll(statementsOn(await load(indexedOn(column)), READS, column));
+  }
+  return contexts;
 }
 
 function waysIn({ held }: Pool): number {

@@ -6,6 +6,7 @@ import {
   expression,
   integerIn,
   isWithin,
+  nameIn,
   quoted,
   required,
   spotsIn,
@@ -14,6 +15,7 @@ import {
   textOf,
   type Spot,
 } from '../edits';
+import { patternsFor } from '../patterns';
 import { appending, freeName, meaningOfStep, steps, type Script } from '../script';
 import { generatorsOf, withColumn, withUsualSizes } from './generators';
 import { onlyQuery, someTimed, type Context, type Variations } from './variation';
@@ -73,6 +75,19 @@ export const CONSTANTS: Variations = {
         script = inColumn(context, script, context.pick(constants()));
       }
       return script;
+    },
+  },
+  'another pattern': {
+    weight: 1.5,
+    suggestedBy: /regex|pattern|like|\bREG_/i,
+    make(context) {
+      const patternsAt = ({ parent, field, list, node }: Place): string[] =>
+        parent && (field === 'rexpr' || (field === 'args' && list?.[1] === node))
+          ? patternsFor(nameIn(parent))
+          : [];
+      const spot = someTimed(context, (place) => patternsAt(place).length > 0);
+      const pattern = expression(quoted(context.pick(patternsAt(spot.place))));
+      return editing(context.script, [spot], (place) => place.put(pattern));
     },
   },
   'an odd constant': {

@@ -66,9 +66,9 @@ const CROWDS: Record<string, Crowd> = {
     dropped: 'DROP TYPE #',
   },
   domains: {
-    suggestedBy: /typcache|domain/i,
+    suggestedBy: /typcache|domain|record|rowtype/i,
     made: ['CREATE DOMAIN # AS int CHECK (VALUE > 0)'],
-    used: 'SELECT 1::#',
+    used: 'SELECT ROW(1::#)',
   },
   sequences: { suggestedBy: /sequence/i, made: ['CREATE SEQUENCE #'], used: "SELECT nextval('#')" },
   schemas: {
@@ -174,7 +174,7 @@ export const STATE: Variations = {
   },
   'among many objects': {
     weight: 2,
-    suggestedBy: /\/(cache|catalog|commands|lmgr|smgr|resowner|misc)\//,
+    suggestedBy: /cache|\/(catalog|commands|lmgr|smgr|resowner|misc)\//,
     make(context) {
       const { pick, priors } = context;
       const [what, { made, used, dropped }] = pick(

@@ -12,6 +12,7 @@ import { QUERIES } from './queries';
 import { SCHEMA } from './schema';
 import { SETTINGS } from './settings';
 import { STATE } from './state';
+import { TAILORED } from './tailored';
 import { VALUES } from './values';
 import { WRAPPERS } from './wrappers';
 
@@ -23,6 +24,7 @@ export const VARIATIONS = {
   ...BORROWED,
   ...WRAPPERS,
   ...SCHEMA,
+  ...TAILORED,
   ...STATE,
   ...SETTINGS,
   ...LESS,

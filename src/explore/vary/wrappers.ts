@@ -14,6 +14,8 @@ import {
   type Variations,
 } from './variation';
 
+const OFTEN = 'generate_series(1, 20) i';
+
 export const WRAPPERS: Variations = {
   'within a query': {
     weight: 2,
@@ -25,9 +27,19 @@ export const WRAPPERS: Variations = {
         'SELECT * FROM ($) s LIMIT 1',
         'SELECT DISTINCT * FROM ($) s',
         'WITH w AS MATERIALIZED ($) SELECT count(*) FROM w',
-        'SELECT sum((SELECT count(*) FROM ($) s WHERE i > 0)) FROM generate_series(1, 20) i',
       ]);
       return replacing(context.script, step, { ...step, sql: form.replace('$', () => step.sql) });
+    },
+  },
+  'run often, and planned once': {
+    weight: 0.5,
+    make({ script }) {
+      const step = onlyQuery(script);
+      required(!step.sql.endsWith(OFTEN));
+      return replacing(script, step, {
+        ...step,
+        sql: `SELECT sum((SELECT count(*) FROM (${step.sql}) s WHERE i > 0)) FROM ${OFTEN}`,
+      });
     },
   },
   'where its estimate decides a join': {

@@ -18,6 +18,10 @@ export const READS = [
   'SELECT count(*) FROM T WHERE A = V OR A = V OR B IS NULL',
   'SELECT min(A), max(A) FROM T',
   'SELECT * FROM T ORDER BY A LIMIT 10',
+  'SELECT * FROM T ORDER BY A DESC LIMIT 10',
+  'SELECT * FROM T WHERE A < V ORDER BY A LIMIT 1',
+  'SELECT * FROM T WHERE A < V ORDER BY A DESC LIMIT 1',
+  'SELECT * FROM T WHERE A > V ORDER BY A DESC LIMIT 1',
   'SELECT * FROM T WHERE A = V ORDER BY B LIMIT 1',
   'SELECT * FROM T WHERE A BETWEEN V AND V ORDER BY A LIMIT 10',
   'SELECT * FROM T ORDER BY A, B LIMIT 10',
@@ -93,11 +97,12 @@ export const WRITES = [
   'ALTER TABLE T ALTER A SET NOT NULL',
 ];
 
-export function written(context: Context, form: string): string {
+/** A is `column`, if that is given. */
+export function written(context: Context, form: string, column?: Column): string {
   const [table, other] = [someTable(context), context.pick(context.tables)];
-  const [a, b] = [someColumn(context, table), context.pick(table.columns)];
-  const like = (column: Column): string =>
-    someColumn(context, other, ({ category }) => category === column.category).name;
+  const [a, b] = [column ?? someColumn(context, table), context.pick(table.columns)];
+  const like = (own: Column): string =>
+    someColumn(context, other, ({ category }) => category === own.category).name;
   const parts: Record<string, () => string> = {
     T: () => table.name,
     U: () => other.name,
@@ -105,8 +110,7 @@ export function written(context: Context, form: string): string {
     B: () => b.name,
     X: () => like(a),
     Y: () => like(b),
-    N: () =>
-      context.pick(table.columns.filter((column) => isInteger(column) || column.category === 'N')).name,
+    N: () => context.pick(table.columns.filter((each) => isInteger(each) || each.category === 'N')).name,
   };
   const chosen: Record<string, string> = {};
   return form.replace(/\b[TUABXYNV]\b/g, (part) =>
