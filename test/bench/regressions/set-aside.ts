@@ -2,304 +2,244 @@
  * Two regressions in each area, of the same kind as those in tuning.ts. They measure the explorer on patches that
  * it was not tuned to, so do not read on if you work on it.
  */
-import { inFile, lines } from '../edits';
+import { inFile, lines, within, withoutFunction } from '../edits';
 
 export const SET_ASIDE = {
-  boolean_column_hides_order: {
+  having_stays_above_grouping_sets: {
     area: 'planner',
-    needs: "ORDER BY an index's second column with a LIMIT, when its first is a boolean that WHERE fixes",
+    needs: 'a selective HAVING condition on a column that is in every one of several grouping sets',
     metric: 'elapsed',
     edits: [
       lines(
-        'optimizer/path/pathkeys.c:build_index_pathkeys',
-        'Boolean index keys might be redundant',
-        'break;',
-        '\t\t\t/* This order is of no interest, so neither is that of later columns. */\n\t\t\tbreak;\n',
+        'optimizer/plan/planner.c:subquery_planner',
+        '(parse->groupClause && parse->groupingSets &&',
+        'havingclause))))',
+        '\t\t\t(parse->groupClause && parse->groupingSets))\n',
+      ),
+      inFile(
+        'optimizer/plan/planner.c',
+        /sets and the clause references any columns[^]*?in the HAVING clause\.\)/,
+        'sets, which may replace the columns that it reads with nulls.',
       ),
     ],
     reproducer: `-- @kind cpu
 -- @set max_parallel_workers_per_gather=0
 -- @setup
-CREATE TABLE t AS SELECT g % 3 = 0 AS done, g AS k FROM generate_series(1, 150000) g;
-CREATE INDEX ON t (done, k);
+CREATE TABLE t AS SELECT g % 200 AS shop, g % 7 AS weekday, g AS amount FROM generate_series(1, 100000) g;
+CREATE INDEX ON t (shop);
 VACUUM ANALYZE t;
 -- @measure
-SELECT k FROM t WHERE NOT done ORDER BY k LIMIT 10;
+SELECT shop, weekday, sum(amount) FROM t GROUP BY shop, ROLLUP (weekday) HAVING shop = 42 ORDER BY weekday;
 `,
   },
-  impossible_nulls_sought: {
+  alternatives_need_bitmaps: {
     area: 'planner',
-    needs: 'IS NULL on a column that is declared NOT NULL and has no index, in a large table',
+    needs:
+      "equalities on an index's column that are joined by OR, where its order or an index-only scan pays",
+    metric: 'elapsed',
+    edits: [
+      lines('optimizer/path/indxpath.c:match_clause_to_indexcol', 'restriction_is_or_clause(rinfo)', '\n\t}'),
+      ...withoutFunction('optimizer/path/indxpath.c', 'match_orclause_to_indexcol'),
+      lines(
+        'optimizer/path/indxpath.c',
+        'It is also possible to match a list of OR',
+        'transformed clause.\n',
+      ),
+      inFile('optimizer/path/indxpath.c', / OR clause can be\n.*match_orclause_to_indexcol.*/, ''),
+      inFile('optimizer/path/indxpath.c', /RowCompareExpr, or OR-clause.*SAOP/, 'or RowCompareExpr'),
+    ],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE t AS SELECT g % 20 AS queue, g AS k FROM generate_series(1, 150000) g;
+CREATE INDEX ON t (queue, k);
+VACUUM ANALYZE t;
+-- @measure
+SELECT * FROM t WHERE queue = 15 OR queue = 18 ORDER BY queue, k LIMIT 10;
+`,
+  },
+  generated_columns_always_recomputed: {
+    area: 'executor',
+    needs: 'updates of a table with a costly stored generated column, which leave its inputs alone',
+    metric: 'elapsed',
+    edits: [
+      lines('executor/nodeModifyTable.c:ExecInitGenerated', '*updatedCols;'),
+      lines(
+        'executor/nodeModifyTable.c:ExecInitGenerated',
+        'In an UPDATE, we can skip',
+        'updatedCols = NULL;\n',
+      ),
+      lines('executor/nodeModifyTable.c:ExecInitGenerated', "If it's an update with a known", '\n\t\t\t}\n'),
+      inFile('executor/nodeModifyTable.c', 'No luck, so prepare the expression', 'Prepare the expression'),
+    ],
+    reproducer: `-- @kind cpu
+-- @setup
+CREATE TABLE t (views int, body text, words tsvector GENERATED ALWAYS AS (to_tsvector('english', body)) STORED);
+INSERT INTO t SELECT 0, repeat('boats sailing past the harbours ', 15) || g FROM generate_series(1, 2000) g;
+VACUUM ANALYZE t;
+-- @measure
+UPDATE t SET views = views + 1;
+`,
+  },
+  unused_columns_spilled: {
+    area: 'executor',
+    needs:
+      'a hashed aggregate that outgrows work_mem, straight above a scan of wide rows of which it uses little',
+    metric: 'temp',
+    edits: [
+      lines('executor/nodeAgg.c:hashagg_spill_tuple', '*spillslot;'),
+      lines('executor/nodeAgg.c:hashagg_spill_tuple', 'spill only attributes', 'spillslot = inputslot;\n'),
+      inFile('executor/nodeAgg.c', 'MinimalTuple(spillslot,', 'MinimalTuple(inputslot,'),
+      lines('executor/nodeAgg.c:ExecInitAgg', 'hash_spill_wslot =', '&TTSOpsVirtual'),
+    ],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @set work_mem=256kB
+-- @set enable_sort=off
+-- @setup
+CREATE TABLE t AS SELECT g % 30000 AS k, repeat('x', 400) AS note FROM generate_series(1, 60000) g;
+VACUUM ANALYZE t;
+-- @measure
+SELECT max(n) FROM (SELECT count(*) AS n FROM t GROUP BY k) s;
+`,
+  },
+  row_comparison_seeks_first_column: {
+    area: 'access methods',
+    needs: 'a row comparison on a B-tree whose first column has long runs of one value, as in paging by key',
+    metric: 'elapsed',
+    edits: [
+      lines('access/nbtree/nbtpreprocesskeys.c:_bt_mark_scankey_required', 'attno = skey->sk_attno;'),
+      inFile(
+        'access/nbtree/nbtpreprocesskeys.c',
+        within('_bt_mark_scankey_required', 'sk_attno == attno'),
+        '$1sk_attno == skey->sk_attno',
+      ),
+      lines(
+        'access/nbtree/nbtpreprocesskeys.c:_bt_mark_scankey_required',
+        'for (;;)',
+        '\n\t\t}',
+        '\t\t/* Later members only break ties, so they are not required */\n\t\tsubkey->sk_flags |= addflags;\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE t AS SELECT g / 50000 AS batch, g AS k FROM generate_series(1, 150000) g;
+CREATE INDEX ON t (batch, k);
+VACUUM ANALYZE t;
+-- @measure
+SELECT * FROM t WHERE (batch, k) > (1, 95000) ORDER BY batch, k LIMIT 20;
+`,
+  },
+  brin_seeks_nulls_everywhere: {
+    area: 'access methods',
+    needs: 'IS NULL through a BRIN index, on a column whose NULLs lie in few block ranges',
+    metric: 'elapsed',
+    edits: [
+      lines(
+        'access/brin/brin.c:check_null_keys',
+        'range has no NULLs',
+        'return false;',
+        '\t\t\t/* The recheck of the heap tuples settles IS NULL */\n\t\t\tcontinue;\n',
+      ),
+    ],
+    reproducer: `-- @kind cpu
+-- @set max_parallel_workers_per_gather=0
+-- @setup
+CREATE TABLE t AS SELECT g AS k, CASE WHEN g <= 199500 THEN g END AS finished FROM generate_series(1, 200000) g;
+CREATE INDEX ON t USING brin (finished) WITH (pages_per_range = 16);
+VACUUM ANALYZE t;
+-- @measure
+SELECT count(*) FROM t WHERE finished IS NULL;
+`,
+  },
+  integers_accumulated_as_numeric: {
+    area: 'data types',
+    needs: 'sums and averages of bigint, or variances of smaller integers, over many rows',
     metric: 'elapsed',
     edits: [
       inFile(
-        'optimizer/plan/initsplan.c',
-        /\n\t\t\/\*\n\t\t \* Substitute the origin qual with constant-FALSE[^]*?\n\t\t\}\n/,
+        'utils/adt/numeric.c',
+        /#ifdef HAVE_INT128\nstatic Numeric\nnumeric_poly_stddev[^]*?#endif\n\n/,
         '',
       ),
       inFile(
-        'optimizer/plan/initsplan.c',
-        /always apply the constant-TRUE and[^]*?must also be that/,
-        'always apply the constant-TRUE transformation.  A qual which is always\n\t * true for a partitioned table must also be that',
+        'utils/adt/numeric.c',
+        /#ifdef HAVE_INT128\n(?<=Integer data types in general[^]*)(?=[^]*\nint2_sum\()[^]*?#else\n([^]*?)#endif\n/g,
+        '$1',
       ),
+      lines('utils/adt/numeric.c', 'On platforms with 128-bit integer support, the', 'fit into 128-bit.\n'),
+      ...withoutFunction('utils/adt/numeric.c', 'numericvar_to_int128'),
     ],
     reproducer: `-- @kind cpu
 -- @set max_parallel_workers_per_gather=0
 -- @setup
-CREATE TABLE t (k int, v int NOT NULL);
-INSERT INTO t SELECT g, g FROM generate_series(1, 200000) g;
+CREATE TABLE t AS SELECT g * 7919 AS a, g * 4099 AS b, g * 1000003::bigint AS c FROM generate_series(1, 100000) g;
 VACUUM ANALYZE t;
 -- @measure
-SELECT count(*) FROM t WHERE v IS NULL;
+SELECT stddev(a), variance(b), sum(c) FROM t;
 `,
   },
-  shared_frame_finalized_by_row: {
-    area: 'executor',
-    needs: 'a window aggregate with a costly final function, over a frame that many rows share',
-    metric: 'elapsed',
-    edits: [
-      lines(
-        'executor/nodeWindowAgg.c:eval_windowaggregates',
-        "If the frame didn't change compared",
-        'return;\n\t}\n',
-      ),
-      inFile('executor/nodeWindowAgg.c', /\n\t\t\/\*\n\t\t \* save the result in case[^]*?= \*isnull;\n/, ''),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-CREATE TABLE t AS SELECT g / 2000 AS batch, g AS k FROM generate_series(1, 20000) g;
-VACUUM ANALYZE t;
--- @measure
-SELECT sum(cardinality(peers)) FROM (SELECT array_agg(k) OVER (PARTITION BY batch) AS peers FROM t) s;
-`,
-  },
-  subtracted_from_nothing: {
-    area: 'executor',
-    needs: 'a hashed EXCEPT or INTERSECT whose first input turns out empty, and whose second is large',
-    metric: 'elapsed',
-    edits: [
-      inFile('executor/nodeSetOp.c', /^.*have_tuples = .*\n/gm, ''),
-      lines(
-        'executor/nodeSetOp.c:setop_fill_hash_table',
-        'If the outer relation is empty',
-        '\n\t}',
-        `\t/* Count the inner plan's tuples in the groups that the outer plan made. */
-\tfor (;;)
-\t{
-\t\tTupleTableSlot *innerslot = ExecProcNode(innerPlan);
-\t\tTupleHashTable hashtable = setopstate->hashtable;
-\t\tTupleHashEntryData *entry;
-
-\t\tif (TupIsNull(innerslot))
-\t\t\tbreak;
-
-\t\tentry = LookupTupleHashEntry(hashtable, innerslot, NULL, NULL);
-\t\tif (entry)
-\t\t{
-\t\t\tSetOpStatePerGroup pergroup = TupleHashEntryGetAdditional(hashtable, entry);
-
-\t\t\tpergroup->numRight++;
-\t\t}
-
-\t\t/* Must reset expression context after each hashtable lookup */
-\t\tResetExprContext(econtext);
-\t}
-`,
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @set max_parallel_workers_per_gather=0
--- @setup
-CREATE TABLE arrived AS SELECT g AS k FROM generate_series(1, 1000) g;
-CREATE TABLE known AS SELECT g AS k FROM generate_series(1, 200000) g;
-VACUUM ANALYZE arrived, known;
--- @measure
-SELECT k FROM arrived WHERE k + 1 < 0 EXCEPT SELECT k FROM known;
-`,
-  },
-  unchanged_toast_rewritten: {
-    area: 'access methods',
-    needs: 'updates of a small column, in rows that have another stored out of line',
-    metric: 'wal',
-    edits: [
-      lines(
-        'access/table/toast_helper.c:toast_tuple_init',
-        'If the old value is stored on disk',
-        '\n\t\t\t}',
-        `\t\t\t/* The new row gets values of its own, so delete the old ones later. */
-\t\t\tif (att->attlen == -1 && !ttc->ttc_oldisnull[i] &&
-\t\t\t\tVARATT_IS_EXTERNAL_ONDISK(old_value))
-\t\t\t{
-\t\t\t\tttc->ttc_attr[i].tai_colflags |= TOASTCOL_NEEDS_DELETE_OLD;
-\t\t\t\tttc->ttc_flags |= TOAST_NEEDS_DELETE_OLD;
-\t\t\t}
-`,
-      ),
-      inFile(
-        'access/table/toast_helper.c',
-        /We took care of UPDATE above,[^]*?we cannot reuse/,
-        "An external value in the tuple is another row's, and is not reused",
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @setup
-CREATE TABLE t (n int, body text);
-ALTER TABLE t ALTER body SET STORAGE EXTERNAL;
-INSERT INTO t SELECT 0, repeat(md5(g::text), 300) FROM generate_series(1, 200) g;
-VACUUM ANALYZE t;
--- @measure
-DO $$ BEGIN FOR i IN 1..5 LOOP UPDATE t SET n = i; COMMIT; END LOOP; END $$;
-`,
-  },
-  negation_scans_whole_gin: {
-    area: 'access methods',
-    needs: 'two conditions on a column with a GIN index, one selective and one that only excludes rows',
-    metric: 'elapsed',
-    edits: [
-      lines('access/gin/ginscan.c:ginNewScanKey', 'numExcludeOnly;'),
-      lines('access/gin/ginscan.c:ginNewScanKey', 'attrHasNormalScan[INDEX_MAX_KEYS]'),
-      inFile('access/gin/ginscan.c', /\n\t\t\/\* Remember if we had any non-excludeOnly.*\n.*\n.*\n/, ''),
-      lines(
-        'access/gin/ginscan.c:ginNewScanKey',
-        'Processing GIN_SEARCH_MODE_ALL scan keys',
-        'pfree(tmpkeys);\n',
-        `\t/* A GIN_SEARCH_MODE_ALL key needs a hidden entry that finds every item. */
-\tfor (i = 0; i < so->nkeys; i++)
-\t{
-\t\tGinScanKey\tkey = &so->keys[i];
-
-\t\tif (key->searchMode == GIN_SEARCH_MODE_ALL)
-\t\t{
-\t\t\tkey->excludeOnly = false;
-\t\t\tginScanKeyAddHiddenEntry(so, key, GIN_CAT_EMPTY_QUERY);
-\t\t}
-\t}
-`,
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @set max_parallel_workers_per_gather=0
--- @setup
-CREATE TABLE t AS SELECT format('a%s b%s c%s', g % 5000, g % 7, g % 100)::tsvector AS words
-FROM generate_series(1, 60000) g;
-CREATE INDEX ON t USING gin (words);
-VACUUM ANALYZE t;
--- @measure
-SELECT count(*) FROM t WHERE words @@ 'a42' AND words @@ '!b3';
-SELECT count(*) FROM t WHERE words @@ 'a43' AND words @@ '!b4';
-`,
-  },
-  lexemes_searched_linearly: {
+  empty_jsonb_merged_in_full: {
     area: 'data types',
-    needs: 'text search matches against a tsvector of a thousand or more lexemes',
+    needs: 'concatenation of a large jsonb object or array with an empty one',
     metric: 'elapsed',
-    edits: [
-      lines(
-        'utils/adt/tsvector_op.c:checkcondition_str',
-        'StopMiddle = StopLow +',
-        '',
-        '\t\t/* Visit the lexemes in the order in which they are stored */\n\t\tStopMiddle = StopLow;\n',
-      ),
-    ],
-    reproducer: `-- @kind cpu
--- @measure
-SELECT count(*) FROM generate_series(1, 5000) i
-WHERE (SELECT array_to_tsvector(array_agg('w' || g)) FROM generate_series(1, 3000) g) @@ ('w' || i)::tsquery;
-`,
-  },
-  few_patterns_kept_compiled: {
-    area: 'data types',
-    needs: 'between five and 32 regular expressions that are applied in turn to each row',
-    metric: 'elapsed',
-    edits: [
-      lines(
-        'utils/adt/regexp.c',
-        'this is the maximum number of cached',
-        '#define MAX_CACHED_RES',
-        '/* compiled regular expressions can be large, so cache only a few */\n#ifndef MAX_CACHED_RES\n#define MAX_CACHED_RES\t4\n',
-      ),
-    ],
+    edits: [lines('utils/adt/jsonfuncs.c:jsonb_concat', 'If one of the jsonb is empty', '\n\t}\n')],
     reproducer: `-- @kind cpu
 -- @setup
-CREATE TABLE t AS SELECT md5(g::text) AS s FROM generate_series(1, 1000) g;
+CREATE TABLE t AS SELECT CASE WHEN g % 50 = 0 THEN jsonb_build_object('option7', 0) ELSE '{}' END AS overrides
+FROM generate_series(1, 1000) g;
 VACUUM ANALYZE t;
 -- @measure
-SELECT count(*) FROM t
-WHERE s ~ ANY (ARRAY(SELECT '^' || g || '[a-f]{2}(00|ff)[0-9]+' FROM generate_series(1, 8) g));
+SELECT sum((((SELECT jsonb_object_agg('option' || g, g) FROM generate_series(1, 200) g) || overrides) ->> 'option7')::int)
+FROM t;
 `,
   },
-  label_order_looked_up_each_time: {
+  publications_checked_each_time: {
     area: 'catalog caches',
-    needs: 'many comparisons of enum labels that were added before existing ones',
+    needs: 'many short updates or deletes on a table that is in dozens of publications',
     metric: 'elapsed',
     edits: [
-      lines('utils/adt/enum.c', 'utils/typcache.h'),
-      lines(
-        'utils/adt/enum.c:enum_cmp_internal',
-        'TypeCacheEntry *tcache;',
-        'flinfo != NULL);',
-        '\tOid\t\t\tlabels[2] = {arg1, arg2};\n\tfloat4\t\torder[2];\n',
-      ),
-      lines(
-        'utils/adt/enum.c:enum_cmp_internal',
-        'Locate the typcache entry',
-        'return compare_values_of_enum',
-        `\t/* Otherwise pg_enum has the order */
-\tfor (int i = 0; i < 2; i++)
-\t{
-\t\tHeapTuple\ttup = SearchSysCache1(ENUMOID, ObjectIdGetDatum(labels[i]));
-
-\t\tif (!HeapTupleIsValid(tup))
-\t\t\tereport(ERROR,
-\t\t\t\t\t(errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-\t\t\t\t\t errmsg("invalid internal value for enum: %u",
-\t\t\t\t\t\t\tlabels[i])));
-\t\torder[i] = ((Form_pg_enum) GETSTRUCT(tup))->enumsortorder;
-\t\tReleaseSysCache(tup);
-\t}
-
-\treturn order[0] < order[1] ? -1 : 1;
-`,
-      ),
+      lines('utils/cache/relcache.c:RelationBuildPublicationDesc', 'MemoryContext oldcxt;'),
+      lines('utils/cache/relcache.c:RelationBuildPublicationDesc', 'if (relation->rd_pubdesc)', '\n\t}\n'),
+      inFile('utils/cache/relcache.c', /\n\tif \(relation->rd_pubdesc\)\n\t\{[^]*?SwitchTo\(oldcxt\);\n/, ''),
+      inFile('utils/cache/relcache.c', / \*\n \* To avoid fetching the publication[^]*?(?= \*\/)/, ''),
     ],
     reproducer: `-- @kind cpu
--- @set max_parallel_workers_per_gather=0
 -- @setup
-CREATE TYPE stage AS ENUM ('opened', 'closed');
-SELECT format('ALTER TYPE stage ADD VALUE %L BEFORE %L', 'step' || g, 'closed') FROM generate_series(1, 20) g \\gexec
-CREATE TABLE t AS SELECT ('step' || g % 3 + 1)::stage AS reached FROM generate_series(1, 50000) g;
+CREATE TABLE t (k int PRIMARY KEY, n int);
+INSERT INTO t SELECT g, 0 FROM generate_series(1, 2000) g;
+SELECT format('CREATE PUBLICATION p%s FOR TABLE t WHERE (k %% 40 = %s)', g, g) FROM generate_series(0, 39) g \\gexec
 VACUUM ANALYZE t;
 -- @measure
-SELECT count(*) FROM t WHERE reached < ALL (ARRAY(SELECT unnest(enum_range('step4'::stage, 'step20'))));
+DO $$ BEGIN FOR i IN 1..2000 LOOP UPDATE t SET n = 1 WHERE k = i; END LOOP; END $$;
 `,
   },
-  index_predicates_parsed_again: {
+  key_checks_planned_by_partition: {
     area: 'catalog caches',
-    needs: 'many short statements on a table that has partial indexes with long predicates',
+    needs: "a session's first few writes to each of hundreds of partitions that inherit foreign keys",
     metric: 'elapsed',
     edits: [
-      lines('utils/cache/relcache.c:RelationGetIndexPredicate', 'MemoryContext oldcxt;'),
-      lines('utils/cache/relcache.c:RelationGetIndexPredicate', 'Quick exit if we already', 'rd_indpred);\n'),
       lines(
-        'utils/cache/relcache.c:RelationGetIndexPredicate',
-        'We build the tree we intend',
-        '*/',
-        "\t/* Build the tree in the caller's context. */\n",
+        'utils/adt/ri_triggers.c:ri_BuildQueryKey',
+        'Inherited constraints with a common',
+        'array contents.)\n',
+        '\t/*\n\t * Each constraint has plans of its own.\n\t *\n',
       ),
-      lines('utils/cache/relcache.c:RelationGetIndexPredicate', 'Now save a copy', 'SwitchTo(oldcxt);\n'),
-      inFile(
-        'utils/cache/relcache.c',
-        /We cache the result of transforming pg_index\.indpred[^]*?(?= \*\/)/,
-        "The result is pg_index.indpred as an implicit-AND node tree, in the caller's\n * memory context, or NIL if the rel is not an index or has no predicate.\n",
-      ),
+      lines('utils/adt/ri_triggers.c:ri_BuildQueryKey', 'if (constr_queryno !=', 'else'),
+      inFile('utils/adt/ri_triggers.c', '\t\tkey->constr_id =', '\tkey->constr_id ='),
     ],
     reproducer: `-- @kind cpu
 -- @setup
-CREATE TABLE t (k int, code int);
-SELECT format('CREATE INDEX ON t (k) WHERE code IN (%s)', string_agg(g::text, ','))
-FROM generate_series(0, 199) g GROUP BY g % 4 \\gexec
+CREATE TABLE person AS SELECT g AS id FROM generate_series(1, 1000) g;
+ALTER TABLE person ADD PRIMARY KEY (id);
+CREATE TABLE t (slot int, sender int REFERENCES person, receiver int REFERENCES person) PARTITION BY LIST (slot);
+SELECT format('CREATE TABLE t%s PARTITION OF t FOR VALUES IN (%s)', g, g) FROM generate_series(1, 200) g \\gexec
+VACUUM ANALYZE person;
+-- @before
+SELECT count(*) FROM t;
 -- @measure
-DO $$ BEGIN FOR i IN 1..1000 LOOP INSERT INTO t VALUES (i, i % 200); END LOOP; END $$;
+INSERT INTO t SELECT g, g + n, g * 2 + n FROM generate_series(1, 200) g, generate_series(1, 6) n;
 `,
   },
 };
