@@ -37,6 +37,8 @@ export interface Session {
 const OF_LIMITS = /^5[34]/;
 const MOST_STATEMENTS = 50_000;
 const LONGEST_SQL = 2 ** 23;
+/** In bytes. To read one long row takes us several times its size. */
+const LONGEST_ANSWER = 2 ** 25;
 const AS_TEXT = { getTypeParser: () => String };
 const OUR_TABLES = `SELECT string_agg(oid::regclass::text, ', ') AS names FROM pg_class
   WHERE oid >= 16384 AND relkind IN ('r', 'p', 'm') AND NOT relispartition AND relpersistence <> 't'`;
@@ -44,6 +46,14 @@ const OUR_TABLES = `SELECT string_agg(oid::regclass::text, ', ') AS names FROM p
 class Ended extends Error {
   constructor(readonly ending: Ending) {
     super();
+  }
+}
+
+async function* limited(answer: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let bytes = 0;
+  for await (const chunk of answer) {
+    if ((bytes += chunk.length) > LONGEST_ANSWER) throw new Ended({ kind: 'over' });
+    yield chunk;
   }
 }
 
@@ -65,17 +75,22 @@ export async function sessionOn(
     if (wire.length === 0) return;
     statements += wire.length;
     const sent = await exchange(socket, wire, 1, path.join(ready.workFolder, 'result'));
-    const { error, digests: own } = await readTranscript(sent.transcript);
+    const { error, digests: own } = await readTranscript(limited(sent.transcript));
     if (error) throw new Ended({ kind: 'error', ...error });
     digests = digests.concat(own.map(({ rows }) => rows));
   }
   async function ask(sql: string): Promise<{ rows: (string | null)[][]; fields: { name: string }[] }> {
+    const most = socket.bytesRead + LONGEST_ANSWER;
+    // The client would keep it all, and cannot be told to stop.
+    const watch = (): unknown => socket.bytesRead > most && socket.destroy();
+    socket.on('data', watch);
     return client
       .query<(string | null)[]>({ text: sql, rowMode: 'array', types: AS_TEXT })
       .catch((error: unknown) => {
         if (!(error instanceof Error && 'severity' in error && error.severity === 'ERROR')) throw error;
         throw new Ended({ kind: 'error', message: error.message, code: String(Reflect.get(error, 'code')) });
-      });
+      })
+      .finally(() => socket.off('data', watch));
   }
   async function sendOne(step: Step): Promise<void> {
     const sql = filled(step.sql, variables);
