@@ -1,13 +1,14 @@
 /** Sends a candidate's steps to one side, as psql would, and counts what they cost. */
 import path from 'node:path';
 import { range } from 'es-toolkit';
+import { sum } from '../model/collections';
 import type { Connection } from '../postgres/connection';
 import { SET_SEED } from '../postgres/load';
 import { readTranscript } from '../postgres/transcript';
 import { exchange, type WireStatement } from '../postgres/wire';
-import type { Variables } from '../workload/statements';
+import { variablesIn, type Variables } from '../workload/statements';
 import type { CountingServer } from './counting-server';
-import { COUNTER, filled, meaningOfStep, type Step } from './script';
+import { COUNTER, filled, meaningOfStep, statementOf, type Step } from './script';
 import type { Work } from './work-counter';
 
 /** Why steps did not run to their end. `over`: they met a limit of ours. */
@@ -37,6 +38,8 @@ export interface Session {
 const OF_LIMITS = /^5[34]/;
 const MOST_STATEMENTS = 50_000;
 const LONGEST_SQL = 2 ** 23;
+/** In one statement. To quote a value can take us a hundred times its size. */
+const LONGEST_VALUES = 2 ** 21;
 /** In bytes. To read one long row takes us several times its size. */
 const LONGEST_ANSWER = 2 ** 25;
 const AS_TEXT = { getTypeParser: () => String };
@@ -68,6 +71,11 @@ export async function sessionOn(
   await client.query(SET_SEED);
   let [digests, statements] = [[] as string[], 0];
 
+  function fill(sql: string): string {
+    const values = variablesIn(statementOf(sql)).map((name) => variables[name]?.length ?? 0);
+    if (sum(values) > LONGEST_VALUES) throw new Ended({ kind: 'over' });
+    return filled(sql, variables);
+  }
   async function send(wire: WireStatement[]): Promise<void> {
     if (statements + wire.length > MOST_STATEMENTS || wire.some(({ sql }) => sql.length > LONGEST_SQL)) {
       throw new Ended({ kind: 'over' });
@@ -93,7 +101,7 @@ export async function sessionOn(
       .finally(() => socket.off('data', watch));
   }
   async function sendOne(step: Step): Promise<void> {
-    const sql = filled(step.sql, variables);
+    const sql = fill(step.sql);
     const { type, relations } = meaningOfStep(step);
     if (step.ending === 'gexec') {
       return send((await ask(sql)).rows.flat().flatMap((text) => (text ? { sql: text } : [])));
@@ -115,7 +123,7 @@ export async function sessionOn(
         continue;
       }
       const texts: string[] = [];
-      while (steps[at]?.times === times) texts.push(filled((steps[at++] as Step).sql, variables));
+      while (steps[at]?.times === times) texts.push(fill((steps[at++] as Step).sql));
       const counts = range(Math.min(Number(variables[times]), MOST_STATEMENTS + 1));
       await send(
         counts.flatMap((count) => texts.map((sql) => ({ sql: sql.replaceAll(COUNTER, `${count}`) }))),
@@ -148,7 +156,7 @@ export async function sessionOn(
     execute: (steps, budget) => counted(budget, () => sendAll(steps)),
     async read(sql, budget) {
       let rows: (string | null)[][] = [];
-      const execution = await counted(budget, async () => ({ rows } = await ask(filled(sql, variables))));
+      const execution = await counted(budget, async () => ({ rows } = await ask(fill(sql))));
       return { ...execution, lines: rows.map(([line]) => line ?? '') };
     },
   };

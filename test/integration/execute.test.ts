@@ -9,7 +9,7 @@ import { onBase } from '../support/survey';
 
 const counter = { allow: () => undefined, isOver: () => false, take: async () => noWork() };
 
-test('a huge answer ends its candidate, and is not read into memory', async () => {
+test('a huge answer or variable ends its candidate before it fills the memory', async () => {
   await onBase(async ({ builder, signal }, base) => {
     await using trials = await openTrials(builder, signal);
     const spec = await trials.specFor(NO_DATA, base, { loadedBy: base });
@@ -21,6 +21,8 @@ test('a huge answer ends its candidate, and is not read into memory', async () =
       expect(await endingOf(50_000_000)).toEqual({ kind: 'over' });
       expect(await endingOf(1_000_000)).toBeUndefined();
       expect(await endingOf(1_000_000, 'gset')).toBeUndefined();
+      const quoting = [{ sql: "SELECT length(:'long' || :'long' || :'long')" }];
+      expect((await session.execute(quoting, 1)).ending).toEqual({ kind: 'over' });
       await expect(endingOf(50_000_000, 'gset')).rejects.toThrow(/terminated/);
       expect(session.variables.long).toHaveLength(1_000_000);
     });
