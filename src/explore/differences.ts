@@ -55,14 +55,14 @@ export function differInRows({ timed }: Pick<Script, 'timed'>, [base, patch]: Bo
   return base.rows !== patch.rows && !timed.some((step) => meaningOfStep(step).verb === 'explain');
 }
 
-/** The side's passes less the base's, in each function. */
+/** The side's passes less the base's, in each of the server's own functions. */
 function shiftsIn([base, patch]: Both<Work>): [name: string, passes: number][] {
   const shifts: [string, number][] = [];
   for (const [name, passes] of patch.byFunction) {
     shifts.push([name, passes - (base.byFunction.get(name) ?? 0)]);
   }
   for (const [name, passes] of base.byFunction) if (!patch.byFunction.has(name)) shifts.push([name, -passes]);
-  return shifts;
+  return shifts.filter(([name]) => !name.includes(' '));
 }
 
 /** The passes that one side makes in a function and the other does not, as a share of all. */
@@ -74,14 +74,13 @@ export function shareApart([base, patch]: Both<Work>): number {
 
 /** Of the server's own, the one whose work grew most, or with a `sign` of -1 fell most. */
 export function grownIn(pair: Both<Work>, sign = 1): string {
-  const own = shiftsIn(pair).filter(([name]) => !name.includes(' '));
-  return maxBy(own, ([, passes]) => sign * passes)?.[0] ?? 'the server';
+  return maxBy(shiftsIn(pair), ([, passes]) => sign * passes)?.[0] ?? 'the server';
 }
 
 /** The server's functions that do more than twice the work, with the passes that they add. The most come first. */
 export function swollenIn(pair: Both<Work>): [name: string, passes: number][] {
   const swollen = shiftsIn(pair).filter(
-    ([name, passes]) => passes > LEAST_SWELLING + (pair[0].byFunction.get(name) ?? 0) && !name.includes(' '),
+    ([name, passes]) => passes > LEAST_SWELLING + (pair[0].byFunction.get(name) ?? 0),
   );
   return sortBy(swollen, [([, passes]) => -passes]);
 }
